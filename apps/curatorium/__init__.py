@@ -1,0 +1,1 @@
+"""Curatorium: a model proposes, a judge checks, a person decides."""

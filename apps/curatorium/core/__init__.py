@@ -1,0 +1,1 @@
+"""What every app needs: errors, paging, pictures and storage."""

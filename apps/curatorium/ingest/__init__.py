@@ -1,0 +1,1 @@
+"""Reads museums' files into the catalogue."""

@@ -1,0 +1,60 @@
+"""What every reader yields, whatever the format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Value:
+    """One statement about one field."""
+
+    wording: str  # whole, as a reader should see it: "Workshop of Rubens", never the bare name
+    language: str = ""
+    qualifier: str = ""  # the part of the wording that qualifies an attribution
+    role: str = ""
+    authority: str = ""  # a URI: ULAN, TGN, AAT or Wikidata
+    year_begin: int | None = None  # only where the source states years; BCE is negative
+    year_end: int | None = None
+
+
+@dataclass(frozen=True)
+class ImageRef:
+    location: str  # a path as the source wrote it, or an http(s) URL
+    credit: str = ""
+    licence: str = ""
+
+
+@dataclass
+class Record:
+    place: str  # where in the file, for messages: "line 12"
+    external_id: str
+    # A field that the source has but leaves empty maps to []; one that it lacks altogether is absent.
+    fields: dict[str, list[Value]] = field(default_factory=dict)
+    images: list[ImageRef] = field(default_factory=list)
+    accession_number: str = ""
+    object_type: str = ""
+    credit_line: str = ""
+    rights: str = ""
+    source_url: str = ""
+    knowledge_labels: list[str] = field(default_factory=list)  # Traditional Knowledge Labels
+    raw: dict[str, Any] = field(default_factory=dict)  # the whole source record, as JSON
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Rejected:
+    place: str
+    reason: str
+    raw: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Reading:
+    """An opened file. Its records stream, once, and in the same order every time."""
+
+    format: str  # for people: "CSV (semicolons, Windows-1252), the Met's columns"
+    records: Iterator[Record | Rejected]
+    columns: list[str] = field(default_factory=list)  # empty where the format has no mapping to choose
+    mapping: dict[str, list[str]] = field(default_factory=dict)  # target to the columns that fill it
+    warnings: list[str] = field(default_factory=list)  # complete once `records` is exhausted

@@ -1,0 +1,1 @@
+"""Model profiles, prompts, runs and what they propose."""

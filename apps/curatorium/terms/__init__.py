@@ -1,0 +1,1 @@
+"""How cataloguers write dates, names and places. Plain Python, no Django."""

@@ -1,0 +1,20 @@
+"""Making text safe to store, and comparable across case and accents."""
+
+import re
+import unicodedata
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowels. Thai and Indic marks are letters, and stay.
+_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def storable(text: str) -> str:
+    """Replace NUL and lone surrogates, which databases and UTF-8 refuse, with U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared and searched. Never shown or stored as a value."""
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return " ".join(unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED).split())

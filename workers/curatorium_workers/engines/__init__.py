@@ -1,0 +1,1 @@
+"""Model engines. Each is imported only when it is opened."""
