@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 
@@ -58,3 +59,4 @@ class Reading:
     columns: list[str] = field(default_factory=list)  # empty where the format has no mapping to choose
     mapping: dict[str, list[str]] = field(default_factory=dict)  # target to the columns that fill it
     warnings: list[str] = field(default_factory=list)  # complete once `records` is exhausted
+    folder: Path | None = None  # what the records' image paths are relative to
