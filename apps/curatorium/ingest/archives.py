@@ -1,0 +1,163 @@
+"""Unpacks zip and tar archives, within limits and never outside the given folder."""
+
+import lzma
+import re
+import shutil
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from curatorium.core.errors import Refused
+from curatorium.terms.text import storable
+
+MEMBERS = 1_000_000
+UNPACKED_BYTES = 200 * 1024**3
+EXPANSION = 200  # times the archive's own size; tables shrink about tenfold, blank scans far more
+ALWAYS_ALLOWED_BYTES = 512 * 1024**2
+FOLDER_DEPTH = 64
+
+_BLOCK = 1024**2
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
+_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
+
+
+def is_archive(path: Path) -> bool:
+    """Judged by content. A workbook is a zip too, but no archive."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(512)
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return not _is_office_document(path)
+    if head[257:262] == b"ustar":
+        return True
+    try:
+        return head.startswith(_COMPRESSED) and tarfile.is_tarfile(path)
+    except (*_DAMAGE, OSError):
+        return False
+
+
+def _is_office_document(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = set(archive.namelist())
+    except (*_DAMAGE, OSError, NotImplementedError):
+        return path.suffix.lower() in (".xlsx", ".xlsm", ".ods")
+    return (
+        "[Content_Types].xml" in names or "xl/workbook.xml" in names or {"mimetype", "content.xml"} <= names
+    )
+
+
+def unpack(archive: Path, into: Path) -> None:
+    """Write the archive's plain files under `into`, leaving out links. A refusal leaves nothing behind."""
+    into.mkdir(parents=True, exist_ok=True)
+    before = set(into.iterdir())
+    try:
+        _Unpacker(archive, into).run()
+    except (Refused, OSError, NotImplementedError, *_DAMAGE) as error:
+        for path in set(into.iterdir()) - before:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise Refused(f"{storable(archive.name)}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, Refused):
+        return str(error)
+    if isinstance(error, NotImplementedError):
+        return "it uses a compression method that cannot be read. Unpack it yourself and import the folder."
+    if isinstance(error, OSError) and error.strerror:
+        return f"it could not be unpacked ({error.strerror})."
+    return "it is damaged, cut short, or not a zip or tar archive."
+
+
+class _Unpacker:
+    def __init__(self, archive: Path, into: Path) -> None:
+        self.archive = archive
+        self.into = into.resolve()
+        allowed = max(ALWAYS_ALLOWED_BYTES, EXPANSION * archive.stat().st_size)
+        self.allowed = min(allowed, UNPACKED_BYTES)
+        self.free = shutil.disk_usage(into).free
+        self.size = 0
+        self.count = 0
+        self.written: set[Path] = set()
+
+    def run(self) -> None:
+        with self.archive.open("rb") as file:
+            is_zip = file.read(2) == b"PK"
+        for name, content in self._zip_members() if is_zip else self._tar_members():
+            target = self._target(name)
+            if target in self.written:
+                raise Refused(f"it holds two files called “{storable(name[:200])}”.")
+            self.written.add(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with content, target.open("wb") as out:
+                shutil.copyfileobj(content, out, _BLOCK)
+
+    def _zip_members(self) -> Iterator[tuple[str, IO[bytes]]]:
+        with zipfile.ZipFile(self.archive) as archive:
+            members = archive.infolist()
+            # zipfile stops at a member's declared size, so the sizes can be checked before anything is written.
+            for member in members:
+                self._admit(member.file_size)
+                if member.flag_bits & 1:
+                    raise Refused("it is protected by a password. Unpack it yourself and import the folder.")
+            for member in members:
+                name = _zip_name(member)
+                if not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16):
+                    yield name, archive.open(member)
+
+    def _tar_members(self) -> Iterator[tuple[str, IO[bytes]]]:
+        with tarfile.open(self.archive, "r:*", tarinfo=_BoundedTarInfo) as archive:
+            for member in archive:
+                self._admit(member.size)
+                if member.isreg() and (content := archive.extractfile(member)):
+                    yield member.name, content
+
+    def _admit(self, size: int) -> None:
+        self.count += 1
+        self.size += max(size, 0)
+        if self.count > MEMBERS:
+            raise Refused(f"it holds more than {MEMBERS:,} files. Import it in parts.")
+        if self.size > self.allowed:
+            raise Refused(
+                f"it unpacks to more than {self.allowed // _BLOCK:,} MB, the limit for an archive of its size. "
+                "Unpack it yourself and import the folder."
+            )
+        if self.size > self.free:
+            raise Refused(f"it unpacks to more than the {self.free // _BLOCK:,} MB free on the disk.")
+
+    def _target(self, name: str) -> Path:
+        name = storable(name).replace("\\", "/")
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if len(parts) > FOLDER_DEPTH:
+            raise Refused(f"its folders nest more than {FOLDER_DEPTH} deep.")
+        target = self.into.joinpath(*parts).resolve()
+        absolute = re.match("/|[A-Za-z]:/", name)
+        if absolute or ".." in parts or target == self.into or not target.is_relative_to(self.into):
+            raise Refused(f"its file “{name[:200]}” would lie outside the import’s folder.")
+        return target
+
+
+class _BoundedTarInfo(tarfile.TarInfo):
+    """tarfile reads a long name or an extended header into memory, whatever size it claims."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedTarInfo":
+        member = super().frombuf(buf, encoding, errors)
+        if member.type in (b"L", b"K", b"x", b"X", b"g") and member.size > _BLOCK:
+            raise Refused("one of its file names or headers is longer than 1 MB.")
+        return member
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 names without setting the flag that says so."""
+    if member.flag_bits & 0x800:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return member.filename
