@@ -1,0 +1,94 @@
+"""Reading the tables of periods and places: those that ship, and those that an admin adds."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_added: list[Path] = []
+
+
+class TermsFileError(ValueError):
+    """A table of terms cannot be used. The message names the file and the line."""
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def several(self, column: str) -> list[str]:
+        return [part.strip() for part in self[column].split("|") if part.strip()]
+
+    def error(self, problem: str) -> TermsFileError:
+        return TermsFileError(f"{self.path}, line {self.line}: {problem}")
+
+
+def set_added_files(paths: list[Path]) -> list[Path]:
+    """Put these files in use, and return those that were."""
+    before, _added[:] = list(_added), paths
+    return before
+
+
+def read_table(name: str, shipped: Path, required: list[str], optional: list[str]) -> Iterator[Row]:
+    """The rows of every NAME*.csv, the admin's last."""
+    added = [path for path in _added if path.name.lower().startswith(name)]
+    for path in [*sorted(shipped.glob(f"{name}*.csv")), *added]:
+        yield from _read_file(path, required, optional)
+
+
+def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator[Row]:
+    text = _decode(path)
+    first_line = text.lstrip().partition("\n")[0]
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=max(",;\t", key=first_line.count), strict=True
+    )
+    header: list[str] = []
+    line = 1
+    try:
+        for cells in reader:
+            values = [cell.strip() for cell in cells]
+            row = Row(path, line, dict(zip(header, values, strict=False)))
+            line = reader.line_num + 1
+            if not any(values):
+                continue
+            if not header:
+                header = [value.lower() for value in values]
+                _check_header(row, header, required, optional)
+            elif any(values[len(header) :]):
+                raise row.error("there are more cells than columns. Put quotes around a name with a comma.")
+            elif empty := [column for column in required if not row[column]]:
+                raise row.error(f"“{empty[0]}” is empty.")
+            else:
+                yield row
+    except csv.Error as error:
+        raise Row(path, line, {}).error(f"this is not valid CSV ({error}).") from error
+
+
+def _check_header(row: Row, header: list[str], required: list[str], optional: list[str]) -> None:
+    known = [*required, *optional]
+    if missing := [column for column in required if column not in header]:
+        raise row.error(f"the column “{missing[0]}” is missing. The columns are {', '.join(known)}.")
+    if strange := [
+        column for column in header if column and (column not in known or header.count(column) > 1)
+    ]:
+        raise row.error(
+            f"the column “{strange[0]}” is unknown or repeated. The columns are {', '.join(known)}."
+        )
+
+
+def _decode(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except OSError as error:
+        raise TermsFileError(f"{path}: cannot be read ({error.strerror}).") from error
+    except UnicodeDecodeError as error:
+        # A guess at the encoding would garble names silently, and they would never match.
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Row(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.") from error

@@ -1,0 +1,99 @@
+"""Reading an origin or culture text into the places that it names."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from curatorium.terms.phrases import Phrases, tokens_of
+from curatorium.terms.places.gazetteer import Kind, Place
+from curatorium.terms.places.names import known_names
+
+_LONGEST_TEXT = 600
+_MARKS = {",", "(", ")", "?"}
+_SEPARATORS = {";", "|", "/", "or", "and", "ou", "oder", "und", "et", "o", "y", "или", "и", "او", "或"}
+_FILLER: Phrases[bool] = Phrases()
+_FILLER.put_all(
+    "probably, possibly, perhaps, maybe, likely, most likely, presumably, reportedly, said to be, attributed to, "
+    "the, a, an, of, in, at, from, near, to, it, is, was, this, made, produced, created, comes, originates, "
+    "origin, object, piece, work, artwork, i think, present day, modern, modern day, today, now, formerly, "
+    "ancient, old, early, late, classical, classic, imperial, traditional, people, peoples, culture, cultures, "
+    "civilization, civilisation, artist, artists, maker, group, tribe, nation, style, art, school, period, dynasty, "
+    "empire, kingdom, republic, country, state, province, prefecture, county, district, region, area, city, "
+    "town, village, valley, river, coast, island, islands, peninsula, highlands, vicinity, north, south, east, west, "
+    "northern, southern, eastern, western, central, upper, lower, northwest, northeast, southwest, southeast, "
+    "northwestern, northeastern, southwestern, southeastern, s, "
+    "le, la, l, les, du, de, d, des, en, au, el, los, del, di, da, do, der, die, das, aus, im, "
+    "probablement, probablemente, probabilmente, provavelmente, wahrscheinlich, vermutlich, wohl, troligen, "
+    "cultura, kultur, peuple, popolo, povo, volk, antique, ancienne, antiguo, antigua, antico, antica, "
+    "antigo, antike, antikes, altes, imperio, impero, reich, royaume, reino, dynastie, dinastia, arte, kunst, "
+    "в, из, вероятно, культура, древний, древняя, في, من, القديمة, ثقافة, حضارة, "
+    "の, 製, 制, 産, 人, 文化, 文明, 古代, 古, 市, 省, 県, 府, 族, 帝国, 王国, 朝, 代, 時代, です, 문화, 고대, 의, ประเทศ",
+    True,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    places: tuple[Place, ...]  # all that the text names, in its order
+    narrowest: tuple[Place, ...]  # without those that only locate another: one for "Kyoto, Japan"
+    unread: tuple[str, ...]  # folded words that are neither a known name nor filler
+
+
+@lru_cache(maxsize=16384)
+def read_places(text: str) -> Reading:
+    names = known_names()
+    tokens = tokens_of(text[:_LONGEST_TEXT])
+    if len(tokens) == 1 and not names.phrases.get(tokens) and (alone := names.standing_alone.get(tokens[0])):
+        return Reading((alone,), (alone,), ())
+    statements: list[list[list[Place]]] = [[]]
+    others: list[str] = []
+    for piece, namesakes in names.phrases.scan(tokens):
+        if _FILLER.get(piece):  # even where it is a name elsewhere: "Island" is German for Iceland
+            namesakes = None
+        elif not namesakes:
+            namesakes = names.inflected(piece[0])
+        if namesakes:
+            statements[-1].append(namesakes)
+        elif piece[0] in _SEPARATORS:
+            statements.append([])
+        elif piece[0] not in _MARKS:
+            others.append(piece[0])
+    places: list[Place] = []
+    for statement in statements:
+        chosen = [_choose(namesakes, statement) for namesakes in statement]
+        strangers = [place for place in chosen if _is_namesake(place, chosen)]
+        others += [word for place in strangers for word in tokens_of(place.name)]
+        places += [place for place in chosen if place not in strangers]
+    places = list(dict.fromkeys(places))
+    narrowest = [place for place in places if not any(_locates(place, other) for other in places)]
+    unread = [piece[0] for piece, filler in _FILLER.scan(others) if not filler]
+    return Reading(tuple(places), tuple(narrowest or places), tuple(unread))
+
+
+def _choose(namesakes: list[Place], statement: list[list[Place]]) -> Place:
+    """The namesake that fits the rest of the statement: "Edo, Japan" and "Edo, Nigeria"."""
+    context = [place for others in statement if others is not namesakes for place in others]
+    return max(namesakes, key=lambda place: sum(map(place.touches, context)))
+
+
+def _is_namesake(place: Place, statement: list[Place]) -> bool:
+    """Whether what follows a town shows it to be another of that name: "Paris, Texas"."""
+    if place.kind is not Kind.PLACE or place.country is None:
+        return False
+    after = statement[statement.index(place) + 1 :]
+    if len(after) == 1 and after[0].kind is Kind.PLACE:
+        # American states stand in for their country, and many of their towns have borrowed names.
+        return place.country.code != "US" and any(parent.code == "US" for parent in after[0].within)
+    countries = [other for other in after if other.kind is Kind.COUNTRY]
+    return len(countries) == 1 and not any(
+        map(place.touches, statement[: statement.index(place)] + countries)
+    )
+
+
+def _locates(outer: Place, inner: Place) -> bool:
+    if outer is inner or inner in outer.lineage:
+        return False
+    if outer in inner.lineage:
+        return True
+    if outer.is_broad != inner.is_broad:  # "Mesoamerica, Mexico"
+        return outer.is_broad and outer.touches(inner)
+    return outer.kind is Kind.COUNTRY and outer in inner.reach  # "Maya, Guatemala"
