@@ -1,0 +1,102 @@
+"""A model's files, whether in a folder or on the hub."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
+
+from curatorium_workers.engines.base import EngineUnavailable
+
+WEIGHTS = "model.safetensors"
+WEIGHT_INDEX = "model.safetensors.index.json"
+_HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_SAMPLED_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str  # a folder or a hub id
+    commit: str | None = None  # of a hub model: every file then comes from the same version
+
+    @classmethod
+    def find(cls, model: str, revision: str = "") -> "Checkpoint":
+        folder = Path(model).expanduser()
+        if model and folder.is_dir():
+            if not (folder / "config.json").is_file():
+                raise EngineUnavailable(
+                    f"{folder} has no config.json. Name the folder that holds the model's config and weights."
+                )
+            return cls(str(folder.resolve()))
+        if not _HUB_ID.fullmatch(model):
+            raise EngineUnavailable(
+                f"There is no folder “{model}”. Name a model's folder, or a hub id such as owner/name."
+            )
+        try:
+            return cls(
+                model, Path(hf_hub_download(model, "config.json", revision=revision or None)).parent.name
+            )
+        except Exception as error:  # the hub's client and its HTTP library share no base class
+            at = f" at revision “{revision}”" if revision else ""
+            raise EngineUnavailable(
+                f"“{model}” is no folder, and could not be fetched from the Hugging Face hub{at}. Check the "
+                f"name and the connection; a private or gated model needs HF_TOKEN. ({first_line(error)})"
+            ) from error
+
+    def file(self, name: str) -> Path | None:
+        if self.commit is None:
+            path = Path(self.name, name)
+            return path if path.is_file() else None
+        try:
+            return Path(hf_hub_download(self.name, name, revision=self.commit))
+        except EntryNotFoundError:
+            return None
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """A JSON file's contents, or nothing if there is no such file."""
+        if (path := self.file(name)) is None:
+            return {}
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise EngineUnavailable(f"{path} is not a JSON object ({error}). Fetch it again.") from error
+
+    def shards(self) -> list[Path]:
+        names = sorted(set(self.settings(WEIGHT_INDEX).get("weight_map", {}).values())) or [WEIGHTS]
+        paths = {name: self.file(name) for name in names}
+        if absent := [name for name, path in paths.items() if path is None]:
+            raise EngineUnavailable(f"{self.name} lacks {', '.join(absent)}. Fetch the checkpoint again.")
+        return [path for path in paths.values() if path]
+
+    def revision(self) -> str:
+        """The hub's commit, or a fingerprint that changes when a folder's model is trained or edited."""
+        if self.commit:
+            return self.commit
+        digest = hashlib.sha256()
+        for path in sorted(Path(self.name).iterdir()):
+            if path.suffix in (".json", ".jinja"):
+                digest.update(path.read_bytes())
+            elif path.suffix == ".safetensors":
+                digest.update(_start_of_each_tensor(path))
+            elif path.suffix == ".bin":
+                digest.update(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
+        return f"folder-{digest.hexdigest()[:16]}"
+
+
+def _start_of_each_tensor(path: Path) -> bytes:
+    with path.open("rb") as file:
+        header = file.read(int.from_bytes(file.read(8), "little"))
+        samples = [header]
+        for entry in json.loads(header).values():
+            if offsets := entry.get("data_offsets"):
+                file.seek(8 + len(header) + offsets[0])
+                samples.append(file.read(min(_SAMPLED_BYTES, offsets[1] - offsets[0])))
+    return b"".join(samples)
+
+
+def first_line(error: BaseException) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]

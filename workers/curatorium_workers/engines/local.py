@@ -1,0 +1,127 @@
+"""The engine that runs a model in this process: it forms batches, and keeps failures to their requests."""
+
+import logging
+import threading
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+
+from curatorium.core.errors import Refused
+from curatorium.core.pictures import open_picture
+from curatorium_workers.engines import hardware
+from curatorium_workers.engines.base import Reply, Request
+from curatorium_workers.engines.chat import Chat, Prompt
+from curatorium_workers.engines.checkpoint import first_line
+from curatorium_workers.engines.loading import LoadedModel
+from curatorium_workers.engines.packed import PackedRunner, can_pack
+from curatorium_workers.engines.runner import Job, PreparedImage, Runner
+
+LONGEST_SIDE = 2048  # of a picture as it is given to a model's own preprocessing
+_IMAGES_AHEAD = 16
+
+logger = logging.getLogger(__name__)
+
+
+class LocalEngine:
+    def __init__(self, loaded: LoadedModel) -> None:
+        self.loaded = loaded
+        self._chat = Chat(loaded)
+        self.runner: Runner = PackedRunner(loaded, self._chat)
+        self._batch_tokens = self.runner.batch_tokens
+        self._turn = threading.Lock()
+
+    @property
+    def revision(self) -> str:
+        return self.loaded.revision
+
+    def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        replies: dict[Request, Reply] = {}
+        with self._turn, torch.inference_mode():
+            batch: list[Job] = []
+            tokens = 0
+            for job in self._jobs(self._prompts(requests, replies), replies):
+                tokens += _cost(job, batch[-1] if batch else None)
+                if batch and tokens > self._batch_tokens:
+                    self._run(batch, replies)
+                    batch, tokens = [], _cost(job, None)
+                batch.append(job)
+            if batch:
+                self._run(batch, replies)
+        return [replies[request] for request in requests]
+
+    def _prompts(
+        self, requests: Sequence[Request], replies: dict[Request, Reply]
+    ) -> dict[Path | None, list[Prompt]]:
+        by_image = defaultdict(list)
+        for request in dict.fromkeys(requests):
+            try:
+                by_image[request.image].append(self._chat.prompt(request))
+            except Exception as error:  # a model's chat template may raise anything
+                replies[request] = _failure(error)
+        return by_image
+
+    def _jobs(
+        self, by_image: dict[Path | None, list[Prompt]], replies: dict[Request, Reply]
+    ) -> Iterator[Job]:
+        """Those of one image together, and texts that begin alike together."""
+        for prompt in sorted(by_image.pop(None, []), key=lambda prompt: prompt.ids):
+            yield Job(prompt, None)
+        for path, prepared in self._prepare_ahead([path for path in by_image if path]):
+            if error := prepared.exception():
+                failure = Reply(error=f"The image {path.name} could not be used: {first_line(error)}")
+                replies.update((prompt.request, failure) for prompt in by_image[path])
+            else:
+                yield from (Job(prompt, prepared.result()) for prompt in by_image[path])
+
+    def _prepare_ahead(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Future[PreparedImage]]]:
+        def prepare(path: Path) -> PreparedImage:
+            return self.runner.prepare(open_picture(path, LONGEST_SIDE).pixels)
+
+        waiting: deque[tuple[Path, Future[PreparedImage]]] = deque()
+        with ThreadPoolExecutor(1, "prepare-images") as thread:
+            for path in paths:
+                waiting.append((path, thread.submit(prepare, path)))
+                if len(waiting) > _IMAGES_AHEAD:
+                    yield waiting.popleft()
+            while waiting:
+                yield waiting.popleft()
+
+    def _run(self, batch: Sequence[Job], replies: dict[Request, Reply]) -> None:
+        """A batch that fails is halved, until it fits or the request at fault stands alone."""
+        try:
+            replies.update(zip((job.prompt.request for job in batch), self.runner.run(batch), strict=True))
+            return
+        except Exception as error:
+            out_of_memory = hardware.is_out_of_memory(error)
+            if len(batch) == 1:
+                replies[batch[0].prompt.request] = _failure(error)
+        # Out here, the traceback no longer holds the failed batch's tensors.
+        if out_of_memory:
+            hardware.release_memory(self.loaded.model.device)
+        if len(batch) > 1:
+            if out_of_memory:
+                tokens = sum(map(_cost, batch, [None, *batch]))
+                self._batch_tokens = min(self._batch_tokens, tokens // 2)
+            self._run(batch[: len(batch) // 2], replies)
+            self._run(batch[len(batch) // 2 :], replies)
+
+
+def _cost(job: Job, previous: Job | None) -> int:
+    """At most how many tokens a job adds to a batch."""
+    prompt = job.prompt
+    image = len(job.image.ids) if job.image and not (previous and previous.image is job.image) else 0
+    return image + len(prompt.ids) + (sum(map(len, prompt.choice_ids)) or prompt.request.max_tokens)
+
+
+def _failure(error: Exception) -> Reply:
+    if isinstance(error, Refused):
+        return Reply(error=str(error))
+    if hardware.is_out_of_memory(error):
+        return Reply(
+            error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model."
+        )
+    logger.error("A request failed in the model", exc_info=error)
+    return Reply(error=f"The model failed on this request: {type(error).__name__}: {first_line(error)}")
