@@ -12,7 +12,8 @@ Meaning = TypeVar("Meaning")
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul join words or particles, so each character is a token.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 _INDIC = "\u0900-\u0963\u0970-\u0dff"  # \w leaves out their vowel signs
-_TOKEN = re.compile(rf"[{UNSPACED}]|\d+|(?:[^\W\d_{UNSPACED}]|[{_INDIC}])+|[,;|/()?]")
+WORD = rf"\d+|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{_INDIC}])+"
+_TOKEN = re.compile(rf"{WORD}|[,;|/()?]")
 _MARKS = str.maketrans("、،؛؟[]\n", ",,;?();")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 

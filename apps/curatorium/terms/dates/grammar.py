@@ -1,0 +1,162 @@
+"""Gathering symbols into terms: one number or period each, with the words that qualify it."""
+
+from dataclasses import dataclass, field
+
+from curatorium.terms.dates.periods import Period
+from curatorium.terms.dates.symbols import Kind, Symbol
+
+_QUALIFYING = (Kind.PART, Kind.CIRCA, Kind.BEFORE, Kind.AFTER)
+_COUNTING = (Kind.NUMBER, Kind.ORDINAL)
+_LAST = -1
+
+
+@dataclass
+class Term:
+    number: int | None = None
+    digits: int = 0  # as written; 0 for an ordinal word or Roman numeral, which means nothing without a unit
+    period: Period | None = None
+    unit: str = ""
+    calendar: str = ""
+    parts: list[tuple[float, float]] = field(default_factory=list)
+    marks: set[Kind] = field(default_factory=set)  # circa, before, after
+    link: Symbol | None = None  # what joins it to the term before: a dash, a slash, "to", "or"
+    is_day: bool = False
+    among_decades: bool = False  # "1900s" is then ten years, and not a hundred
+
+    @property
+    def is_open(self) -> bool:
+        return self.number is None and self.period is None
+
+    def qualify(self, symbols: list[Symbol]) -> None:
+        for symbol in symbols:
+            if symbol.kind is Kind.PART:
+                self.parts.append(symbol.value)
+            else:
+                self.marks.add(symbol.kind)
+        symbols.clear()
+
+
+@dataclass
+class Clause:
+    terms: list[Term]
+    is_aside: bool  # it dates a style, a prototype, or something done afterwards
+
+
+def clauses_of(symbols: list[Symbol]) -> list[Clause]:
+    stretches: list[list[Symbol]] = [[]]
+    for symbol in _read_fractions([symbol for symbol in symbols if symbol.kind is not Kind.FILLER]):
+        if symbol.kind is Kind.NEW_CLAUSE:
+            stretches.append([])
+        elif symbol.kind is Kind.AFTERWARDS and any(one.kind in _COUNTING for one in stretches[-1]):
+            stretches.append([symbol])
+        else:
+            stretches[-1].append(symbol)
+    clauses: list[Clause] = []
+    for stretch in _rejoin(stretches):
+        kinds = {symbol.kind for symbol in stretch}
+        copied = Kind.PROTOTYPE in kinds and any(clause.terms for clause in clauses)
+        clauses.append(Clause(_terms(stretch), copied or bool(kinds & {Kind.STYLE, Kind.AFTERWARDS})))
+    return clauses
+
+
+def _rejoin(stretches: list[list[Symbol]]) -> list[list[Symbol]]:
+    """Give a stretch of mere qualifiers to its date: "18th century, second half", "500 (B.C.)"."""
+    joined: list[list[Symbol]] = []
+    waiting: list[Symbol] = []
+    for stretch in stretches:
+        if not all(symbol.kind in (*_QUALIFYING, Kind.CALENDAR) for symbol in stretch):
+            joined.append(waiting + stretch)
+            waiting = []
+        elif joined and any(symbol.kind in (*_COUNTING, Kind.PERIOD) for symbol in joined[-1]):
+            joined[-1] += stretch
+        else:
+            waiting += stretch
+    return joined
+
+
+def _small(symbol: Symbol, most: int) -> int:
+    """The number that the symbol counts, if it is one from 1 to `most` or "last"; otherwise 0."""
+    return int(symbol.value) if symbol.kind in _COUNTING and int(symbol.value) <= most else 0
+
+
+def _share(which: int, pieces: int) -> Symbol:
+    which = pieces if which == _LAST else which
+    return Symbol(Kind.PART, ((which - 1) / pieces, which / pieces))
+
+
+def _read_fractions(symbols: list[Symbol]) -> list[Symbol]:
+    """Replace "second half", "2nd–3rd quarter" and "last third" by parts."""
+    read: list[Symbol] = []
+    waiting = symbols[::-1]
+    while waiting:
+        symbol = waiting.pop()
+        if symbol == Symbol(Kind.ORDINAL, 3) and read and _small(read[-1], 3):
+            symbol = Symbol(Kind.FRACTION, 3)
+        if symbol.kind is not Kind.FRACTION:
+            read.append(symbol)
+            continue
+        pieces = symbol.value
+        if len(read) > 1 and read[-1].value == "-" and _small(read[-2], pieces):
+            read.pop()
+        if read and _small(read[-1], pieces):
+            shares = [_share(_small(read.pop(), pieces), pieces)]
+            if len(read) > 1 and read[-1].kind in (Kind.THROUGH, Kind.OR) and _small(read[-2], pieces):
+                shares.append(_share(_small(read[-2], pieces), pieces))
+                del read[-2:]
+            read += shares
+        elif (
+            len(waiting) > 1 and _small(waiting[-1], pieces) and waiting[-2].kind is Kind.UNIT and pieces < 10
+        ):
+            read.append(_share(_small(waiting.pop(), pieces), pieces))  # Arabic counts after the noun
+        elif pieces == 2:  # "metà del XVI secolo" is its middle
+            read.append(_share(2, 3))
+        elif pieces == 10:
+            read.append(Symbol(Kind.UNIT, "decade"))
+    return read
+
+
+def _terms(symbols: list[Symbol]) -> list[Term]:
+    terms = [Term()]
+    # Qualifiers belong to the next number if there is one before a link, and otherwise to the last.
+    held: list[Symbol] = []
+    for index, symbol in enumerate(symbols):
+        term, kind = terms[-1], symbol.kind
+        following = symbols[index + 1].kind if index + 1 < len(symbols) else None
+        if kind in _QUALIFYING:
+            held.append(symbol)
+        elif kind in (Kind.THROUGH, Kind.OR):
+            hyphen = symbol.value == "-" and following is Kind.UNIT and not term.unit  # "18th-century"
+            if not term.is_open and not hyphen:
+                term.qualify(held)
+                terms.append(Term(link=symbol))
+        elif kind in (Kind.UNIT, Kind.CALENDAR):
+            slot = kind.name.lower()
+            if getattr(term, slot) and not term.is_open:
+                terms.append(term := Term())
+            setattr(term, slot, symbol.value)
+        elif kind is Kind.PERIOD or kind in _COUNTING:
+            beside_month = Kind.MONTH in (following, symbols[index - 1].kind if index else None)
+            _add_value(terms, symbol, beside_month).qualify(held)
+        elif kind is Kind.UNREAD and term.is_open:  # "after Rubens 1650"
+            held[:] = [one for one in held if one.kind not in (Kind.BEFORE, Kind.AFTER)]
+    terms[-1].qualify(held)
+    return [term for term in terms if not term.is_open and not term.is_day]
+
+
+def _add_value(terms: list[Term], symbol: Symbol, beside_month: bool) -> Term:
+    term = terms[-1]
+    if not term.is_open:
+        # The year of a reign, or a dynasty's number: "Meiji 5", "New Kingdom Dynasty 18".
+        counted = (
+            term.number is None and symbol.kind is Kind.NUMBER and term.period and term.period.counts_years
+        )
+        moved_unit = term.unit if term.number is None and not counted else ""
+        terms.append(Term(unit=moved_unit, period=term.period if counted else None))
+        term = terms[-1]
+    if symbol.kind is Kind.PERIOD:
+        term.period = symbol.value
+    else:
+        term.number = int(symbol.value)
+        term.digits = len(symbol.value) if symbol.kind is Kind.NUMBER else 0
+        term.is_day = beside_month and term.digits < 3
+    return term

@@ -1,0 +1,44 @@
+"""The named periods, dynasties and reigns in the data files."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from curatorium.terms.datafiles import Row, read_table
+from curatorium.terms.dates.years import EARLIEST_YEAR, LATEST_YEAR, YearRange
+from curatorium.terms.phrases import words_of
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    years: YearRange
+    counts_years: bool  # "Meiji 5" is 1872
+
+
+@cache
+def all_periods() -> dict[tuple[str, ...], Period]:
+    """Each period under the words of each of its names. A later row of the same name takes them all over."""
+    by_name: dict[tuple[str, ...], Period] = {}
+    names: dict[tuple[str, ...], tuple[str, ...]] = {}
+    shipped = Path(__file__).with_name("data")
+    for row in read_table("periods", shipped, ["name", "begin", "end"], ["also", "counts_years"]):
+        years = YearRange(_year(row, "begin"), _year(row, "end"))
+        if years.begin > years.end:
+            raise row.error(f"“{row['name']}” ends before it begins. Years BCE are negative.")
+        if row["counts_years"].lower() not in ("", "yes", "no"):
+            raise row.error("“counts_years” must be yes, no or empty.")
+        own = tuple(words_of(row["name"]))
+        if not own:
+            raise row.error(f"the name “{row['name']}” holds no word.")
+        by_name[own] = Period(row["name"], years, row["counts_years"].lower() == "yes")
+        names |= {tuple(words_of(name)): own for name in (row["name"], *row.several("also"))}
+    return {words: by_name[own] for words, own in names.items()}
+
+
+def _year(row: Row, column: str) -> int:
+    written = row[column].replace("−", "-")
+    if not re.fullmatch(r"-?\d{1,7}", written) or not EARLIEST_YEAR <= int(written) <= LATEST_YEAR:
+        raise row.error(f"“{row[column]}”, under “{column}”, is not a year. Write 500 BCE as -500.")
+    return int(written)
