@@ -16,6 +16,7 @@ class _Finding:
     label: Label  # UNSURE: the names alone cannot tell
     reason: str
     reference: str
+    named: bool = True  # the proposal has this maker's name, whatever it makes of the attribution
 
 
 def settle_creator(case: Case) -> Ruling | None:
@@ -37,7 +38,7 @@ def settle_creator(case: Case) -> Ruling | None:
         finding = _Finding(Label.INCORRECT, f"The proposal lists {len(proposed)} makers.", wordings[0])
     else:
         finding = _weigh(proposed, catalogued)
-    if finding.label is Label.UNSURE:
+    if finding.label is Label.UNSURE and not finding.named:
         return None
     suggestion = "" if finding.label is Label.CORRECT else _suggestion(finding.reference, catalogued)
     return Ruling(finding.label, finding.reason, "rule", finding.reference, suggestion)
@@ -50,14 +51,17 @@ def _rank(finding: _Finding) -> int:
 def _weigh(proposed: list[Maker], catalogued: list[tuple[Maker, str]]) -> _Finding:
     """Any one catalogued maker is acceptable, but every proposed maker must be among them."""
     findings = [
-        max((_compare(maker, known, wording) for known, wording in catalogued), key=_rank)
+        max(
+            (_compare(maker, known, wording) for known, wording in catalogued),
+            key=lambda finding: (finding.named, _rank(finding)),
+        )
         for maker in proposed
     ]
     best, worst = max(findings, key=_rank), min(findings, key=_rank)
+    if best.label is Label.UNSURE and len(proposed) > 1:
+        return _weigh_open_list(proposed, catalogued, best, worst)
     if best.label is worst.label or best.label is Label.INCORRECT:
         return best
-    if best.label is Label.UNSURE:  # the model is not asked about a list, lest one name carry the others
-        return _Finding(Label.INCORRECT, f"None of the names is “{best.reference}”.", best.reference)
     if worst.label is Label.PARTIAL:
         return worst
     strays = [maker for maker, found in zip(proposed, findings, strict=True) if _rank(found) < 2]
@@ -68,22 +72,39 @@ def _weigh(proposed: list[Maker], catalogued: list[tuple[Maker, str]]) -> _Findi
     return _Finding(Label.PARTIAL, f"Names “{best.reference}”, but also {others}.", best.reference)
 
 
+def _weigh_open_list(
+    proposed: list[Maker], catalogued: list[tuple[Maker, str]], best: _Finding, worst: _Finding
+) -> _Finding:
+    """The model is not asked about a hedge, lest one name carry the others."""
+    hedges = len(proposed) > len(catalogued) or any(maker.alternative for maker in proposed)
+    if hedges or worst.label is Label.INCORRECT:
+        return _Finding(Label.INCORRECT, f"None of the names is “{best.reference}”.", best.reference)
+    return best
+
+
 def _written(maker: Maker) -> str:
     return f"{maker.qualifier} {maker.name or 'unknown'}".strip()
 
 
 def _compare(proposed: Maker, known: Maker, wording: str) -> _Finding:
     if proposed.unknown or known.unknown:
-        return _Finding(*_compare_unknown(proposed, known, wording), wording)
+        label, reason = _compare_unknown(proposed, known, wording)
+        return _Finding(label, reason, wording, named=label is not Label.INCORRECT)
     identity, why = identify(proposed, known)
     if identity is Identity.DIFFERENT:
-        return _Finding(Label.INCORRECT, f"Not the same maker as “{wording}”: {why}.", wording)
+        return _Finding(
+            Label.INCORRECT, f"Not taken for the same maker as “{wording}”: {why}.", wording, named=False
+        )
     if objection := _compare_attributions(proposed, known, wording):
         if identity is Identity.OPEN:  # wrong at best in part, whoever the name turns out to be
-            return _Finding(Label.INCORRECT, f"Neither the name nor the attribution is “{wording}”.", wording)
+            return _Finding(
+                Label.INCORRECT, f"Neither the name nor the attribution is “{wording}”.", wording, named=False
+            )
         return _Finding(*objection, wording)
     if identity is Identity.OPEN:
-        return _Finding(Label.UNSURE, "", wording)
+        return _Finding(Label.UNSURE, "", wording, named=False)
+    if identity is Identity.NAMESAKE:
+        return _Finding(Label.UNSURE, f"It may be “{wording}” or a namesake: {why}.", wording)
     if identity is Identity.VAGUER:
         return _Finding(Label.PARTIAL, f"Vaguer than “{wording}”: {why}.", wording)
     doubt = " Only the certainty of the attribution differs." * (proposed.attribution != known.attribution)

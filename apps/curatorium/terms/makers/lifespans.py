@@ -39,7 +39,7 @@ _LEAD_IN = {
 _LEAD_IN |= {"last", "half", "quarter", "of", "the"} | _ACTIVE | _BORN | _DIED
 _YEAR = re.compile(r"(?<![\d/])\d{3,4}(?!\d|s|th)")
 _SHORT_END = re.compile(r"(\d\d)(\d\d) ?[-–—] ?(\d\d)(?![\d/])")
-_DATED = re.compile(r"\d{3}|\d(?:th|st|nd|rd)[- ]cent", re.IGNORECASE)
+_DATED = re.compile(r"\d{3}|\d(?:th|st|nd|rd)(?:[- ]cent| or| and| to)", re.IGNORECASE)
 
 
 def split_off_dates(tokens: list[str]) -> tuple[list[str], str]:

@@ -5,10 +5,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from anyascii import anyascii
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from curatorium.terms.makers.vocabulary import read_data
-from curatorium.terms.text import fold
 
 # Letters that languages and clerks write for one sound, in the order in which they are applied.
 _SOUNDS = [
@@ -31,10 +30,12 @@ _SOUNDS = [
         ("(?<=...)e$", ""),
     ]
 ]
+_UNVOICED = str.maketrans("bpdgS", "fftks", "aeiouh")
+_FEMININE_ENDINGS = ("a", "e", "ia", "ina", "ine", "la", "le", "ne", "nah", "ette", "etta")
 
 
 def romanise(text: str) -> str:
-    return anyascii(fold(text) if text.isascii() else text).lower()
+    return anyascii(text).lower()
 
 
 @lru_cache(maxsize=8192)
@@ -44,26 +45,56 @@ def sound(word: str) -> str:
     return word
 
 
+def _word_lines(name: str) -> list[list[str]]:
+    return [line.split() for line in read_data(name).splitlines() if not line.startswith("#")]
+
+
 def _given_names() -> dict[str, set[int]]:
     families: dict[str, set[int]] = defaultdict(set)
-    for number, line in enumerate(read_data("given_names.txt").splitlines()):
-        for form in [] if line.startswith("#") else line.split():
+    for number, forms in enumerate(_word_lines("given_names.txt")):
+        for form in forms:
             families[form].add(number)
     return dict(families)
 
 
 _GIVEN_NAMES = _given_names()
+_GIVEN_SOUNDS = {sound(form): families for form, families in _GIVEN_NAMES.items()}
+_COMMON_SURNAMES = frozenset(word for line in _word_lines("common_surnames.txt") for word in line)
 
 
 def is_given_name(word: str) -> bool:
     return romanise(word).split("-")[0] in _GIVEN_NAMES
 
 
+def is_common_surname(word: str) -> bool:
+    return word in _COMMON_SURNAMES
+
+
+def consonants(word: str) -> str:
+    """What survives a passage through another script, which may write no vowels and lack some sounds."""
+    bare = sound(word.replace("mp", "b").replace("nt", "t").replace("nd", "t")).translate(_UNVOICED)
+    return re.sub(r"(.)\1+", r"\1", bare)
+
+
 def same_surname(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    if max(len(one), len(other)) < 4:  # "Xu" and "Su", "Li" and "Lee": each letter counts
+        return False
     if sound(one) == sound(other):
         return True
-    shorter = min(len(one), len(other))
-    return shorter >= 6 and OSA.distance(sound(one), sound(other)) <= 1
+    return min(len(one), len(other)) >= 7 and OSA.distance(sound(one), sound(other)) <= 1
+
+
+def similar_surname(one: str, other: str) -> bool:
+    """Near enough to be a clerk's or a translator's variant, if the rest of the name agrees."""
+    if is_common_surname(one) or is_common_surname(other) or min(len(one), len(other)) < 4:
+        return False
+    return Indel.normalized_similarity(sound(one), sound(other)) >= 0.7
+
+
+def is_feminine_form(word: str, of: str) -> bool:
+    return word.startswith(of) and word[len(of) :] in _FEMININE_ENDINGS
 
 
 def same_given_name(one: str, other: str) -> bool:
@@ -71,4 +102,15 @@ def same_given_name(one: str, other: str) -> bool:
         return one[0] == other[0]
     if one in _GIVEN_NAMES and other in _GIVEN_NAMES:
         return bool(_GIVEN_NAMES[one] & _GIVEN_NAMES[other])
-    return same_surname(one, other)
+    short, long = sorted((one, other), key=len)
+    if len(short) > 2 and long.startswith(short):
+        return not is_feminine_form(long, short)
+    if len(short) > 3 and long.endswith(short) and long[: -len(short)] in ("gian", "giam", "giovan", "pier"):
+        return True
+    if _families(one) & _families(other) or same_surname(one, other):
+        return True
+    return len(short) > 4 and Indel.normalized_similarity(sound(one), sound(other)) >= 0.8
+
+
+def _families(word: str) -> set[int]:
+    return _GIVEN_NAMES.get(word) or _GIVEN_SOUNDS.get(sound(word), set())

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from enum import StrEnum
+from functools import lru_cache
 from importlib.resources import files
 
 from curatorium.terms.text import fold
@@ -26,6 +27,7 @@ class Attribution(StrEnum):
         return self in (Attribution.OWN, Attribution.DOUBTED)
 
 
+@lru_cache(maxsize=16384)
 def key(text: str) -> str:
     """A phrase without its case, accents and punctuation."""
     return " ".join(re.sub(r"[.,:'’?()\[\]\"“”-]", " ", fold(text)).split())
@@ -47,6 +49,9 @@ ALIAS = _keys(_LISTS["alias"])
 FIRM = _keys(_LISTS["firm"])
 PARTICLES = _keys(_LISTS["particles"])
 HONORIFICS = _keys(_LISTS["honorifics"])
+AFTER_NAME = _keys(_LISTS["after_name"])
+PEERAGES = _keys(_LISTS["peerages"])
+CREDITS = _keys(_LISTS["credits"])
 MASTERS = _keys(_LISTS["masters"])
 UNKNOWN = _keys(_LISTS["unknown"])
 NOBODY = _keys(_LISTS["nobody"])
