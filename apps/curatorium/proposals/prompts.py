@@ -16,19 +16,22 @@ class FieldPrompt:
     stop: tuple[str, ...]
 
 
-def _prompt(question: str, answer_start: str, max_tokens: int = 12) -> FieldPrompt:
-    return FieldPrompt(f"{question} If you cannot tell, say unknown.", answer_start, max_tokens, ("\n",))
+def _prompt(question: str, answer_start: str, max_tokens: int = 16) -> FieldPrompt:
+    return FieldPrompt(question, answer_start, max_tokens, stop=("\n",))
 
 
+# None gives an example: small models copy it, and it would favour one culture over the rest.
 _PROMPTS = {
-    "title": _prompt("Give this museum object a short title.", "Title:", 16),
-    "creator": _prompt("Who made this museum object?", "Name of the maker:"),
-    "culture": _prompt("Which culture made this museum object?", "Culture:"),
-    "origin": _prompt("In which country was this museum object made?", "Country:"),
-    "period": _prompt("In which century was this museum object made?", "Century:"),
-    "style": _prompt("In which artistic style is this museum object?", "Style:"),
-    "technique": _prompt("By which technique was this museum object made?", "Technique:"),
-    "medium": _prompt("What is this museum object made of?", "Material:"),
+    "title": _prompt("Give this museum object a short title. If you cannot tell, say unknown.", "Title:", 24),
+    "creator": _prompt("Who is the artist? Give the name, or say unknown.", "Artist:"),
+    "culture": _prompt("Which people or culture is this object from? Name it, or say unknown.", "Culture:"),
+    "origin": _prompt("Which country is this object from? Name it, or say unknown.", "Country:"),
+    "period": _prompt("In which century was this object made? Name it, or say unknown.", "It dates from the"),
+    "style": _prompt("Which artistic style is this object in? Name it, or say unknown.", "Style:"),
+    "technique": _prompt(
+        "Which technique was used to make this object? Name it, or say unknown.", "Technique:"
+    ),
+    "medium": _prompt("What material is this object made of? Name it, or say unknown.", "Material:"),
 }
 
 

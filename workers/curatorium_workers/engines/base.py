@@ -7,6 +7,8 @@ from typing import Protocol
 
 from curatorium.core.errors import Refused
 
+LONGEST_SIDE = 2048  # of a picture as it is given to a model's own preprocessing
+
 
 class EngineUnavailable(Refused):
     """The model cannot be loaded or reached at all, so no request would succeed."""

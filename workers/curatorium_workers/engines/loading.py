@@ -11,6 +11,7 @@ import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
+from curatorium.core.errors import Refused
 from curatorium_workers.engines import hardware, pangea
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint, first_line
@@ -66,7 +67,7 @@ def loading(model: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except EngineUnavailable:
+    except Refused:
         raise
     except Exception as error:  # a damaged or foreign checkpoint can raise nearly anything
         if hardware.is_out_of_memory(error):

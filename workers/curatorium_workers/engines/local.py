@@ -12,14 +12,14 @@ import torch
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import open_picture
 from curatorium_workers.engines import hardware
-from curatorium_workers.engines.base import Reply, Request
+from curatorium_workers.engines.base import LONGEST_SIDE, Reply, Request
 from curatorium_workers.engines.chat import Chat, Prompt
 from curatorium_workers.engines.checkpoint import first_line
 from curatorium_workers.engines.loading import LoadedModel
+from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner, can_pack
 from curatorium_workers.engines.runner import Job, PreparedImage, Runner
 
-LONGEST_SIDE = 2048  # of a picture as it is given to a model's own preprocessing
 _IMAGES_AHEAD = 16
 
 logger = logging.getLogger(__name__)
@@ -29,8 +29,9 @@ class LocalEngine:
     def __init__(self, loaded: LoadedModel) -> None:
         self.loaded = loaded
         self._chat = Chat(loaded)
-        self.runner: Runner = PackedRunner(loaded, self._chat)
-        self._batch_tokens = self.runner.batch_tokens
+        kind = PackedRunner if can_pack(loaded.model.config) else OneByOneRunner
+        self.runner: Runner = kind(loaded, self._chat)
+        self.batch_tokens = self.runner.batch_tokens
         self._turn = threading.Lock()
 
     @property
@@ -44,7 +45,7 @@ class LocalEngine:
             tokens = 0
             for job in self._jobs(self._prompts(requests, replies), replies):
                 tokens += _cost(job, batch[-1] if batch else None)
-                if batch and tokens > self._batch_tokens:
+                if batch and tokens > self.batch_tokens:
                     self._run(batch, replies)
                     batch, tokens = [], _cost(job, None)
                 batch.append(job)
@@ -104,7 +105,7 @@ class LocalEngine:
         if len(batch) > 1:
             if out_of_memory:
                 tokens = sum(map(_cost, batch, [None, *batch]))
-                self._batch_tokens = min(self._batch_tokens, tokens // 2)
+                self.batch_tokens = min(self.batch_tokens, tokens // 2)
             self._run(batch[: len(batch) // 2], replies)
             self._run(batch[len(batch) // 2 :], replies)
 

@@ -1,0 +1,156 @@
+"""Compares the local engine with one `generate` call per field, on the same model, prompts and images."""
+
+import argparse
+import csv
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+
+from bench import DATA
+from curatorium.core.pictures import open_picture
+from curatorium.proposals.prompts import field_prompt
+from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, Request
+from curatorium_workers.engines.loading import LoadedModel, load_model
+from curatorium_workers.engines.local import LocalEngine
+from curatorium_workers.engines.wording import before_stop, continued
+
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+FIELDS = ("title", "creator", "culture", "origin", "period")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class MuseumObject:
+    id: str
+    image: Path
+
+
+def museum_objects(count: int) -> list[MuseumObject]:
+    """A fixed sample across all departments: the first by the hash of their ids."""
+    folder = DATA / "museum"
+    with (folder / "objects.csv").open(encoding="utf-8", newline="") as file:
+        objects = [MuseumObject(row["id"], folder / row["image"]) for row in csv.DictReader(file)]
+    return sorted(objects, key=lambda one: hashlib.sha256(one.id.encode()).digest(), reverse=True)[:count]
+
+
+def field_requests(objects: Sequence[MuseumObject]) -> list[Request]:
+    prompts = [field_prompt(field) for field in FIELDS]
+    return [
+        Request(p.question, one.image, answer_start=p.answer_start, max_tokens=p.max_tokens, stop=p.stop)
+        for one in objects
+        for p in prompts
+    ]
+
+
+@torch.inference_mode()
+def plain_answer(loaded: LoadedModel, request: Request) -> str:
+    """What a model card tells its reader to do. It stops where the engine does, and so wastes no tokens."""
+    model, processor = loaded.model, loaded.processor
+    assert processor is not None and request.image is not None
+    content = [{"type": "image"}, {"type": "text", "text": request.prompt}]
+    text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+    inputs = processor(
+        text=continued(text, request.answer_start),
+        images=[open_picture(request.image, LONGEST_SIDE).pixels],
+        return_tensors="pt",
+    ).to(model.device, model.dtype)
+
+    def written(ids: torch.Tensor) -> str:
+        return processor.decode(ids[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+    def has_stopped(ids: torch.Tensor, _scores: object) -> torch.Tensor:
+        return torch.tensor([before_stop(written(ids), request.stop) is not None], device=ids.device)
+
+    answer = written(
+        model.generate(
+            **inputs,
+            max_new_tokens=request.max_tokens,
+            do_sample=False,
+            repetition_penalty=1.0,
+            stopping_criteria=[has_stopped],
+        )
+    )
+    return (before_stop(answer, request.stop) or answer).strip()
+
+
+def timed(device: torch.device, work: Callable[..., T], *arguments: object) -> tuple[T, float]:
+    start = time.perf_counter()
+    result = work(*arguments)
+    if device.type != "cpu":
+        getattr(torch, device.type).synchronize()
+    return result, time.perf_counter() - start
+
+
+@torch.inference_mode()
+def encoder_seconds(loaded: LoadedModel, one: MuseumObject) -> float:
+    """The image encoder alone, on pixels that are ready."""
+    model, processor = loaded.model, loaded.processor
+    assert processor is not None
+    picture = open_picture(one.image, LONGEST_SIDE).pixels
+    inputs = processor.image_processor([picture], return_tensors="pt").to(model.device, model.dtype)
+    pixels = {name: value for name, value in inputs.items() if name.startswith(("pixel_", "image_"))}
+    return timed(model.device, lambda: model.get_image_features(**pixels))[1]
+
+
+def measure(spec: EngineSpec, count: int, group: int) -> dict[str, object]:
+    loaded = load_model(spec)
+    engine, device = LocalEngine(loaded), loaded.model.device
+    *objects, warm_up = museum_objects(count + 1)
+
+    def plain(requests: Sequence[Request]) -> list[str]:
+        return [plain_answer(loaded, request) for request in requests]
+
+    plain(field_requests([warm_up]))
+    engine.answer(field_requests([warm_up]))
+
+    seconds = {"plain": 0.0, "engine": 0.0, "encoder": 0.0}
+    different = []
+    # By turns, so that whatever else the machine is doing slows both alike.
+    for start in range(0, len(objects), group):
+        some = objects[start : start + group]
+        requests = field_requests(some)
+        expected, plain_time = timed(device, plain, requests)
+        replies, engine_time = timed(device, engine.answer, requests)
+        seconds["plain"] += plain_time
+        seconds["engine"] += engine_time
+        seconds["encoder"] += sum(encoder_seconds(loaded, one) for one in some)
+        different += [
+            f"{request.image and request.image.name}: {text!r}, engine {reply.error or reply.text!r}"
+            for request, text, reply in zip(requests, expected, replies, strict=True)
+            if reply.error or reply.text != text
+        ]
+    answers = len(objects) * len(FIELDS)
+    return {
+        "model": spec.model,
+        "device": f"{device}, {torch.get_num_threads()} CPU threads",
+        "dtype": str(loaded.model.dtype),
+        "objects": len(objects),
+        **{f"{leg}_seconds_per_object": round(total / len(objects), 3) for leg, total in seconds.items()},
+        "ratio": round(seconds["plain"] / seconds["engine"], 2),
+        "ratio_at_the_encoder_floor": round(seconds["plain"] / seconds["encoder"], 2),
+        "answers": answers,
+        "identical_share": round(1 - len(different) / answers, 4),
+        "different": different,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--dtype", default="auto")
+    parser.add_argument("--objects", type=int, default=32)
+    parser.add_argument("--group", type=int, default=16, help="objects in each call to the engine")
+    options = parser.parse_args()
+    spec = EngineSpec(options.model, device=options.device, dtype=options.dtype)
+    print(json.dumps(measure(spec, options.objects, options.group), indent=2, ensure_ascii=False))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,219 @@
+import json
+import math
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from curatorium.core.errors import Refused
+from curatorium_workers.engines import convert, convert_checkpoint, open_engine
+from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Request
+from curatorium_workers.engines.checkpoint import Checkpoint
+from curatorium_workers.engines.pangea import portable_name, read_original
+
+MATCHING = ["landscape", "portrait", "square", "wide", "small", "text_only"]
+
+
+def opened(folder, **options):
+    return open_engine(EngineSpec(str(folder), **{"device": "cpu", "dtype": "checkpoint", **options}))
+
+
+def edit_config(folder, **changes):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def edit_tensors(folder, change):
+    tensors = {name: tensor.clone() for name, tensor in load_file(folder / "model.safetensors").items()}
+    change(tensors)
+    save_file(tensors, folder / "model.safetensors", metadata={"format": "pt"})
+
+
+def shard(folder):
+    tensors = load_file(folder / "model.safetensors")
+    places = {name: f"model-0000{at % 3 + 1}-of-00003.safetensors" for at, name in enumerate(tensors)}
+    for file in set(places.values()):
+        part = {name: tensor for name, tensor in tensors.items() if places[name] == file}
+        save_file(part, folder / file, metadata={"format": "pt"})
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"metadata": {}, "weight_map": places}))
+    (folder / "model.safetensors").unlink()
+
+
+@pytest.fixture
+def assert_as_original(pangea, cases, passes):
+    reference = load_file(pangea / "reference_logits.safetensors")
+
+    def check(engine, names):
+        passes.clear()
+        replies = engine.answer([cases[name]["request"] for name in names])
+        ends = {
+            len(span.slots): states[-16:]
+            for spans, hidden in passes
+            for span, states in zip(spans, hidden.split([span.new for span in spans]), strict=True)
+            if span.new > 1
+        }
+        for name, reply in zip(names, replies, strict=True):
+            assert (reply.error, len(reply.token_ids)) == ("", 8)
+            if name != "rounding":
+                assert list(reply.token_ids) == cases[name]["greedy_ids"]
+                with torch.inference_mode():
+                    logits = engine.loaded.model.lm_head(ends[cases[name]["sequence_length"]])
+                torch.testing.assert_close(logits, reference[name], atol=1e-4, rtol=0)
+
+    return check
+
+
+@pytest.mark.parametrize("converted", [False, True])
+def test_matches_the_original_code_alone_and_in_a_mixed_batch(
+    pangea, tmp_path, assert_as_original, converted
+):
+    folder = pangea / "checkpoint"
+    if converted:
+        convert_checkpoint(str(folder), folder := tmp_path / "portable")
+    engine = opened(folder)
+    for name in [*reversed(MATCHING), "rounding"]:
+        assert_as_original(engine, [name])
+    engine = opened(folder)
+    engine.batch_tokens = 100_000
+    assert_as_original(engine, [*MATCHING, "rounding"])
+
+
+def test_sharded_weights_load_and_convert(checkpoint, tmp_path, assert_as_original):
+    shard(checkpoint)
+    assert_as_original(opened(checkpoint), ["small"])
+    convert_checkpoint(str(checkpoint), tmp_path / "out")
+    assert_as_original(opened(tmp_path / "out"), ["small"])
+    names = json.loads((tmp_path / "out/model.safetensors.index.json").read_text())["weight_map"]
+    assert {
+        "image_newline",
+        "language_model.lm_head.weight",
+        "language_model.model.norm.weight",
+        "multi_modal_projector.linear_2.bias",
+        "vision_tower.vision_model.post_layernorm.weight",
+    } <= names.keys()
+
+
+def published_7b_shapes():
+    """Written out from the architecture, apart from the mapping under test."""
+    shapes = {"model.image_newline": (3584,), "model.norm.weight": (3584,)}
+    shapes |= dict.fromkeys(["model.embed_tokens.weight", "lm_head.weight"], (152064, 3584))
+
+    def add(name, *shape, bias=True):
+        shapes[f"{name}.weight"] = shape
+        if bias:
+            shapes[f"{name}.bias"] = shape[:1]
+
+    add("model.mm_projector.0", 3584, 1024)
+    add("model.mm_projector.2", 3584, 3584)
+    for layer in (f"model.layers.{n}" for n in range(28)):
+        for name, rows in (("q", 3584), ("k", 512), ("v", 512), ("o", 3584)):
+            add(f"{layer}.self_attn.{name}_proj", rows, 3584, bias=name != "o")
+        for name, shape in (("gate", (18944, 3584)), ("up", (18944, 3584)), ("down", (3584, 18944))):
+            add(f"{layer}.mlp.{name}_proj", *shape, bias=False)
+        for name in ("input", "post_attention"):
+            add(f"{layer}.{name}_layernorm", 3584, bias=False)
+    tower = "model.vision_tower.vision_tower.vision_model"
+    shapes[f"{tower}.embeddings.class_embedding"] = (1024,)
+    add(f"{tower}.embeddings.patch_embedding", 1024, 3, 14, 14, bias=False)
+    add(f"{tower}.embeddings.position_embedding", 577, 1024, bias=False)
+    add(f"{tower}.pre_layrnorm", 1024)
+    add(f"{tower}.post_layernorm", 1024)
+    for layer in (f"{tower}.encoder.layers.{n}" for n in range(24)):
+        for name in ("q", "k", "v", "out"):
+            add(f"{layer}.self_attn.{name}_proj", 1024, 1024)
+        add(f"{layer}.mlp.fc1", 4096, 1024)
+        add(f"{layer}.mlp.fc2", 1024, 4096)
+        add(f"{layer}.layer_norm1", 1024)
+        add(f"{layer}.layer_norm2", 1024)
+    return shapes
+
+
+def test_every_tensor_of_the_real_dimensions_is_mapped(checkpoint):
+    edit_config(
+        checkpoint,
+        vocab_size=152064,
+        hidden_size=3584,
+        intermediate_size=18944,
+        num_hidden_layers=28,
+        num_attention_heads=28,
+        num_key_value_heads=4,
+        mm_vision_tower="openai/clip-vit-large-patch14-336",
+    )
+    config, _, _ = read_original(Checkpoint.find(str(checkpoint)))
+    shapes = published_7b_shapes()
+    assert (len(shapes), sum(map(math.prod, shapes.values()))) == (735, 7_935_649_792)
+    convert.check_shapes("7B", config, shapes)
+    assert len(set(map(portable_name, shapes)) - set(shapes)) == 735
+    del shapes["model.image_newline"]
+    with pytest.raises(EngineUnavailable, match="1 missing"):
+        convert.check_shapes("7B", config, shapes)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda tensors: tensors.pop("model.mm_projector.2.bias"), "1 missing.*linear_2.bias"),
+        (lambda tensors: tensors.pop("lm_head.weight"), "1 missing.*lm_head"),
+        (lambda tensors: tensors.update({"model.resampler": torch.ones(1)}), "1 unexpected.*resampler"),
+        (
+            lambda tensors: tensors.update({"model.image_newline": torch.ones(3)}),
+            "wrong shape.*image_newline",
+        ),
+    ],
+)
+def test_tensors_that_do_not_fit_are_an_error(checkpoint, tmp_path, change, message):
+    edit_tensors(checkpoint, change)
+    with pytest.raises(EngineUnavailable, match=message):
+        opened(checkpoint)
+    with pytest.raises(EngineUnavailable, match=message):
+        convert_checkpoint(str(checkpoint), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: edit_config(folder, mm_patch_merge_type="flat"), "mm_patch_merge_type is 'flat'"),
+        (lambda folder: edit_config(folder, mm_vision_tower="./gone/clip"), "vision settings from"),
+        (lambda folder: (folder / "config.json").write_text("{"), "config.json is not a JSON object"),
+        (lambda folder: (folder / "config.json").unlink(), "has no config.json"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "files are complete"),
+        (lambda folder: [path.unlink() for path in folder.glob("[vmast]*.[jt]*")], "tokenizer"),
+        (lambda folder: (shard(folder), next(folder.glob("*00002*")).unlink()), "00002-of-00003"),
+    ],
+)
+def test_a_damaged_checkpoint_says_what_is_wrong(checkpoint, damage, message):
+    damage(checkpoint)
+    with pytest.raises(EngineUnavailable, match=message):
+        opened(checkpoint)
+
+
+def test_ids_that_no_token_has_are_never_generated(checkpoint):
+    def favour_spare_rows(tensors):
+        tensors["lm_head.weight"][260:] = tensors["lm_head.weight"][:60] * 50
+
+    edit_tensors(checkpoint, favour_spare_rows)
+    (reply,) = opened(checkpoint).answer([Request("Who?", max_tokens=8)])
+    assert max(reply.token_ids) < 260
+
+
+def test_the_revision_follows_the_weights(pangea, checkpoint):
+    before = opened(checkpoint).revision
+    assert before == opened(pangea / "checkpoint").revision
+    edit_tensors(checkpoint, lambda tensors: tensors["model.mm_projector.0.bias"].add_(1))
+    assert opened(checkpoint).revision != before
+
+
+def test_convert_overwrites_nothing_and_leaves_nothing_half_written(checkpoint, tmp_path, monkeypatch):
+    with pytest.raises(Refused, match="already exists"):
+        convert_checkpoint(str(checkpoint), checkpoint)
+    with pytest.raises(Refused, match="nothing to convert"):
+        convert_checkpoint(str(tmp_path / "base_clip"), tmp_path / "out")
+
+    def disk_full(*_, **__):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(convert, "save_file", disk_full)
+    with pytest.raises(Refused, match="No space left"):
+        convert_checkpoint(str(checkpoint), tmp_path / "out")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["base_clip", "checkpoint"]

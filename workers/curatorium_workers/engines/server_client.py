@@ -1,0 +1,187 @@
+"""Posts to an OpenAI-compatible server, waits out its busy spells, and words its errors without the key."""
+
+import json
+import math
+import random
+import re
+import time
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from curatorium.terms.text import storable
+from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
+
+ATTEMPTS = 5
+LONGEST_WAIT = 120.0
+_LARGEST_REPLY = 16 * 2**20
+_BUSY = {408, 429, 502, 503, 504, 529}
+_SECRET_PARAMETER = re.compile("key|token|secret|password|sig", re.IGNORECASE)
+
+
+class Rejected(Exception):
+    """The server answered, and would answer the same again."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Busy(Exception):
+    """The same request may succeed later."""
+
+    def __init__(self, message: str, wait: float | None = None, attempts: int = ATTEMPTS) -> None:
+        super().__init__(message)
+        self.wait = wait  # as the server asked
+        self.attempts = attempts  # that this kind of failure is worth
+
+
+class ServerFault(Busy):
+    """The server failed on this request, which says nothing of the next."""
+
+
+class Unreachable(Busy):
+    """Nothing answers at the address."""
+
+
+class ServerClient:
+    def __init__(self, spec: EngineSpec) -> None:
+        self._key = spec.api_key.strip()
+        if not re.fullmatch("[!-~]*", self._key):
+            raise EngineUnavailable(
+                "The API key holds a space or a character that no key has. Enter it again."
+            )
+        if spec.concurrency < 1 or not 0 < spec.timeout < math.inf:
+            raise EngineUnavailable("A server's concurrency and time-out must both be above zero.")
+        self._url = _completions_url(spec.base_url)
+        self.address = f"{self._url.scheme}://{self._url.netloc.decode()}"
+        self._model, self._timeout = spec.model, spec.timeout
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=httpx.Timeout(spec.timeout, connect=min(spec.timeout, 10)),
+            limits=httpx.Limits(max_connections=spec.concurrency),
+        )
+
+    def post(self, body: dict[str, Any]) -> dict[str, Any]:
+        """The server's reply. Raises Rejected, Busy once patience ends, or EngineUnavailable."""
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                return self._post_once(body)
+            except Busy as busy:
+                if attempt >= busy.attempts or (busy.wait or 0) > LONGEST_WAIT:
+                    raise
+                # Spread out, so that requests that were turned away together do not return together.
+                pause(busy.wait if busy.wait is not None else 2 ** (attempt - 1) * random.uniform(0.5, 1))
+
+    def without_key(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if self._key else text
+
+    def _post_once(self, body: dict[str, Any]) -> dict[str, Any]:
+        response, content = self._exchange(body)
+        try:
+            reply = json.loads(content)
+        except (ValueError, RecursionError):
+            reply = None
+        if response.is_success and isinstance(reply, dict) and not reply.get("error"):
+            return reply
+
+        status = _status(response, reply)
+        said = _error_text(reply) or re.sub(r"<[^<>]*>", " ", content[:20_000].decode(errors="replace"))
+        said = " ".join(self.without_key(storable(said)).split())[:400] or "no reason given"
+        if status in (401, 403):  # what they say is left out: some quote part of the key
+            raise EngineUnavailable(f"{self.address} refused access (HTTP {status}). Check the API key.")
+        if status in (404, 405) or response.is_redirect:
+            raise EngineUnavailable(
+                f"{self.address} answered HTTP {status} ({said}). Check that its address is that of the API, "
+                f"which usually ends in /v1, and that it serves a model named “{self._model}”."
+            )
+        if status == 402 or (status == 429 and b"insufficient_quota" in content):
+            raise EngineUnavailable(f"The account at {self.address} is out of credit ({said}).")
+        if status < 300:
+            raise Rejected(f"The server's reply is not a chat completion: {said}")
+        message = f"The server answered HTTP {status}: {said}"
+        if status in _BUSY:
+            raise Busy(message, _retry_after(response.headers))
+        if status >= 500:  # as often permanent, such as llama.cpp without its image projector
+            raise ServerFault(message, attempts=2)
+        raise Rejected(message, status)
+
+    def _exchange(self, body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+        late = Busy(f"{self.address} gave no reply within {self._timeout:g} seconds.", attempts=2)
+        deadline = time.monotonic() + self._timeout  # httpx's own limit starts again with every byte
+        content = bytearray()
+        try:
+            with self._http.stream("POST", self._url, json=body) as response:
+                for part in response.iter_bytes():
+                    content += part
+                    if len(content) > _LARGEST_REPLY:
+                        raise Rejected("The server's reply is too large to be an answer.")
+                    if time.monotonic() > deadline:
+                        raise late
+            return response, bytes(content)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise Unreachable(
+                f"{self.address} cannot be reached ({self.without_key(str(error))}). "
+                "Check the address, and that the server is running.",
+                attempts=3,
+            ) from None
+        except httpx.TimeoutException:
+            raise late from None
+        except httpx.HTTPError as error:
+            raise Busy(f"The connection to {self.address} broke ({type(error).__name__}).") from None
+
+
+def pause(seconds: float) -> None:
+    time.sleep(seconds)
+
+
+def _completions_url(base_url: str) -> httpx.URL:
+    # No message repeats the address: it may hold a secret.
+    try:
+        url = httpx.URL(base_url.strip())
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise EngineUnavailable("The server's address must look like http://localhost:8000/v1.")
+    if url.userinfo or any(_SECRET_PARAMETER.search(name) for name in url.params):
+        raise EngineUnavailable("Addresses are shown and logged, so give the secret as the API key instead.")
+    path = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
+    return url.copy_with(path=f"{path}/chat/completions")
+
+
+def _status(response: httpx.Response, reply: Any) -> int:
+    """Gateways report the failure of the server behind them inside a 200."""
+    error = reply.get("error") if isinstance(reply, dict) else None
+    if response.is_success and error:
+        code = error.get("code") if isinstance(error, dict) else None
+        return code if isinstance(code, int) and 400 <= code < 600 else 500
+    return response.status_code
+
+
+def _error_text(reply: Any, depth: int = 0) -> str:
+    """Servers nest it under `error`, `message` or `detail`, as a string, an object or a list of them."""
+    if isinstance(reply, str):
+        return reply
+    if isinstance(reply, list) and depth < 4:
+        return "; ".join(filter(None, (_error_text(item, depth + 1) for item in reply)))
+    if isinstance(reply, dict) and depth < 4:
+        texts = (_error_text(reply.get(name), depth + 1) for name in ("error", "message", "detail", "msg"))
+        text, place = next(filter(None, texts), ""), reply.get("param") or reply.get("loc")
+        return f"{text} ({place})" if text and place else text
+    return ""
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    """The header gives either seconds or a date."""
+    value = headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return float(value)
+    try:
+        when = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
