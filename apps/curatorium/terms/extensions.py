@@ -37,6 +37,7 @@ def use_folder(path: str | Path) -> None:
 
 def _switch_to(files: list[Path]) -> list[Path]:
     before = set_added_files(files)
-    for cached in (all_periods, vocabulary, read_dating, all_places, known_names, read_places):
-        cached.cache_clear()
+    if before or files:
+        for cached in (all_periods, vocabulary, read_dating, all_places, known_names, read_places):
+            cached.cache_clear()
     return before

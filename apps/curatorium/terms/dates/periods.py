@@ -8,12 +8,15 @@ from pathlib import Path
 from curatorium.terms.datafiles import Row, read_table
 from curatorium.terms.dates.years import EARLIEST_YEAR, LATEST_YEAR, YearRange
 from curatorium.terms.phrases import words_of
+from curatorium.terms.places.gazetteer import all_places
+from curatorium.terms.text import fold
 
 
 @dataclass(frozen=True)
 class Period:
     name: str
     years: YearRange
+    place: str  # where the name applies; empty if it is used in many lands
     counts_years: bool  # "Meiji 5" is 1872
 
 
@@ -22,17 +25,20 @@ def all_periods() -> dict[tuple[str, ...], Period]:
     """Each period under the words of each of its names. A later row of the same name takes them all over."""
     by_name: dict[tuple[str, ...], Period] = {}
     names: dict[tuple[str, ...], tuple[str, ...]] = {}
+    places = {fold(name) for place in all_places() for name in (place.name, *place.also)}
     shipped = Path(__file__).with_name("data")
-    for row in read_table("periods", shipped, ["name", "begin", "end"], ["also", "counts_years"]):
+    for row in read_table("periods", shipped, ["name", "begin", "end"], ["place", "also", "counts_years"]):
         years = YearRange(_year(row, "begin"), _year(row, "end"))
         if years.begin > years.end:
             raise row.error(f"“{row['name']}” ends before it begins. Years BCE are negative.")
         if row["counts_years"].lower() not in ("", "yes", "no"):
             raise row.error("“counts_years” must be yes, no or empty.")
+        if row["place"] and fold(row["place"]) not in places:
+            raise row.error(f"“{row['place']}”, under “place”, is not the name of any place.")
         own = tuple(words_of(row["name"]))
         if not own:
             raise row.error(f"the name “{row['name']}” holds no word.")
-        by_name[own] = Period(row["name"], years, row["counts_years"].lower() == "yes")
+        by_name[own] = Period(row["name"], years, row["place"], row["counts_years"].lower() == "yes")
         names |= {tuple(words_of(name)): own for name in (row["name"], *row.several("also"))}
     return {words: by_name[own] for words, own in names.items()}
 

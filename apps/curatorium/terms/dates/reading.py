@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from curatorium.terms.dates.grammar import clauses_of
+from curatorium.terms.dates.periods import Period
 from curatorium.terms.dates.resolving import CIRCA_YEARS, Resolved, resolve
 from curatorium.terms.dates.symbols import Kind, symbols_of
 from curatorium.terms.dates.years import YearRange, hull
@@ -21,7 +22,8 @@ class Dating:
     # Each date that stands apart from the others: two in "1933, printed 1979", and in "1650 or 1750".
     dates: tuple[YearRange, ...]
     asides: tuple[YearRange, ...] = ()  # of a style, a reprint or a repair; outside `years`
-    is_named: bool = False  # the years are those of a named period, and are a convention
+    periods: tuple[Period, ...] = ()  # those that it names
+    is_circa: bool = False
     open_before: bool = False
     open_after: bool = False
     unread: tuple[str, ...] = ()  # folded words that are no part of any date
@@ -34,7 +36,7 @@ def read_dating(text: str) -> Dating | None:
         first, last = int(common[2]), int(common[3] or common[2])
         if last - first >= slack or not common[3]:
             years = YearRange(first - slack, last + (0 if common[3] else slack))
-            return Dating(years, (years,))
+            return Dating(years, (years,), is_circa=bool(slack))
     symbols = symbols_of(text[:_LONGEST_TEXT] + " century" * bool(_BARE_ORDINAL.fullmatch(text)))
     unread = tuple(symbol.value for symbol in symbols if symbol.kind is Kind.UNREAD)
     main: list[Resolved] = []
@@ -55,10 +57,15 @@ def read_dating(text: str) -> Dating | None:
     if named:
         dates = _narrowest(dates, named)
     marks = {mark for one in main for mark in one.term.marks}
-    others = tuple(_separate_dates([one for one in asides if not one.is_doubtful]))
-    is_named = all(date in named for date in dates)
     return Dating(
-        hull(dates), tuple(dates), others, is_named, Kind.BEFORE in marks, Kind.AFTER in marks, unread
+        years=hull(dates),
+        dates=tuple(dates),
+        asides=tuple(_separate_dates([one for one in asides if not one.is_doubtful])),
+        periods=tuple(one.term.period for one in main if one.is_named and one.term.period),
+        is_circa=Kind.CIRCA in marks,
+        open_before=Kind.BEFORE in marks,
+        open_after=Kind.AFTER in marks,
+        unread=unread,
     )
 
 

@@ -10,6 +10,7 @@ from curatorium.terms.places.names import known_names
 _LONGEST_TEXT = 600
 _MARKS = {",", "(", ")", "?"}
 _SEPARATORS = {";", "|", "/", "or", "and", "ou", "oder", "und", "et", "o", "y", "или", "и", "او", "或"}
+_COMPASS = ("north", "south", "east", "west", "central", "upper", "lower")
 _FILLER: Phrases[bool] = Phrases()
 _FILLER.put_all(
     "probably, possibly, perhaps, maybe, likely, most likely, presumably, reportedly, said to be, attributed to, "
@@ -36,10 +37,12 @@ class Reading:
     places: tuple[Place, ...]  # all that the text names, in its order
     narrowest: tuple[Place, ...]  # without those that only locate another: one for "Kyoto, Japan"
     unread: tuple[str, ...]  # folded words that are neither a known name nor filler
+    bearings: frozenset[str] = frozenset()  # "north", in "Northern India"
 
 
 @lru_cache(maxsize=16384)
-def read_places(text: str) -> Reading:
+def read_places(text: str, expected: tuple[Place, ...] = ()) -> Reading:
+    """Where the text leaves a choice of namesakes, one that fits the `expected` places is taken."""
     names = known_names()
     tokens = tokens_of(text[:_LONGEST_TEXT])
     if len(tokens) == 1 and not names.phrases.get(tokens) and (alone := names.standing_alone.get(tokens[0])):
@@ -59,20 +62,29 @@ def read_places(text: str) -> Reading:
             others.append(piece[0])
     places: list[Place] = []
     for statement in statements:
-        chosen = [_choose(namesakes, statement) for namesakes in statement]
+        chosen = [_choose(namesakes, statement, expected) for namesakes in statement]
         strangers = [place for place in chosen if _is_namesake(place, chosen)]
         others += [word for place in strangers for word in tokens_of(place.name)]
         places += [place for place in chosen if place not in strangers]
     places = list(dict.fromkeys(places))
     narrowest = [place for place in places if not any(_locates(place, other) for other in places)]
     unread = [piece[0] for piece, filler in _FILLER.scan(others) if not filler]
-    return Reading(tuple(places), tuple(narrowest or places), tuple(unread))
+    bearings = frozenset(
+        point for point in _COMPASS for word in others if point in word and _FILLER.get([word])
+    )
+    return Reading(tuple(places), tuple(narrowest or places), tuple(unread), bearings)
 
 
-def _choose(namesakes: list[Place], statement: list[list[Place]]) -> Place:
+def _choose(namesakes: list[Place], statement: list[list[Place]], expected: tuple[Place, ...]) -> Place:
     """The namesake that fits the rest of the statement: "Edo, Japan" and "Edo, Nigeria"."""
     context = [place for others in statement if others is not namesakes for place in others]
-    return max(namesakes, key=lambda place: sum(map(place.touches, context)))
+
+    def fit(place: Place) -> tuple[int, bool]:
+        # "Benin" is the republic, unless the kingdom itself is expected.
+        near = namesakes[0].kind is not Kind.COUNTRY and any(map(place.touches, expected))
+        return sum(map(place.touches, context)), near or place in expected
+
+    return max(namesakes, key=fit)
 
 
 def _is_namesake(place: Place, statement: list[Place]) -> bool:
