@@ -83,7 +83,7 @@ def test_the_value_is_taken_out_of_the_reply(field, text, value):
         ("culture", "19th century.", "is a date"),
         ("origin", "ca. 1920.", "is a date"),
         ("period", "bronze", "not a date"),
-        ("period", "25th century", "future"),
+        ("period", "2090", "future"),
     ],
 )
 def test_a_non_answer_is_an_abstention_with_its_reason(field, text, reason):

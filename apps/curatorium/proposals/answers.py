@@ -32,30 +32,30 @@ _SENTENCE_END = re.compile(
 _ABBREVIATION = re.compile(r"(?:\b[^\W\d]\.[^\W\d]|\b(?:jr|sr|co|inc|ltd|bros))\.$", re.IGNORECASE)
 _WRAPPED = re.compile(r"""["“«「'‘`]([^"“”«»「」`]*)["”»」'’`]|["“]([^"“”]*)""")
 
-_UNKNOWN = (
-    "unknown|unidentified|anonymous|unclear|uncertain|unsure|unspecified|undetermined|undated|unavailable|none|"
-    "n/a|null|inconnue?|unbekannt|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|неизвест\\w*|不明|未知|不詳|"
-    "不详|佚名|미상|غير معروف|مجهول|अज्ञात"
+_UNKNOWN = fold(
+    "unknown|unidentified|anonymous|unclear|uncertain|unsure|unspecified|undetermined|undated|unavailable|"
+    "none|n/a|null|inconnue?|unbekannt|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|неизвест\\w*|"
+    "不明|未知|不詳|不详|佚名|미상|غير معروف|مجهول|अज्ञात"
 )
 _CANNOT_TELL = re.compile(
-    r"\b(?:i(?: am|'m)? (?:\w+ )?(?:cannot|can't|can not|could not|couldn't|do not|don't|not|unable|sorry|have no)"
-    r"|as an ai|(?:cannot|can't|unable to|impossible to|not possible to|difficult to|hard to)"
+    r"\b(?:i(?: am|'m)? (?:\w+ )?(?:cannot|can't|could not|couldn't|do not|don't|not|unable|sorry|have no)"
+    r"|as an ai|(?:cannot|can not|can't|unable to|impossible to|not possible to|difficult to|hard to)"
     r" (?:\w+ ){0,2}(?:tell|say|know|answer|determin|identif|provid|assist|help)\w*"
     r"|(?:no|not enough|insufficient) (?:\w+ )?(?:information|idea|indication|answer)"
-    r"|not (?:\w+ly )?(?:known|sure|clear|certain|specified|visible|provided|available|applicable|given|stated"
-    r"|mentioned|identifi\w+)|does not (?:provide|show|contain|specify))\b|^sorry\b"
+    r"|not (?:\w+ly )?(?:known|sure|clear|certain|specified|visible|provided|available|applicable|given"
+    r"|stated|mentioned|identifi\w+)|does not (?:provide|show|contain|specify))\b|^sorry\b"
 )
 # Words that fit any object, and so say nothing of this one.
 _EMPTY_WORDS = """
-    a an the of in from by and or is it its this that very some same s yes no not maybe probably possibly likely
-    object objects item thing piece work artwork art artifact artefact museum collection image picture photo answer
-    ancient old antique historic historical past traditional various other several many different
-    name title artist artists maker creator author culture cultural civilization people country place region world
-    century period era age time times date year style technique method material medium
+    a an the of in from by and or is it its this that very some same s yes no not maybe probably possibly
+    likely object objects item thing piece work artwork art artifact artefact museum collection image picture
+    photo answer ancient old antique historic historical past traditional various other several many different
+    name title artist artists maker creator author culture cultural civilization people country place region
+    world century period era age time times date year style technique method material medium
 """
 _ROLES = """
-    painter sculptor potter craftsman craftsmen craftsperson artisan artisans designer manufacturer photographer
-    weaver person man woman human someone somebody master workshop company famous local skilled native
+    painter sculptor potter craftsman craftsmen craftsperson artisan artisans designer manufacturer weaver
+    photographer person man woman human someone somebody master workshop company famous local skilled native
 """
 _EMPTY = frozenset(_EMPTY_WORDS.split())
 _EMPTY_FOR_MAKERS = _EMPTY | frozenset(_ROLES.split())
@@ -124,7 +124,7 @@ def _fault(field: str, sentence: str, value: str, cut_off: bool) -> str:
 
 
 def _says_unknown(field: str, folded: str) -> bool:
-    rest, found = re.subn(rf"(?<!\w)(?:{fold(_UNKNOWN)})(?!\w)", " ", folded)
+    rest, found = re.subn(rf"(?<!\w)(?:{_UNKNOWN})(?!\w)", " ", folded)
     # "Portrait of an Unknown Woman" is a title.
     return bool(found) and (field != "title" or _says_nothing(field, rest))
 
@@ -148,15 +148,19 @@ def _wrong_kind(field: str, value: str) -> str:
     if field == "title":
         return ""
     is_date = dating is not None and not dating.unread
-    if dating and is_date and (not dating.is_named or field == "creator"):
+    if is_date and re.search(r"\d|centur|millenni", fold(value)):
         return "The reply is a date, which is not what was asked."
-    if field == "creator":
-        reading = read_places(value)
-        # A town alone may be a maker: Sèvres, Meissen, Caravaggio.
-        is_land = any(place.kind is not Kind.PLACE for place in reading.places)
-        if is_land and set(reading.unread) <= _EMPTY_FOR_MAKERS:
-            return "The reply is a place or a culture, not a maker."
+    if field == "creator" and (is_date or _is_land_or_people(value)):
+        return "The reply is a place, a culture or a period, not a maker."
     return ""
+
+
+def _is_land_or_people(value: str) -> bool:
+    reading = read_places(value)
+    # A town may be a maker (Sèvres, Caravaggio), and so may a nickname (El Greco, Lo Spagna).
+    is_land = any(place.kind is not Kind.PLACE for place in reading.places)
+    is_nickname = _words(value)[0] in ("el", "il", "lo", "le", "la")
+    return is_land and not is_nickname and set(reading.unread) <= _EMPTY_FOR_MAKERS
 
 
 def _words(text: str) -> list[str]:
