@@ -44,7 +44,7 @@ class Checkpoint:
             at = f" at revision “{revision}”" if revision else ""
             raise EngineUnavailable(
                 f"“{model}” is no folder, and could not be fetched from the Hugging Face hub{at}. Check the "
-                f"name and the connection; a private or gated model needs HF_TOKEN. ({first_line(error)})"
+                f"name and the connection; a private or gated model needs HF_TOKEN. ({gist(error)})"
             ) from error
 
     def file(self, name: str) -> Path | None:
@@ -98,5 +98,6 @@ def _start_of_each_tensor(path: Path) -> bytes:
     return b"".join(samples)
 
 
-def first_line(error: BaseException) -> str:
-    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
+def gist(error: BaseException) -> str:
+    """The first sentence: libraries go on with advice for programmers."""
+    return re.split(r"(?<=\w)\.\s|\n", str(error).strip())[0][:300] or type(error).__name__

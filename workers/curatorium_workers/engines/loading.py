@@ -10,11 +10,12 @@ from typing import Any
 import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from curatorium.core.errors import Refused
 from curatorium_workers.engines import hardware, pangea
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
-from curatorium_workers.engines.checkpoint import Checkpoint, first_line
+from curatorium_workers.engines.checkpoint import Checkpoint, gist
 
 # Four bits cost these parts the most accuracy, and save the least memory.
 _NEVER_QUANTISED = ("vision_tower", "vision_model", "visual", "multi_modal_projector", "connector", "lm_head")
@@ -45,7 +46,7 @@ def load_model(spec: EngineSpec) -> LoadedModel:
             model = _load_weights(transformers.LlavaNextForConditionalGeneration, checkpoint, options)
             model.generation_config = generation
         elif settings.get("model_type") in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
-            processor = transformers.AutoProcessor.from_pretrained(checkpoint.name, **source)
+            processor = _processor_class(settings["model_type"]).from_pretrained(checkpoint.name, **source)
             model = _load_weights(transformers.AutoModelForImageTextToText, checkpoint, options)
             _set_up_images(processor, model.config, spec.split_images)
         else:
@@ -76,7 +77,7 @@ def loading(model: str) -> Iterator[None]:
             advice = "Install the library that it needs, or run it on a server."
         else:
             advice = "Check that its files are complete, and that it is an image-text or chat model."
-        raise EngineUnavailable(f"{model} could not be loaded ({first_line(error)}). {advice}") from error
+        raise EngineUnavailable(f"{model} could not be loaded ({gist(error)}). {advice}") from error
 
 
 def check_tensors(
@@ -114,6 +115,15 @@ def _refuse_remote_code(checkpoint: Checkpoint, settings: dict[str, Any]) -> Non
             f"{checkpoint.name} needs code of its own, which Curatorium never runs. "
             "Use its transformers version (often named “-hf”), or a server."
         )
+
+
+def _processor_class(model_type: str) -> Any:
+    """Qwen-VL's and others' come with a part for video that needs torchvision. We leave that part out."""
+    usual = PROCESSOR_MAPPING.get(transformers.CONFIG_MAPPING[model_type], None)
+    parts = usual.get_attributes() if hasattr(usual, "get_attributes") else []
+    if parts[-1:] != ["video_processor"]:
+        return transformers.AutoProcessor
+    return type(usual.__name__, (usual,), {"get_attributes": classmethod(lambda _: parts[:-1])})
 
 
 def _set_up_images(processor: Any, config: Any, split_images: bool) -> None:

@@ -14,7 +14,7 @@ from curatorium.core.pictures import open_picture
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import LONGEST_SIDE, Reply, Request
 from curatorium_workers.engines.chat import Chat, Prompt
-from curatorium_workers.engines.checkpoint import first_line
+from curatorium_workers.engines.checkpoint import gist
 from curatorium_workers.engines.loading import LoadedModel
 from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner, can_pack
@@ -72,7 +72,7 @@ class LocalEngine:
             yield Job(prompt, None)
         for path, prepared in self._prepare_ahead([path for path in by_image if path]):
             if error := prepared.exception():
-                failure = Reply(error=f"The image {path.name} could not be used: {first_line(error)}")
+                failure = Reply(error=f"The image {path.name} could not be used: {gist(error)}")
                 replies.update((prompt.request, failure) for prompt in by_image[path])
             else:
                 yield from (Job(prompt, prepared.result()) for prompt in by_image[path])
@@ -125,4 +125,4 @@ def _failure(error: Exception) -> Reply:
             error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model."
         )
     logger.error("A request failed in the model", exc_info=error)
-    return Reply(error=f"The model failed on this request: {type(error).__name__}: {first_line(error)}")
+    return Reply(error=f"The model failed on this request: {type(error).__name__}: {gist(error)}")
