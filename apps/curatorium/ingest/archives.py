@@ -100,7 +100,7 @@ class _Unpacker:
     def _zip_members(self) -> Iterator[tuple[str, IO[bytes]]]:
         with zipfile.ZipFile(self.archive) as archive:
             members = archive.infolist()
-            # zipfile stops at a member's declared size, so the sizes can be checked before anything is written.
+            # zipfile stops at a member's declared size, so sizes can be checked before anything is written.
             for member in members:
                 self._admit(member.file_size)
                 if member.flag_bits & 1:
@@ -124,7 +124,7 @@ class _Unpacker:
             raise Refused(f"it holds more than {MEMBERS:,} files. Import it in parts.")
         if self.size > self.allowed:
             raise Refused(
-                f"it unpacks to more than {self.allowed // _BLOCK:,} MB, the limit for an archive of its size. "
+                f"it unpacks to more than {self.allowed // _BLOCK:,} MB, the limit for its size. "
                 "Unpack it yourself and import the folder."
             )
         if self.size > self.free:

@@ -1,0 +1,239 @@
+"""Fetches addresses that users' files name: politely, within limits, and never from the private network."""
+
+import http.client
+import io
+import ipaddress
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+import httpx
+
+from curatorium.core.errors import Refused
+
+GET_BYTES = 32 * 1024**2
+DOWNLOAD_BYTES = 1024**3
+REDIRECTS = 5
+ATTEMPTS = 3
+
+_CONNECT_SECONDS = 10
+_LONGEST_PAUSE = 24 * 3600
+_HEADERS = {"User-Agent": "Curatorium (museum collection importer)", "Accept": "*/*", "Connection": "close"}
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_PROTOCOL_USE = ipaddress.ip_network("192.0.0.0/24")
+
+
+class FetchFailed(Refused):
+    """The message names the host and the cause. It never holds the query, where API keys travel."""
+
+    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after  # seconds, when the host asked for a longer pause than we could wait
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        inner = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        if inner:
+            return is_public(str(inner))
+        if ip.is_site_local:
+            return False
+    return ip.is_global and not (ip.is_multicast or ip.is_reserved or ip in _PROTOCOL_USE)
+
+
+def _resolve(host: str, port: int) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
+def _connect(address: str, port: int, seconds: float) -> socket.socket:
+    return socket.create_connection((address, port), seconds)
+
+
+class Fetcher:
+    """Keep one for a whole job, as it remembers each host's pace. Threads may share it."""
+
+    def __init__(
+        self,
+        allowed_hosts: Iterable[str] = (),
+        *,
+        requests_per_second: float = 4,
+        seconds: float = 120,
+        resolve: Callable[[str, int], list[str]] = _resolve,
+        connect: Callable[[str, int, float], socket.socket] = _connect,
+    ) -> None:
+        """`allowed_hosts` (`host` or `host:port`) may be private. `seconds` caps a fetch, waits and all."""
+        self._allowed = {host.strip().lower().rstrip(".") for host in allowed_hosts}
+        self._gap = 1 / requests_per_second
+        self._seconds = seconds
+        self._resolve = resolve
+        self._connect = connect
+        self._next_turn: dict[str, float] = {}
+        self._lock = threading.Lock()
+
+    def get(self, url: str, max_bytes: int = GET_BYTES) -> bytes:
+        body = io.BytesIO()
+        self._fetch(url, body, max_bytes)
+        return body.getvalue()
+
+    def download(self, url: str, to: Path, max_bytes: int = DOWNLOAD_BYTES) -> None:
+        """Stream to a file, which appears only once it is whole."""
+        partial = to.with_name(f".{to.name}.part")
+        try:
+            with partial.open("wb") as file:
+                self._fetch(url, file, max_bytes)
+            partial.replace(to)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _fetch(self, written: str, out: IO[bytes], max_bytes: int) -> None:
+        deadline = time.monotonic() + self._seconds
+        url, redirects, attempts = _web_address(written), 0, 1
+        while True:
+            with self._response(url, deadline) as response:
+                status, location = response.status, response.getheader("Location")
+                if status == 200:
+                    _copy(response, out, max_bytes, url.host)
+                    return
+                pause = _pause_asked(response.getheader("Retry-After", ""))
+            if status in (301, 302, 303, 307, 308) and location:
+                if (redirects := redirects + 1) > REDIRECTS:
+                    raise FetchFailed(f"{url.host} redirected more than {REDIRECTS} times.")
+                url = _web_address(location.encode("latin-1").decode("utf-8", "replace"), url)
+                continue
+            if busy := status in (429, 502, 503, 504):
+                self._hold(url.host, self._gap * 4**attempts if pause is None else pause)
+            if not busy or (attempts := attempts + 1) > ATTEMPTS:
+                answer = f"{status} {http.client.responses.get(status, '')}".strip()
+                raise FetchFailed(f"{url.host} answered {answer}.", status, pause)
+
+    @contextmanager
+    def _response(self, url: httpx.URL, deadline: float) -> Iterator[http.client.HTTPResponse]:
+        host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+        addresses = self._checked_addresses(host, port)
+        self._wait_for_turn(url.host, deadline)
+        too_slow = f"{host} took longer than {self._seconds:g} seconds."
+        try:
+            with ExitStack() as stack:
+                sock = stack.enter_context(self._connect_to_any(addresses, port, deadline))
+                stack.enter_context(_cut_off_at(deadline, sock))
+                if url.scheme == "https":
+                    sock = stack.enter_context(self._tls.wrap_socket(sock, server_hostname=host))
+                connection = http.client.HTTPConnection(host, port)
+                # The checked socket is the only one: a second look-up could give another address.
+                connection.sock, connection.auto_open = sock, 0
+                headers = {"Host": url.netloc.decode(), **_HEADERS}
+                connection.request("GET", url.raw_path.decode(), headers=headers)
+                yield stack.enter_context(connection.getresponse())
+        except ssl.SSLCertVerificationError as error:
+            raise FetchFailed(f"{host} has a certificate that cannot be trusted.") from error
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            if time.monotonic() >= deadline:
+                raise FetchFailed(too_slow) from error
+            cause = error.strerror if isinstance(error, OSError) else "its reply was broken or cut short"
+            raise FetchFailed(f"Fetching from {host} failed: {cause or 'it did not answer'}.") from error
+        if time.monotonic() >= deadline:  # a reply of no stated length seems to end when it is cut off
+            raise FetchFailed(too_slow)
+
+    def _checked_addresses(self, host: str, port: int) -> list[str]:
+        try:
+            addresses = self._resolve(host, port)
+        except (OSError, UnicodeError):
+            addresses = []
+        if not addresses:
+            raise FetchFailed(f"The host {host} could not be found.")
+        names = (host.rstrip("."), f"[{host}]", f"{host}:{port}", f"[{host}]:{port}")
+        if self._allowed.isdisjoint(names) and not all(map(is_public, addresses)):
+            raise FetchFailed(f"{host} is a private or local address. An admin can allow this host.")
+        return addresses
+
+    def _connect_to_any(self, addresses: list[str], port: int, deadline: float) -> socket.socket:
+        for address in addresses[:-1]:
+            with suppress(OSError):
+                return self._connect(address, port, min(_CONNECT_SECONDS, _left(deadline)))
+        return self._connect(addresses[-1], port, min(_CONNECT_SECONDS, _left(deadline)))
+
+    def _wait_for_turn(self, host: str, deadline: float) -> None:
+        while True:
+            with self._lock:
+                now, turn = time.monotonic(), self._next_turn.get(host, 0)
+                if turn <= now:
+                    self._next_turn[host] = now + self._gap
+                    return
+            if turn >= deadline:
+                wait = turn - now
+                raise FetchFailed(f"{host} is busy. Try again in {wait:,.0f} seconds.", retry_after=wait)
+            time.sleep(turn - now)
+
+    def _hold(self, host: str, seconds: float) -> None:
+        with self._lock:
+            self._next_turn[host] = max(self._next_turn.get(host, 0), time.monotonic() + seconds)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx.create_ssl_context()
+
+
+def _web_address(written: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        url = base.join(written.strip()) if base else httpx.URL(written.strip())
+        if url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536:
+            return url
+    except (httpx.InvalidURL, ValueError):
+        pass
+    subject = f"{base.host} redirected to something that" if base else "It"
+    raise FetchFailed(f"{subject} is not an http or https address.")
+
+
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0.001)
+
+
+@contextmanager
+def _cut_off_at(deadline: float, sock: socket.socket) -> Iterator[None]:
+    """A socket's timeout starts again with every byte, so a trickle would never meet it."""
+    sock.settimeout(_left(deadline) + 1)
+    with sock.dup() as handle:  # TLS takes over the original
+
+        def cut() -> None:
+            with suppress(OSError):
+                handle.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(_left(deadline), cut)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _copy(response: http.client.HTTPResponse, out: IO[bytes], max_bytes: int, host: str) -> None:
+    if response.getheader("Content-Encoding", "identity").lower() in ("gzip", "br", "deflate", "zstd"):
+        raise FetchFailed(f"{host} sent a compressed reply, though asked for a plain one.")
+    size = 0
+    while size + (response.length or 0) <= max_bytes:
+        if not (block := response.read(64 * 1024)):
+            if response.length:
+                raise http.client.IncompleteRead(b"", response.length)
+            return
+        size += out.write(block)
+    raise FetchFailed(f"The file at {host} is larger than the limit of {max_bytes / 1024**2:,.4g} MB.")
+
+
+def _pause_asked(header: str) -> float | None:
+    """Retry-After holds seconds or a date."""
+    if header.strip().isdecimal():
+        return min(float(header), _LONGEST_PAUSE)
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(header):
+            return min(max(mktime_tz(date) - time.time(), 0), _LONGEST_PAUSE)
+    return None
