@@ -21,7 +21,7 @@ _VIEW_WORDS = (
     "|inside|interior|open|closed|profile|mark|full|print|web|large|master|thumb|copy"
 )
 _NAMED_VIEW = re.compile(rf"(?:[-_. ]+(?:{_VIEW_WORDS})[-_ ]?\d{{0,3}}| ?\(\d{{1,3}}\))+$")
-_NUMBERED_VIEW = re.compile(r"(.+?)([-_ ])(?:\d{1,3}|[a-z]\d{0,2})$")
+_NUMBERED_VIEW = re.compile(r"(.+?)([-_ ])(?:\d{1,3}|[A-Za-z]\d{0,2})$")
 
 
 def files_under(root: Path) -> Iterator[Path]:
@@ -43,11 +43,22 @@ def without_named_view(stem: str) -> str:
     return stem[: view.start()] if view and view.start() and len(stem.lower()) == len(stem) else stem
 
 
+def is_plain_view(stem: str) -> bool:
+    """Whether a name such as `front` or `detail 2` says which view it is, and nothing else."""
+    return bool(_NAMED_VIEW.fullmatch(f"_{stem.lower()}"))
+
+
+def numbered_view_of(stem: str) -> str:
+    """`1990.1` from `1990.1_2`, or "". `1990_1_2` may be 1990.1.2, and `1990_1` may be 1990.1."""
+    view = _NUMBERED_VIEW.fullmatch(stem)
+    return view[1] if view and view[2] not in view[1] and not re.fullmatch(r"(1[89]|20)\d\d", view[1]) else ""
+
+
 def _key(text: str) -> str:
-    return unicodedata.normalize("NFC", text.casefold())
+    return unicodedata.normalize("NFC", storable(text).casefold())
 
 
-def _natural(path: Path) -> list[str]:
+def natural_order(path: Path) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", _key(path.stem))]
 
 
@@ -123,7 +134,7 @@ class ImageFinder:
             exact = self._by_stem.get(spelling, [])
             views = self._by_view.get(spelling, []) + self._by_folder.get(spelling, [])
             if exact or views:
-                return list(dict.fromkeys(exact + sorted(views, key=_natural)))
+                return list(dict.fromkeys(exact + sorted(views, key=natural_order)))
         return []
 
     @cached_property
@@ -150,9 +161,7 @@ class ImageFinder:
         index = defaultdict(list)
         for path in self._images:
             folder, stem = _key(path.parent.name), _key(path.stem)
-            plain_view = _NAMED_VIEW.fullmatch(f"_{stem}") or (
-                not folder.isdigit() and re.fullmatch(r"\d\d?", stem)
-            )
+            plain_view = is_plain_view(stem) or (not folder.isdigit() and re.fullmatch(r"\d\d?", stem))
             if path.parent != self.root and plain_view:
                 index[folder].append(path)
         return index
@@ -164,8 +173,6 @@ class ImageFinder:
             stem = _key(path.stem)
             if (number := without_named_view(stem)) != stem:
                 index[number].append(path)
-            # `1990.1_2` is a view of 1990.1. But `1990_1_2` may be 1990.1.2, and `1990_1` may be 1990.1.
-            view = _NUMBERED_VIEW.fullmatch(number)
-            if view and view[2] not in view[1] and not re.fullmatch(r"(1[89]|20)\d\d", view[1]):
-                index[view[1]].append(path)
+            if whole := numbered_view_of(number):
+                index[whole].append(path)
         return index

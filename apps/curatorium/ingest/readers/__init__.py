@@ -3,18 +3,32 @@
 from pathlib import Path
 
 from curatorium.core.errors import Refused
-from curatorium.ingest.readers.delimited import read_delimited
+from curatorium.ingest.image_finder import IMAGE_SUFFIXES
+from curatorium.ingest.readers.single_files import read_file
+from curatorium.ingest.readers.folders import read_folder
+from curatorium.ingest.readers.image_folder import image_records
 from curatorium.ingest.readers.targets import TARGETS, ColumnMap, NeedsMapping
 from curatorium.ingest.records import Reading
+from curatorium.terms.text import storable
 
 __all__ = ["TARGETS", "NeedsMapping", "read"]
 
 
 def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
-    """Open a file. `column_map` replaces the guess for the targets it names."""
+    """Open a file or a folder. `column_map` replaces the guess for the targets it names."""
     try:
-        reading = read_delimited(path, column_map or {})
+        if path.is_dir():
+            reading = read_folder(path, column_map or {})
+        elif path.exists() and not path.is_file():
+            raise Refused("it is neither a file nor a folder. Save it to a file first.")
+        elif path.suffix.lower() in IMAGE_SUFFIXES and path.exists():
+            reading = Reading("An image without a table", image_records(path.parent, [path]))
+        else:
+            reading = read_file(path, column_map or {})
     except OSError as error:
-        raise Refused(f"{path.name}: {error.strerror}.") from error
-    reading.folder = path.parent
+        raise Refused(f"{storable(path.name)}: {error.strerror}.") from error
+    except Refused as error:
+        error.args = (storable(f"{path.name or path}: {error}"),)
+        raise
+    reading.folder = path if path.is_dir() else path.parent
     return reading

@@ -12,7 +12,7 @@ from typing import TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.ingest.readers import limits
-from curatorium.ingest.readers.decoding import Encoding, detect_encoding
+from curatorium.ingest.readers.decoding import Encoding, mended, needs_mending
 from curatorium.ingest.readers.headers import (
     SAMPLE_ROWS,
     column_names,
@@ -20,9 +20,9 @@ from curatorium.ingest.readers.headers import (
     header_score,
     skipped_rows_warning,
 )
-from curatorium.ingest.readers.mapped import Row, read_rows
+from curatorium.ingest.readers.cells import Row
+from curatorium.ingest.readers.mapped import read_rows
 from curatorium.ingest.readers.targets import ColumnMap
-from curatorium.ingest.readers.values import CLEANED, cleaned
 from curatorium.ingest.records import Reading, Rejected
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -76,7 +76,7 @@ class _Lines:
 def _parse(path: Path, encoding: Encoding, separator: str, width: int = 0) -> Generator[_Parsed]:
     with encoding.open(path) as file:
         lines = _Lines(file)
-        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != " ")
         number = 1
         while True:
             lines.taken, lines.size = [], 0
@@ -142,11 +142,12 @@ def _choose_separator(path: Path, encoding: Encoding, column_map: ColumnMap) -> 
     return max(((separator, _sample(path, encoding, separator)) for separator in _SEPARATORS), key=merit)
 
 
-def read_delimited(path: Path, column_map: ColumnMap) -> Reading:
-    encoding = detect_encoding(path)
+def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Reading:
     separator, sample = _choose_separator(path, encoding, column_map)
-    if sample and sample[0].fault and header_score(sample[0].text.split(separator), column_map):
+    if sample and sample[0].fault and header_score(sample[0].text.split(separator), column_map) > 1:
         raise Refused(f"the header on line {sample[0].line} cannot be read. {sample[0].fault}")
+    if sample and all(row.fault for row in sample):
+        raise Refused(f"line {sample[0].line} cannot be read. {sample[0].fault}")
     at = find_header([row.cells for row in sample], column_map)
     header = sample[at]
     named = max(number for number, cell in enumerate(header.cells, 1) if cell.strip())
@@ -167,14 +168,11 @@ def read_delimited(path: Path, column_map: ColumnMap) -> Reading:
                 continue  # exports joined end to end repeat their header
             if row.fault or len(cells) not in (width, len(names)) or "".join(cells[len(names) :]).strip():
                 reason = row.fault or _ragged(len(cells), len(names))
-                yield Rejected(place, reason, {"text": cleaned(row.text.rstrip("\r\n"))})
+                yield Rejected(place, reason, {"text": mended(row.text.rstrip("\r\n"), [])})
                 continue
             notes = [row.warning] if row.warning else []
-            if "\x00" in row.text:
-                cells = cleaned(cells)
-                notes.append(CLEANED)
-            elif "\ufffd" in row.text:
-                notes.append("It holds �, the mark of a character that was lost before or during export.")
+            if needs_mending(row.text):
+                cells = mended(cells, notes)
             if "\r" in row.text.rstrip("\r\n"):
                 cells = [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
             source = dict(zip(names, cells, strict=False))
@@ -184,9 +182,12 @@ def read_delimited(path: Path, column_map: ColumnMap) -> Reading:
             yield Row(place, source, notes)
 
     form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding.name})"
-    return read_rows(
-        form, names if width == len(names) and not widths else names[:named], rows(), column_map, warnings
-    )
+    used = [
+        name
+        for number, name in enumerate(names)
+        if number < named or any("".join(row.cells[number : number + 1]).strip() for row in sample[at + 1 :])
+    ]
+    return read_rows(form, used, rows(), column_map, warnings)
 
 
 def _ragged(found: int, expected: int) -> str:

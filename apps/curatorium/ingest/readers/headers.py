@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from curatorium.core.errors import Refused
 from curatorium.ingest.readers import limits
+from curatorium.ingest.readers.decoding import mended
 from curatorium.ingest.readers.targets import ColumnMap, column_key, target_named
-from curatorium.terms.text import storable
 
 SAMPLE_ROWS = 60
 
@@ -41,7 +41,7 @@ def column_names(header: Sequence[str]) -> list[str]:
         raise Refused(f"it has {len(header):,} columns, and the limit is {limits.COLUMNS:,}.")
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
-        name = base = " ".join(storable(cell).replace("\ufeff", "").split()) or f"Column {number}"
+        name = base = " ".join(mended(cell, []).replace("\ufeff", "").split()) or f"Column {number}"
         copy = 1
         while name in names:
             copy += 1
@@ -54,4 +54,4 @@ def skipped_rows_warning(rows: Sequence[Sequence[str]]) -> list[str]:
     texts = [text for row in rows if (text := " ".join(" ".join(row).split()))]
     if not texts:
         return []
-    return [f"Skipped {len(texts)} row(s) above the header, starting with “{storable(texts[0][:80])}”."]
+    return [f"Skipped {len(texts)} row(s) above the header, starting with “{mended(texts[0][:80], [])}”."]

@@ -2,11 +2,13 @@
 
 MEGABYTE = 1024 * 1024
 
-FILE_BYTES = 20 * 1024 * MEGABYTE
-RECORD_CHARACTERS = 32 * MEGABYTE  # one JSON or XML record; a IIIF manifest of a long book is the largest
-ROW_CHARACTERS = 4 * MEGABYTE
+FILE_BYTES = 200 * 1024 * MEGABYTE
+RECORD_CHARACTERS = 16_000_000  # one JSON or XML record; a IIIF manifest of a long book is the largest
+RECORD_ELEMENTS = 200_000
+ROW_CHARACTERS = 4_000_000
 COLUMNS = 2000
 NESTING = 64
 ID_CHARACTERS = 255
-WORKBOOK_BYTES = 2048 * MEGABYTE  # unpacked
-SHARED_TEXT_BYTES = 256 * MEGABYTE  # a workbook's table of distinct texts, which has to be held in memory
+WORKBOOK_BYTES = 4096 * MEGABYTE  # unpacked
+WORKBOOK_EXPANSION = 200
+SHARED_TEXT_BYTES = 512 * MEGABYTE  # a workbook's table of distinct texts, which has to be held in memory

@@ -1,40 +1,26 @@
 """Builds records from rows or JSON objects, by a mapping of targets to columns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from itertools import zip_longest
-from typing import Any
 
-from curatorium.ingest.readers.targets import CellRule, ColumnMap, choose_mapping, column_key, recognise
-from curatorium.ingest.readers.values import checked, dated, distinct, is_url, maker
+from curatorium.ingest.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
+from curatorium.ingest.readers.makers import maker
+from curatorium.ingest.readers.statements import makers_in, qualifier_in
+from curatorium.ingest.readers.targets import ColumnMap, Layout, choose_mapping, recognise, target_named
+from curatorium.ingest.readers.values import checked, dated, distinct, is_url, located
 from curatorium.ingest.records import ImageRef, Reading, Record, Rejected, Value
+from curatorium.terms.dates import parse_years
 
-Source = dict[str, Any]
+Cells = dict[str, list[list[str]]]  # per target, per column, the values
 
-_OUTSIDE_BRACKETS = r"[;|](?![^()\[\]]{0,200}[)\]])"
-_BETWEEN_FILES = (
-    r"[|\n]|;\s|[;,]\s*(?=https?://)|(?i:(?<=\.jpg)|(?<=\.png)|(?<=\.tif)|(?<=\.jpeg|\.tiff|\.webp))\s*[;,]"
-)
-# Titles and dates stay whole. Commas never split: they are inside places and inverted names.
-_SPLIT_BY_DEFAULT = {
-    **dict.fromkeys(("creator", "creator_qualifier", "creator_suffix", "creator_role"), _OUTSIDE_BRACKETS),
-    **dict.fromkeys(("culture", "origin"), _OUTSIDE_BRACKETS),
-    **dict.fromkeys(("origin_parts", "origin_qualifier"), r"\|"),
-    "creator_authority": r"[;|]",
-    "knowledge_labels": r"[;|\n]",
-    "image": _BETWEEN_FILES,
-}
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
-_PLAIN_ORIGIN = {"made in", "from", "object place", "country of origin", "geography", "place", "place made"}
-
-
-@dataclass
-class Row:
-    place: str
-    source: Source
-    warnings: list[str] = field(default_factory=list)
+_PLAIN_FIELDS = ("title", "culture", "medium", "style", "technique")
+_MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_TOTAL = re.compile(r"(grand |sub)?totals?\b.{0,20}|sum|summe|gesamt|totaal|合計|合计|итого", re.IGNORECASE)
+_parse_years = lru_cache(maxsize=4096)(parse_years)
 
 
 def read_rows(
@@ -44,146 +30,167 @@ def read_rows(
     column_map: ColumnMap,
     warnings: list[str],
 ) -> Reading:
-    layout = recognise(columns)
-    mapping = choose_mapping(columns, layout, column_map)
-    readers = {
-        target: [_cell_reader(name, target, layout.cells.get(column_key(name), CellRule())) for name in names]
-        for target, names in mapping.items()
-    }
+    table = Table(columns, recognise(columns), column_map)
 
     def records() -> Iterator[Record | Rejected]:
         for row in rows:
-            if isinstance(row, Rejected):
-                yield row
+            yield row if isinstance(row, Rejected) else table.record(row)
+
+    form = f"{form}, {table.layout.name}" if table.layout.name else form
+    warnings += table.doubts()
+    return Reading(form, records(), columns, table.mapping, warnings)
+
+
+class Table:
+    """A set of columns with its mapping."""
+
+    def __init__(self, columns: list[str], layout: Layout, column_map: ColumnMap) -> None:
+        self.columns = columns
+        self.layout = layout
+        self.mapping = choose_mapping(columns, layout, column_map)
+        self._asked = bool(column_map)
+        self._readers = [
+            (target, [cell_reader(name, target, layout, columns) for name in names])
+            for target, names in self.mapping.items()
+        ]
+        self._pairs = {target: self._paired_columns(target) for target in _MAKER_DETAILS}
+
+    def doubts(self) -> list[str]:
+        """Warnings for columns that look like a field, but lost to another column."""
+        used = {name for names in self.mapping.values() for name in names}
+        return [
+            f"“{name}” was not used, as “{self.mapping[target][0]}” fills the {target}. Map it to change that."
+            for name in self.columns
+            if not (self.layout.name or self._asked or name in used or "." in name.rstrip("."))
+            and (target := target_named(name)) in ("id", "title", "creator", "culture", "origin", "date")
+        ]
+
+    def _paired_columns(self, target: str) -> list[int | None]:
+        """For each column of makers, which of the target's columns describes it: "Role 2" for "Maker 2"."""
+        makers, details = (
+            [re.sub(r"\D", "", name) or "1" for name in self.mapping.get(each, ())]
+            for each in ("creator", target)
+        )
+        if len(set(makers)) < len(makers) or len(makers) == 1:
+            return [at if at < len(details) else None for at in range(len(makers))]
+        return [details.index(number) if number in details else None for number in makers]
+
+    def record(self, row: Row) -> Record | Rejected:
+        cells = {target: [read(row) for read in readers] for target, readers in self._readers}
+        for target in self.layout.first_of:
+            if target in cells:
+                cells[target] = [next(filter(any, cells[target]), [""])]
+        texts = {target: [text for cell in each for text in cell if text] for target, each in cells.items()}
+        first = {target: found[0] for target, found in texts.items() if found}
+        if fault := self._fault_in_id(row, texts):
+            return Rejected(row.place, fault, row.source)
+        if row.retyped:
+            self._note_retyped(row)
+
+        fields = {name: distinct(map(Value, texts[name])) for name in _PLAIN_FIELDS if name in texts}
+        if "creator" in cells or "creator_statement" in cells:
+            fields["creator"] = self._makers(cells, first, row.warnings)
+        if "origin" in cells or "origin_parts" in cells:
+            fields["origin"] = _origins(cells)
+        if not cells.keys().isdisjoint(("date", "period", "year_begin", "year_end")):
+            fields["period"] = self._periods(texts, first, row.warnings)
+        credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
+        url = first.get("source_url", "")
+        return checked(
+            Record(
+                row.place,
+                first.get("id", ""),
+                fields,
+                [ImageRef(location, credit, licence) for location in dict.fromkeys(texts.get("image", ()))],
+                accession_number=first.get("accession_number", ""),
+                object_type=first.get("object_type", ""),
+                credit_line=first.get("credit_line", ""),
+                rights=first.get("rights", ""),
+                source_url=url if is_url(url) else "",
+                knowledge_labels=texts.get("knowledge_labels", []),
+                raw=row.source,
+                warnings=row.warnings,
+            )
+        )
+
+    def _fault_in_id(self, row: Row, texts: dict[str, list[str]]) -> str:
+        if len(texts["id"]) != 1:
+            return "It has more than one id." if texts["id"] else "It has no id."
+        text = texts["id"][0]
+        is_date = row.retyped and row.retyped.get(self.mapping["id"][0]) == "date"
+        if is_date or _ROUNDED_ID.fullmatch(text) or SPREADSHEET_ERROR.fullmatch(text):
+            return f"A spreadsheet has turned its id into {text}. Format the column as text and export again."
+        if _TOTAL.fullmatch(text) and not any(map(str.isalpha, "".join(texts.get("title", ())))):
+            return "It is a row of totals, not an object."
+        return "" if text.strip("-=_*:") else "It is a dividing line, not an object."
+
+    def _note_retyped(self, row: Row) -> None:
+        for column in dict.fromkeys(self.mapping["id"] + self.mapping.get("accession_number", [])):
+            if kind := row.retyped.get(column):
+                row.warnings.append(
+                    f"“{column}” is stored as a {kind}, {row.source[column]}, and may differ from what was typed "
+                    "(1990.10 becomes 1990.1). Format the column as text."
+                )
+
+    def _makers(self, cells: Cells, first: dict[str, str], warnings: list[str]) -> list[Value]:
+        columns = cells.get("creator", [])
+        if statement := first.get("creator_statement"):
+            if stated := makers_in(statement, [name for names in columns for name in names]):
+                return distinct(stated)
+        makers = []
+        for at, names in enumerate(columns):
+            if not any(names):
                 continue
-            cells = {target: [read(row.source) for read in each] for target, each in readers.items()}
-            for target in layout.first_of:
-                if target in cells:
-                    slots = zip_longest(*cells[target], fillvalue="")
-                    cells[target] = [[next(filter(None, slot), "") for slot in slots]]
-            yield _record(row, cells)
+            details = [
+                [] if (paired := self._pairs[target][at]) is None else cells[target][paired]
+                for target in _MAKER_DETAILS
+            ]
+            if any(any(detail) and len(detail) != len(names) for detail in details[:3]):
+                warnings.append("The makers and their roles differ in number, and were paired in order.")
+            slots = [list(slot) for slot in zip_longest(names, *details, fillvalue="")]
+            if at and self.layout.repeats_first_maker and (lead := "".join(columns[0])):
+                repeats = sorted(
+                    (slot for slot in slots if lead in slot[0]), key=lambda slot: slot[0] != lead
+                )
+                slots = [slot for slot in slots if not repeats or slot is not repeats[0]]
+            for slot in slots:
+                slot[1] = slot[1] or qualifier_in(first.get("creator_caption", ""), slot[0])
+                makers.append(maker(*slot))
+        return distinct(makers)
 
-    return Reading(f"{form}, {layout.name}" if layout.name else form, records(), columns, mapping, warnings)
-
-
-def _cell_reader(column: str, target: str, rule: CellRule) -> Callable[[Source], list[str]]:
-    """A function that gives a column's values. Empty slots stay, so that parallel lists line up."""
-    pattern = rule.split or _SPLIT_BY_DEFAULT.get(target)
-    split = re.compile(pattern).split if pattern else None
-    path = column.split(".")
-
-    def read(source: Source) -> list[str]:
-        cell = source.get(column)
-        if isinstance(cell, str):
-            texts, listed = [cell], False
-        else:
-            texts, listed = _texts_at(source, [column] if column in source else path)
-        if rule.remove:
-            texts = [re.sub(rule.remove, "", text) for text in texts]
-        if split and not listed:  # a JSON list has already said where its values end
-            texts = split(texts[0])
-        texts = [text.strip() for text in texts]
-        if rule.rename:
-            texts = [rule.rename.get(text.lower(), text) for text in texts]
-        if rule.template:
-            texts = [text and rule.template.replace("{}", text) for text in texts]
-        return texts
-
-    return read
+    def _periods(
+        self, texts: dict[str, list[str]], first: dict[str, str], warnings: list[str]
+    ) -> list[Value]:
+        dates, periods = texts.get("date", []), texts.get("period", [])
+        if "date" not in texts and periods and re.search(r"\d", periods[0]):
+            dates, periods = periods[:1], periods[1:]  # the table keeps its date text under "period"
+        date = dated("".join(dates[:1]), first.get("year_begin", ""), first.get("year_end", ""), warnings)
+        if date and self.layout.check_years:
+            date = _without_contradiction(date, warnings)
+        return distinct([date, *map(Value, dates[1:] + periods)])
 
 
-def _texts_at(node: Any, path: list[str]) -> tuple[list[str], bool]:
-    """The texts at a dotted path, and whether a list lay on the way."""
-    if isinstance(node, list):
-        return [text for item in node for text in _texts_at(item, path)[0]], True
-    if isinstance(node, dict):
-        for length in range(1, len(path) + 1):  # a key may itself hold dots
-            if (key := ".".join(path[:length])) in node:
-                return _texts_at(node[key], path[length:])
-        label = None if path else next((key for key in LABEL_KEYS if key in node), None)
-        return _texts_at(node[label], []) if label else ([""], False)
-    return ["" if node is None or path else str(node)], False
+def _without_contradiction(date: Value, warnings: list[str]) -> Value:
+    first, last, worded = date.year_begin, date.year_end, _parse_years(date.wording)
+    if first is None or last is None or not worded:
+        return date
+    shared = min(last, worded.end) - max(first, worded.begin)
+    # Neighbouring centuries may share a year.
+    if shared > 0 or (shared == 0 and (first == last or worded.begin == worded.end)):
+        return date
+    warnings.append(f"The years {first} to {last} don’t fit “{date.wording[:60]}”, and were left out.")
+    return replace(date, year_begin=None, year_end=None)
 
 
-# Where a JSON object stands in place of a text, these keys hold the text.
-LABEL_KEYS = ("wording", "name", "value", "text", "label", "title", "@value", "qualifier", "path", "url")
-
-
-def _record(row: Row, cells: dict[str, list[list[str]]]) -> Record | Rejected:
-    texts = {
-        target: [text for column in columns for text in column if text] for target, columns in cells.items()
-    }
-    first = {target: found[0] for target, found in texts.items() if found}
-    external_id = first.get("id", "")
-    if len(texts["id"]) > 1:
-        return Rejected(row.place, "It has more than one id.", row.source)
-    if _ROUNDED_ID.fullmatch(external_id) or _SPREADSHEET_ERROR.fullmatch(external_id):
-        reason = (
-            f"A spreadsheet has turned its id into {external_id}. Format the column as text and export again."
-        )
-        return Rejected(row.place, reason, row.source)
-
-    fields = {name: distinct(map(Value, texts[name])) for name in ("title", "culture") if name in texts}
-    if "creator" in cells:
-        fields["creator"] = _makers(cells, row.warnings)
-    if "origin" in cells or "origin_parts" in cells:
-        fields["origin"] = _origins(cells)
-    if not cells.keys().isdisjoint(("date", "period", "year_begin", "year_end")):
-        fields["period"] = _periods(texts, first, row.warnings)
-    credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
-    url = first.get("source_url", "")
-    return checked(
-        Record(
-            row.place,
-            external_id,
-            fields,
-            [ImageRef(location, credit, licence) for location in dict.fromkeys(texts.get("image", ()))],
-            accession_number=first.get("accession_number", ""),
-            object_type=first.get("object_type", ""),
-            credit_line=first.get("credit_line", ""),
-            rights=first.get("rights", ""),
-            source_url=url if is_url(url) else "",
-            knowledge_labels=texts.get("knowledge_labels", []),
-            raw=row.source,
-            warnings=row.warnings,
-        )
+def _origins(cells: Cells) -> list[Value]:
+    places, words = (
+        [text for cell in cells.get(name, ()) for text in cell] for name in ("origin", "origin_qualifier")
     )
-
-
-def _slots(cells: dict[str, list[list[str]]], target: str) -> list[str]:
-    return [text for column in cells.get(target, ()) for text in column]
-
-
-def _makers(cells: dict[str, list[list[str]]], warnings: list[str]) -> list[Value]:
-    names = _slots(cells, "creator")
-    details = [_slots(cells, f"creator_{part}") for part in ("qualifier", "suffix", "role", "authority")]
-    if any(any(detail) and len(detail) != len(names) for detail in details[:3]) and any(names):
-        warnings.append(
-            "The makers and their roles or qualifiers differ in number, and were paired in order."
-        )
-    return distinct(maker(*slot) for slot in zip_longest(names, *details, fillvalue=""))
-
-
-def _origins(cells: dict[str, list[list[str]]]) -> list[Value]:
-    places = _slots(cells, "origin")
     if not any(places):
         columns = [parts for parts in cells.get("origin_parts", ()) if any(parts)]
         count = max(map(len, columns), default=0)
         # A part that is given once, such as the country, belongs to each of the places.
         slots = zip_longest(*(parts * count if len(parts) == 1 else parts for parts in columns), fillvalue="")
         places = [", ".join(dict.fromkeys(filter(None, slot))) for slot in slots]
-    values = []
-    for place, words in zip_longest(places, _slots(cells, "origin_qualifier"), fillvalue=""):
-        if place and words and words.lower() not in _PLAIN_ORIGIN:
-            values.append(Value(f"{words} {place}", qualifier=words))
-        else:
-            values.append(Value(place, role=words))
-    return distinct(values)
-
-
-def _periods(texts: dict[str, list[str]], first: dict[str, str], warnings: list[str]) -> list[Value]:
-    dates, periods = texts.get("date", []), texts.get("period", [])
-    if "date" not in texts and periods and re.search(r"\d", periods[0]):
-        dates, periods = periods[:1], periods[1:]  # the table keeps its date text under "period"
-    date = dated(dates[0] if dates else "", first.get("year_begin", ""), first.get("year_end", ""), warnings)
-    return distinct([date, *map(Value, dates[1:] + periods)])
+    words = words * len(places) if len(words) == 1 else words
+    return distinct(located(place, how) for place, how in zip_longest(places, words, fillvalue=""))

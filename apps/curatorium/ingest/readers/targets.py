@@ -22,6 +22,9 @@ TARGETS = {
     "period": "Period",
     "year_begin": "Earliest year",
     "year_end": "Latest year",
+    "medium": "Medium",
+    "style": "Style",
+    "technique": "Technique",
     "image": "Image",
     "accession_number": "Accession number",
     "object_type": "Object type",
@@ -33,11 +36,18 @@ TARGETS = {
     "creator_suffix": "Words after the maker’s name",
     "creator_role": "Maker’s role",
     "creator_authority": "Maker’s authority id",
+    "creator_statement": "Makers with their biographies",
+    "creator_caption": "Caption that qualifies the makers",
     "origin_parts": "Parts of the place, smallest first",
     "origin_qualifier": "Words before the place",
     "image_credit": "Image credit",
     "image_licence": "Image licence",
 }
+_NUMBERED = ("title", "creator", "creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
+_NUMBERED += ("culture", "origin", "medium", "style", "technique", "image")
+# JSON often nests its fields one level down, as the `jsonl` export does.
+_NESTED = re.compile(r"^(fields|metadata|attributes|properties|_source)\.")
+_OFTEN_ADDED = ("culture", "origin", "period", "style", "knowledge_labels")
 _OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": "creator"}
 
 
@@ -57,10 +67,17 @@ class NeedsMapping(Refused):
 class CellRule:
     """How one museum writes one column. The steps apply in this order."""
 
+    html: bool = False
     remove: str = ""  # a pattern to delete
-    split: str = ""  # a pattern between values
+    split: str = ""  # a pattern between values, or "never"
+    counted_by: str = ""  # a column with one entry for each value, where a value can hold the separator
+    extract: str = ""  # a pattern whose group is the value
+    biography: bool = False  # names have life dates and nationality attached
     rename: Mapping[str, str] = field(default_factory=dict)
-    template: str = ""  # the value goes where {} stands
+    template: str = ""  # the value goes where {} stands, and the base where {base} does
+    base: Sequence[str] = ()  # where an API's reply gives the base, and what to use when it doesn't
+    otherwise: str = ""  # a column that fills this one's empty slots
+    damaged: str = ""  # a pattern for values that a spreadsheet has spoiled
 
 
 @dataclass(frozen=True)
@@ -68,16 +85,22 @@ class Layout:
     """A file in mappings/museums. The layout of an unrecognised table has no name and no rules."""
 
     name: str = ""
-    recognised_by: Sequence[str] = ()
+    recognised_by: Sequence[Sequence[str]] = ()  # any one of these sets of columns
     columns: ColumnMap = field(default_factory=dict)
-    cells: Mapping[str, CellRule] = field(default_factory=dict)
+    cells: Mapping[str, CellRule] = field(default_factory=dict)  # by "column", or by "target: column"
     first_of: Sequence[str] = ()  # targets whose columns are alternatives, best first
+    labels: Mapping[str, str] = field(default_factory=dict)  # per target, which label/content pairs count
+    repeats_first_maker: bool = False
+    check_years: bool = False  # its years are known to contradict its dates at times
+
+
+_UNRECOGNISED = Layout()
 
 
 @lru_cache(maxsize=8192)
 def column_key(name: str) -> str:
     """What is left of a column's name without case, accents, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name))
+    return re.sub(r"[\W_]+", "", fold(name).replace("#", "no"))
 
 
 @cache
@@ -103,17 +126,19 @@ def _targets_by_key() -> dict[str, str]:
 
 def target_named(name: str) -> str:
     """The target that a column's name or a free-text label suggests, or "". "Image 2" is an image."""
-    known, key = _targets_by_key(), column_key(name)
+    known, key = _targets_by_key(), column_key(_NESTED.sub("", name))
     if key in known:
         return known[key]
     target = known.get(key.rstrip("0123456789"), "")
-    return target if target in ("title", "creator", "culture", "origin", "image") else ""
+    return target if target in _NUMBERED else ""
 
 
 def recognise(columns: Iterable[str]) -> Layout:
-    keys = {column_key(column) for column in columns}
-    matches = (layout for layout in _layouts() if keys.issuperset(map(column_key, layout.recognised_by)))
-    return next(matches, Layout())
+    keys = set(map(column_key, columns))
+    for layout in _layouts():
+        if any(keys.issuperset(map(column_key, names)) for names in layout.recognised_by):
+            return layout
+    return _UNRECOGNISED
 
 
 def choose_mapping(columns: list[str], layout: Layout, column_map: ColumnMap) -> dict[str, list[str]]:
@@ -142,33 +167,34 @@ def _from_layout(columns: list[str], layout: Layout) -> dict[str, list[str]]:
         target: [present[key] for key in map(column_key, names) if key in present]
         for target, names in layout.columns.items()
     }
-    # People add a column of their own photographs to a museum's export.
-    own = [column for column in columns if column_key(column) in ("image", "imagefile", "filename")]
+    # People add columns of their own to a museum's export.
+    added = _from_names([column for column in columns if "." not in column])
+    own = [column for column in added.get("image", ()) if column_key(column) != "images"]
+    own = [column for column in own if not any(column in names for names in mapping.values())]
     mapping["image"] = own + mapping.get("image", [])
-    return mapping
+    lacking = [target for target in _OFTEN_ADDED if target not in layout.columns]
+    return mapping | {target: added[target] for target in lacking if target in added}
 
 
 def _from_names(columns: list[str]) -> dict[str, list[str]]:
     mapping: dict[str, list[str]] = {}
     for column in columns:
-        # The `jsonl` export nests its fields.
-        if target := target_named(column.removeprefix("fields.")):
+        if target := target_named(column):
             mapping.setdefault(target, []).append(column)
     for target, names in mapping.items():
-        keys = _synonyms()[target]
-        rank = {name: keys.index(key) for name in names if (key := _stem(name, keys)) in keys}
-        names.sort(key=lambda name: rank.get(name, len(keys)))
-        if target in ("title", "creator", "culture", "origin", "date"):
-            # "Maker 2" continues "Maker", but "Name" beside "Title" is something else.
-            names[:] = [name for name in names if rank.get(name) == rank.get(names[0])]
-        elif target not in ("period", "image", "origin_parts", "knowledge_labels"):
-            del names[1:]
+        names.sort(key=name_rank)
+        if target in ("period", "image", "origin_parts", "knowledge_labels"):
+            continue
+        # "Maker 2" continues "Maker", but "Name" beside "Title" is something else.
+        alike = [name for name in names if name_rank(name) == name_rank(names[0])]
+        names[:] = alike if target in (*_NUMBERED, "date") else names[:1]
     return mapping
 
 
-def _stem(name: str, keys: list[str]) -> str:
-    key = column_key(name.removeprefix("fields."))
-    return key if key in keys else key.rstrip("0123456789")
+def name_rank(name: str) -> int:
+    """How surely a name means the target that it suggests. The surest is 0."""
+    keys, key = _synonyms()[target_named(name)], column_key(_NESTED.sub("", name))
+    return keys.index(key if key in keys else key.rstrip("0123456789"))
 
 
 def _target(name: str) -> str:

@@ -1,49 +1,32 @@
 """The rules that every format shares for turning source text into values and records."""
 
+import html
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
 
+from curatorium.core.errors import Refused
 from curatorium.ingest.readers import limits
 from curatorium.ingest.records import Record, Rejected, Value
-from curatorium.terms.text import fold, storable
 
-# People whom a record names, but who did not make the object.
-_NOT_A_MAKER = re.compile(
-    r"\b(sitters?|donors?|patrons?|owners?|collectors?|collected|commission\w*|dedicatee|dedicated|subject"
-    r"|depicted|person in photograph|lenders?|vendor|seller|dealer|retail\w*|recipient|addressee|honoree"
-    r"|associated|user|used by|worn by|made for|restore\w+|culture|excavat\w+|expedition|correspondent"
-    r"|avbildad|givare|bestallare|agare|geportretteerde|opdrachtgever|schenker|dargestellte\w*|auftraggeber\w*"
-    r"|stifter\w*|vorbesitzer\w*|commanditaire|donateur|donatrice)\b"
-)
-_FORMER = re.compile(
-    r"\b((former|previous|once|traditional)(ly)? (attribut|ascribed|given|as\b)|formerly$|rejected attribution"
-    r"|tidigare (attribu|tillskriv)|(voorheen|vroeger) toegeschreven|verworpen toeschrijving"
-    r"|(fruher|ehemals)\w* zu(geschrieben|schreibung)|ancienne(ment)? attribu)"
-)
-# Role terms that are really qualifiers, and how the wording says them.
-_QUALIFYING_ROLES = [
-    (re.compile(pattern), words)
-    for pattern, words in (
-        (r"kopia efter|kopie (naar|nach)|copie d.apres|copy after", "Copy after"),
-        (r"efter|naar( .*)?|nach|d.apres|artist after", "After"),
-        (r"tillskriven|attribuerad( till)?|toegeschreven aan|zugeschrieben|attribuee? a|attributed", "Attributed to"),
-        (r"(hans )?(atelje|verkstad)( av)?|atelier( van| de)?|werkplaats van|werkstatt|workshop", "Workshop of"),
-        (r"(hans )?skola|school( van)?|schule|ecole de", "School of"),
-        (r"(hans )?krets|omgeving van|umkreis|entourage de|circle", "Circle of"),
-        (r"efterfoljare( till)?|navolger van|nachfolger?|suiveur de|follower", "Follower of"),
-        (r"(hans )?(art|maner)|manier van|maniere de|manner", "Manner of"),
-        (r"mojligen|mogelijk", "Possibly"),
-        (r"troligen|waarschijnlijk|wohl", "Probably"),
-    )
-]  # fmt: skip
-_QUALIFYING_WORDS = re.compile(r"\b(after|attributed|ascribed|possibly|probably|pseudo|copy)\b| of$")
-_CONJUNCTION = re.compile(r"^(and|&)\b\s*|\s*\b(and|&)$", re.IGNORECASE)
+Item = TypeVar("Item")
+
 _AUTHORITY_PAGES = (
     ("vocab.getty.edu/page/", "vocab.getty.edu/"),
     ("https://vocab.getty.edu/", "http://vocab.getty.edu/"),
     ("https://www.wikidata.org/wiki/", "http://www.wikidata.org/entity/"),
 )
+_LINE_BREAK = re.compile(r"<(br|/p|/div|/li)\s*/?>", re.IGNORECASE)
+_INLINE_TAG = re.compile(
+    r"</?(a|b|i|u|p|em|strong|span|div|small|sub|sup|nobr|ul|ol|li|cite|font|img)(\s[^<>]*|/)?>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_BEFORE_THE_ERA = re.compile(r"\bB\.? ?C\b|\bB\.?C\.?E\b")
+_IN_THE_ERA = re.compile(r"(?<![A-Z.])(A\.? ?D|C\.?E)\b")
+_DOUBT = re.compile(r"possibl|probabl|presum|attribut|perhaps|said to|reported|alleged", re.IGNORECASE)
+_KNOWLEDGE_LABEL = re.compile(r"^(TK|BC) [A-Z]|(?i:traditional knowledge|localcontexts)")
 _YEAR = re.compile(
     r"(?P<minus>[-−])?\+?(?P<digits>\d{1,3}(?:[, \u00a0\u202f'’]\d{3})+|\d{1,9})"
     r"(?:[.,]0{1,2}|-\d\d-\d\d(?:[T ].*)?|-(?:0\d|1[0-2]))?\s*(?P<era>B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)?",
@@ -51,32 +34,39 @@ _YEAR = re.compile(
 )
 
 
-def maker(
-    name: str, qualifier: str = "", suffix: str = "", role: str = "", authority: str = "", language: str = ""
-) -> Value | None:
-    """A creator with every qualifier in its wording, or None for someone who did not make the object."""
-    if not name or _FORMER.match(fold(name)):
-        return None
-    if not (qualifier or suffix or role or authority):
-        return Value(name, language)
-    about = fold(f"{role} {qualifier}")
-    if _NOT_A_MAKER.search(about) or _FORMER.search(about) or _FORMER.search(fold(suffix)):
-        return None
-    qualifier, suffix = _CONJUNCTION.sub("", qualifier), _CONJUNCTION.sub("", suffix)
-    if qualifier:
-        qualifier = _in_english(qualifier) or qualifier
-    if implied := _in_english(role) or (role if _QUALIFYING_WORDS.search(fold(role)) else ""):
-        qualifier = qualifier if fold(implied) in fold(qualifier) else f"{qualifier} {implied}".strip()
-        role = ""
-    wording = name if fold(name).startswith(f"{fold(qualifier)} ") else f"{qualifier} {name}".strip()
-    if suffix:
-        wording += suffix if suffix.startswith(",") else f" {suffix}"
-    return Value(wording, language, qualifier, role, authority_uri(authority))
+def plain_text(markup: str) -> str:
+    """The words in a piece of HTML. Other text in angle brackets, such as "<unknown>", stays."""
+    if "<" in markup:
+        markup = _INLINE_TAG.sub("", _LINE_BREAK.sub("\n", markup))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), markup).strip()
 
 
-def _in_english(term: str) -> str:
-    folded = fold(term)
-    return next((words for pattern, words in _QUALIFYING_ROLES if pattern.fullmatch(folded)), "")
+def listed(node: Any) -> list[Any]:
+    """JSON-LD writes a list of one as the item alone."""
+    return node if isinstance(node, list) else [] if node is None else [node]
+
+
+def objects(node: Any, *path: str) -> list[dict[str, Any]]:
+    """The JSON objects at a path, passing through lists and over anything of another shape."""
+    found = [item for item in listed(node) if isinstance(item, dict)]
+    for key in path:
+        found = [item for parent in found for item in objects(parent.get(key))]
+    return found
+
+
+def text_at(node: Any, *keys: str) -> str:
+    """The first text under any of the keys."""
+    for key in keys if isinstance(node, dict) else ():
+        for item in listed(node.get(key)):
+            if isinstance(item, str | int | float) and (text := str(item).strip()):
+                return text
+    return ""
+
+
+def best_authority(addresses: Iterable[str]) -> str:
+    """Getty's vocabularies first, then Wikidata, then any other."""
+    uris = [uri for uri in map(authority_uri, addresses) if uri]
+    return min(uris, key=lambda uri: ("vocab.getty.edu" not in uri, "wikidata.org" not in uri), default="")
 
 
 def authority_uri(address: str) -> str:
@@ -88,6 +78,15 @@ def authority_uri(address: str) -> str:
 
 def is_url(text: str) -> bool:
     return text[:8].lower().startswith(("http://", "https://"))
+
+
+def located(place: str, how: str = "", language: str = "", authority: str = "") -> Value | None:
+    """An origin. Doubt ("Probably made in") joins the wording; what the place is ("Found") is its role."""
+    if not place:
+        return None
+    if how and _DOUBT.search(how):
+        return Value(f"{how} {place}", language, qualifier=how, authority=authority)
+    return Value(place, language, role=how, authority=authority)
 
 
 def year_of(text: str) -> int | None:
@@ -106,14 +105,18 @@ def dated(wording: str, begin: str, end: str, warnings: list[str], language: str
             warnings.append(f"“{text[:60]}” is not a year, and was left out.")
     if not first and not last:  # museums write 0 for "not known"
         first = last = None
+    unsigned = first is not None and last is not None and min(first, last) > 0
+    if unsigned and _BEFORE_THE_ERA.search(wording) and not _IN_THE_ERA.search(wording):
+        warnings.append(f"The years {first} to {last} don’t fit “{wording[:60]}”, and were left out.")
+        first = last = None
     if first is not None and last is not None and first > last:
         warnings.append(f"The years {first} to {last} run backwards, and were left out.")
         first = last = None
-    wording = wording or _years_in_words(first, last)
+    wording = wording or years_in_words(first, last)
     return Value(wording, language, year_begin=first, year_end=last) if wording else None
 
 
-def _years_in_words(first: int | None, last: int | None) -> str:
+def years_in_words(first: int | None, last: int | None) -> str:
     begin, end = ("" if year is None else f"{-year} BCE" if year < 0 else str(year) for year in (first, last))
     if first is not None and last is not None and first < 0 <= last:
         end += " CE"
@@ -129,18 +132,17 @@ def distinct(values: Iterable[Value | None]) -> list[Value]:
     return list(kept.values())
 
 
-def cleaned(node: Any) -> Any:
-    """A copy of a source record without NUL and lone surrogates."""
-    if isinstance(node, str):
-        return storable(node)
-    if isinstance(node, list):
-        return [cleaned(item) for item in node]
-    if isinstance(node, dict):
-        return {storable(key): cleaned(item) for key, item in node.items()}
-    return node
+def once_each(values: Iterable[Value | None]) -> list[Value]:
+    """One value for each wording. A name that reads the same in two languages belongs to neither."""
+    kept: dict[str, Value] = {}
+    for value in distinct(values):
+        kept[value.wording] = replace(kept[value.wording], language="") if value.wording in kept else value
+    return list(kept.values())
 
 
-CLEANED = "Characters that cannot be stored (NUL, or half of a surrogate pair) were replaced with �."
+def english_first(language: str) -> int:
+    """A sort key, for where one language has to be chosen."""
+    return {"en": 0, "mul": 1, "": 1}.get(language.partition("-")[0], 2) * 2 + ("-" in language)
 
 
 def checked(record: Record) -> Record | Rejected:
@@ -148,4 +150,23 @@ def checked(record: Record) -> Record | Rejected:
         return Rejected(record.place, "It has no id.", record.raw)
     if len(record.external_id) > limits.ID_CHARACTERS:
         return Rejected(record.place, f"Its id is longer than {limits.ID_CHARACTERS} characters.", record.raw)
+    if any(mark in record.external_id for mark in "\n\r\ufffd"):
+        return Rejected(record.place, "Its id holds a line break or a lost character.", record.raw)
     return record
+
+
+def sentence(message: str) -> str:
+    return message[:1].upper() + message[1:]
+
+
+def knowledge_labels(texts: Iterable[str]) -> list[str]:
+    """The Traditional Knowledge and Biocultural Labels among statements of rights."""
+    return list(dict.fromkeys(text for text in texts if _KNOWLEDGE_LABEL.search(text)))
+
+
+def until_unreadable(items: Iterable[Item]) -> Iterator[Item | Rejected]:
+    """Once records have gone in it is too late to refuse the file, so the damage is one more rejection."""
+    try:
+        yield from items
+    except Refused as error:
+        yield Rejected("the rest of the file", sentence(str(error)))
