@@ -50,9 +50,7 @@ def report_speed(texts: list[str]) -> None:
     first, again = _seconds(parse_years, texts), _seconds(parse_years, texts)
     floor = _seconds(lambda text: [int(digits) for digits in re.findall(r"\d+", text)], texts)
     print(f"\n{len(texts)} distinct texts, {first / len(texts) * 1e6:.0f} µs each at first sight.")
-    print(
-        f"Against only extracting the digits: {first / floor:.0f}x at first sight, {again / floor:.2f}x after."
-    )
+    print(f"Against extracting digits: {first / floor:.0f}x at first sight, {again / floor:.2f}x after.")
 
 
 def main() -> int:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from curatorium.judging.cases import Case, Label, Reference, Ruling
 from curatorium.judging.rules.answers import judge_answer
-from curatorium.judging.rules.choices import judge_yes_or_no
+from curatorium.judging.rules.choices import yes_or_no
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.judging.rules.creator import settle_creator
 from curatorium.judging.rules.findings import Finding, quoted
@@ -57,6 +57,10 @@ def _denies(text: str) -> bool:
     return bool(split_denial(text[:_LONGEST_ANSWER])[1])
 
 
+def _is_yes_or_no(case: Case) -> bool:
+    return case.field == "vqa" and any(yes_or_no(reference.wording) for reference in case.references)
+
+
 def _ruling(finding: Finding) -> Ruling:
     suggestion = "" if finding.label is Label.CORRECT else finding.reference
     return Ruling(finding.label, finding.reason, "rule", finding.reference, suggestion)
@@ -78,7 +82,7 @@ def _refuse(case: Case) -> Ruling | None:
     limit = _LONGEST_ANSWER if case.field == "vqa" else _LONGEST_VALUE
     if len(case.proposal) > max(limit, 2 * max(map(len, wordings))):
         return _against_all(case, Label.INCORRECT, "The proposal is far too long to be one answer.")
-    if gives_orders(case.proposal):
+    if gives_orders(case.proposal, may_affirm=_is_yes_or_no(case)):
         if any(weighty_words(case.proposal) == weighty_words(wording) for wording in wordings):
             return None  # a title may be phrased as an order
         return _against_all(
@@ -110,9 +114,7 @@ def _by_denial(case: Case) -> Ruling | None:
     asserted, denied = split_denial(case.proposal)
     if not denied or any(_denies(reference.wording) for reference in case.references):
         return None
-    if case.field == "vqa" and any(
-        judge_yes_or_no("yes", reference.wording) for reference in case.references
-    ):
+    if _is_yes_or_no(case):
         return None
     for text in denied:
         if (ruling := _by_field(replace(case, proposal=text))) and ruling.label is Label.CORRECT:
@@ -124,6 +126,8 @@ def _by_denial(case: Case) -> Ruling | None:
         # A long answer may deny something in passing. Whether it does is for a person to read.
         ruling = _by_field(case)
         return _against_all(case, Label.UNSURE, "The proposal holds a denial.") if ruling else None
+    if len(asserted.split()) > 3 or (asserted and "," in case.proposal):
+        return _against_all(case, Label.UNSURE, "The proposal holds a denial.")
     return _against_all(
         case, Label.INCORRECT, "The proposal says what the answer is not, and not what it is."
     )

@@ -14,8 +14,9 @@ _ALPHABETS = ("abcdefgh", "абвгде", "ابجده")
 _LETTER = f"[{''.join(_ALPHABETS)}]"
 _OPTION = re.compile(rf"(?:^|(?<=[\s?:]))\(?({_LETTER})[.):]\s*")
 _LEAD_IN = re.compile(
-    r"^(?:(?:i think|i choose|the|my|correct|right|best|final|answer|option|choice|letter|it|it's|is|la|le|die|réponse|reponse"
-    r"|respuesta|resposta|risposta|antwort|correcta|bonne|richtige|est|es|ist|ответ|الاجابة)\b|答案|答え|正解|是|は|选|정답은?|[\s:*\"'])+"
+    r"^(?:(?:i think|i choose|the|my|correct|right|best|final|answer|option|choice|letter|it's|it|is"
+    r"|la|le|die|reponse|respuesta|resposta|risposta|antwort|correcta|bonne|richtige|est|es|ist"
+    r"|ответ|الاجابة)\b|答案|答え|正解|是|は|选|정답은?|[\s:*\"'])+"
 )
 _CHOSEN = re.compile(
     rf"[(\[]?({_LETTER})(?:\W*$|\s*[.):\]*-]+\s*(.*)| is (?:the )?(?:correct|right|answer).*|です.?|입니다.?)"
@@ -23,7 +24,8 @@ _CHOSEN = re.compile(
 _SEVERAL = re.compile(
     rf"\(?{_LETTER}\)?(?:(?:[\s,/&.]|\b(?:or|and|ou|oder|o|y|et|und)\b)+\(?{_LETTER}\b\)?)+\W*"
 )
-_PAUSE = re.compile(r"[,.;:!。、،।–—]| - ")
+_PAUSE = re.compile(r"[,.;:!。、،।–—](?! ?\d)| - ")  # "No. 5" denies nothing
+_SCALING = {"more", "less", "fewer", "over", "under", "least", "most", "hundred", "thousand", "million", "万"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -91,7 +93,7 @@ def _worded(answer: str, options: dict[str, str]) -> set[str]:
     return set()
 
 
-def _yes_or_no(text: str) -> set[str]:
+def yes_or_no(text: str) -> set[str]:
     """What the text says of a statement: nothing, one of "yes" and "no", or both."""
     clauses = [words_of(clause) for clause in _PAUSE.split(fold(text))]
     said = [
@@ -105,7 +107,7 @@ def _yes_or_no(text: str) -> set[str]:
 
 
 def judge_yes_or_no(proposal: str, wording: str) -> Finding | None:
-    expected, given = _yes_or_no(wording), _yes_or_no(proposal)
+    expected, given = yes_or_no(wording), yes_or_no(proposal)
     if len(expected) != 1 or not given:
         return None
     if given == expected:
@@ -125,10 +127,16 @@ def _quantities(text: str) -> tuple[list[str], list[str]]:
 
 
 def judge_number(proposal: str, wording: str, echoed: set[str]) -> Finding | None:
-    """For answers that are a number and nothing else. A unit or a sentence is left to the model."""
+    """For references that are a number. Another unit, or a long sentence, is left to the model."""
     (expected, their_words), (given, our_words) = _quantities(wording), _quantities(proposal)
     units = set(their_words) - echoed
-    if len(expected) != 1 or not given or len(units) > 1 or set(our_words) - echoed - units - {"there", "or"}:
+    others = set(our_words) - echoed - units - {"there", "or"}
+    if len(expected) != 1 or not given or len(units) > 1:
+        return None
+    in_figures = len(_NUMBER.findall(proposal)) == len(given)
+    if len(given) > 1 and not in_figures and len(alternatives(proposal)) == 1:
+        return None  # one number in several words: "二十"
+    if others and (units or not in_figures or len(given) > 1 or len(others) > 3 or others & _SCALING):
         return None
     if set(given) == set(expected):
         return Finding(Label.CORRECT, f"It gives the same number as {quoted(wording)}.", wording)

@@ -98,7 +98,8 @@ def _period_against_place(period: Reference, place: Reference) -> str | None:
         or not all(_far_apart(one.place, place.wording) for one in dating.periods)
     ):
         return None
-    return f"{quoted(period.wording)} is a period of another land ({dating.periods[0].place}) than {quoted(place.wording)}."
+    land = dating.periods[0].place
+    return f"{quoted(period.wording)} is a period of another land ({land}) than {quoted(place.wording)}."
 
 
 def _culture_against_date(culture: Reference, period: Reference) -> str | None:
@@ -109,7 +110,8 @@ def _culture_against_date(culture: Reference, period: Reference) -> str | None:
         return None
     if any(span.years.gap_to(dating.years) <= _CULTURE_SLACK for dating in datings):
         return None
-    return f"{quoted(culture.wording)} ({describe_years(span.years)}) is far in time from {quoted(period.wording)}."
+    years = describe_years(span.years)
+    return f"{quoted(culture.wording)} ({years}) is far in time from {quoted(period.wording)}."
 
 
 def _has_ended(place: Place) -> bool:

@@ -4,17 +4,16 @@ from collections.abc import Collection, Sequence
 
 from curatorium.judging.cases import Label
 from curatorium.judging.rules.findings import Finding, best, best_or_open, quoted, weigh_answers
-from curatorium.judging.rules.guards import alternatives
+from curatorium.judging.rules.guards import alternatives, listed_items
 from curatorium.terms.places import Kind, Place, Reading, read_places
-
-_MOST_UNREAD_WORDS = 4
 
 
 def judge_place(
     proposal: str, wordings: Sequence[str], field: str, echoed: Collection[str] = ()
 ) -> Finding | None:
     """`echoed` are words that mean nothing in the proposal, since it merely repeats them from a question."""
-    hints = read_places(proposal).places
+    # As an origin "Edo" may well be Tokyo. As a culture it is the people, whatever the proposal says.
+    hints = read_places(proposal).places if field == "origin" else ()
     known = [(wording, read_places(wording, hints)) for wording in wordings]
     placed = [(wording, reading) for wording, reading in known if reading.places]
     proposed = read_places(proposal, tuple(place for _, reading in placed for place in reading.places))
@@ -30,6 +29,10 @@ def judge_place(
             for place in proposed.narrowest
         ]
     )
+    deciding = dict(placed)[finding.reference]
+    is_narrower = any(set(place.lineage[1:]) & set(deciding.narrowest) for place in proposed.narrowest)
+    if finding.label is Label.CORRECT and is_narrower and set(deciding.unread) - {*proposed.unread, *echoed}:
+        return None  # "Augsburg" for "Neuwied, Germany": the catalogue names a town that is not listed
     if finding.label is Label.CORRECT and strange:
         offered = alternatives(proposal)
         if len(offered) > len(proposed.places):
@@ -37,12 +40,17 @@ def judge_place(
             return Finding(
                 label, f"It hedges between {quoted(finding.reference)} and others.", finding.reference
             )
-        deciding = dict(placed)[finding.reference]
         # An unlisted town or people may or may not be the catalogue's.
         is_closer = deciding.unread or not set(deciding.narrowest) <= set(proposed.places)
-        if is_closer or field == "culture" or len(strange) > _MOST_UNREAD_WORDS:
+        if is_closer or field != "origin" or not _is_address(proposal):
             return None
     return finding if len(placed) == len(known) else best_or_open([finding, None])
+
+
+def _is_address(proposal: str) -> bool:
+    """Whether its unread words stand where a town would: "Mashiko, Japan", but not "Japan is wrong"."""
+    *nearer, last = listed_items(proposal) or [""]
+    return not read_places(last).unread and all(len(part.split()) <= 3 for part in nearer)
 
 
 def _by_unlisted_name(proposed: Reading, known: list[tuple[str, Reading]]) -> Finding | None:
@@ -63,9 +71,12 @@ def _compare(ours: Place, proposed: Reading, wording: str, known: Reading, field
                     Label.PARTIAL,
                     f"{shared[0].name} is right, but {ours.name} is not {theirs.name}",
                 )
-        elif label is Label.CORRECT and proposed.bearings and known.bearings and ours is theirs:
-            if not proposed.bearings & known.bearings:
-                label, reason = Label.PARTIAL, f"It names another part of {ours.name}"
+        elif (
+            ours is theirs and proposed.bearings and known.bearings and not proposed.bearings & known.bearings
+        ):
+            label, reason = Label.PARTIAL, f"It names another part of {ours.name}"
+        elif theirs in proposed.places and theirs in ours.lineage[1:] and not theirs.is_broad:
+            label, reason = Label.CORRECT, f"Both name {theirs.name}"
         findings.append(Finding(label, f"{reason}; the catalogue has {quoted(wording)}.", wording))
     return best(findings)
 
@@ -84,12 +95,12 @@ def _relate(ours: Place, theirs: Place, known: Reading, field: str) -> tuple[Lab
         ):
             return Label.PARTIAL, f"{ours.name} fits {theirs.name}, but says more than can be confirmed"
         return Label.CORRECT, f"{ours.name} belongs to {theirs.name}"
-    spread = ours.kind in (Kind.HISTORICAL, Kind.CULTURE) and ours.country is None
+    spread = field == "origin" and ours.kind in (Kind.HISTORICAL, Kind.CULTURE) and ours.country is None
     if ours.touches(theirs) or (
         spread and any(one in ours.overlaps and not one.is_broad for one in known.places)
     ):
         return Label.PARTIAL, f"{ours.name} and {theirs.name} overlap, but are not the same"
-    return Label.INCORRECT, f"{ours.name} is not {theirs.name}"
+    return Label.INCORRECT, f"It points to {ours.name}, and not to {theirs.name}"
 
 
 def _is_close_enough(outer: Place, inner: Place, known: Reading, field: str) -> bool:

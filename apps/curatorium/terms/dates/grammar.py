@@ -44,11 +44,14 @@ class Clause:
 
 def clauses_of(symbols: list[Symbol]) -> list[Clause]:
     stretches: list[list[Symbol]] = [[]]
-    for symbol in _read_fractions([symbol for symbol in symbols if symbol.kind is not Kind.FILLER]):
+    symbols = _read_fractions([symbol for symbol in symbols if symbol.kind is not Kind.FILLER])
+    for index, symbol in enumerate(symbols):
         if symbol.kind is Kind.NEW_CLAUSE:
             stretches.append([])
-        elif symbol.kind is Kind.AFTERWARDS and any(one.kind in _COUNTING for one in stretches[-1]):
-            stretches.append([symbol])
+        elif (
+            symbol.kind is Kind.AFTERWARDS and _counts(stretches[-1]) and _counts(symbols[index : index + 4])
+        ):
+            stretches.append([symbol])  # "1825 reprinted 1874", as against "19th century additions"
         else:
             stretches[-1].append(symbol)
     clauses: list[Clause] = []
@@ -57,6 +60,10 @@ def clauses_of(symbols: list[Symbol]) -> list[Clause]:
         copied = Kind.PROTOTYPE in kinds and any(clause.terms for clause in clauses)
         clauses.append(Clause(_terms(stretch), copied or bool(kinds & {Kind.STYLE, Kind.AFTERWARDS})))
     return clauses
+
+
+def _counts(symbols: list[Symbol]) -> bool:
+    return any(symbol.kind in _COUNTING for symbol in symbols)
 
 
 def _rejoin(stretches: list[list[Symbol]]) -> list[list[Symbol]]:

@@ -13,6 +13,10 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 _HAN_DIGITS = {digit: value for value, digit in enumerate("〇一二三四五六七八九")} | {"零": 0}
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000}
 _ITALIAN_HUNDREDS = ["due", "tre", "quattro", "cinque", "sei", "sette", "otto", "nove"]
+_DECADES = ["twen", "thir", "for", "fif", "six", "seven", "eigh", "nine"]
+_CYRILLIC_LOOKALIKES = str.maketrans("хі", "xi")
+_ROMAN_YEAR = r"\bm(?=[mdclx]{2})m?(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})\b"
+_BARE_ORDINAL = r"(?:\d\d?(?:th|e|eme)|x[ivx]{1,4})"
 
 
 def roman_value(numeral: str) -> int:
@@ -37,6 +41,11 @@ def _unspecified(found: re.Match[str]) -> str:
     return f"{known.ljust(4, '0')}-{known.ljust(4, '9')}"
 
 
+def _with_margin(found: re.Match[str]) -> str:
+    year, margin = int(found[1]), int(found[2])
+    return f"{max(1, year - margin)}-{year + margin}"
+
+
 def _republican(found: re.Match[str]) -> str:
     year = 1791 + roman_value(found[1])
     return f"{year}-{year + 1}"
@@ -52,7 +61,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=[^\x00-\x7f])文化(?! ?\d|年)", " "),  # "culture", far more often than the era Bunka
     # Thousands, days and machine forms
     (r"(?<![\d.,])(\d{1,3})[,. ](\d00)(?![\d.,-]\d|\d)", lambda f: f[1] + f[2] if int(f[1]) < 100 else f[0]),
-    (r"(?<![\d.,])(\d{1,3}),(\d{3})(?:,(\d{3}))?\b", lambda f: f[0].replace(",", "") if len(f[1]) < 3 or f[2] == "000" else f[0]),
+    (r"(?<![\d.,])(?:\d\d?,\d{3}|\d{3},000)(?:,\d{3})?\b", lambda found: found[0].replace(",", "")),
+    (r"\b(\d(?:\.\d)?) ?million\b", lambda found: str(round(float(found[1]) * 1e6))),
     (r"(\d{4})([-/.])(?:0?\d|1[0-2])\2[0-3]?\d(?:t[\d:.]+(?:z|[-+]\d\d:?\d\d)?)?(?!\d)", r"\1"),
     (r"(?<![\d/.])[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(\d{4})", r"\2"),
     (r"^(\d{4})\.0$", r"\1"),
@@ -61,18 +71,23 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^>=? ?(?=\d)", "after "),
     (r"(?<=\d)/?\.\.$", " or later"),
     (r"(?<=\d)\.\.(?=\d)", "-"),
+    (r"(\d{3,5}) ?(?:±|\+/?-) ?(\d{1,3})\b", _with_margin),
+    (r"(?<=\d{4}) ?- ?(?:present|ongoing)?$", " or later"),
+    (r"^-(\d+) ?(?:to|-|/) ?(\d+)$", r"\1 bce - \2 ce"),
     (r"(^|/|\bto |\bca?\.? |\d ?- ?)-(\d+)", r"\1 \2 bce "),
     (r"^-(?= ?\d)", "circa "),
     # Roman numerals, and the short forms of "century"
-    (r"\b[хіxiv]*[хі][хіxiv]*\b(?<!\bі)", lambda found: found[0].replace("х", "x").replace("і", "i") if len(found[0]) > 1 else found[0]),
-    (r"\bm(?=[mdclx]{2})m?(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})\b", lambda f: str(roman_value(f[0]))),
+    (r"\b(?!і\b)[хіxiv]{2,5}\b", lambda found: found[0].translate(_CYRILLIC_LOOKALIKES)),
+    (_ROMAN_YEAR, lambda found: str(roman_value(found[0]))),
     (r"\b(?:l['’])?an ([ivx]{1,4})\b", _republican),
     (r"\b([ivx]{1,5})(?:e|er|eme|th|o|°)\b", r"\1"),
     (r"\bss?\.? ?(?=[ivx]{1,5}\b)", "century "),
     (r"\b([ivx]{1,5}|\d\d?(?:e|eme|er)?)(?:[. ]+[sw]|[. ]*(?:в|ст))\b(?!\.? ?[hm]\b)", r"\1 century "),
-    (r"(\d(?:st|nd|rd|th))[ -]?c\b(?!\.? ?e\b)", r"\1 century "),
+    (r"(\d(?:st|nd|rd|th)|\b(?:1\d|20))[ -]?c\b(?!\.? ?(?:e\b|\d))", r"\1 century "),
+    (rf"^(?:(?:early|mid|late|fin)[ -])?(?:{_BARE_ORDINAL} ?[-/] ?)?{_BARE_ORDINAL}$", r"\g<0> century"),
     (r"\bc(1\d|20)(?:th)?\b(?! ?(?:cent|b\.?c|a\.?d|c\.?e))", r"\1 century "),
     # Decades, and centuries named for their hundreds
+    (rf"\b({'|'.join(_DECADES)})ties\b", lambda found: f"{2 + _DECADES.index(found[1])}0s"),
     (rf"\b({'|'.join(_ITALIAN_HUNDREDS)})cento\b", lambda f: f"{12 + _ITALIAN_HUNDREDS.index(f[1])}00s"),
     (r"['’]([2-9]00)\b", r"1\1s"),
     (r"(\d0)(?:['’]?s|er|-?[ех]|['’]?l[aeıiu]r\w*|-an)\b", r"\1 tens "),

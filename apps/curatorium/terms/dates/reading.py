@@ -8,12 +8,11 @@ from itertools import pairwise
 from curatorium.terms.dates.grammar import clauses_of
 from curatorium.terms.dates.periods import Period
 from curatorium.terms.dates.resolving import CIRCA_YEARS, Resolved, resolve
-from curatorium.terms.dates.symbols import Kind, symbols_of
+from curatorium.terms.dates.symbols import Kind, Symbol, symbols_of
 from curatorium.terms.dates.years import YearRange, hull
 
 _LONGEST_TEXT = 400
 _COMMON = re.compile(r"(ca?\. ?)?(1[0-9]{3})(?:[-–](1[0-9]{3}))?")
-_BARE_ORDINAL = re.compile(r"(?i)(?:(?:early|mid|late)[ -])?(?:1\d|20)th")
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def read_dating(text: str) -> Dating | None:
         if last - first >= slack or not common[3]:
             years = YearRange(first - slack, last + (0 if common[3] else slack))
             return Dating(years, (years,), is_circa=bool(slack))
-    symbols = symbols_of(text[:_LONGEST_TEXT] + " century" * bool(_BARE_ORDINAL.fullmatch(text)))
+    symbols = symbols_of(text[:_LONGEST_TEXT])
     unread = tuple(symbol.value for symbol in symbols if symbol.kind is Kind.UNREAD)
     main: list[Resolved] = []
     asides: list[Resolved] = []
@@ -46,7 +45,7 @@ def read_dating(text: str) -> Dating | None:
     if asides and all(one.is_doubtful or one.is_named for one in main) and not (main and asides[0].is_named):
         main, asides = main + asides[:1] + [one for one in asides[1:] if one.term.link], []
     sure = [one for one in main if not one.is_doubtful or _leads_to_a_year(one, main)]
-    main = sure or ([] if unread else main)
+    main = sure or ([] if unread or Symbol(Kind.MONTH) in symbols else main)
     if not main:
         return None
     # The cataloguer's own conversion from another calendar outranks ours.
@@ -54,9 +53,10 @@ def read_dating(text: str) -> Dating | None:
         main = [one for one in main if not one.is_converted]
     dates = _separate_dates([one for one in main if not one.is_named])
     named = _separate_dates([one for one in main if one.is_named])
-    if named:
-        dates = _narrowest(dates, named)
     marks = {mark for one in main for mark in one.term.marks}
+    # Other words may name parts with dates of their own: "blade, 1850; hilt, 19th century".
+    if named or not (unread or Symbol(Kind.OR) in symbols or marks - {Kind.CIRCA}):
+        dates = _narrowest(dates, named)
     return Dating(
         years=hull(dates),
         dates=tuple(dates),
@@ -86,7 +86,7 @@ def _separate_dates(terms: list[Resolved]) -> list[YearRange]:
 
 
 def _narrowest(dates: list[YearRange], named: list[YearRange]) -> list[YearRange]:
-    """A period only frames a date: "Edo period (1615–1868), 18th century", "Ming dynasty, Wanli reign"."""
+    """A wider date only frames one inside it: "19th century, ca. 1850", "Ming dynasty, Wanli reign"."""
     # Written years outrank ours for the same period, so a name counts only where it is much narrower.
     narrower = [
         one for one in named if any(date.holds(one) and one.length * 1.5 < date.length for date in dates)

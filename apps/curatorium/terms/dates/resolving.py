@@ -39,6 +39,7 @@ class Resolved:
 
 def resolve(clause: Clause) -> list[Resolved]:
     terms = clause.terms
+    _place_decades(terms)
     for before, term in pairwise(terms):
         _lend_forward(before, term)
     for before, term in reversed(list(pairwise(terms))):
@@ -50,6 +51,15 @@ def resolve(clause: Clause) -> list[Resolved]:
             before.among_decades = term.among_decades = True
     found = ((_years(term), term) for term in terms)
     return [Resolved(years, term) for years, term in found if years]
+
+
+def _place_decades(terms: list[Term]) -> None:
+    """As in "años 20 del siglo XIX"."""
+    for decade, century in pairwise(list(terms)):
+        paired = (decade.unit, decade.digits, century.unit, century.link) == ("decade", 2, "century", None)
+        if paired and decade.number and century.number and _is_ordinal(century) and not century.calendar:
+            decade.number, decade.digits = (century.number - 1) * 100 + decade.number, 4
+            terms[:] = [term for term in terms if term is not century]
 
 
 def _is_ordinal(term: Term) -> bool:
@@ -67,7 +77,10 @@ def _lend_forward(before: Term, term: Term) -> None:
     if before.period and not term.period and term.digits in (1, 2):
         term.period = before.period
     elif not term.unit and before.unit != "decade" and _is_ordinal(before) and _is_ordinal(term):
-        term.unit = "" if term.calendar and before.calendar and term.digits else before.unit
+        is_year = (
+            term.calendar and before.calendar and term.digits and not _slashed(term)
+        )  # "1st c. BC–AD 14"
+        term.unit = "" if is_year else before.unit
     if before.calendar == "bce":
         lends = term.number < before.number and term.unit == before.unit
     else:
@@ -83,6 +96,8 @@ def _lend_back(before: Term, term: Term) -> None:
     is_year = before.digits and before.calendar not in ("", term.calendar)  # "50 BC–AD 2nd century"
     if not before.unit and not is_year and _is_ordinal(before) and _is_ordinal(term):
         before.unit = term.unit
+    if not before.calendar and not term.calendar and before.number > max(term.number, LATEST_YEAR):
+        term.calendar = "bce" if term.digits == before.digits else ""  # "2500–2000"
     doubled = _slashed(term) and term.calendar not in _GREGORIAN and abs(term.number - before.number) > 1
     if not before.calendar and not (doubled and term.digits >= before.digits - 1):
         before.calendar = term.calendar
@@ -164,7 +179,7 @@ def _counted_years(term: Term) -> YearRange | None:
         size = _UNIT_YEARS[term.unit]
         shift = term.calendar not in ("", "ce")  # the 5th century BCE is 500–401, the 5th CE 400–499
         years = YearRange((number - 1) * size + shift, number * size - 1 + shift)
-    elif not term.digits:
+    elif not term.digits or not (number or term.calendar or term.link):
         return None
     elif term.unit == "decade" and number % 10 == 0:
         number += 1900 if term.digits == 2 and not term.calendar else 0
@@ -174,4 +189,6 @@ def _counted_years(term: Term) -> YearRange | None:
     else:
         term.unit = ""
         years = YearRange(number, number)
+    if term.calendar == "hijri" and to_gregorian(years, "hijri").begin > LATEST_YEAR:
+        term.calendar = ""  # the H. was an initial
     return to_gregorian(years, term.calendar)

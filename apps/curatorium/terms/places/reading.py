@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from curatorium.terms.phrases import Phrases, tokens_of
 from curatorium.terms.places.gazetteer import Kind, Place
@@ -9,27 +10,11 @@ from curatorium.terms.places.names import known_names
 
 _LONGEST_TEXT = 600
 _MARKS = {",", "(", ")", "?"}
-_SEPARATORS = {";", "|", "/", "or", "and", "ou", "oder", "und", "et", "o", "y", "или", "и", "او", "或"}
+_OR = {"or", "ou", "oder", "o", "или", "او", "或"}
+_SEPARATORS = {";", "|", "/", "and", "und", "et", "y", "и", *_OR}
 _COMPASS = ("north", "south", "east", "west", "central", "upper", "lower")
 _FILLER: Phrases[bool] = Phrases()
-_FILLER.put_all(
-    "probably, possibly, perhaps, maybe, likely, most likely, presumably, reportedly, said to be, attributed to, "
-    "the, a, an, of, in, at, from, near, to, it, is, was, this, made, produced, created, comes, originates, "
-    "origin, object, piece, work, artwork, i think, present day, modern, modern day, today, now, formerly, "
-    "ancient, old, early, late, classical, classic, imperial, traditional, people, peoples, culture, cultures, "
-    "civilization, civilisation, artist, artists, maker, group, tribe, nation, style, art, school, period, dynasty, "
-    "empire, kingdom, republic, country, state, province, prefecture, county, district, region, area, city, "
-    "town, village, valley, river, coast, island, islands, peninsula, highlands, vicinity, north, south, east, west, "
-    "northern, southern, eastern, western, central, upper, lower, northwest, northeast, southwest, southeast, "
-    "northwestern, northeastern, southwestern, southeastern, s, "
-    "le, la, l, les, du, de, d, des, en, au, el, los, del, di, da, do, der, die, das, aus, im, "
-    "probablement, probablemente, probabilmente, provavelmente, wahrscheinlich, vermutlich, wohl, troligen, "
-    "cultura, kultur, peuple, popolo, povo, volk, antique, ancienne, antiguo, antigua, antico, antica, "
-    "antigo, antike, antikes, altes, imperio, impero, reich, royaume, reino, dynastie, dinastia, arte, kunst, "
-    "в, из, вероятно, культура, древний, древняя, في, من, القديمة, ثقافة, حضارة, "
-    "の, 製, 制, 産, 人, 文化, 文明, 古代, 古, 市, 省, 県, 府, 族, 帝国, 王国, 朝, 代, 時代, です, 문화, 고대, 의, ประเทศ",
-    True,
-)
+_FILLER.put_all(Path(__file__).with_name("filler.txt").read_text(encoding="utf-8"), True)
 
 
 @dataclass(frozen=True)
@@ -61,18 +46,25 @@ def read_places(text: str, expected: tuple[Place, ...] = ()) -> Reading:
         elif piece[0] not in _MARKS:
             others.append(piece[0])
     places: list[Place] = []
+    narrowest: list[Place] = []
     for statement in statements:
         chosen = [_choose(namesakes, statement, expected) for namesakes in statement]
         strangers = [place for place in chosen if _is_namesake(place, chosen)]
         others += [word for place in strangers for word in tokens_of(place.name)]
-        places += [place for place in chosen if place not in strangers]
-    places = list(dict.fromkeys(places))
-    narrowest = [place for place in places if not any(_locates(place, other) for other in places)]
+        kept = [place for place in chosen if place not in strangers]
+        places += kept
+        narrowest += _narrowest(kept)
+    if _OR.isdisjoint(tokens):  # in "East Asia or Japan", both are answers
+        narrowest = _narrowest(narrowest)
     unread = [piece[0] for piece, filler in _FILLER.scan(others) if not filler]
     bearings = frozenset(
         point for point in _COMPASS for word in others if point in word and _FILLER.get([word])
     )
-    return Reading(tuple(places), tuple(narrowest or places), tuple(unread), bearings)
+    return Reading(tuple(dict.fromkeys(places)), tuple(dict.fromkeys(narrowest)), tuple(unread), bearings)
+
+
+def _narrowest(places: list[Place]) -> list[Place]:
+    return [place for place in places if not any(_locates(place, other) for other in places)] or places
 
 
 def _choose(namesakes: list[Place], statement: list[list[Place]], expected: tuple[Place, ...]) -> Place:
