@@ -116,7 +116,8 @@ def test_a_text_model_fails_only_requests_with_images(text_model, small):
 
 @pytest.mark.parametrize("runner", [PackedRunner, OneByOneRunner])
 def test_an_image_is_encoded_once_even_across_batches(engine, small, runner):
-    engine.runner, engine.batch_tokens = runner(engine.loaded, Chat(engine.loaded)), 1
+    engine.runner = runner(engine.loaded, Chat(engine.loaded))
+    engine.runner.batch_tokens = 1
     encodings = []
     engine.loaded.model.model.vision_tower.register_forward_hook(lambda *_: encodings.append(1))
     assert not any(reply.error for reply in engine.answer(mixed_requests(small)))
@@ -202,11 +203,22 @@ def test_out_of_memory_halves_the_batch_and_goes_on(engine, monkeypatch):
     monkeypatch.setattr(hardware, "release_memory", lambda device: None)
     assert_alike(engine.answer(requests), expected)
     assert sizes[:3] == [8, 4, 2]
-    sizes.clear()
-    *fitting, huge = engine.answer([*requests, Request("huge")])
-    assert max(sizes) == 2
-    assert_alike(fitting, expected)
+    *fitting, huge = engine.answer([*requests[:1], Request("huge")])
+    assert_alike(fitting, expected[:1])
     assert "Out of memory" in huge.error
+    sizes.clear()
+    engine.answer(requests)
+    assert sizes == [2, 2, 2, 2]
+
+
+def test_an_image_that_breaks_the_encoder_fails_alone(engine, cases):
+    def three_tiles_only(_, inputs):
+        assert len(inputs[0]) == 3, "too many tiles"
+
+    engine.loaded.model.model.vision_tower.register_forward_pre_hook(three_tiles_only)
+    bad, good = engine.answer([cases["wide"]["request"], cases["small"]["request"]])
+    assert "too many tiles" in bad.error
+    assert list(good.token_ids) == cases["small"]["greedy_ids"]
 
 
 def test_the_cpu_allocator_s_failure_is_recognised():

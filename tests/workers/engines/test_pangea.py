@@ -74,7 +74,7 @@ def test_matches_the_original_code_alone_and_in_a_mixed_batch(
     for name in [*reversed(MATCHING), "rounding"]:
         assert_as_original(engine, [name])
     engine = opened(folder)
-    engine.batch_tokens = 100_000
+    engine.runner.batch_tokens = 100_000
     assert_as_original(engine, [*MATCHING, "rounding"])
 
 
@@ -186,6 +186,31 @@ def test_a_damaged_checkpoint_says_what_is_wrong(checkpoint, damage, message):
     damage(checkpoint)
     with pytest.raises(EngineUnavailable, match=message):
         opened(checkpoint)
+
+
+def test_leftover_settings_do_not_hide_the_layout(checkpoint, assert_as_original):
+    edit_config(checkpoint, model_type="llava", text_config={"model_type": "llama"}, vision_config={})
+    assert_as_original(opened(checkpoint), ["small"])
+
+
+def test_a_hub_id_loads_and_converts_at_one_commit(checkpoint, tmp_path, monkeypatch, assert_as_original):
+    commit, cached = "c0ffee" + "0" * 34, tmp_path / "hub/models--neulab--Tiny"
+    shard(checkpoint)
+    edit_config(checkpoint, mm_vision_tower=str(tmp_path / "base_clip"))
+    (cached / "snapshots").mkdir(parents=True)
+    checkpoint.rename(cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+    engine = opened("neulab/Tiny")
+    assert engine.revision == commit
+    assert_as_original(engine, ["small"])
+    convert_checkpoint("neulab/Tiny", tmp_path / "out")
+    assert_as_original(opened(tmp_path / "out"), ["small"])
+    with pytest.raises(EngineUnavailable, match="Check the name"):
+        opened("neulab/Absent")
 
 
 def test_ids_that_no_token_has_are_never_generated(checkpoint):

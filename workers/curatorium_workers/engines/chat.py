@@ -99,7 +99,8 @@ class Chat:
         system, question = self._as_text(request.system), self._as_text(request.prompt)
         together = f"{system}\n\n{question}" if system else question
         if self._template_owner is None:
-            return together
+            placeholder = getattr(self._processor, "image_token", "") if request.image else ""
+            return f"{placeholder}{together}"
         if system:
             try:
                 text = self._apply_template(request, question, system)

@@ -55,7 +55,7 @@ def check_shapes(name: str, config: LlavaNextConfig, published: Mapping[str, Seq
 
 
 def _shapes(shards: Sequence[Path]) -> dict[str, Sequence[int]]:
-    shapes = {}
+    shapes: dict[str, Sequence[int]] = {}
     for shard in shards:
         with safe_open(shard, "pt") as file:
             shapes |= {name: file.get_slice(name).get_shape() for name in file.offset_keys()}
@@ -63,7 +63,8 @@ def _shapes(shards: Sequence[Path]) -> dict[str, Sequence[int]]:
 
 
 def _write_weights(shards: Sequence[Path], folder: Path) -> None:
-    places, size = {}, 0
+    places: dict[str, str] = {}
+    size = 0
     for shard in shards:
         tensors = {pangea.portable_name(name): tensor for name, tensor in load_file(shard).items()}
         save_file(tensors, folder / shard.name, metadata={"format": "pt"})

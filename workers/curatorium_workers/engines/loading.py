@@ -1,6 +1,7 @@
 """Loads a local model whole, or says why it cannot be loaded."""
 
 import importlib.util
+import sys
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.utils import enable_progress_bars
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
@@ -65,6 +67,8 @@ def loading(model: str) -> Iterator[None]:
     """Keeps transformers quiet, and turns whatever it raises into advice."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    if sys.stderr.isatty():
+        enable_progress_bars()  # the hub's: a download of 16 GB should not look like a hang
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

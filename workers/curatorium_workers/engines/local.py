@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -20,7 +21,9 @@ from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner, can_pack
 from curatorium_workers.engines.runner import Job, PreparedImage, Runner
 
-_IMAGES_AHEAD = 16
+_IMAGES_AHEAD = 8
+_REGROWTH = 1.05  # of the batch, each call: the memory that ran out may have been taken only for a while
+_TOO_LARGE = Reply(error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model.")
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ class LocalEngine:
         self._chat = Chat(loaded)
         kind = PackedRunner if can_pack(loaded.model.config) else OneByOneRunner
         self.runner: Runner = kind(loaded, self._chat)
-        self.batch_tokens = self.runner.batch_tokens
+        self._batch_share = 1.0  # of the runner's batch that fits in memory
         self._turn = threading.Lock()
 
     @property
@@ -41,11 +44,12 @@ class LocalEngine:
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         replies: dict[Request, Reply] = {}
         with self._turn, torch.inference_mode():
+            self._batch_share = min(1.0, self._batch_share * _REGROWTH)
             batch: list[Job] = []
             tokens = 0
             for job in self._jobs(self._prompts(requests, replies), replies):
                 tokens += _cost(job, batch[-1] if batch else None)
-                if batch and tokens > self.batch_tokens:
+                if batch and tokens > self._batch_share * self.runner.batch_tokens:
                     self._run(batch, replies)
                     batch, tokens = [], _cost(job, None)
                 batch.append(job)
@@ -74,8 +78,11 @@ class LocalEngine:
             if error := prepared.exception():
                 failure = Reply(error=f"The image {path.name} could not be used: {gist(error)}")
                 replies.update((prompt.request, failure) for prompt in by_image[path])
-            else:
-                yield from (Job(prompt, prepared.result()) for prompt in by_image[path])
+                continue
+            # Now, while the next is being prepared. Should it fail, its batch tries again and says why.
+            with suppress(Exception):
+                self.runner.take_in(prepared.result())
+            yield from (Job(prompt, prepared.result()) for prompt in by_image[path])
 
     def _prepare_ahead(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Future[PreparedImage]]]:
         def prepare(path: Path) -> PreparedImage:
@@ -92,22 +99,25 @@ class LocalEngine:
 
     def _run(self, batch: Sequence[Job], replies: dict[Request, Reply]) -> None:
         """A batch that fails is halved, until it fits or the request at fault stands alone."""
+        requests = [job.prompt.request for job in batch]
         try:
-            replies.update(zip((job.prompt.request for job in batch), self.runner.run(batch), strict=True))
+            replies.update(zip(requests, self.runner.run(batch), strict=True))
             return
         except Exception as error:
             out_of_memory = hardware.is_out_of_memory(error)
             if len(batch) == 1:
-                replies[batch[0].prompt.request] = _failure(error)
+                replies[requests[0]] = _failure(error)
         # Out here, the traceback no longer holds the failed batch's tensors.
         if out_of_memory:
             hardware.release_memory(self.loaded.model.device)
-        if len(batch) > 1:
-            if out_of_memory:
-                tokens = sum(map(_cost, batch, [None, *batch]))
-                self.batch_tokens = min(self.batch_tokens, tokens // 2)
-            self._run(batch[: len(batch) // 2], replies)
-            self._run(batch[len(batch) // 2 :], replies)
+        if len(batch) == 1:
+            return
+        self._run(batch[: len(batch) // 2], replies)
+        self._run(batch[len(batch) // 2 :], replies)
+        # If a request did not fit even alone, the size of the batch was not the trouble.
+        if out_of_memory and all(replies[request] is not _TOO_LARGE for request in requests):
+            tokens = sum(map(_cost, batch, [None, *batch]))
+            self._batch_share = min(self._batch_share, tokens / 2 / self.runner.batch_tokens)
 
 
 def _cost(job: Job, previous: Job | None) -> int:
@@ -121,8 +131,6 @@ def _failure(error: Exception) -> Reply:
     if isinstance(error, Refused):
         return Reply(error=str(error))
     if hardware.is_out_of_memory(error):
-        return Reply(
-            error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model."
-        )
+        return _TOO_LARGE
     logger.error("A request failed in the model", exc_info=error)
     return Reply(error=f"The model failed on this request: {type(error).__name__}: {gist(error)}")

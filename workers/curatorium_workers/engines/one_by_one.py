@@ -28,6 +28,9 @@ class OneByOneRunner:
     def prepare(self, picture: Image.Image) -> PreparedImage:
         return PreparedImage(picture, [])
 
+    def take_in(self, image: PreparedImage) -> None:
+        """Nothing: a processor of unknown design must see the image together with a prompt."""
+
     def run(self, jobs: Sequence[Job]) -> list[Reply]:
         return [self._answer(job) for job in jobs]
 

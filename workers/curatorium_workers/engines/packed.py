@@ -58,7 +58,7 @@ class PackedRunner:
         self._model, self._processor, self._chat = loaded.model, loaded.processor, chat
         self._decoder, self._head = self._model.get_decoder(), self._model.get_output_embeddings()
         self._device = self._model.device
-        self._image_id = self._model.config.image_token_id if self._processor else None
+        self._image_id: int = self._model.config.image_token_id if self._processor else -1
         suppressed = self._model.generation_config.suppress_tokens or []
         self._suppressed = torch.tensor(suppressed, dtype=torch.long, device=self._device)
         self._single_rows = SingleRows(self._decoder, self._head)
@@ -76,7 +76,7 @@ class PackedRunner:
         pixels = {name: value for name, value in inputs.items() if name.startswith(("pixel_", "image_"))}
         return PreparedImage(pixels, inputs["input_ids"][0].tolist())
 
-    def encode(self, image: PreparedImage) -> torch.Tensor:
+    def take_in(self, image: PreparedImage) -> None:
         if image.encoded is None:
             inputs = {
                 name: value.to(self._device, self._model.dtype if value.is_floating_point() else None)
@@ -84,7 +84,6 @@ class PackedRunner:
             }
             image.encoded = torch.cat(list(self._model.get_image_features(**inputs).pooler_output))
             image.inputs = None
-        return image.encoded
 
     def run(self, jobs: Sequence[Job]) -> list[Reply]:
         sequences = [self._sequence(job) for job in jobs]
@@ -159,7 +158,8 @@ class PackedRunner:
         tokens = torch.tensor(ids, device=self._device)
         embeddings = self._model.get_input_embeddings()(tokens)
         if image and self._image_id in ids:
-            embeddings[tokens == self._image_id] = self.encode(image).to(embeddings.dtype)
+            self.take_in(image)
+            embeddings[tokens == self._image_id] = image.encoded.to(embeddings.dtype)
         return embeddings
 
     def _score(

@@ -15,6 +15,7 @@ from transformers import AttentionInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 _NAME = "curatorium_packed"
+_GROUP_SLOTS = 16384  # attention copies a shared beginning for each span in a group, so this bounds memory
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,13 @@ def _groups(spans: Sequence[Span], device: torch.device) -> list[_Group]:
         at += span.new
     groups = []
     for (new, length), members in by_shape.items():
-        tokens, slots = (torch.cat(part).to(device) for part in zip(*members, strict=True))
         mask = None  # a whole sequence is plainly causal, and a single token sees everything
         if 1 < new < length:
             mask = torch.ones(1, 1, new, length, dtype=torch.bool, device=device).tril(length - new)
-        groups.append(_Group(len(members), tokens, slots, mask))
+        most = max(1, _GROUP_SLOTS // length)
+        for some in (members[start : start + most] for start in range(0, len(members), most)):
+            tokens, slots = (torch.cat(part).to(device) for part in zip(*some, strict=True))
+            groups.append(_Group(len(some), tokens, slots, mask))
     return groups
 
 

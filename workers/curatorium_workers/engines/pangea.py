@@ -76,7 +76,9 @@ _CHAT_TEMPLATE = (
 
 
 def is_original_layout(settings: dict[str, Any]) -> bool:
-    return "mm_vision_tower" in settings and "text_config" not in settings
+    """Its trainer may add a `text_config` that means nothing, and conversions may keep its `mm_` keys."""
+    converted = any(name.endswith("ForConditionalGeneration") for name in settings.get("architectures") or ())
+    return "mm_vision_tower" in settings and not converted
 
 
 def loaded_name(published: str) -> str:
@@ -170,8 +172,8 @@ def _check_supported(checkpoint: Checkpoint, settings: dict[str, Any]) -> None:
 
 
 def _text_config(settings: dict[str, Any]) -> Qwen2Config:
-    not_text = ("mm_", "image_", "tokenizer_", "use_mm_", "model_type", "architectures", "auto_map", "_")
-    text = Qwen2Config(**{key: value for key, value in settings.items() if not key.startswith(not_text)})
+    not_text = re.compile("_|(use_)?mm_|image_|vision_|tokenizer_|text_config|model_type|architect|auto_map")
+    text = Qwen2Config(**{key: value for key, value in settings.items() if not not_text.match(key)})
     # The original cuts sequences at this length, so nothing longer was trained.
     text.max_position_embeddings = settings.get("tokenizer_model_max_length") or text.max_position_embeddings
     return text

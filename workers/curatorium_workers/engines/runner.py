@@ -27,10 +27,13 @@ class Job:
 
 
 class Runner(Protocol):
-    batch_tokens: int  # how many tokens a batch may hold to begin with
+    batch_tokens: int  # how many tokens a batch may hold, memory allowing
 
     def prepare(self, picture: Image.Image) -> PreparedImage:
         """Called on another thread, while the model runs."""
+
+    def take_in(self, image: PreparedImage) -> None:
+        """Does the model's work on an image that need not wait for a batch."""
 
     def run(self, jobs: Sequence[Job]) -> list[Reply]: ...
 
