@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.support.fixtures", "tests.support.browser", "tests.support.processes"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -22,3 +24,13 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return fail_if_skipped_in_ci((yield))
+
+
+def pytest_collection_modifyitems(config, items):
+    """On PostgreSQL, repeat only the tests that use a database."""
+    if os.environ.get("TEST_ON_POSTGRES") != "true":
+        return
+    fixtures = {"db", "transactional_db", "live_server", "installation"}
+    others = {i for i in items if not (fixtures & {*i.fixturenames} or i.get_closest_marker("django_db"))}
+    config.hook.pytest_deselected(items=list(others))
+    items[:] = [item for item in items if item not in others]

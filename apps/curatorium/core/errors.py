@@ -3,3 +3,7 @@
 
 class Refused(Exception):
     """The request cannot be carried out, and nothing was changed."""
+
+
+class Stale(Refused):
+    """The request was made against a state that someone has since changed."""

@@ -1,0 +1,1 @@
+"""Collections, objects, images, and the claims made about them."""

@@ -1,0 +1,144 @@
+import json
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+
+class Collection(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="collections", blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Image(models.Model):
+    """A file, stored once and never altered. Sizes are those of the upright picture."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    width = models.IntegerField()
+    height = models.IntegerField()
+    format = models.CharField(max_length=12)
+    perceptual_hash = models.CharField(max_length=16)
+    colours = models.BinaryField()  # a tiny thumbnail, which tells apart pictures with like outlines
+    # Thirds of the perceptual hash. Two hashes that differ in two bits at most share one of them.
+    band_0 = models.IntegerField(db_index=True)
+    band_1 = models.IntegerField(db_index=True)
+    band_2 = models.IntegerField(db_index=True)
+
+
+class Object(models.Model):
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="holdings", db_index=False)
+    external_id = models.TextField()
+    accession_number = models.TextField(blank=True)
+    object_type = models.TextField(blank=True)
+    credit_line = models.TextField(blank=True)
+    rights = models.TextField(blank=True)
+    source_url = models.TextField(blank=True)
+    knowledge_labels = models.JSONField(default=list)  # a community's own; never assigned here
+    raw = models.TextField(default="{}")  # the source record, as JSON text so that its order is kept
+    source_digests = models.JSONField(default=dict)  # by field, of what the source last said
+    # Shared by objects with duplicate images. It decides the split: see splits.py.
+    split_group = models.CharField(max_length=16, db_index=True)
+    withheld = models.BooleanField(default=False)  # from models and exports
+    withheld_reason = models.TextField(blank=True)
+    version = models.IntegerField(default=1)  # rises with each change, so that a stale save is noticed
+    cover = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
+
+    # Derived from the current claims by summaries.py, for lists and filters.
+    title = models.TextField(blank=True)
+    creator = models.TextField(blank=True)
+    culture = models.TextField(blank=True)
+    date = models.TextField(blank=True)
+    country = models.TextField(blank=True)
+    region = models.TextField(blank=True)
+    year_begin = models.IntegerField(null=True)
+    year_end = models.IntegerField(null=True)
+    search_text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "external_id"], name="object_once")]
+        indexes = [models.Index(fields=["collection", "id"], name="object_in_collection")]
+
+    def __str__(self) -> str:
+        return self.title or self.accession_number or self.external_id
+
+    @property
+    def source_record(self) -> dict[str, Any]:
+        return json.loads(self.raw)
+
+    @property
+    def source_items(self) -> list[tuple[str, str]]:
+        """The source record's filled entries, as text."""
+        return [
+            (key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for key, value in self.source_record.items()
+            if value not in ("", None, [], {})
+        ]
+
+
+class View(models.Model):
+    """An image, as one view of an object."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="views", db_index=False)
+    image = models.ForeignKey(Image, models.PROTECT, related_name="views")
+    position = models.IntegerField()
+    name = models.TextField(blank=True)  # as the source named the file
+    credit = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["object", "image"], name="view_once")]
+
+
+class Source(models.Model):
+    """Who or what asserted some claims."""
+
+    class Kind(models.TextChoices):
+        IMPORT = "import"
+        PERSON = "person"  # typed by them
+        ACCEPTED = "accepted"  # a model's words, accepted by a person
+        POLICY = "policy"  # a model's words, which no person has seen
+
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    name = models.TextField(blank=True)  # the file, or the model
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def description(self) -> str:
+        return {
+            "import": f"Imported from {self.name}",
+            "person": f"Entered by {self.user}",
+            "accepted": f"Proposed by {self.name}, accepted by {self.user}",
+            "policy": f"Proposed by {self.name}, accepted by machine, not seen by a person",
+        }[self.kind]
+
+
+class Claim(models.Model):
+    """One statement about one field. What it says never changes; only `current` and `confirmed` do."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="claims")
+    field = models.CharField(max_length=20)
+    wording = models.TextField()  # whole, with its qualifier
+    language = models.TextField(blank=True)
+    qualifier = models.TextField(blank=True)
+    role = models.TextField(blank=True)
+    authority = models.TextField(blank=True)
+    citation = models.TextField(blank=True)  # the evidence that a curator gives for it
+    year_begin = models.IntegerField(null=True)  # BCE is negative
+    year_end = models.IntegerField(null=True)
+    source = models.ForeignKey(Source, models.PROTECT, related_name="claims")
+    supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    current = models.BooleanField(default=True)
+    confirmed = models.BooleanField(default=False)  # a person wrote it, accepted it or let it stand
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def machine_made(self) -> bool:
+        return self.source.kind == Source.Kind.POLICY and not self.confirmed

@@ -1,0 +1,34 @@
+"""The columns of an object that are derived from its claims."""
+
+from collections.abc import Callable, Iterable
+
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.terms.places import country_of, region_of
+from curatorium.terms.text import fold
+
+
+def summarise(obj: Object, current: Iterable[Claim]) -> None:
+    """Set the columns, unsaved. A list cannot mark a value, so machine-made ones are only searched."""
+    claims = list(current)
+    stated = [claim for claim in claims if claim.confirmed or claim.source.kind != Source.Kind.POLICY]
+
+    def wordings(field: str) -> list[str]:
+        return [claim.wording for claim in stated if claim.field == field]
+
+    def first(look_up: Callable[[str], str | None]) -> str:
+        return next(filter(None, map(look_up, wordings("origin") + wordings("culture"))), "")
+
+    obj.title, obj.culture, obj.date = (next(iter(wordings(f)), "") for f in ("title", "culture", "period"))
+    obj.creator = "; ".join(wordings("creator"))
+    obj.country, obj.region = first(country_of), first(region_of)
+    dated = next((claim for claim in stated if claim.year_begin is not None), None)
+    obj.year_begin, obj.year_end = (dated.year_begin, dated.year_end) if dated else (None, None)
+    names = [obj.external_id, obj.accession_number, obj.object_type]
+    obj.search_text = fold(" ".join(names + [claim.wording for claim in claims]))
+
+
+def save_changed(obj: Object) -> None:
+    """Call with the object locked, after any change to its claims."""
+    summarise(obj, obj.claims.filter(current=True).select_related("source"))
+    obj.version += 1
+    obj.save()

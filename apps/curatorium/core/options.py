@@ -1,0 +1,14 @@
+"""Reading and writing the settings that admins change in the browser."""
+
+from typing import Any
+
+from curatorium.core.models import Option
+
+
+def get_option(key: str, default: Any) -> Any:
+    stored = Option.objects.filter(key=key).first()
+    return default if stored is None else stored.value
+
+
+def set_option(key: str, value: Any) -> None:
+    Option.objects.update_or_create(key=key, defaults={"value": value})

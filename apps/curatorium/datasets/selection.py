@@ -1,0 +1,39 @@
+"""What an export holds, read in batches so that memory stays flat."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.core.paging import page_of
+from curatorium.proposals.models import Run
+
+BATCH = 500
+Progress = Callable[[int], object]  # told how many more objects are done
+
+
+@dataclass(frozen=True)
+class Selection:
+    collection: Collection
+    run: Run | None = None
+    include_imported: bool = False
+
+    @property
+    def objects(self) -> QuerySet[Object]:
+        return self.collection.holdings.filter(withheld=False)
+
+    def batches(self, progress: Progress) -> Iterator[list[Object]]:
+        objects = self.objects.defer("raw", "search_text").prefetch_related("views__image")
+        after: int | None = 0
+        while after is not None:
+            page = page_of(objects, after, BATCH)
+            yield page.rows
+            progress(len(page.rows))
+            after = page.after
+
+    def with_claims(self, progress: Progress) -> Iterator[tuple[Object, ClaimsByField]]:
+        for batch in self.batches(progress):
+            claims = current_claims(obj.pk for obj in batch)
+            yield from ((obj, claims[obj.pk]) for obj in batch)

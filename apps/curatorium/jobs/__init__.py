@@ -1,0 +1,1 @@
+"""Long work, cut into chunks that workers lease from the database."""

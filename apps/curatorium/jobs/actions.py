@@ -1,0 +1,97 @@
+"""Starting, pausing, resuming and ending jobs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from curatorium.accounts.models import User
+from curatorium.core.batches import batches
+from curatorium.jobs.broker import nudge
+from curatorium.jobs.leases import LEASE
+from curatorium.jobs.models import Chunk, Job, Queue, Worker
+from curatorium.jobs.queries import workers_on
+from curatorium.terms.text import storable
+
+URGENT_TURN = -1
+
+
+@transaction.atomic
+def start_job(
+    kind: str,
+    queue: Queue,
+    params: dict[str, Any],
+    by: User | None,
+    *,
+    items: Iterable[Any] | None = None,
+    chunk_size: int = 8,
+    urgent: bool = False,
+    here: bool = False,
+) -> Job:
+    """Start a job over `items`, or without them one long chunk that reports its own progress.
+
+    `urgent` goes ahead of bulk work. `here` keeps workers off, for a command whose files they may not see.
+    """
+    job = Job.objects.create(kind=kind, params=params, started_by=by, total=None if items is None else 0)
+    if items is not None:
+        add_items(job, queue, items, chunk_size)
+        return job
+    free_at = timezone.now() + LEASE if here else timezone.now()
+    Chunk.objects.create(job=job, queue=queue, turn=URGENT_TURN if urgent else 0, free_at=free_at)
+    if not here:
+        _wake(queue)
+    return job
+
+
+@transaction.atomic
+def add_items(job: Job, queue: Queue, items: Iterable[Any], chunk_size: int) -> None:
+    """Give a job more to do, and set it going whatever its state."""
+    added = 0
+    for batch in batches(enumerate(batches(items, chunk_size)), 500):
+        Chunk.objects.bulk_create(Chunk(job=job, queue=queue, turn=turn, items=part) for turn, part in batch)
+        added += sum(len(part) for _, part in batch)
+    Job.objects.filter(pk=job.pk).update(total=F("total") + added)
+    _set_going(job)
+
+
+@transaction.atomic
+def resume(job: Job) -> None:
+    if Job.objects.filter(pk=job.pk).exclude(state__in=[Job.State.DONE, Job.State.RUNNING]).exists():
+        _set_going(job)
+
+
+def _set_going(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, error="", paced_from=None)
+    job.chunks.filter(held=True).update(held=False, attempts=0)
+    finish_if_empty(job)
+    if chunk := job.chunks.first():
+        _wake(chunk.queue)
+    job.refresh_from_db()
+
+
+def _wake(queue: str) -> None:
+    transaction.on_commit(lambda: nudge(queue, workers_on(queue).count()))
+
+
+def finish_if_empty(job: Job) -> None:
+    if not job.chunks.exists():
+        going = [Job.State.RUNNING, Job.State.PAUSED]
+        Job.objects.filter(pk=job.pk, state__in=going).update(state=Job.State.DONE)
+
+
+@transaction.atomic
+def stop(job: Job, state: Job.State, error: str = "") -> None:
+    """Pause, cancel or fail a job. What is done stays, and what is left can be resumed."""
+    going = Job.objects.filter(pk=job.pk, state__in=[Job.State.RUNNING, Job.State.PAUSED])
+    if going.update(state=state, error=storable(error)):
+        job.chunks.update(held=True)
+    job.refresh_from_db()
+
+
+def forget_worker(name: str, crashed: bool) -> None:
+    """Free a dead worker's chunks at once. Only a crash counts against them."""
+    Worker.objects.filter(name=name).delete()
+    attempts = F("attempts") - (0 if crashed else 1)
+    Chunk.objects.filter(worker=name).update(lease="", worker="", free_at=timezone.now(), attempts=attempts)

@@ -1,0 +1,70 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Queue(models.TextChoices):
+    FILES = "files"  # imports and exports, which must not wait behind a model
+    MODELS = "models"
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        PAUSED = "paused"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=40)
+    params = models.JSONField(default=dict)
+    state = models.CharField(max_length=12, choices=State.choices, default=State.RUNNING)
+    total = models.BigIntegerField(null=True)
+    done = models.BigIntegerField(default=0)
+    error = models.TextField(blank=True)
+    warning = models.TextField(blank=True)
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+    # When work last began and how much was done by then, so that a pause does not spoil the estimate.
+    paced_from = models.DateTimeField(null=True)
+    paced_done = models.BigIntegerField(default=0)
+
+    @property
+    def is_running(self) -> bool:
+        return self.state == Job.State.RUNNING
+
+    @property
+    def seconds_left(self) -> float | None:
+        if not (self.is_running and self.total and self.paced_from and self.done > self.paced_done):
+            return None
+        each = (timezone.now() - self.paced_from).total_seconds() / (self.done - self.paced_done)
+        return each * max(0, self.total - self.done)
+
+
+class Chunk(models.Model):
+    """A piece of a job that is still to do. Finishing it deletes it."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks")
+    queue = models.CharField(max_length=12, choices=Queue.choices)
+    # Lowest first. Each job counts from 0, so a small job never waits for the whole of a large one.
+    turn = models.BigIntegerField()
+    items = models.JSONField(default=list)
+    held = models.BooleanField(default=False)  # its job is not running
+    free_at = models.DateTimeField(default=timezone.now)  # when its lease runs out
+    lease = models.CharField(max_length=32, blank=True)
+    worker = models.CharField(max_length=300, blank=True)
+    attempts = models.IntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["queue", "turn"], condition=models.Q(held=False), name="chunk_turn")]
+
+
+class Worker(models.Model):
+    """A worker's last sign of life on one queue."""
+
+    name = models.CharField(max_length=300)
+    queue = models.CharField(max_length=12, choices=Queue.choices)
+    seen = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "queue"], name="worker_once_per_queue")]

@@ -1,0 +1,18 @@
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from curatorium.jobs.models import Job, Worker
+
+SILENCE = timedelta(seconds=12)
+
+
+def workers_on(queue: str) -> QuerySet[Worker]:
+    return Worker.objects.filter(queue=queue, seen__gt=timezone.now() - SILENCE)
+
+
+def lacks_worker(job: Job) -> bool:
+    """Whether the job has work left and no worker is up to do it."""
+    chunk = job.chunks.first() if job.is_running else None
+    return chunk is not None and not workers_on(chunk.queue).exists()

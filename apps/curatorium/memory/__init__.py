@@ -1,0 +1,1 @@
+"""What the catalogue and its corrections teach the next proposal."""

@@ -1,0 +1,96 @@
+"""The `proposals` format: one JSON object a line, in which runs leave and other systems' runs arrive."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer.utils import identify_sig_or_bom
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.core.errors import Refused
+from curatorium.proposals.models import Proposal
+from curatorium.terms.text import storable
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    external_id: str = ""
+    proposal: Proposal | None = None  # unsaved, and without its run and object
+    fault: str = ""
+
+
+class _Digits(str):
+    """A JSON number as it was typed, so that the id 1990.10 keeps its zero."""
+
+
+def proposal_line(proposal: Proposal) -> dict[str, Any]:
+    return {
+        "external_id": proposal.object.external_id,
+        "field": proposal.field,
+        "value": proposal.value or None,
+        "best_guess": proposal.best_guess or None,
+        "confidence": proposal.confidence,
+    }
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    try:
+        with path.open("rb") as start:
+            encoding = identify_sig_or_bom(start.read(4))[0] or "utf-8"
+        with path.open(encoding=encoding, errors="surrogateescape") as file:
+            for number, text in enumerate(file, 1):
+                if text := text.lstrip("\ufeff").strip():
+                    yield _read_line(number, text)
+    except (OSError, UnicodeError) as error:
+        raise Refused(f"{path.name} cannot be read: {getattr(error, 'strerror', error)}.") from error
+
+
+def _read_line(number: int, text: str) -> Line:
+    try:
+        text.encode()
+        row = json.loads(text, parse_float=_Digits, parse_int=_Digits, parse_constant=_Digits)
+        if not isinstance(row, dict):
+            raise Refused("It is not a JSON object. The format has one proposal on each line.")
+        if not (external_id := _text(row, "external_id")):
+            raise Refused("It has no external_id.")
+        return Line(number, external_id, _proposal(row))
+    except UnicodeError:
+        return Line(number, fault="It is not UTF-8.")
+    except (ValueError, RecursionError) as error:
+        return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}).")
+    except Refused as refusal:
+        return Line(number, fault=str(refusal))
+
+
+def _proposal(row: dict[str, Any]) -> Proposal:
+    if (field := _text(row, "field")).lower() not in FIELDS:
+        raise Refused(f"“{field[:80]}” is not a field. The fields are {', '.join(FIELDS)}.")
+    if "value" not in row:
+        raise Refused("It has no value. For an abstention, give null.")
+    value = _text(row, "value")
+    return Proposal(
+        field=field.lower(),
+        status=Proposal.Status.PROPOSED if value else Proposal.Status.ABSTAINED,
+        value=value,
+        best_guess=_text(row, "best_guess") or value,
+        confidence=_confidence(row),
+    )
+
+
+def _text(row: dict[str, Any], key: str) -> str:
+    value = row.get(key)
+    if not isinstance(value, str | None):
+        raise Refused(f"Its {key} is not text.")
+    return storable(value or "").strip()
+
+
+def _confidence(row: dict[str, Any]) -> float | None:
+    given = row.get("confidence")
+    if given is None:
+        return None
+    if not (isinstance(given, _Digits) and 0 <= float(given) <= 1):
+        raise Refused("Its confidence is not a number from 0 to 1.")
+    return float(given)

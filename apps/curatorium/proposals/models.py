@@ -1,0 +1,100 @@
+from pathlib import PurePath
+
+from django.conf import settings
+from django.db import models
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.jobs.models import Job
+
+PANGEA = "neulab/CulturalPangea-7B"
+TRIAL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+JUDGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+class Profile(models.Model):
+    """A model and how to reach it."""
+
+    class Use(models.TextChoices):
+        PROPOSING = "proposing"
+        JUDGING = "judging"
+
+    name = models.CharField(max_length=100, unique=True)
+    use = models.CharField(max_length=12, choices=Use.choices, default=Use.PROPOSING)
+    is_default = models.BooleanField(default=False)
+    engine = models.JSONField()  # the fields of an EngineSpec, but for the key
+    api_key = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["use"], condition=models.Q(is_default=True), name="one_default")
+        ]
+
+
+class Run(models.Model):
+    """One model's pass over some objects, with enough to repeat it."""
+
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="runs")
+    name = models.CharField(max_length=200, blank=True)  # of a run made by another system
+    digest = models.CharField(max_length=64, blank=True)  # of the file that such a run came in
+    task = models.CharField(max_length=12, default="metadata")
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    engine = models.JSONField(default=dict)  # empty until a worker has chosen the default that fits it
+    revision = models.TextField(blank=True)
+    prompts = models.JSONField(default=dict)  # by field, with their decoding
+    saw = models.JSONField(default=list)  # what the model was shown of each object
+    selection = models.JSONField(default=dict)
+    memory = models.BooleanField(default=False)
+    memory_from = models.ForeignKey(Collection, models.PROTECT, null=True, related_name="+")
+    judge_at_once = models.BooleanField(default=False)
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "name"], condition=~models.Q(name=""), name="run_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or f"Run {self.pk}"
+
+    @property
+    def model_name(self) -> str:
+        return self.name or PurePath(self.engine.get("model", "")).name or "the default model"
+
+    @property
+    def is_trial(self) -> bool:
+        return self.engine.get("model") == TRIAL_MODEL
+
+
+class Proposal(models.Model):
+    """What a run said about one field. It never changes, and is no part of the catalogue."""
+
+    class Status(models.TextChoices):
+        PROPOSED = "proposed"
+        ABSTAINED = "abstained"
+        FAILED = "failed"
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="proposals", db_index=False)
+    object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
+    field = models.CharField(max_length=20)
+    status = models.CharField(max_length=10, choices=Status.choices)
+    value = models.TextField(blank=True)  # what reviewers see; empty unless proposed
+    best_guess = models.TextField(blank=True)  # before any broadening or abstention
+    alternatives = models.JSONField(default=list)  # other values, best first
+    confidence = models.FloatField(null=True)
+    raw_output = models.TextField(blank=True)
+    note = models.TextField(blank=True)  # why it abstained or failed
+    evidence = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "object", "field"], name="proposal_once")]
+
+
+class CachedReply(models.Model):
+    """A model's reply to one exact request."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    reply = models.JSONField()

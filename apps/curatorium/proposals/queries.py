@@ -1,0 +1,34 @@
+from django.db.models import Count, QuerySet
+
+from curatorium.accounts.models import User
+from curatorium.catalog.models import Object
+from curatorium.catalog.queries import open_to
+from curatorium.core.errors import Refused
+from curatorium.core.numbers import as_id
+from curatorium.proposals.models import Proposal, Run
+from curatorium.terms.text import storable
+
+
+def proposable(objects: QuerySet[Object]) -> QuerySet[Object]:
+    return objects.filter(withheld=False, cover__isnull=False)
+
+
+def runs_of(user: User | None) -> QuerySet[Run]:
+    return open_to(user, Run.objects.select_related("collection", "job"))
+
+
+def find_run(user: User | None, number_or_name: str) -> Run:
+    runs, name = runs_of(user), storable(number_or_name)
+    found = list(runs.filter(pk=as_id(name) or 0) or runs.filter(name=name).exclude(name=""))
+    if len(found) > 1:
+        choices = ", ".join(f"{run.pk} (in “{run.collection}”)" for run in found)
+        raise Refused(f"Several runs are called “{name}”. Give its number: {choices}.")
+    if not found:
+        latest = ", ".join(str(run.name or run.pk) for run in runs.order_by("-pk")[:10]) or "none yet"
+        raise Refused(f"There is no run “{name}”. The latest runs are: {latest}.")
+    return found[0]
+
+
+def status_counts(run: Run) -> dict[str, int]:
+    counted = dict(run.proposals.values_list("status").annotate(Count("pk")))
+    return {status: counted.get(status, 0) for status in Proposal.Status.values}

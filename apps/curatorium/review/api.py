@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from curatorium.accounts.api import caller
+from curatorium.accounts.roles import May
+from curatorium.catalog.api import ObjectSerializer, api_documents
+from curatorium.catalog.queries import find_collection
+from curatorium.core.errors import Refused
+from curatorium.judging.queries import current_verdicts
+from curatorium.proposals.models import Proposal
+from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.review.models import Action, Item, Submission
+from curatorium.review.queries import items_of, latest_decisions, proposals_in
+from curatorium.review.queue import reserve_next
+from curatorium.review.undoing import undo
+
+
+class NextSerializer(serializers.Serializer):
+    collection = serializers.CharField(required=False)
+
+
+class ProposalSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    field = serializers.CharField()
+    value = serializers.CharField(allow_null=True, help_text="Null for an abstention.")
+    confidence = serializers.FloatField(allow_null=True)
+    verdict = serializers.CharField(allow_null=True)
+
+
+class ItemSerializer(serializers.Serializer):
+    item = serializers.IntegerField()
+    version = serializers.IntegerField()
+    object = ObjectSerializer()
+    proposals = ProposalSerializer(many=True)
+
+
+class ChoiceSerializer(serializers.Serializer):
+    proposal = serializers.IntegerField()
+    action = serializers.ChoiceField(Action.choices)
+    value = serializers.CharField(default="", allow_blank=True, allow_null=True)
+    keep_wording = serializers.BooleanField(
+        default=False, help_text="Accept, but leave the catalogue as it is."
+    )
+
+
+class DecideSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    request_key = serializers.CharField(max_length=200)
+    decisions = ChoiceSerializer(many=True)
+
+
+class SubmissionSerializer(serializers.Serializer):
+    submission = serializers.IntegerField()
+
+
+def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
+
+
+def _answered(item: Item) -> list[Proposal]:
+    return list(proposals_in(item).exclude(status=Proposal.Status.FAILED))
+
+
+class Next(APIView):
+    permission = May.REVIEW
+
+    @extend_schema(request=NextSerializer, responses={200: ItemSerializer, 204: None})
+    def post(self, request: Request) -> Response:
+        """Reserve the next object. Asking again gives the same one, until it is decided."""
+        user = caller(request)
+        queue = items_of(user).filter(state=Item.State.OPEN)
+        if name := _valid(NextSerializer, request).get("collection"):
+            queue = queue.filter(collection=find_collection(user, name))
+        item = reserve_next(user, queue)
+        if item is None:
+            return Response(status=204)
+        proposals = _answered(item)
+        verdicts, decided = current_verdicts(proposals), latest_decisions(proposals)
+        listed = [
+            {
+                "id": one.pk,
+                "field": one.field,
+                "value": one.value or None,
+                "confidence": one.confidence,
+                "verdict": verdicts[one.pk].label if one.pk in verdicts else None,
+            }
+            for one in proposals
+            if one.pk not in decided
+        ]
+        document = api_documents([item.object])[0]
+        return Response(
+            {"item": item.pk, "version": item.object.version, "object": document, "proposals": listed}
+        )
+
+
+class Decide(APIView):
+    permission = May.REVIEW
+
+    @extend_schema(request=DecideSerializer, responses={201: SubmissionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Decide some of an item's proposals. A repeated key changes nothing; a stale version gives 409."""
+        item = get_object_or_404(items_of(caller(request)), pk=pk)
+        given = _valid(DecideSerializer, request)
+        proposals = {proposal.pk: proposal for proposal in _answered(item)}
+        choices = []
+        for one in given["decisions"]:
+            if (proposal := proposals.get(one["proposal"])) is None:
+                raise Refused(f"Proposal {one['proposal']} is not part of item {item.pk}.")
+            action = Action(one["action"])
+            choices.append(Choice(proposal.field, action, proposal, one["value"] or "", one["keep_wording"]))
+        sheet = Sheet(item.object_id, given["version"], choices, item)
+        return Response({"submission": decide(caller(request), given["request_key"], [sheet]).pk}, status=201)
+
+
+class Undo(APIView):
+    permission = May.REVIEW
+
+    @extend_schema(request=None, responses={201: SubmissionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Undo one of your own submissions. An admin may undo anyone's."""
+        return Response(
+            {"submission": undo(caller(request), get_object_or_404(Submission, pk=pk)).pk}, status=201
+        )
+
+
+urlpatterns = [
+    path("review/next/", Next.as_view()),
+    path("review/<int:pk>/decide/", Decide.as_view()),
+    path("submissions/<int:pk>/undo/", Undo.as_view()),
+]

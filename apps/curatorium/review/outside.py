@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from django.db import transaction
+
+from curatorium.accounts.models import User
+from curatorium.catalog.models import Collection
+from curatorium.proposals.outside import Arrival, record_outside_run
+from curatorium.review.queue import enqueue
+
+
+@transaction.atomic
+def import_run(path: Path, collection: Collection, name: str, by: User | None) -> Arrival:
+    """Record another system's proposals, and queue them for review."""
+    arrival = record_outside_run(path, collection, name, by)
+    enqueue(arrival.run)
+    return arrival

@@ -1,0 +1,1 @@
+"""How often a run was right, overall and in each slice."""

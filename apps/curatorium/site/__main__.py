@@ -1,0 +1,3 @@
+from curatorium.site.cli import main
+
+main()

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.core.errors import Refused
+from curatorium.jobs.waiting import wait_for
+from curatorium.judging.actions import start_judging
+from curatorium.judging.queries import label_counts
+from curatorium.proposals.queries import find_run
+from curatorium.site import commands
+
+
+class Command(commands.Command):
+    help = "Judge a run's proposals against the catalogue."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--run", required=True, help="its number, or the name that it was imported under")
+
+    def run(self, **options: Any) -> commands.Outcome:
+        run = find_run(None, options["run"])
+        job = start_judging(run, None)
+        wait_for(job, "Judging")
+        if stopped := commands.why_stopped(job):
+            if not job.done:
+                raise Refused(stopped)
+            self.stderr.write(f"Judging stopped early. {stopped}")
+        counts = label_counts(run)
+        text = ", ".join(f"{count:,} {label.replace('_', ' ')}" for label, count in counts.items())
+        return commands.Outcome(counts, f"{run}: {text}.", flawed=bool(counts["failed"] or stopped))

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.core.statistics import Share
+from curatorium.jobs.waiting import wait_for
+from curatorium.judging.actions import start_judging
+from curatorium.proposals.queries import find_run
+from curatorium.scoring.queries import Report, report_on
+from curatorium.site import commands
+
+
+class Command(commands.Command):
+    help = "Score a run, judging first whatever has no verdict."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--run", required=True, help="its number, or the name that it was imported under")
+
+    def run(self, **options: Any) -> commands.Outcome:
+        run = find_run(None, options["run"])
+        report = report_on(run)
+        if report.overall.total("unjudged"):
+            job = start_judging(run, None)
+            wait_for(job, "Judging")
+            report = report_on(run)
+            if left := report.overall.total("unjudged"):
+                self.stderr.write(
+                    f"{left:,} proposals are not judged, and not scored. {commands.why_stopped(job)}"
+                )
+        return commands.Outcome(
+            report.as_json(), _table(report), flawed=bool(report.overall.total("unjudged"))
+        )
+
+
+def _table(report: Report) -> str:
+    def line(label: str, share: Share) -> str:
+        if share.value is None:
+            return f"{label:<34} nothing to score"
+        low, high = share.interval
+        return f"{label:<34} {share.value:>4.0%}  ({low:.0%} to {high:.0%}, n = {share.n:,})"
+
+    run, overall = report.run, report.overall
+    memory = "" if run.name else f", {run.model_name}, memory {'on' if run.memory else 'off'}"
+    return "\n".join(
+        [
+            f"{run}{memory}",
+            line("Exact match", overall.exact_match),
+            line("Partial match", overall.partial_match),
+            *(line(f"  {field.name}", overall.accuracy(field.name)) for field in report.fields),
+            "Partial match by region",
+            *(line(f"  {name}", scores.partial_match) for name, scores in report.regions.items()),
+        ]
+    )

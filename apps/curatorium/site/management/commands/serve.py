@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.jobs.models import Queue
+from curatorium.site import commands, serving
+
+
+class Command(commands.Command):
+    help = "Serve the site, with its workers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=serving.DEFAULT_PORT)
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--no-workers", action="store_true", help="where they run elsewhere")
+
+    def run(self, **options: Any) -> None:
+        listener = serving.listen(options["host"], options["port"])
+        with serving.serving(listener, [] if options["no_workers"] else Queue.values):
+            self.announce(serving.welcome(listener))

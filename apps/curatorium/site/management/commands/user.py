@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.accounts import actions
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import Role
+from curatorium.core.errors import Refused
+from curatorium.site import commands
+from curatorium.site.serving import site_url
+from curatorium.terms.text import storable
+
+
+class Command(commands.Command):
+    help = "Add a person, or give them a new sign-in link or API token."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("action", choices=["add", "link", "token"], help="token revokes the old ones")
+        parser.add_argument("name")
+        parser.add_argument("--role", choices=Role.values, help="required with add")
+
+    def run(self, **options: Any) -> commands.Outcome:
+        action, name = options["action"], options["name"]
+        if action == "add" and not options["role"]:
+            raise Refused(f"Give a --role: {', '.join(Role.values)}.")
+        if action == "add":
+            user = actions.add_user(name, options["role"])
+        elif found := User.objects.filter(username=User.normalize_username(storable(name))).first():
+            user = found
+        else:
+            raise Refused(f"There is nobody called “{storable(name)}”.")
+        data = {"name": user.username, "role": user.role}
+        lines = [f"{user} ({user.role})"]
+        if action != "token":
+            data["sign_in"] = site_url() + actions.issue_sign_in_path(user)
+            lines.append(f"Sign in, once: {data['sign_in']}")
+        if action != "link":
+            actions.revoke_tokens(user)
+            data["token"] = actions.issue_token(user)
+            lines.append(f"API token, shown only now: {data['token']}")
+        return commands.Outcome(data, "\n".join(lines))

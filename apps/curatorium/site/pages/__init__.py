@@ -1,0 +1,1 @@
+"""Pages that draw on several apps. Each module has its own `urlpatterns`."""

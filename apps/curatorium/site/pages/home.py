@@ -1,0 +1,38 @@
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path
+
+from curatorium.accounts.access import PUBLIC, SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.catalog.queries import collections_of, objects_of
+from curatorium.jobs.models import Job
+from curatorium.proposals.queries import runs_of
+from curatorium.review.models import Item
+from curatorium.review.queries import items_of
+
+
+@requires(May.VIEW)
+def home(request: SignedIn) -> HttpResponse:
+    user = request.user
+    context = {
+        "collections": collections_of(user),
+        "pictured": objects_of(user).filter(cover__isnull=False).order_by("pk")[:12],
+        "waiting": items_of(user).filter(state=Item.State.OPEN).exists(),
+        "running": runs_of(user).filter(job__state=Job.State.RUNNING).order_by("pk")[:5],
+        "busy": Job.objects.filter(state=Job.State.RUNNING).exists(),
+    }
+    return render(request, "site/home.html", context)
+
+
+@requires(PUBLIC)
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return JsonResponse({"status": "the database does not answer"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+urlpatterns = [path("", home, name="home"), path("healthz", health), path("healthz/", health)]

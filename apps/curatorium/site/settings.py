@@ -1,0 +1,134 @@
+"""Settings, all from the environment. docs/deployment.md lists the variables."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from curatorium.site.home import prepare_home, secret_key
+
+env = environ.Env()
+
+CURATORIUM_HOME = prepare_home(env.str("CURATORIUM_HOME", "") or "~/.curatorium")
+PUBLIC_URL = env.str("CURATORIUM_URL", "").rstrip("/")
+REDIS_URL = env.str("REDIS_URL", "")
+DEBUG = env.bool("CURATORIUM_DEBUG", False)
+CACHE_REPLIES = env.bool("CURATORIUM_CACHE_REPLIES", True)
+SECRET_KEY = env.str("CURATORIUM_SECRET_KEY", "") or secret_key(CURATORIUM_HOME)
+
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 31_536_000
+
+_SQLITE: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": str(CURATORIUM_HOME / "curatorium.sqlite3"),
+    # A deferred transaction that starts to write fails at once, whatever the timeout.
+    "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"},
+}
+_database = env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _SQLITE
+if _database["ENGINE"] == _SQLITE["ENGINE"]:
+    _database["OPTIONS"] = _SQLITE["OPTIONS"]
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "curatorium.core",
+    "curatorium.accounts",
+    "curatorium.jobs",
+    "curatorium.catalog",
+    "curatorium.ingest",
+    "curatorium.proposals",
+    "curatorium.judging",
+    "curatorium.review",
+    "curatorium.memory",
+    "curatorium.datasets",
+    "curatorium.scoring",
+    "curatorium.site",
+    "curatorium_workers",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "curatorium.site.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "curatorium.accounts.access.AccessMiddleware",
+    "curatorium.site.middleware.RefusalMiddleware",
+]
+ROOT_URLCONF = "curatorium.site.urls"
+
+# A wheel holds templates and styles inside the package; a checkout holds them at its root.
+_package = Path(__file__).resolve().parents[1]
+_assets = _package if (_package / "templates").is_dir() else _package.parents[1]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["curatorium.core.templatetags.formats", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "curatorium.site.navigation.navigation",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+MEDIA_ROOT = CURATORIUM_HOME / "files"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
+LOGIN_REDIRECT_URL = "home"
+TIME_ZONE = env.str("CURATORIUM_TIME_ZONE", "UTC")
+USE_I18N = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "curatorium.accounts.api.HashedTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["curatorium.accounts.api.HasRole"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "curatorium.core.paging.ApiPages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "curatorium.site.middleware.api_error",
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Curatorium", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,27 @@
+"""Gathers each app's `urls` and `api` modules, and each module of `pages`."""
+
+import pkgutil
+from importlib import import_module
+
+from django.apps import apps
+from django.urls import URLResolver, include, path
+from django.utils.module_loading import module_has_submodule
+
+from curatorium.site import pages
+
+
+def _routes(prefix: str, names: list[str]) -> list[URLResolver]:
+    modules = [import_module(name) for name in names if name != __name__]
+    return [path(prefix, include(module)) for module in modules if hasattr(module, "urlpatterns")]
+
+
+def _in_each_app(module: str) -> list[str]:
+    ours = [app for app in apps.get_app_configs() if app.name.startswith("curatorium.") and app.module]
+    return [f"{app.name}.{module}" for app in ours if module_has_submodule(app.module, module)]
+
+
+urlpatterns = [
+    *_routes("api/v1/", _in_each_app("api")),
+    *_routes("", _in_each_app("urls")),
+    *_routes("", [f"{pages.__name__}.{page.name}" for page in pkgutil.iter_modules(pages.__path__)]),
+]

@@ -1,0 +1,107 @@
+"""Fixtures that any test may ask for. Django is imported inside them, after it is set up."""
+
+import pytest
+
+from curatorium_workers.engines.base import Reply
+
+OBJECTS = [
+    {
+        "id": "1990.10",
+        "title": "Melencolia I",
+        "creator": "Albrecht Dürer",
+        "origin": "Germany",
+        "date": "1514",
+    },
+    {"id": "1990.1", "title": "Moon jar", "culture": "Korean", "origin": "Korea", "date": "18th century"},
+    {"id": "007"},
+]
+PROPOSALS = {
+    "1990.10": {"creator": "Dürer, Albrecht", "origin": "Germany", "period": "1514"},
+    "1990.1": {"creator": None, "origin": "Japan", "period": "18th century"},
+    "007": {"origin": "Peru"},
+}
+
+
+class FakeEngine:
+    """Answers each request with `reply(request)`, which a test may replace."""
+
+    revision = "fake"
+
+    def __init__(self):
+        self.requests, self.specs = [], []
+
+    def reply(self, request):
+        if request.choices:
+            return Reply(choice_logprobs=tuple(-30.0 if one == "Yes" else -1.0 for one in request.choices))
+        return Reply("Japan", token_logprobs=(-0.1,))
+
+    def answer(self, requests):
+        self.requests += requests
+        return [self.reply(request) for request in requests]
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    """Stands in for every model, the judge's too."""
+    from curatorium_workers import engines, loaded
+
+    fake = FakeEngine()
+    monkeypatch.setattr(engines, "open_engine", lambda spec: fake.specs.append(spec) or fake)
+    monkeypatch.setattr(engines, "gpu_fits_pangea", lambda: False)
+    loaded.engine_for.cache_clear()
+    yield fake
+    loaded.engine_for.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def _own_files(request, tmp_path_factory):
+    """Ids repeat from test to test, so each that has a database has its own files too."""
+    if {"db", "transactional_db", "live_server"} & {*request.fixturenames} or request.node.get_closest_marker(
+        "django_db"
+    ):
+        request.getfixturevalue("settings").MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture
+def museum(db):
+    from tests.support.making import make_collection
+
+    return make_collection(OBJECTS)
+
+
+@pytest.fixture
+def run(museum):
+    from tests.support.making import make_run
+
+    return make_run(museum, PROPOSALS)
+
+
+def _person(role):
+    from tests.support.making import make_user
+
+    return make_user(role)
+
+
+@pytest.fixture
+def curator(db):
+    return _person("curator")
+
+
+@pytest.fixture
+def admin(db):
+    return _person("admin")
+
+
+@pytest.fixture
+def api():
+    """`api(user)` is a client that sends that person's token."""
+    from rest_framework.test import APIClient
+
+    from curatorium.accounts.actions import issue_token
+
+    def client_of(user):
+        client = APIClient(enforce_csrf_checks=True, headers={"Authorization": f"Token {issue_token(user)}"})
+        client.default_format = "json"
+        return client
+
+    return client_of

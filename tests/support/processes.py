@@ -1,0 +1,81 @@
+"""A whole site in real processes, with its own home and database."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import psycopg
+import pytest
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(look, seconds=120):
+    """Wait until `look()` is true, and return what it gave."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.2)
+    return found
+
+
+class Installation:
+    def __init__(self, folder, database_url):
+        self.folder, self.started = folder, []
+        self.program = [sys.executable, "-m", "curatorium.site"]
+        self.env = {**os.environ, "CURATORIUM_HOME": str(folder / "home"), "DATABASE_URL": database_url}
+
+    def run(self, *arguments, status=0):
+        command = [*self.program, *map(str, arguments), "--json"]
+        done = subprocess.run(
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=900
+        )
+        assert done.returncode == status, done.stderr
+        return json.loads(done.stdout or "null")
+
+    def start(self, *arguments):
+        command = [*self.program, *map(str, arguments), "--json"]
+        self.started.append(subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=subprocess.PIPE))
+        return self.started[-1]
+
+    def serve(self, *arguments):
+        """Start `serve` or `demo`, and return the addresses that it prints."""
+        return json.loads(self.start(*arguments, "--port", free_port()).stdout.readline())
+
+    def has_worker(self, queue):
+        command = [*self.program, "worker", "--check", "--queue", queue]
+        return subprocess.run(command, env=self.env, capture_output=True).returncode == 0
+
+    def stop(self):
+        for process in self.started:
+            process.terminate()
+        for process in self.started:
+            try:
+                process.communicate(timeout=20)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """On SQLite and the filesystem broker, or with TEST_ON_POSTGRES on PostgreSQL and Redis."""
+    server, name = os.environ["DATABASE_URL"], f"test_{uuid.uuid4().hex}"
+
+    def execute(statement):
+        if server:
+            with psycopg.connect(server, autocommit=True) as connection:
+                connection.execute(statement)
+
+    execute(f"CREATE DATABASE {name}")
+    site = Installation(tmp_path, server and urlsplit(server)._replace(path=name).geturl())
+    yield site
+    site.stop()
+    execute(f"DROP DATABASE {name} WITH (FORCE)")

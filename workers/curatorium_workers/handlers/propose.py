@@ -1,0 +1,93 @@
+"""One chunk of a run: ask the model, record its proposals, judge them if asked, and queue them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
+from curatorium.core.pictures import UnreadableImage
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.jobs.models import Job
+from curatorium.proposals.actions import record_failures
+from curatorium.proposals.answers import read_answer
+from curatorium.proposals.models import Proposal, Run
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.proposals.queries import proposable
+from curatorium.review.queue import enqueue
+from curatorium.terms.text import storable
+from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
+from curatorium_workers.loaded import engine_for, spec_of
+from curatorium_workers.verdicts import judge_proposals
+
+
+def _set_aside(job: Job, items: list[Any], reason: str) -> None:
+    run = Run.objects.get(job=job)
+    record_failures(run, items, reason)
+    enqueue(run, items)
+
+
+@handles("propose", _set_aside)
+def propose(lease: Lease) -> None:
+    run = Run.objects.select_related("profile").get(job=lease.job)
+    # An object may have been withheld since the run began.
+    objects = proposable(Object.objects.filter(pk__in=lease.items)).select_related("cover").order_by("pk")
+    recorded = set(run.proposals.filter(object__in=lease.items).values_list("object", "field"))
+    wanted = [(obj, field) for obj in objects for field in run.prompts if (obj.pk, field) not in recorded]
+    if wanted:
+        engine = _engine_of(run)
+        proposals = _ask(run, engine, wanted)
+        with lease.checkpoint():
+            Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
+    if run.judge_at_once and not lease.job.warning:
+        try:
+            judge_proposals(lease, run.proposals.filter(object__in=lease.items))
+        except EngineUnavailable as error:
+            Job.objects.filter(pk=lease.job.pk).update(warning=f"The proposals are not being judged. {error}")
+    with lease.checkpoint():
+        enqueue(run, lease.items)
+
+
+def _engine_of(run: Run) -> Engine:
+    runs = Run.objects.filter(pk=run.pk)
+    if not run.engine:  # the first worker's choice binds the others
+        runs.filter(engine={}).update(engine={"model": spec_of(ModelChoice({})).model})
+        run.refresh_from_db(fields=["engine"])
+    engine = engine_for(spec_of(ModelChoice(run.engine, run.profile)))
+    runs.filter(revision="").update(revision=engine.revision)
+    return engine
+
+
+def field_request(prompt: dict[str, Any]) -> Request:
+    return Request(
+        prompt["question"],
+        answer_start=prompt["answer_start"],
+        max_tokens=prompt["max_tokens"],
+        stop=tuple(prompt["stop"]),
+    )
+
+
+def _ask(run: Run, engine: Engine, wanted: Sequence[tuple[Object, str]]) -> list[Proposal]:
+    """The model is given the picture and the question. Nothing else about the object reaches it."""
+    requests, replies = {}, {}
+    for obj, field in wanted:
+        assert obj.cover
+        try:
+            requests[obj, field] = replace(field_request(run.prompts[field]), image=model_input(obj.cover))
+        except (UnreadableImage, FileNotFoundError) as error:
+            replies[obj, field] = Reply(error=f"The image cannot be read: {error}")
+    replies.update(zip(requests, engine.answer(list(requests.values())), strict=True))
+    return [_proposal(run, obj, field, replies[obj, field]) for obj, field in wanted]
+
+
+def _proposal(run: Run, obj: Object, field: str, reply: Reply) -> Proposal:
+    proposal = Proposal(run=run, object=obj, field=field, raw_output=storable(reply.text))
+    if reply.error:
+        proposal.status, proposal.note = Proposal.Status.FAILED, storable(reply.error)
+        return proposal
+    answer = read_answer(field, proposal.raw_output, reply.token_logprobs, reply.truncated)
+    proposal.status = Proposal.Status.PROPOSED if answer.value else Proposal.Status.ABSTAINED
+    proposal.value = proposal.best_guess = answer.value or ""
+    proposal.confidence, proposal.note = answer.confidence, answer.reason
+    return proposal

@@ -1,0 +1,55 @@
+"""Never putting the same request to the same model twice."""
+
+import hashlib
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.conf import settings
+
+from curatorium.catalog.images import sha256_of
+from curatorium.proposals.models import CachedReply
+from curatorium.terms.text import storable
+from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
+
+
+class CachingEngine:
+    def __init__(self, engine: Engine, spec: EngineSpec) -> None:
+        self.engine = engine
+        self.spec = replace(spec, concurrency=0, timeout=0)  # which change no answer
+
+    @property
+    def revision(self) -> str:
+        return self.engine.revision
+
+    def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        if not settings.CACHE_REPLIES:
+            return self.engine.answer(requests)
+        keys = self._keys(requests)
+        replies = {row.key: _restored(row.reply) for row in CachedReply.objects.filter(key__in=keys)}
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in replies}
+        if new:
+            replies.update(zip(new, self.engine.answer(list(new.values())), strict=True))
+            kept = [CachedReply(key, asdict(replies[key])) for key in new if _worth_keeping(replies[key])]
+            CachedReply.objects.bulk_create(kept, ignore_conflicts=True)
+        return [replies[key] for key in keys]
+
+    def _keys(self, requests: Sequence[Request]) -> list[str]:
+        files = {path: sha256_of(path) for path in {r.image for r in requests} if path and path.is_file()}
+        described = (
+            [repr(self.spec), self.revision, {**vars(one), "image": one.image and files.get(one.image, "")}]
+            for one in requests
+        )
+        return [hashlib.sha256(json.dumps(one).encode()).hexdigest() for one in described]
+
+
+def _worth_keeping(reply: Reply) -> bool:
+    numbers = (*(reply.token_logprobs or ()), *(reply.choice_logprobs or ()))
+    return not reply.error and reply.text == storable(reply.text) and all(map(math.isfinite, numbers))
+
+
+def _restored(stored: dict[str, Any]) -> Reply:
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+    return Reply(**fields)
