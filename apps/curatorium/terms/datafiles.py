@@ -58,7 +58,7 @@ def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator
             if not any(values):
                 continue
             if not header:
-                header = [value.lower() for value in values]
+                header = [value.lower().replace(" ", "_") for value in values]
                 _check_header(row, header, required, optional)
             elif any(values[len(header) :]):
                 raise row.error("there are more cells than columns. Put quotes around a name with a comma.")

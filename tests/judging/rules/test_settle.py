@@ -306,3 +306,8 @@ def test_contradictions_are_flagged_without_a_reference(field, proposal, other, 
     ruling = settle(Case(field, proposal, (), record={other: (Reference(wording),)}))
     assert (ruling.label, ruling.contradiction) == (Label.NO_REFERENCE, contradicts)
     assert (wording in ruling.reason or "Rembrandt" in ruling.reason) == contradicts
+
+
+@pytest.mark.parametrize("field", ["origin", "vqa"])
+def test_a_hedge_cannot_hide_beyond_what_is_read(field):
+    assert label_of(case_of(field, "Japan", "Kyoto" + " " * 700 + "Peru Mali")) != "correct"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from curatorium.judging.cases import Case, Label, Reference, Ruling
-from curatorium.judging.rules.answers import judge_answer
+from curatorium.judging.rules.answers import LONGEST_VALUE, judge_answer
 from curatorium.judging.rules.choices import yes_or_no
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.judging.rules.creator import settle_creator
@@ -16,8 +16,6 @@ from curatorium.judging.rules.wording import stock_phrase, weighty_words
 from curatorium.terms.dates import describe_years
 from curatorium.terms.text import fold
 
-# The readers stop at about these lengths, and what is not read cannot be called correct.
-_LONGEST_VALUE = 400
 _LONGEST_ANSWER = 4000
 _SHORT_ANSWER_WORDS = 8
 
@@ -79,7 +77,7 @@ def _refuse(case: Case) -> Ruling | None:
     wordings = [reference.wording for reference in case.references]
     if not case.proposal.strip():
         return _against_all(case, Label.INCORRECT, "The proposal is empty.")
-    limit = _LONGEST_ANSWER if case.field == "vqa" else _LONGEST_VALUE
+    limit = _LONGEST_ANSWER if case.field == "vqa" else LONGEST_VALUE
     if len(case.proposal) > max(limit, 2 * max(map(len, wordings))):
         return _against_all(case, Label.INCORRECT, "The proposal is far too long to be one answer.")
     if gives_orders(case.proposal, may_affirm=_is_yes_or_no(case)):

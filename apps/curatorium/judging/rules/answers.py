@@ -12,6 +12,9 @@ from curatorium.terms.dates import read_dating
 from curatorium.terms.phrases import words_of
 from curatorium.terms.places import read_places
 
+# The readers of dates and places stop at about this length, and what is not read cannot be called correct.
+LONGEST_VALUE = 400
+
 
 def judge_answer(proposal: str, references: Sequence[Reference], question: str) -> Finding | None:
     return best_or_open([_compare(proposal, reference.wording, question) for reference in references])
@@ -24,7 +27,7 @@ def _compare(proposal: str, wording: str, question: str) -> Finding | None:
     # Among options that the question lists, repeating its words is the whole answer.
     offers_choice = set(words_of(wording)) <= echoed
     worded = judge_phrasing(proposal, [wording], "vqa", () if offers_choice else echoed)
-    if worded and worded.label is Label.CORRECT:
+    if len(proposal) > LONGEST_VALUE or (worded and worded.label is Label.CORRECT):
         return worded
     return (
         _as_place(proposal, wording, echoed)

@@ -44,7 +44,7 @@ def all_periods() -> dict[tuple[str, ...], Period]:
 
 
 def _year(row: Row, column: str) -> int:
-    written = row[column].replace("−", "-")
+    written = row[column].replace("−", "-").removesuffix(".0")
     if not re.fullmatch(r"-?\d{1,7}", written) or not EARLIEST_YEAR <= int(written) <= LATEST_YEAR:
         raise row.error(f"“{row[column]}”, under “{column}”, is not a year. Write 500 BCE as -500.")
     return int(written)
