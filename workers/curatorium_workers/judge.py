@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
-from curatorium.judging import questions
 from curatorium.judging.calibration import (
+    BROADER,
+    IMPLIED,
     MARGIN_LIMIT,
     Thresholds,
     calibration_cases,
@@ -14,8 +16,26 @@ from curatorium.judging.calibration import (
     kind_of,
 )
 from curatorium.judging.cases import Case, Label, Ruling
+from curatorium.judging.questions import (
+    CHOICES,
+    LONGEST_TEXT,
+    Question,
+    Questions,
+    questions_about,
+    references_to_ask,
+)
 from curatorium.judging.rules import settle
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
+
+_REASONS = {
+    Label.INCORRECT: "The judge model reads this as differing from “{}”.",
+    Label.UNSURE: "The judge model cannot tell whether this means the same as “{}”.",
+    Label.PARTIAL: "The judge model reads this as true of “{}”, but vaguer.",
+    Label.CORRECT: "The judge model reads this as meaning the same as “{}”.",
+}
+_WORST_TO_BEST = list(_REASONS)
+_NOT_ASKED = Ruling(Label.UNSURE, "The rules cannot settle this, and no model was asked.", "rule")
+_TOO_LONG = Ruling(Label.UNSURE, "The proposal is too long for the judge model to read it all.", "rule")
 
 
 @dataclass(frozen=True)
@@ -27,8 +47,11 @@ class Failure:
 
 @dataclass(frozen=True)
 class Score:
-    margin: float  # log-probability of Yes less that of No
-    reference: str  # the reference that scored highest
+    """The model's view of a proposal beside one reference, as log-probabilities of Yes less those of No."""
+
+    reference: str
+    margin: float | None  # that they are the same; None when the wording is plainly broader
+    implied: float | None  # that the reference implies the proposal; None for names
 
 
 def judge_cases(
@@ -39,44 +62,45 @@ def judge_cases(
     `engine` is called only if the rules leave something, and None means rules only. A model that cannot be
     opened at all raises EngineUnavailable, as the engine does.
     """
-    settled = [settle(case) for case in cases]
+    settled = [settle(case) or (_TOO_LONG if len(case.proposal) > LONGEST_TEXT else None) for case in cases]
     left = [case for case, ruling in zip(cases, settled, strict=True) if ruling is None]
-    asked: list[Ruling | Failure]
-    if left and engine is not None:
-        asked = [
-            score if isinstance(score, Failure) else rule_by_score(score, thresholds.get(kind_of(case.field)))
-            for case, score in zip(left, score_cases(left, engine()), strict=True)
-        ]
-    else:
-        asked = [Ruling(Label.UNSURE, "The rules cannot settle this, and no model was asked.", "rule")] * len(
-            left
-        )
-    answers = iter(asked)
-    return [ruling or next(answers) for ruling in settled]
+    asked = iter(ask_model(left, engine(), thresholds) if left and engine else [_NOT_ASKED] * len(left))
+    return [ruling or next(asked) for ruling in settled]
 
 
-def score_cases(cases: Sequence[Case], engine: Engine) -> list[Score | Failure]:
-    """The model's margin for each case against its best reference, from one batch without repeats."""
-    asked = [
-        {reference.wording: _request(case, reference.wording) for reference in case.references}
-        for case in cases
+def ask_model(
+    cases: Sequence[Case], engine: Engine, thresholds: Mapping[str, Thresholds]
+) -> list[Ruling | Failure]:
+    """The model's own ruling on each case, against the reference that suits the proposal best."""
+    return [
+        scores
+        if isinstance(scores, Failure)
+        else max((_rule(score, kind_of(case.field), thresholds) for score in scores), key=_merit)
+        for case, scores in zip(cases, score_cases(cases, engine), strict=True)
     ]
-    # Requests that begin alike stand together, so that the engine computes their beginning once.
-    batch = sorted({request for one in asked for request in one.values()}, key=lambda r: (r.system, r.prompt))
-    margins = dict(zip(batch, map(_margin, engine.answer(batch)), strict=True))
-    return [_best({wording: margins[request] for wording, request in one.items()}) for one in asked]
 
 
-def _request(case: Case, reference: str) -> Request:
-    return Request(
-        questions.question(case, reference), system=questions.INSTRUCTIONS, choices=questions.CHOICES
-    )
+def _merit(ruling: Ruling) -> tuple[int, float]:
+    return _WORST_TO_BEST.index(ruling.label), -math.inf if ruling.margin is None else ruling.margin
+
+
+def score_cases(cases: Sequence[Case], engine: Engine) -> list[list[Score] | Failure]:
+    """A score for each reference of each case, from one batch without repeats."""
+    asked = [{each: questions_about(case, each) for each in references_to_ask(case)} for case in cases]
+    batch = sorted({one for by_reference in asked for pair in by_reference.values() for one in _each(pair)})
+    replies = engine.answer([Request(one.prompt, system=one.system, choices=CHOICES) for one in batch])
+    margins = dict(zip(batch, map(_margin, replies), strict=True))
+    return [_scores(by_reference, margins) for by_reference in asked]
+
+
+def _each(questions: Questions) -> list[Question]:
+    return [question for question in (questions.implied, *questions.sameness) if question]
 
 
 def _margin(reply: Reply) -> float | Failure:
     if reply.error:
         return Failure(reply.error)
-    if reply.choice_logprobs is None or len(reply.choice_logprobs) != len(questions.CHOICES):
+    if reply.choice_logprobs is None or len(reply.choice_logprobs) != len(CHOICES):
         return Failure("The judge model gave no probabilities for Yes and No.")
     yes, no = reply.choice_logprobs
     if math.isnan(yes - no):
@@ -84,38 +108,67 @@ def _margin(reply: Reply) -> float | Failure:
     return max(-MARGIN_LIMIT, min(MARGIN_LIMIT, yes - no))
 
 
-def _best(margins: Mapping[str, float | Failure]) -> Score | Failure:
+def _scores(
+    by_reference: Mapping[str, Questions], margins: Mapping[Question, float | Failure]
+) -> list[Score] | Failure:
     scores = []
-    for wording, margin in margins.items():
-        if isinstance(margin, Failure):  # the reference that failed may have been the one that matches
-            return margin
-        scores.append(Score(margin, wording))
-    return max(scores, key=lambda score: score.margin, default=Failure("There is no reference to judge by."))
+    for reference, questions in by_reference.items():
+        answered = {}
+        for question in _each(questions):
+            margin = margins[question]
+            if isinstance(margin, Failure):  # the reference that failed may have been the one that matches
+                return margin
+            answered[question] = margin
+        same = fmean(answered[question] for question in questions.sameness) if questions.sameness else None
+        scores.append(Score(reference, same, answered[questions.implied] if questions.implied else None))
+    return scores or Failure("There is no reference to judge by.")
 
 
-def rule_by_score(score: Score, thresholds: Thresholds | None) -> Ruling:
-    if thresholds is None:
-        reason = (
-            "This judge model is not calibrated for such a field, so its score is recorded but not trusted."
-        )
+def _rule(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Ruling:
+    label = _label(score, kind, thresholds)
+    if label is None:
+        reason = "This judge model is not calibrated for such a case, so its score is not trusted."
         return Ruling(Label.UNSURE, reason, "model", score.reference, margin=score.margin)
-    label = thresholds.label(score.margin)
-    reason = {
-        Label.CORRECT: "The judge model reads this as meaning the same as “{}”.",
-        Label.INCORRECT: "The judge model reads this as differing from “{}”.",
-        Label.UNSURE: "The judge model cannot tell whether this means the same as “{}”.",
-    }[label].format(score.reference)
-    suggestion = score.reference if label is Label.INCORRECT else ""
+    suggestion = score.reference if label in (Label.INCORRECT, Label.PARTIAL) else ""
+    reason = _REASONS[label].format(score.reference)
     return Ruling(label, reason, "model", score.reference, suggestion, margin=score.margin)
 
 
+def _label(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Label | None:
+    def read(name: str, margin: float | None) -> Label | None:
+        return thresholds[name].label(margin) if name in thresholds and margin is not None else None
+
+    if score.margin is None:
+        label = read(BROADER, score.implied)
+        return Label.PARTIAL if label is Label.CORRECT else label
+    label = read(kind, score.margin)
+    if label in (Label.INCORRECT, Label.UNSURE) and read(IMPLIED, score.implied) is Label.CORRECT:
+        return Label.PARTIAL
+    return label
+
+
 def calibrate(engine: Engine) -> dict[str, Thresholds]:
-    """Thresholds by kind for any judge model, from the model-labelled cases that ship with the package."""
-    labelled = calibration_cases()
+    """Thresholds by kind for any judge model, from those shipped cases that the rules leave to it."""
+    labelled = [(case, label) for case, label in calibration_cases() if settle(case) is None]
+    scored = []
+    for (case, label), scores in zip(labelled, score_cases([c for c, _ in labelled], engine), strict=True):
+        if isinstance(scores, Failure):
+            raise EngineUnavailable(f"The judge model could not be calibrated: {scores.error}")
+        scored.append((scores[0], kind_of(case.field), label))
+
     examples = defaultdict(list)
-    scores = score_cases([case for case, _ in labelled], engine)
-    for (case, label), score in zip(labelled, scores, strict=True):
-        if isinstance(score, Failure):
-            raise EngineUnavailable(f"The judge model could not be calibrated: {score.error}")
-        examples[kind_of(case.field)].append((score.margin, label is Label.CORRECT))
-    return {kind: fitted for kind, pairs in examples.items() if (fitted := fit_thresholds(pairs))}
+    for score, kind, label in scored:
+        if score.margin is not None:
+            examples[kind].append((score.margin, label is Label.CORRECT))
+        elif score.implied is not None:
+            examples[BROADER].append((score.implied, label is not Label.INCORRECT))
+    thresholds = {kind: fitted for kind, pairs in examples.items() if (fitted := fit_thresholds(pairs))}
+    not_called_correct = [
+        (score.implied, label is Label.PARTIAL)
+        for score, kind, label in scored
+        if score.margin is not None
+        and score.implied is not None
+        and _label(score, kind, thresholds) is not Label.CORRECT
+    ]
+    implied = fit_thresholds(not_called_correct)
+    return thresholds | {IMPLIED: implied} if implied else thresholds

@@ -13,7 +13,11 @@ from curatorium.judging.cases import Case, Label, Reference
 MARGIN_LIMIT = 50.0
 FEWEST_OF_EACH = 10
 # The fitted chance of being right that a verdict needs.
-CONFIDENCE = 0.7
+CONFIDENCE = 0.6
+# Beside the kinds of field, two more sets of thresholds decide `partial`. Both apply to the margin with which
+# the reference implies the proposal: BROADER where the wording shows a class, and IMPLIED where it does not.
+BROADER = "broader"
+IMPLIED = "implied"
 
 
 @dataclass(frozen=True)

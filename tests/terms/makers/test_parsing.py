@@ -146,8 +146,9 @@ def test_museums_ways_of_saying_unknown():
     assert [text for text in said if not parse_makers(text)[0].unknown] == []
 
 
-PIECES = """and or , ; / & ( ) ? : by after of the Workshop Attributed to called Master I II Jr. d. J. 1500 1650-90
-c. born active unknown French School artist Al van Jan Steen J. 北斎 伝 派 ・ Моне sitter formerly made Earl - ' ."""
+PIECES = """and or , ; / & ( ) ? : by after of the Workshop Attributed to called
+Master I II Jr. d. J. 1500 1650-90 c. born active unknown French School artist Al van Jan Steen J.
+北斎 伝 派 ・ Моне sitter formerly made Earl - ' ."""
 TEXTS = st.text(max_size=60) | st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join)
 
 

@@ -13,6 +13,7 @@ from curatorium.terms.makers.spelling import (
     is_common_surname,
     is_feminine_form,
     is_given_name,
+    is_school_name,
     same_given_name,
     same_surname,
     similar_surname,
@@ -187,12 +188,16 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     if left:
         if len(left) == 1 and any(_near(left[0], word) for word in right):
             return Identity.OPEN, ""
+        if len(long) == 2 and is_school_name(short[0]) != is_school_name(long[0]):
+            return Identity.OPEN, ""  # one art name under two family names, as Hiroshige's
         return Identity.DIFFERENT, "the given names differ"
     common = is_common_surname(short[-1])
     same_first = same_given_name(short[0], long[0])
     if not right:
         if common and len(short) == 2 and 1 in (len(short[0]), len(long[0])):
             return Identity.NAMESAKE, "an initial and a common surname fit many people"
+        if (common or marked) and len(short) == 2 and not _same_spelling(short[0], long[0]):
+            return Identity.NAMESAKE, "the given names are only related, and others bear the surname"
         return Identity.SAME, "the same name"
     if len(short) > 2 and same_first:
         return Identity.SAME, "a shorter form of the same name"
@@ -215,6 +220,10 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     if compound:
         return Identity.NAMESAKE, "one has a double given name, as a relative might"
     return Identity.SAME, "the same name, with or without middle names"
+
+
+def _same_spelling(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one) or sound(one) == sound(other)
 
 
 def _near(one: str, other: str) -> bool:

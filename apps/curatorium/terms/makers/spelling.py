@@ -7,7 +7,7 @@ from functools import lru_cache
 from anyascii import anyascii
 from rapidfuzz.distance import OSA, Indel
 
-from curatorium.terms.makers.vocabulary import read_data
+from curatorium.terms.makers.vocabulary import SCHOOLS, read_data
 
 # Letters that languages and clerks write for one sound, in the order in which they are applied.
 _SOUNDS = [
@@ -67,7 +67,11 @@ def is_given_name(word: str) -> bool:
 
 
 def is_common_surname(word: str) -> bool:
-    return word in _COMMON_SURNAMES
+    return word in _COMMON_SURNAMES or word in SCHOOLS
+
+
+def is_school_name(word: str) -> bool:
+    return word in SCHOOLS
 
 
 def consonants(word: str) -> str:
@@ -94,7 +98,7 @@ def similar_surname(one: str, other: str) -> bool:
 
 
 def is_feminine_form(word: str, of: str) -> bool:
-    return word.startswith(of) and word[len(of) :] in _FEMININE_ENDINGS
+    return len(of) > 3 and word.startswith(of) and word[len(of) :] in _FEMININE_ENDINGS
 
 
 def same_given_name(one: str, other: str) -> bool:
