@@ -8,14 +8,14 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-from curatorium.core.errors import Refused
+from curatorium.terms.extensions import TermsFileError
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
     try:
         django.setup()
-    except (ImproperlyConfigured, Refused) as error:
+    except (ImproperlyConfigured, TermsFileError) as error:
         print(f"curatorium: {error}", file=sys.stderr)
         sys.exit(2)
     arguments = sys.argv[1:]

@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "curatorium.judging",
     "curatorium.review",
     "curatorium.memory",
+    "curatorium.lessons",
     "curatorium.datasets",
     "curatorium.scoring",
     "curatorium.site",

@@ -1,0 +1,1 @@
+"""House rules drawn from repeated corrections, and the sandbox that tries them."""

@@ -1,0 +1,80 @@
+"""The project as others get it: installed outside the checkout, and described by the compose file."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.needs import ROOT
+from tests.support.processes import Installation, eventually, free_port
+
+pytestmark = pytest.mark.full
+
+
+def install(source, folder):
+    """A new environment that borrows this one's libraries, but not its link to the checkout."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    packages = next(folder.glob("lib/*/site-packages"))
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, source], check=True)
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_demo_runs_outside_the_checkout(source, tmp_path):
+    if source == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True
+        )
+    elif not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    install(next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), tmp_path / "env")
+    site = Installation(tmp_path, "")
+    site.program = [str(tmp_path / "env/bin/curatorium")]
+    try:
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+            started = site.serve("demo", "--limit", 2)
+            assert browser.get(started["sign_in"]).status_code == 200
+            review = f"{started['url']}/review/"
+            page = eventually(
+                lambda: "model-text" in (text := browser.get(review).text) and text, seconds=600
+            )
+            assert "Sample: blue and white vase" in page
+            assets = re.findall(r'(?:href|src)="(/(?:static|images)/[^"]+)"', page)
+            assert {Path(asset).suffix for asset in assets} >= {".css", ".js", ".jpg"}
+            assert {browser.get(started["url"] + asset).status_code for asset in assets} == {200}
+    finally:
+        site.stop()
+
+
+def test_the_compose_file_is_valid_and_its_commands_run(installation):
+    if not shutil.which("docker-compose"):
+        pytest.skip("no docker-compose on PATH")
+    config = ["docker-compose", "--profile", "gpu", "config", "--format", "json"]
+    services = json.loads(subprocess.check_output(config, cwd=ROOT))["services"]
+    assert all("healthcheck" in service for service in services.values())
+    ours = [services[name] for name in ("web", "file-worker", "model-worker")]
+    assert services["gpu-worker"]["command"] == services["model-worker"]["command"]
+
+    port = str(free_port())
+
+    def on_loopback(words):
+        return [word.replace("8000", port).replace("0.0.0.0", "127.0.0.1") for word in words]
+
+    env = {**installation.env, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def healthy(service):
+        check = on_loopback(service["healthcheck"]["test"][1:])
+        return subprocess.run(check, env=env, capture_output=True).returncode == 0
+
+    assert not any(map(healthy, ours))
+    for service in ours:
+        installation.start(*on_loopback(service["command"]))
+    eventually(lambda: all(map(healthy, ours)))
