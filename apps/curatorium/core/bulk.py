@@ -1,0 +1,95 @@
+"""Inserting many rows without the ORM's work on each field: COPY on PostgreSQL, executemany on SQLite.
+
+Values go in as they are, so give text that is `storable`. A clash with a unique key raises IntegrityError.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Field, JSONField, Model
+
+_PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
+
+
+def insert(instances: Sequence[Model]) -> None:
+    """Like `bulk_create`, ids and all. A foreign key's target must have had its id when it was assigned."""
+    if not instances:
+        return
+    model = type(instances[0])
+    columns = [field.attname for field in _fields(model)]
+    with transaction.atomic(savepoint=False):
+        for instance, pk in zip(instances, reserve_ids(model, len(instances)), strict=True):
+            instance.pk, instance._state.adding, instance._state.db = pk, False, connection.alias
+        for field in filter(_is_clock, _fields(model)):
+            for instance in instances:
+                field.pre_save(instance, add=True)
+        insert_values(model, columns, map(itemgetter(*columns), map(vars, instances)))
+
+
+def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Rows as tuples, which spares making instances. Other columns get their default. `rows` may not query."""
+    given = [next(f for f in _fields(model) if name in (f.name, f.attname)) for name in columns]
+    others = [field for field in _fields(model) if field not in given and not field.primary_key]
+    blank = model()
+    defaults = [field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others]
+    quote = connection.ops.quote_name
+    names = [quote(str(field.column)) for field in given + others]
+    into = f"{quote(model._meta.db_table)} ({', '.join(names)})"
+    whole = _completed(rows, given, defaults)
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(names))})", whole)
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
+            for row in whole:
+                copy.write_row(row)
+
+
+def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
+    """Ascending ids that no other row has had or will get, for rows that others must point to."""
+    table = model._meta.db_table
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT array_agg(nextval(counter)) FROM CAST(pg_get_serial_sequence(%s, %s) AS regclass) "
+                "counter, generate_series(1, %s)",
+                [table, model._meta.pk.column, count],
+            )
+            return sorted(cursor.fetchone()[0] or [])
+        cursor.execute("UPDATE sqlite_sequence SET seq = seq + %s WHERE name = %s", [count, table])
+        if not cursor.rowcount:
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, count])
+        cursor.execute("SELECT seq FROM sqlite_sequence WHERE name = %s", [table])
+        last = cursor.fetchone()[0]
+        return range(last - count + 1, last + 1)
+
+
+def _fields(model: type[Model]) -> list[Field]:
+    return [field for field in model._meta.concrete_fields if not field.generated]
+
+
+def _is_clock(field: Field) -> bool:
+    return getattr(field, "auto_now_add", False) or getattr(field, "auto_now", False)
+
+
+def _completed(rows: Iterable[Sequence[Any]], fields: list[Field], defaults: list[Any]) -> Iterator[list[Any]]:
+    converters = [(at, convert) for at, field in enumerate(fields) if (convert := _converter(field))]
+    for row in rows:
+        values = [*row, *defaults]
+        for at, convert in converters:
+            if values[at] is not None:
+                values[at] = convert(values[at])
+        yield values
+
+
+def _converter(field: Field) -> Callable[[Any], Any] | None:
+    if field.is_relation or field.get_internal_type().endswith(_PLAIN_TYPES):
+        return None
+    if isinstance(field, JSONField):
+        return json.dumps
+    if field.get_internal_type() == "BinaryField":
+        return bytes
+    return lambda value: field.get_db_prep_save(value, connection)
