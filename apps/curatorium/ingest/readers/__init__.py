@@ -1,22 +1,27 @@
 """Opens whatever a museum exported, and yields the same records from all of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from curatorium.core.errors import Refused
 from curatorium.ingest.image_finder import IMAGE_SUFFIXES
-from curatorium.ingest.readers.single_files import read_file
 from curatorium.ingest.readers.folders import read_folder
 from curatorium.ingest.readers.image_folder import image_records
+from curatorium.ingest.readers.single_files import read_file
 from curatorium.ingest.readers.targets import TARGETS, ColumnMap, NeedsMapping
-from curatorium.ingest.records import Reading
+from curatorium.ingest.records import Reading, Record, Rejected
 from curatorium.terms.text import storable
 
 __all__ = ["TARGETS", "NeedsMapping", "read"]
 
 
 def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
-    """Open a file or a folder. `column_map` replaces the guess for the targets it names."""
-    try:
+    """Open a file or a folder. `column_map` replaces the guess for the targets it names.
+
+    Raises Refused, and so may the records, where a long file turns out to break off.
+    """
+    with _naming(path):
         if path.is_dir():
             reading = read_folder(path, column_map or {})
         elif path.exists() and not path.is_file():
@@ -25,10 +30,23 @@ def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
             reading = Reading("An image without a table", image_records(path.parent, [path]))
         else:
             reading = read_file(path, column_map or {})
-    except OSError as error:
-        raise Refused(f"{storable(path.name)}: {error.strerror}.") from error
-    except Refused as error:
-        error.args = (storable(f"{path.name or path}: {error}"),)
-        raise
     reading.folder = path if path.is_dir() else path.parent
+    reading.records = _named_records(path, reading.records)
     return reading
+
+
+def _named_records(path: Path, records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
+    with _naming(path):
+        yield from records
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    name = storable(path.name or str(path))
+    try:
+        yield
+    except OSError as error:
+        raise Refused(f"{name}: {error.strerror}.") from error
+    except Refused as error:
+        error.args = (f"{name}: {storable(str(error))}",)
+        raise

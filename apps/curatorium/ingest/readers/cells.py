@@ -12,6 +12,7 @@ from curatorium.ingest.readers.values import plain_text
 
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 
+_BLANK = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _BETWEEN_VALUES = r"(?<!&amp)(?<!&lt)(?<!&gt)(?<!&#39)(?<!&quot)[;|；](?![^()\[\]]{0,200}[)\]])"
 _BETWEEN_FILES = (
     r"[|\n]|;\s|[;,]\s*(?=https?://)|(?i:(?<=\.jpg)|(?<=\.png)|(?<=\.tif)|(?<=\.jpeg|\.tiff|\.webp))\s*[;,]"
@@ -66,6 +67,7 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
         next((name for name in columns if other and column_key(name) == column_key(other)), "")
         for other in (rule.counted_by, rule.otherwise)
     )
+    split = None if rule.counted_by and not counter else split
     read_substitute = cell_reader(substitute, target, layout, columns) if substitute else None
     has_rule = rule != CellRule()
 
@@ -87,7 +89,9 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
             texts = [re.sub(rule.remove, "", text) for text in texts]
         if split and not in_list:  # a JSON list has already said where its values end
             texts = split(texts[0])
-        texts = [text.strip() for text in texts]
+        texts = [text.strip(_BLANK) for text in texts]
+        if target != "image":  # a file's name has to match exactly
+            texts = [text.replace("\xa0", " ") for text in texts]
         if texts and texts[0][:1] == "#" and target != "id" and SPREADSHEET_ERROR.fullmatch(texts[0]):
             row.warnings.append(f"“{column}” holds the spreadsheet error {texts[0]}, which was left out.")
             return [""]
@@ -142,6 +146,8 @@ def texts_at(node: Any, path: list[str], keys: tuple[str, ...] = _TEXT_KEYS) -> 
     """The texts at a dotted path, and whether a list lay on the way."""
     if isinstance(node, list):
         return [text for item in node for text in texts_at(item, path, keys)[0]], True
+    if isinstance(node, float) and node.is_integer():  # data frames write 12 as 12.0
+        node = int(node)
     if not isinstance(node, dict):
         return ["" if node is None or path else str(node)], False
     for length in range(1, len(path) + 1):  # a key may itself hold dots

@@ -33,7 +33,7 @@ _OTHER_SCRIPTS = {
 }
 # What the wrong Latin code page makes of ordinary words: "CŽzanne", "C‚zanne", "Wroc³aw", "1850Ð60".
 _ODD = re.compile(
-    "\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[A-Z][ŠŽŸ][a-z]|[A-Za-z][‚ƒ„†‡ˆ‰‹˜›”¡-¬®-³µ¶¸¹»-¿÷ˇ˘˛˝\u2200-\u25ff][a-z]"
+    "\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[A-Z][À-ÖØ-ÞŠŽŸ][a-z]|[A-Za-z][‚ƒ„†‡ˆ‰‹˜›”¡-¬®-³µ¶¸¹»-¿÷ˇ˘˛˝\u2200-\u25ff][a-z]"
     r"|\d[À-ÖØ-öø-ž]\d|[A-Za-z][ÕÆ]s\b"
 )
 _TURKISH_AS_WESTERN = re.compile("[a-z]ý[a-zþð]*ý|[a-zçöü][ý]þ|[a-z]þ[ýt]|[Ý]stanbul")

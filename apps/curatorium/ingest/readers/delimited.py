@@ -12,6 +12,7 @@ from typing import TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.ingest.readers import limits
+from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.decoding import Encoding, mended, needs_mending
 from curatorium.ingest.readers.headers import (
     SAMPLE_ROWS,
@@ -20,7 +21,6 @@ from curatorium.ingest.readers.headers import (
     header_score,
     skipped_rows_warning,
 )
-from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.mapped import read_rows
 from curatorium.ingest.readers.targets import ColumnMap
 from curatorium.ingest.records import Reading, Rejected

@@ -11,9 +11,10 @@ from curatorium.core.errors import Refused
 from curatorium.ingest.image_finder import IMAGE_SUFFIXES, files_under
 from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.decoding import Encoding, detect_encoding
-from curatorium.ingest.readers.single_files import JSON_SUFFIXES, read_file, read_lido
 from curatorium.ingest.readers.image_folder import image_records
-from curatorium.ingest.readers.json_records import json_rows, read_json
+from curatorium.ingest.readers.json_records import read_json
+from curatorium.ingest.readers.json_wrappers import json_rows
+from curatorium.ingest.readers.single_files import JSON_SUFFIXES, read_file, read_lido
 from curatorium.ingest.readers.targets import ColumnMap
 from curatorium.ingest.readers.values import is_url, sentence
 from curatorium.ingest.readers.xml_records import xml_records

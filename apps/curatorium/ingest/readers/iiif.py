@@ -143,9 +143,8 @@ def _record(place: str, manifest: Node, warnings: list[str]) -> Record:
     dates = found.get("date", []) + found.get("period", [])
     makers = found.get("creator", [])
     labels = [_without_caption(label, makers, dates) for label in _texts(manifest.get("label"))]
-    fields = {
-        "title": once_each(found.get("title") and [*found["title"], *_translations(labels, found)] or labels)
-    }
+    titles = [*found["title"], *_translations(labels, found)] if "title" in found else labels
+    fields = {"title": once_each(titles)}
     fields |= {
         name: once_each(found[name]) for name in ("culture", "medium", "style", "technique") if name in found
     }
@@ -206,11 +205,11 @@ def _makers(value: Value) -> list[Value | None]:
 
 
 def _without_caption(label: Value, makers: list[Value], dates: list[Value]) -> Value:
-    """ "La Surprise" from "La Surprise (1718–1719), Jean-Antoine Watteau (French, 1684 - 1721)"."""
-    title = label.wording.removesuffix(f", {_first(makers)}")
-    if title != label.wording:
-        title = title.removesuffix(f" ({_first(dates)})")
-    return Value(title, label.language)
+    """Gives "La Surprise" for "La Surprise (1718–1719), Jean-Antoine Watteau (French, 1684 - 1721)"."""
+    title, found, rest = label.wording.rpartition(f", {without_biography(_first(makers))}")
+    if not (makers and found and title and re.fullmatch(r"( \(.*\))?", rest)):
+        return label
+    return Value(title.removesuffix(f" ({_first(dates)})"), label.language)
 
 
 def _date_elsewhere(manifest: Node, title: str, name: str) -> list[Value]:

@@ -49,7 +49,8 @@ def _join_numbered_views(groups: dict[tuple[Path, str], list[Path]]) -> None:
             views[folder, number].append(name)
     for (folder, number), names in views.items():
         endings = sorted(name[len(number) + 1 :].lstrip("0").lower() for name in names)
-        counts_from_start = not {"", "1", "2", "a", "b"}.isdisjoint(endings) and len(names) <= _MOST_VIEWS
+        counts_from_start = not {"", "1", "2", "a", "b"}.isdisjoint(endings)
         is_accession_number = _ACCESSION_NUMBER.search(number) and not _DAY.fullmatch(number)
-        if counts_from_start and ((folder, number) in groups or is_accession_number):
+        is_object = (folder, number) in groups or (is_accession_number and counts_from_start)
+        if is_object and len(names) <= _MOST_VIEWS:
             groups[folder, number] += [path for name in names for path in groups.pop((folder, name), ())]

@@ -103,7 +103,7 @@ def _all(parents: list[Element], path: str) -> list[Element]:
 
 
 def _texts(parents: list[Element], path: str) -> list[Value]:
-    """Preferred wordings first, and English first among equals. Terms added for searching are no statements."""
+    """Preferred wordings first, and English first among equals. Search terms are left out."""
     found = [each for each in _all(parents, path) if each.get("addedSearchTerm") != "yes"]
     found.sort(
         key=lambda each: (bool(_ALTERNATE.search(each.get("pref", ""))), english_first(each.get("lang", "")))

@@ -5,38 +5,43 @@ from collections.abc import Iterator
 from typing import Any
 
 from curatorium.ingest.readers.cells import Row
+from curatorium.ingest.readers.linked_names import (
+    Node,
+    classified_as,
+    concept_of,
+    kinds_of,
+    name_in,
+    names_of,
+    statements_of,
+    uris_of,
+)
 from curatorium.ingest.readers.makers import maker, qualifies
 from curatorium.ingest.readers.statements import makers_in
-from curatorium.ingest.readers.terms import term_list
 from curatorium.ingest.readers.values import (
     best_authority,
     dated,
     distinct,
-    english_first,
     is_url,
     knowledge_labels,
     listed,
     located,
     objects,
     once_each,
-    plain_text,
     text_at,
 )
+from curatorium.ingest.readers.vocabularies import term_list
 from curatorium.ingest.records import ImageRef, Record, Value
-
-Node = dict[str, Any]
 
 _OBJECTS = ("HumanMadeObject", "ManMadeObject", "DigitalObject")
 # Concepts in Getty's Art & Architecture Thesaurus.
-_PRIMARY_NAME = "300404670"
-_SORT_NAME = "300451544"
 _ACCESSION_NUMBER = "300312355"
 _TYPE_OF_WORK = "300435443"
 _CULTURE = "300055768"
 _STYLE = "300015646"
 _PERIOD = "300081446"
 _MAKER_STATEMENT = "300435446"
-_PLACE_STATEMENT = "300435448"
+_MAKER_NAME = "300435417"
+_PLACE_STATEMENT = ("300435448", "300404655")
 _MATERIAL_STATEMENT = "300435429"
 _CREDIT_LINE = ("300026687", "300435418")
 _RIGHTS_STATEMENT = ("300435434", "300055547")
@@ -64,36 +69,37 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
     events = objects(node, "produced_by") + objects(node, "created_by")
     parts = events + objects(events, "part") + objects(events, "consists_of")
     concepts = objects(node, "classified_as") + objects(node, "shows", "classified_as")
-    titles = _names(node) or [Value(text_at(node, "_label"))]
-    materials = [name for each in objects(node, "made_of") for name in _concept(each)]
+    titles = names_of(node) or [Value(text_at(node, "_label"))]
+    materials = [name for each in objects(node, "made_of") for name in concept_of(each)]
     fields = {
         "title": distinct(titles),
         "creator": once_each(_creators(node, events, row.warnings)),
         "culture": once_each(
-            _classified(concepts + objects(events, "influenced_by"), _CULTURE) + _statements(node, _CULTURE)
+            classified_as(concepts + objects(events, "influenced_by"), _CULTURE)
+            + statements_of(node, _CULTURE)
         ),
         "origin": once_each(_origins(node, parts)),
         "period": once_each(_dates(events if objects(events, "timespan") else parts, row.warnings))
         + once_each(
-            _statements(node, _PERIOD)
-            + [name for each in objects(events, "during") for name in _concept(each)]
+            statements_of(node, _PERIOD)
+            + [name for each in objects(events, "during") for name in concept_of(each)]
         ),
-        "medium": once_each(_statements(node, _MATERIAL_STATEMENT) or materials),
-        "style": once_each(_classified(concepts, _STYLE)),
-        "technique": once_each(name for each in objects(events, "technique") for name in _concept(each)),
+        "medium": once_each(statements_of(node, _MATERIAL_STATEMENT) or materials),
+        "style": once_each(classified_as(concepts, _STYLE)),
+        "technique": once_each(name for each in objects(events, "technique") for name in concept_of(each)),
     }
     rights = [
         text_at(kind, "id")
         if is_url(text_at(kind, "id")) and "getty" not in text_at(kind, "id")
-        else _name(right)
+        else name_in(right)
         for right in objects(node, "subject_to") + objects(node, "shows", "subject_to")
         for kind in objects(right, "classified_as")[:1] or [{}]
     ]
-    rights += [value.wording for value in _statements(node, *_RIGHTS_STATEMENT)]
+    rights += [value.wording for value in statements_of(node, *_RIGHTS_STATEMENT)]
     notices = [
-        _name(each) for each in objects(node, "subject_to") + objects(node, "subject_to", "classified_as")
+        name_in(each) for each in objects(node, "subject_to") + objects(node, "subject_to", "classified_as")
     ]
-    numbers = [each for each in objects(node, "identified_by") if _ACCESSION_NUMBER in _kinds(each)]
+    numbers = [each for each in objects(node, "identified_by") if _ACCESSION_NUMBER in kinds_of(each)]
     pages = objects(node, "subject_of") + objects(node, "subject_of", "digitally_carried_by")
     yield Record(
         row.place,
@@ -101,12 +107,14 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
         fields,
         [ImageRef(url) for url in _images(node)],
         accession_number=text_at(next(iter(numbers), None), "content", "value"),
-        object_type=next((value.wording for value in _classified(concepts, _TYPE_OF_WORK)), ""),
-        credit_line=next((value.wording for value in _statements(node, *_CREDIT_LINE)), ""),
+        object_type=next((value.wording for value in classified_as(concepts, _TYPE_OF_WORK)), ""),
+        credit_line=next((value.wording for value in statements_of(node, *_CREDIT_LINE)), ""),
         rights=next(filter(None, rights), ""),
-        source_url=next((url for page in pages if _WEB_PAGE in _kinds(page) for url in _addresses(page)), ""),
+        source_url=next(
+            (url for page in pages if _WEB_PAGE in kinds_of(page) for url in _addresses(page)), ""
+        ),
         knowledge_labels=knowledge_labels(
-            notices + [value.wording for value in _statements(node, *_RIGHTS_STATEMENT)]
+            notices + [value.wording for value in statements_of(node, *_RIGHTS_STATEMENT)]
         ),
         raw=row.source,
         warnings=row.warnings,
@@ -120,7 +128,7 @@ def _without_machine_made(node: Any, warnings: list[str]) -> Any:
         return [kept for item in node if (kept := _without_machine_made(item, warnings)) is not None]
     if not isinstance(node, dict):
         return node
-    marked = _MACHINE_MADE in _kinds(node) | _kinds(
+    marked = _MACHINE_MADE in kinds_of(node) | kinds_of(
         {"classified_as": objects(node, "assigned_by", "classified_as")}
     )
     if marked and node.get("type") not in _OBJECTS:
@@ -129,68 +137,16 @@ def _without_machine_made(node: Any, warnings: list[str]) -> Any:
     return {key: _without_machine_made(value, warnings) for key, value in node.items()}
 
 
-def _uris(node: Any) -> list[str]:
-    """A reference is a bare URI, or an object with its own and those of its equivalents."""
-    if not isinstance(node, dict):
-        return [node] if isinstance(node, str) else []
-    return [text_at(node, "id"), *(uri for each in listed(node.get("equivalent")) for uri in _uris(each))]
-
-
-def _kinds(node: Node, key: str = "classified_as") -> set[str]:
-    return {re.split("[/:]", uri)[-1] for each in listed(node.get(key)) for uri in _uris(each)}
-
-
-def _worded(nodes: list[Node]) -> list[Value]:
-    languages = term_list("aat")["languages"]
-    values = []
-    for node in nodes:
-        tags = [text_at(each, "notation") for each in objects(node, "language")]
-        tags += [languages.get(code, "") for code in sorted(_kinds(node, "language"))]
-        values.append(Value(plain_text(text_at(node, "content", "value")), next(filter(None, tags), "")))
-    return distinct(values)
-
-
-def _names(node: Node) -> list[Value]:
-    """The primary names first, and English first among equals."""
-    names = [each for each in objects(node, "identified_by") if text_at(each, "type") == "Name"]
-    names = [name for name in names if _SORT_NAME not in _kinds(name)]
-    ranked = [(_PRIMARY_NAME not in _kinds(name), value) for name in names for value in _worded([name])]
-    ranked += [
-        (True, Value(text_at(each, "@value"), text_at(each, "@language")))
-        for each in objects(node, "notation")
-    ]
-    return distinct(
-        value for _, value in sorted(ranked, key=lambda pair: (pair[0], english_first(pair[1].language)))
-    )
-
-
-def _name(node: Node) -> str:
-    return next((name.wording for name in _names(node)), "") or text_at(node, "_label", "label")
-
-
-def _concept(node: Node) -> list[Value]:
-    return [Value(name, authority=best_authority(_uris(node)))] if (name := _name(node)) else []
-
-
-def _classified(concepts: list[Node], kind: str) -> list[Value]:
-    return [value for concept in concepts if kind in _kinds(concept) for value in _concept(concept)]
-
-
-def _statements(node: Any, *kinds: str) -> list[Value]:
-    found = [each for each in objects(node, "referred_to_by") if not _kinds(each).isdisjoint(kinds)]
-    return sorted(_worded(found), key=lambda value: english_first(value.language))
-
-
 def _qualifier(node: Node) -> str:
     known = term_list("aat")["qualifiers"]
-    named = [name for each in objects(node, "classified_as") if qualifies(name := _name(each))]
-    coded = [known[code] for code in sorted(_kinds(node)) if code in known]
+    named = [name for each in objects(node, "classified_as") if qualifies(name := name_in(each))]
+    coded = [known[code] for code in sorted(kinds_of(node)) if code in known]
     return next(iter(named + coded), "").removesuffix(" By").removesuffix(" by")
 
 
 def _creators(node: Node, events: list[Node], warnings: list[str]) -> list[Value | None]:
     makers = [each for event in events for each in _makers(event, "", warnings)]
-    statements = _statements([node, *events], _MAKER_STATEMENT, "300435416")[:1]
+    statements = statements_of([node, *events], _MAKER_STATEMENT)[:1]
     return makers or [
         each for value in statements for each in makers_in(value.wording, language=value.language)
     ]
@@ -201,14 +157,14 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
     roles = [
         each for each in objects(event, "technique") if event.get("part") is None and "timespan" not in event
     ]
-    role = next(filter(None, map(_name, objects(event, "classified_as") + roles)), "")
+    role = next(filter(None, map(name_in, objects(event, "classified_as") + roles)), "")
     role = "" if qualifier and qualifies(role) else role
-    stated = next((value.wording for value in _statements(event, "300435417")), "")
+    stated = next((value.wording for value in statements_of(event, _MAKER_NAME)), "")
 
     def named(actor: Node, words: str) -> Value | None:
-        if not (name := _name(actor) or stated):
+        if not (name := name_in(actor) or stated):
             warnings.append(f"The maker {text_at(actor, 'id')[:200]} has no name here, and was left out.")
-        return maker(name, words, role=role, authority=best_authority(_uris(actor)))
+        return maker(name, words, role=role, authority=best_authority(uris_of(actor)))
 
     for actor in objects(event, "carried_out_by"):
         yield named(actor, qualifier)
@@ -227,7 +183,7 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
             if text_at(assigned, "type") == "Production":
                 yield from _makers(assigned, words, warnings)
             elif text_at(assignment, "assigned_property") in ("carried_out_by", "influenced_by"):
-                masters = [] if _name(assigned) else objects(assigned, "formed_by", "influenced_by")
+                masters = [] if name_in(assigned) else objects(assigned, "formed_by", "influenced_by")
                 is_source = masters or assignment["assigned_property"] == "influenced_by"
                 yield from (
                     named(each, words or "Influenced by" * bool(is_source)) for each in masters or [assigned]
@@ -236,25 +192,27 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
 
 def _origins(node: Node, events: list[Node]) -> list[Value | None]:
     def places(found: list[Node], how: str) -> list[Value | None]:
-        named = [each for each in objects(found, "took_place_at") if _name(each)]
-        return [located(_name(place), how, authority=best_authority(_uris(place))) for place in named]
+        named = [each for each in objects(found, "took_place_at") if name_in(each)]
+        return [located(name_in(place), how, authority=best_authority(uris_of(place))) for place in named]
 
-    stated = _statements([node, *events], _PLACE_STATEMENT, "300404655")
+    stated = statements_of([node, *events], *_PLACE_STATEMENT)
     return places(events, "") or [*stated] or places(objects(node, "encountered_by"), "Found")
 
 
 def _dates(events: list[Node], warnings: list[str]) -> Iterator[Value | None]:
     for span in objects(events, "timespan"):
         begin, end = text_at(span, "begin_of_the_begin"), text_at(span, "end_of_the_end")
-        # An end at the first instant of a year is the end of the year before.
-        if (new_year := re.fullmatch(r"(\d{4})-01-01T00:00:00Z?", end)) and end != begin:
-            end = str(int(new_year[1]) - 1)
-        for name in _names(span) or [Value(text_at(span, "_label"))]:
+        # A span of whole years may end at the next one's first instant, or be shifted by a time zone.
+        if end[:4] != begin[:4] and re.match(r"\d{4}-01-01T(00:00:00|[01].*[+-]\d\d:?\d\d$)", end):
+            end = str(int(end[:4]) - 1)
+        if end[:4] != begin[:4] and re.match(r"\d{4}-12-31T[12].*[+-]\d\d:?\d\d$", begin):
+            begin = str(int(begin[:4]) + 1)
+        for name in names_of(span) or [Value(text_at(span, "_label"))]:
             yield dated(name.wording, begin, end, warnings, name.language)
 
 
 def _addresses(node: Node) -> list[str]:
-    points = [uri for each in listed(node.get("access_point")) for uri in _uris(each)[:1]]
+    points = [uri for each in listed(node.get("access_point")) for uri in uris_of(each)[:1]]
     return list(filter(is_url, points or [text_at(node, "id")]))
 
 
@@ -266,6 +224,8 @@ def _images(node: Node) -> list[str]:
         if "access_point" in each
     ]
     direct = [
-        each for each in pictures if _DIGITAL_IMAGE in _kinds(each) or text_at(each, "format")[:6] == "image/"
+        each
+        for each in pictures
+        if _DIGITAL_IMAGE in kinds_of(each) or text_at(each, "format")[:6] == "image/"
     ]
     return list(dict.fromkeys(url for each in shown + direct for url in _addresses(each)[:1]))

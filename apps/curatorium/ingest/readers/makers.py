@@ -9,16 +9,18 @@ from curatorium.terms.text import fold
 
 # People whom a record names, but who did not make the object.
 _NOT_A_MAKER = re.compile(
-    r"\b(sitters?|donors?|patrons?|owners?|collectors?|collected|commission\w*|dedicatee|dedicated|subject"
-    r"|depicted|person in photograph|lenders?|vendor|seller|dealer|retail\w*|recipient|addressee|honoree"
-    r"|associated (person|name|institution)|user|provenance|bequest|gift of|mentioned|vermeld|used by|worn by|made for|restore\w+|culture|excavat\w+|expedition|correspondent"
-    r"|avbildad|givare|bestallare|agare|geportretteerde|opdrachtgever|schenker|dargestellte\w*|auftraggeber\w*"
-    r"|stifter\w*|vorbesitzer\w*|commanditaire|donateur|donatrice)\b"
+    r"\b(sitters?|donors?|patrons?|owners?|owned|collectors?|collected|commission\w*|dedicatee|dedicated"
+    r"|subject|depicted|person in photograph|lenders?|vendor|seller|dealer|retail\w*|recipient|received"
+    r"|addressee|honoree|associated (person|name|institution)|user|provenance|bequest|gift of|mentioned"
+    r"|referenced|used by|worn by|made for|restore\w+|cultur\w+|peoples?|excavat\w+"
+    r"|expedition|correspondent"
+    r"|avbildad|givare|bestallare|agare|geportretteerde|opdrachtgever|schenker|vermeld|dargestellte\w*"
+    r"|auftraggeber\w*|stifter\w*|vorbesitzer\w*|commanditaire|donateur|donatrice)\b"
 )
 _FORMER = re.compile(
-    r"\b((former|previous|once|earlier)(ly)? (attribut|ascribed|given|as\b)|formerly$|former (artist|maker|creator)|rejected attribution"
-    r"|tidigare (attribu|tillskriv)|(voorheen|vroeger) toegeschreven|verworpen toeschrijving"
-    r"|(fruher|ehemals)\w* zu(geschrieben|schreibung)|ancienne(ment)? attribu)"
+    r"\b((former|previous|once|earlier)(ly)? (attribut|ascribed|given|as\b)|formerly\W*$|rejected attribution"
+    r"|former (artist|maker|creator)|tidigare (attribu|tillskriv)|(voorheen|vroeger) toegeschreven"
+    r"|verworpen toeschrijving|(fruher|ehemals)\w* zu(geschrieben|schreibung)|ancienne(ment)? attribu)"
 )
 # Role terms that are really qualifiers, and how the wording says them.
 _QUALIFYING_ROLES = [
@@ -26,8 +28,10 @@ _QUALIFYING_ROLES = [
     for pattern, words in (
         (r"kopia efter|kopie (naar|nach)|copie d.apres|copy after", "Copy after"),
         (r"efter|naar( .*)?|nach|d.apres|artist after", "After"),
-        (r"tillskriven|attribuerad( till)?|toegeschreven aan|zugeschrieben|attribuee? a|attributed", "Attributed to"),
-        (r"(hans )?(atelje|verkstad)( av)?|atelier( van| de)?|werkplaats van|werkstatt|workshop", "Workshop of"),
+        (r"tillskriven|attribuerad( till)?|toegeschreven aan|zugeschrieben", "Attributed to"),
+        (r"attribuee? a|attributed|attribution", "Attributed to"),
+        (r"(hans )?(atelje|verkstad)( av)?|atelier( van| de)?|werkplaats van", "Workshop of"),
+        (r"werkstatt|workshop", "Workshop of"),
         (r"(hans )?skola|school( van)?|schule|ecole de", "School of"),
         (r"(hans )?krets|omgeving van|umkreis|entourage de|circle", "Circle of"),
         (r"efterfoljare( till)?|navolger van|nachfolger?|suiveur de|follower", "Follower of"),
@@ -36,7 +40,7 @@ _QUALIFYING_ROLES = [
         (r"studio", "Studio of"),
         (r"pupil|leerling van|schuler( von)?", "Pupil of"),
         (r"imitator|pseudo", "Imitator of"),
-        (r"mojligen|mogelijk", "Possibly"),
+        (r"mojligen|mogelijk|\(?\?\)?", "Possibly"),
         (r"troligen|waarschijnlijk|wohl", "Probably"),
     )
 ]  # fmt: skip
@@ -67,6 +71,8 @@ def maker(
     roles = [part.strip() for part in re.split("[,;/]", role) if part.strip()]
     # "Artist/Sitter" made a self-portrait.
     if roles and all(_NOT_A_MAKER.search(fold(part)) for part in roles):
+        return None
+    if re.match(r"\(?(formerly|previously)\b", fold(qualifier)):
         return None
     if _NOT_A_MAKER.search(fold(qualifier)) or any(_FORMER.search(fold(part)) for part in (role, qualifier)):
         return None

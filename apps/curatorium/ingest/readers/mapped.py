@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 
+from curatorium.core.errors import Refused
 from curatorium.ingest.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
 from curatorium.ingest.readers.makers import maker
 from curatorium.ingest.readers.statements import makers_in, qualifier_in
@@ -18,7 +19,8 @@ Cells = dict[str, list[list[str]]]  # per target, per column, the values
 
 _PLAIN_FIELDS = ("title", "culture", "medium", "style", "technique")
 _MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_SPOILED_ID = re.compile(rf"\d(?:[.,]\d+)?E\+\d\d|\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d")
 _TOTAL = re.compile(r"(grand |sub)?totals?\b.{0,20}|sum|summe|gesamt|totaal|合計|合计|итого", re.IGNORECASE)
 _parse_years = lru_cache(maxsize=4096)(parse_years)
 
@@ -32,8 +34,12 @@ def read_rows(
 ) -> Reading:
     table = Table(columns, recognise(columns), column_map)
 
+    rows = iter(rows)
+    if not (first := list(islice(rows, 1))):
+        raise Refused("it has a header, but no rows.")
+
     def records() -> Iterator[Record | Rejected]:
-        for row in rows:
+        for row in chain(first, rows):
             yield row if isinstance(row, Rejected) else table.record(row)
 
     form = f"{form}, {table.layout.name}" if table.layout.name else form
@@ -59,7 +65,7 @@ class Table:
         """Warnings for columns that look like a field, but lost to another column."""
         used = {name for names in self.mapping.values() for name in names}
         return [
-            f"“{name}” was not used, as “{self.mapping[target][0]}” fills the {target}. Map it to change that."
+            f"“{name}” was not used, as “{self.mapping[target][0]}” fills the {target}."
             for name in self.columns
             if not (self.layout.name or self._asked or name in used or "." in name.rstrip("."))
             and (target := target_named(name)) in ("id", "title", "creator", "culture", "origin", "date")
@@ -118,7 +124,7 @@ class Table:
             return "It has more than one id." if texts["id"] else "It has no id."
         text = texts["id"][0]
         is_date = row.retyped and row.retyped.get(self.mapping["id"][0]) == "date"
-        if is_date or _ROUNDED_ID.fullmatch(text) or SPREADSHEET_ERROR.fullmatch(text):
+        if is_date or _SPOILED_ID.fullmatch(text) or SPREADSHEET_ERROR.fullmatch(text):
             return f"A spreadsheet has turned its id into {text}. Format the column as text and export again."
         if _TOTAL.fullmatch(text) and not any(map(str.isalpha, "".join(texts.get("title", ())))):
             return "It is a row of totals, not an object."
@@ -128,15 +134,15 @@ class Table:
         for column in dict.fromkeys(self.mapping["id"] + self.mapping.get("accession_number", [])):
             if kind := row.retyped.get(column):
                 row.warnings.append(
-                    f"“{column}” is stored as a {kind}, {row.source[column]}, and may differ from what was typed "
-                    "(1990.10 becomes 1990.1). Format the column as text."
+                    f"“{column}” is stored as a {kind}, {row.source[column]}, and may differ from what "
+                    "was typed (1990.10 becomes 1990.1). Format the column as text."
                 )
 
     def _makers(self, cells: Cells, first: dict[str, str], warnings: list[str]) -> list[Value]:
         columns = cells.get("creator", [])
-        if statement := first.get("creator_statement"):
-            if stated := makers_in(statement, [name for names in columns for name in names]):
-                return distinct(stated)
+        statement = first.get("creator_statement")
+        if statement and (stated := makers_in(statement, [name for names in columns for name in names])):
+            return distinct(stated)
         makers = []
         for at, names in enumerate(columns):
             if not any(names):
@@ -187,10 +193,16 @@ def _origins(cells: Cells) -> list[Value]:
         [text for cell in cells.get(name, ()) for text in cell] for name in ("origin", "origin_qualifier")
     )
     if not any(places):
-        columns = [parts for parts in cells.get("origin_parts", ()) if any(parts)]
-        count = max(map(len, columns), default=0)
-        # A part that is given once, such as the country, belongs to each of the places.
-        slots = zip_longest(*(parts * count if len(parts) == 1 else parts for parts in columns), fillvalue="")
-        places = [", ".join(dict.fromkeys(filter(None, slot))) for slot in slots]
+        places = _joined([parts for parts in cells.get("origin_parts", ()) if any(parts)])
     words = words * len(places) if len(words) == 1 else words
     return distinct(located(place, how) for place, how in zip_longest(places, words, fillvalue=""))
+
+
+def _joined(columns: list[list[str]]) -> list[str]:
+    """Places from parallel lists of their parts, smallest first."""
+    count = max(map(len, columns), default=0)
+    # One country belongs to each of several cities, but one city could lie in any of several countries.
+    start = next((at for at, parts in enumerate(columns) if len(parts) == count), 0)
+    lined_up = (parts * count if len(parts) == 1 else parts for parts in columns[start:])
+    places = [", ".join(dict.fromkeys(filter(None, slot))) for slot in zip_longest(*lined_up, fillvalue="")]
+    return places + _joined(columns[:start]) if start else places

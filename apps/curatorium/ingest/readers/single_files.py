@@ -10,9 +10,9 @@ from curatorium.ingest.archives import is_archive
 from curatorium.ingest.readers import limits
 from curatorium.ingest.readers.decoding import detect_encoding
 from curatorium.ingest.readers.delimited import read_delimited
-from curatorium.ingest.readers.json_records import json_rows, read_json
+from curatorium.ingest.readers.json_records import read_json
+from curatorium.ingest.readers.json_wrappers import json_rows
 from curatorium.ingest.readers.targets import ColumnMap
-from curatorium.ingest.readers.values import until_unreadable
 from curatorium.ingest.readers.workbook import read_workbook
 from curatorium.ingest.readers.xml_records import xml_records
 from curatorium.ingest.records import Reading, Record, Rejected
@@ -64,4 +64,4 @@ def read_lido(records: Iterator[Record | Rejected], column_map: ColumnMap, warni
     first = list(islice(records, _SAMPLE_RECORDS))  # so that a file that is broken early is refused whole
     if column_map:
         raise Refused("it is LIDO, which has no columns to map.")
-    return Reading("LIDO XML", chain(first, until_unreadable(records)), warnings=warnings)
+    return Reading("LIDO XML", chain(first, records), warnings=warnings)

@@ -16,10 +16,13 @@ _NATIONALITY = (
 _BRACKETS = re.compile(r"\s*\(([^()]*(?:\([^()]*\)[^()]*)*)\)")
 _LIFE_WORDS = r"(?:born|died|active|act|fl|founded|established|est|b|d|c|ca|about|circa)\b\.?"
 _DAY = r"(?:\d\d? [A-Z][a-z]{2,8}|[A-Z][a-z]{2,8}) "
-# ", French, 1793 - 1877" or ", born Paris 1840". A nationality alone could be a given name: "Dior, Christian".
+# ", French, 1793 - 1877" or ", born Paris 1840". A nationality alone may be a name: "Dior, Christian".
 _TRAILING_LIFE = re.compile(
-    rf", (?:{_NATIONALITY}, )?(?:{_LIFE_WORDS} .*\d|(?:{_DAY})?\d{{3,4}}\b|(?:\w+[ -])?\d\d?(?:st|nd|rd|th) cent).*$"
+    rf", (?:{_NATIONALITY}, )?"
+    rf"(?:{_LIFE_WORDS} .*\d|(?:{_DAY})?\d{{3,4}}\b|(?:\w+[ -])?\d\d?(?:st|nd|rd|th) cent).*$"
 )
+# Tells "Name (Dutch, 1607-1674)" from "China, Qing dynasty (1644–1911)".
+_A_PERSONS_LIFE = re.compile(rf"(?:\(|\n){_NATIONALITY}\b.{{0,60}}(?:{_LIFE})")
 _BIOGRAPHY_LINE = re.compile(
     rf"\(?(?:{_NATIONALITY}(?:$|[,;/)]| \(| {_LIFE_WORDS})|{_LIFE_WORDS} |\d{{3,4}}\b)"
 )
@@ -28,7 +31,7 @@ _NAMELESS = re.compile(r"\b(unknown|unidentified|anonymous|artist|painter|master
 
 
 def without_biography(text: str) -> str:
-    """ "Thomas Cole" from "Thomas Cole (American, 1801-1848)". Other brackets are part of the name."""
+    """Gives "Thomas Cole" for "Thomas Cole (American, 1801-1848)". Other brackets are part of the name."""
     if len(text) > _LONGEST:
         return text
 
@@ -48,9 +51,9 @@ def makers_in(statement: str, known: Sequence[str] | None = None, language: str 
         name = without_biography(line)
         qualifier = _leading_qualifier(name)
         following = "".join(lines[number + 1 : number + 2])
-        has_life = name != line or (_BIOGRAPHY_LINE.match(following) and re.search(_LIFE, following))
+        has_life = _A_PERSONS_LIFE.search(f"{line}\n{following}"[:_LONGEST])
         is_named = qualifier or _INTRODUCED.match(name) or _NAMELESS.search(fold(name))
-        if known is None or is_named or _is_known(name, known) or (has_life and (known or not number)):
+        if known is None or is_named or has_life or _is_known(name, known):
             makers.append(maker(name, qualifier, language=language))
     return makers
 
@@ -63,14 +66,14 @@ def _leading_qualifier(name: str) -> str:
     words = name.split()
     for count in range(min(len(words) - 1, 4), 0, -1):
         start = " ".join(words[:count])
-        if re.fullmatch(r"(?i).*\b(after|to|of|possibly|probably|by)", start) and qualifies(start):
-            if not re.match(r"(?i)(master|painter|city|museum|university)\b", start):
-                return start
+        is_phrase = re.fullmatch(r"(?i)(?!master|painter|city|museum|univ).*\b(after|to|of|by)", start)
+        if (is_phrase or start.lower() in ("possibly", "probably")) and qualifies(start):
+            return start
     return ""
 
 
 def qualifier_in(caption: str, name: str) -> str:
-    """ "Attributed to" from "Portrait, 1790. Attributed to Louis Trinquesse (French, …). Black chalk"."""
+    """Gives "Attributed to" for "Portrait, 1790. Attributed to Louis Trinquesse (French, …). Black chalk"."""
     for before in caption.split(name)[:-1] if name else ():
         words = re.search(r"(?:\. |\)[,;]? )([A-Za-z ]{2,40}) $", before[-50:])
         if words and qualifies(words[1]):

@@ -47,7 +47,7 @@ _NUMBERED = ("title", "creator", "creator_qualifier", "creator_suffix", "creator
 _NUMBERED += ("culture", "origin", "medium", "style", "technique", "image")
 # JSON often nests its fields one level down, as the `jsonl` export does.
 _NESTED = re.compile(r"^(fields|metadata|attributes|properties|_source)\.")
-_OFTEN_ADDED = ("culture", "origin", "period", "style", "knowledge_labels")
+_OFTEN_ADDED = ("creator", "culture", "origin", "date", "period", "medium", "style", "knowledge_labels")
 _OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": "creator"}
 
 
@@ -168,12 +168,11 @@ def _from_layout(columns: list[str], layout: Layout) -> dict[str, list[str]]:
         for target, names in layout.columns.items()
     }
     # People add columns of their own to a museum's export.
-    added = _from_names([column for column in columns if "." not in column])
+    used = {column for names in mapping.values() for column in names}
+    added = _from_names([column for column in columns if "." not in column and column not in used])
     own = [column for column in added.get("image", ()) if column_key(column) != "images"]
-    own = [column for column in own if not any(column in names for names in mapping.values())]
     mapping["image"] = own + mapping.get("image", [])
-    lacking = [target for target in _OFTEN_ADDED if target not in layout.columns]
-    return mapping | {target: added[target] for target in lacking if target in added}
+    return mapping | {name: added[name] for name in _OFTEN_ADDED if name in added and not mapping.get(name)}
 
 
 def _from_names(columns: list[str]) -> dict[str, list[str]]:

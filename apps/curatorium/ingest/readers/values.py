@@ -2,15 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from curatorium.core.errors import Refused
 from curatorium.ingest.readers import limits
 from curatorium.ingest.records import Record, Rejected, Value
-
-Item = TypeVar("Item")
 
 _AUTHORITY_PAGES = (
     ("vocab.getty.edu/page/", "vocab.getty.edu/"),
@@ -28,17 +25,19 @@ _IN_THE_ERA = re.compile(r"(?<![A-Z.])(A\.? ?D|C\.?E)\b")
 _DOUBT = re.compile(r"possibl|probabl|presum|attribut|perhaps|said to|reported|alleged", re.IGNORECASE)
 _KNOWLEDGE_LABEL = re.compile(r"^(TK|BC) [A-Z]|(?i:traditional knowledge|localcontexts)")
 _YEAR = re.compile(
-    r"(?P<minus>[-−])?\+?(?P<digits>\d{1,3}(?:[, \u00a0\u202f'’]\d{3})+|\d{1,9})"
-    r"(?:[.,]0{1,2}|-\d\d-\d\d(?:[T ].*)?|-(?:0\d|1[0-2]))?\s*(?P<era>B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)?",
+    r"(?P<minus>[-−–(])?\+?(?P<digits>\d{1,3}(?:[,. \u00a0\u202f'’]\d{3}){1,2}|\d{1,9})"
+    r"(?:[.,]0{1,2}|-\d\d-\d\d(?:[T ].*)?|-(?:0\d|1[0-2])|(?P<trailing>[-)]))?"
+    r"\s*(?P<era>B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)?",
     re.IGNORECASE,
 )
+_EXPONENT = re.compile(r"-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
 
 
 def plain_text(markup: str) -> str:
     """The words in a piece of HTML. Other text in angle brackets, such as "<unknown>", stays."""
     if "<" in markup:
         markup = _INLINE_TAG.sub("", _LINE_BREAK.sub("\n", markup))
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), markup).strip()
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), markup).replace("\xa0", " ").strip()
 
 
 def listed(node: Any) -> list[Any]:
@@ -90,11 +89,14 @@ def located(place: str, how: str = "", language: str = "", authority: str = "") 
 
 
 def year_of(text: str) -> int | None:
-    """The signed year in "1850", "-500", "500 BCE" or "1850-03-01"."""
+    """The signed year in "1850", "-500", "500 BCE", "1850-03-01", or a spreadsheet's "1,850" and "(500)"."""
+    if text.isdecimal() and len(text) < 10:
+        return int(text)
     if not (match := _YEAR.fullmatch(text)):
-        return None
+        return int(float(text)) if _EXPONENT.fullmatch(text) and float(text).is_integer() else None
     year = int(re.sub(r"\D", "", match["digits"]))
-    return -year if match["minus"] or (match["era"] or "").upper().startswith("B") else year
+    is_before = match["minus"] or match["trailing"] or (match["era"] or "").upper().startswith("B")
+    return -year if is_before else year
 
 
 def dated(wording: str, begin: str, end: str, warnings: list[str], language: str = "") -> Value | None:
@@ -105,6 +107,12 @@ def dated(wording: str, begin: str, end: str, warnings: list[str], language: str
             warnings.append(f"“{text[:60]}” is not a year, and was left out.")
     if not first and not last:  # museums write 0 for "not known"
         first = last = None
+    # "(500)" and "500-" are negative to a spreadsheet, but a cataloguer's "(1850)" and "1850-" are not.
+    if not _BEFORE_THE_ERA.search(wording) and not {begin[-1:], end[-1:]}.isdisjoint(")-"):
+        warnings.append(f"It is unclear whether “{begin} to {end}” is BCE, so the years were left out.")
+        wording, first, last = wording or f"{begin} {end}".strip(), None, None
+    if len(wording) == 5 and wording.isdecimal():
+        warnings.append(f"The date “{wording}” looks like a spreadsheet’s count of days. Check its format.")
     unsigned = first is not None and last is not None and min(first, last) > 0
     if unsigned and _BEFORE_THE_ERA.search(wording) and not _IN_THE_ERA.search(wording):
         warnings.append(f"The years {first} to {last} don’t fit “{wording[:60]}”, and were left out.")
@@ -162,11 +170,3 @@ def sentence(message: str) -> str:
 def knowledge_labels(texts: Iterable[str]) -> list[str]:
     """The Traditional Knowledge and Biocultural Labels among statements of rights."""
     return list(dict.fromkeys(text for text in texts if _KNOWLEDGE_LABEL.search(text)))
-
-
-def until_unreadable(items: Iterable[Item]) -> Iterator[Item | Rejected]:
-    """Once records have gone in it is too late to refuse the file, so the damage is one more rejection."""
-    try:
-        yield from items
-    except Refused as error:
-        yield Rejected("the rest of the file", sentence(str(error)))

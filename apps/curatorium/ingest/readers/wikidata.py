@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.makers import maker
-from curatorium.ingest.readers.terms import term_list
 from curatorium.ingest.readers.values import (
     distinct,
     english_first,
@@ -16,6 +15,7 @@ from curatorium.ingest.readers.values import (
     text_at,
     years_in_words,
 )
+from curatorium.ingest.readers.vocabularies import term_list
 from curatorium.ingest.records import ImageRef, Record, Value
 
 Node = dict[str, Any]
@@ -25,7 +25,6 @@ _COMMONS = "https://commons.wikimedia.org/wiki/Special:FilePath/"
 _MAKERS = {"P170": "", "P84": "architect", "P287": "designer", "P176": "manufacturer", "P50": "author"}
 _PLACES = {"P1071": "", "P495": "", "P189": "Found"}
 _PLAIN_FIELDS = {
-    "culture": ("P2596",),
     "medium": ("P186",),
     "style": ("P135", "P149"),
     "technique": ("P2079",),
@@ -57,9 +56,10 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
         "creator": distinct(entity.makers()),
         "origin": distinct(entity.origins()),
         "period": distinct([*map(_date, entity.statements("P571")), *entity.concepts("P2348")]),
-        **{name: distinct(entity.concepts(*properties)) for name, properties in _PLAIN_FIELDS.items()},
+        "culture": distinct(entity.concepts("P2596")),
+        **{name: distinct(entity.named_concepts(*properties)) for name, properties in _PLAIN_FIELDS.items()},
     }
-    kinds = [text_at(kind, "id") for kind in entity.values("P31")]
+    kinds = entity.items("P31")
     if "Q5" in kinds:
         row.warnings.append("It describes a person, not an object.")
     if entity.unnamed:
@@ -67,7 +67,6 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
             f"The file has no name for {', '.join(entity.unnamed)}, so the id stands in for it."
         )
     files = [name.replace(" ", "_") for name in entity.values("P18") if isinstance(name, str)]
-    statuses = [text_at(status, "id") for status in entity.values("P6216")]
     yield Record(
         row.place,
         text_at(row.source, "id"),
@@ -75,7 +74,7 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
         [ImageRef(_COMMONS + quote(name)) for name in files],
         accession_number=next((number for number in entity.values("P217") if isinstance(number, str)), ""),
         object_type="person" if "Q5" in kinds else next(filter(None, map(entity.label, kinds)), ""),
-        rights="Public domain" if set(statuses) == {"Q19652"} else "",
+        rights="Public domain" if set(entity.items("P6216")) == {"Q19652"} else "",
         source_url=f"https://www.wikidata.org/wiki/{text_at(row.source, 'id')}",
         raw=row.source,
         warnings=row.warnings,
@@ -135,9 +134,14 @@ class _Entity:
             self.unnamed[item] = None
         return name or item
 
-    def concepts(self, *properties: str) -> list[Value]:
-        items = [text_at(value, "id") for name in properties for value in self.values(name)]
-        return [Value(self._name(item), authority=_ENTITY + item) for item in items]
+    def items(self, *properties: str) -> list[str]:
+        return [text_at(value, "id") for name in properties for value in self.values(name)]
+
+    def concepts(self, name: str) -> list[Value]:
+        return [Value(self._name(item), authority=_ENTITY + item) for item in self.items(name)]
+
+    def named_concepts(self, *properties: str) -> list[Value]:
+        return [Value(self.label(item), authority=_ENTITY + item) for item in self.items(*properties)]
 
     def makers(self) -> Iterator[Value | None]:
         statements = [(role, each) for name, role in _MAKERS.items() for each in self.statements(name)]

@@ -25,10 +25,9 @@ from curatorium.ingest.readers.headers import (
 )
 from curatorium.ingest.readers.mapped import read_rows
 from curatorium.ingest.readers.targets import ColumnMap
-from curatorium.ingest.readers.values import sentence
 from curatorium.ingest.readers.workbook_cells import format_code, shown
 from curatorium.ingest.readers.xml_stream import XmlStream
-from curatorium.ingest.records import Reading, Rejected
+from curatorium.ingest.records import Reading
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, ValueError, RuntimeError, OSError)
 _DAMAGED = "the workbook is damaged or cut short. Open it in a spreadsheet and save it again."
@@ -164,14 +163,12 @@ def read_workbook(path: Path, column_map: ColumnMap) -> Reading:
     if others := [f"“{sheet}”" for sheet in headers if sheet not in chosen]:
         warnings.append(f"Read the sheet “{best}”. Not read, as their columns differ: {', '.join(others)}.")
 
-    def rows() -> Iterator[Row | Rejected]:
+    def rows() -> Iterator[Row]:
         try:
             for sheet in chosen:
                 yield from _rows(book, sheet, headers[sheet], len(chosen) > 1, warnings)
-        except (Refused, *_DAMAGE) as error:
-            yield Rejected(
-                "the rest of the file", sentence(str(error) if isinstance(error, Refused) else _DAMAGED)
-            )
+        except _DAMAGE as error:
+            raise Refused(_DAMAGED) from error
 
     return read_rows(f"XLSX ({', '.join(chosen)})", names, rows(), column_map, warnings)
 
