@@ -17,9 +17,12 @@ Row = dict[str, str]
 
 def museum_rows(held_out: bool) -> list[Row]:
     with (MUSEUM / "provenance.csv").open(encoding="utf-8") as file:
-        countries = {row["id"]: row["country"] for row in csv.DictReader(file)}
+        places = {
+            row["id"]: {"country": row["country"], "region": row["region_derived"]}
+            for row in csv.DictReader(file)
+        }
     with (MUSEUM / "objects.csv").open(encoding="utf-8") as file:
-        rows = [{**row, "country": countries[row["id"]]} for row in csv.DictReader(file)]
+        rows = [row | places[row["id"]] for row in csv.DictReader(file)]
     return [
         row for row in rows if held_out == (int(hashlib.sha256(row["id"].encode()).hexdigest(), 16) % 4 == 0)
     ]

@@ -1,5 +1,6 @@
 """Fixtures that any test may ask for. Django is imported inside them, after it is set up."""
 
+import numpy as np
 import pytest
 
 from curatorium_workers.engines.base import Reply
@@ -40,9 +41,33 @@ class FakeEngine:
         return [self.reply(request) for request in requests]
 
 
+class FakeEmbedder:
+    """A picture's colours are its vector, so pictures that look alike lie close together."""
+
+    revision = "fake"
+
+    def __init__(self):
+        self.embedded = 0
+
+    def embed(self, pictures):
+        self.embedded += len(pictures)
+        colours = np.array([np.asarray(one.resize((6, 6)), np.float32).ravel() - 127.5 for one in pictures])
+        return colours / np.linalg.norm(colours, axis=1, keepdims=True)
+
+
 @pytest.fixture
-def engine(monkeypatch):
-    """Stands in for every model, the judge's too."""
+def embedder(monkeypatch):
+    from curatorium_workers import recall
+
+    fake = FakeEmbedder()
+    monkeypatch.setattr(recall, "open_embedder", lambda name, revision: fake)
+    monkeypatch.setattr(recall, "loaded", {})
+    return fake
+
+
+@pytest.fixture
+def engine(monkeypatch, embedder):
+    """Stands in for every model, the judge's and the image encoder too."""
     from curatorium_workers import engines, loaded
 
     fake = FakeEngine()

@@ -1,4 +1,4 @@
-"""One chunk of a run: ask the model, record its proposals, judge them if asked, and queue them."""
+"""One chunk of a run: ask the model, weigh precedents, then record, judge and queue the proposals."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ from curatorium.core.pictures import UnreadableImage
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
+from curatorium.memory.advising import advise
 from curatorium.proposals.actions import record_failures
 from curatorium.proposals.answers import read_answer
 from curatorium.proposals.models import Proposal, Run
@@ -17,9 +18,15 @@ from curatorium.proposals.profiles import ModelChoice
 from curatorium.proposals.queries import proposable
 from curatorium.review.queue import enqueue
 from curatorium.terms.text import storable
+from curatorium_workers import recall
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
 from curatorium_workers.loaded import engine_for, spec_of
 from curatorium_workers.verdicts import judge_proposals
+
+# Each begins a line of the job's warning.
+_NOT_JUDGED = "The proposals are not being judged."
+_NO_MEMORY = "Memory is off for this run."
+_PREPARING = "Looking at the catalogued images first, which is done only once:"
 
 
 def _set_aside(job: Job, items: list[Any], reason: str) -> None:
@@ -38,15 +45,47 @@ def propose(lease: Lease) -> None:
     if wanted:
         engine = _engine_of(run)
         proposals = _ask(run, engine, wanted)
+        if run.memory:
+            _weigh_precedents(lease, run, proposals)
         with lease.checkpoint():
             Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
-    if run.judge_at_once and not lease.job.warning:
+    if run.judge_at_once and _NOT_JUDGED not in lease.job.warning:
         try:
             judge_proposals(lease, run.proposals.filter(object__in=lease.items))
         except EngineUnavailable as error:
-            Job.objects.filter(pk=lease.job.pk).update(warning=f"The proposals are not being judged. {error}")
+            _warn(lease, _NOT_JUDGED, str(error))
     with lease.checkpoint():
         enqueue(run, lease.items)
+
+
+def _warn(lease: Lease, opening: str, detail: str) -> None:
+    """Replace the line of the job's warning that has this opening. Without a detail, remove it."""
+    with lease.checkpoint():
+        job = Job.objects.filter(pk=lease.job.pk)
+        lines = [line for line in job.get().warning.splitlines() if not line.startswith(opening)]
+        added = [f"{opening} {' '.join(detail.split())}"] if detail else []
+        job.update(warning=storable("\n".join(lines + added)))
+
+
+def _weigh_precedents(lease: Lease, run: Run, proposals: Sequence[Proposal]) -> None:
+    try:
+        encoder = recall.choose_encoder()
+        list(recall.embed_missing(lease, encoder, Object.objects.filter(pk__in=lease.items)))
+        done = 0
+        for done in recall.embed_precedents(lease, encoder, run):
+            _warn(lease, _PREPARING, f"{done:,} so far.")
+    except EngineUnavailable as error:
+        # A run is scored as with memory or without, so one that has begun with it stops instead.
+        if run.proposals.filter(evidence__has_key="encoder").exists():
+            raise
+        Run.objects.filter(pk=run.pk).update(memory=False, memory_from=None)
+        _warn(lease, _NO_MEMORY, str(error))
+        return
+    if done or _PREPARING in lease.job.warning:
+        _warn(lease, _PREPARING, "")
+    if done:  # or the wait would spoil the estimate of the time left
+        lease.report(paced_from=None)
+    advise(run, encoder, proposals)
 
 
 def _engine_of(run: Run) -> Engine:

@@ -10,6 +10,7 @@ from curatorium.memory.voting.ladders import Tier
 
 Curves = Mapping[str, Sequence[float]]  # logistic coefficients, by "field/tier"
 CURVES_FILE = Path(__file__).with_name("curves.json")
+SUREST = 0.95  # neither a likeness nor a model is ever proof
 
 
 @cache
@@ -27,7 +28,7 @@ def chance(curves: Curves, field: str, tier: Tier, support: float, precedents: i
     """By the precedents alone. Fields without a curve of their own are matched by wording, as titles are."""
     curve = curves.get(f"{field}/{tier}") or curves["title/main"]
     odds = sum(a * b for a, b in zip(curve, features(support, precedents), strict=True))
-    return 1 / (1 + math.exp(-odds))
+    return min(SUREST, 1 / (1 + math.exp(-odds)))
 
 
 def when_agreed(one: float, other: float) -> float:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from curatorium.memory.voting.confidence import Curves, chance, shipped_curves, when_agreed, when_disputed
-from curatorium.memory.voting.ladders import Ladder, Rung, Tier, Value, ladders_of
+from curatorium.memory.voting.ladders import Ladder, Rung, Tier
 from curatorium.memory.voting.tally import Ballot, Tally
+from curatorium.memory.voting.trust import ModelAnswer
 
 SAFE = 0.5  # more likely right than wrong
 # With fewer precedents than this, memory knows too little to withhold the model's answer.
@@ -14,7 +15,6 @@ ENOUGH_PRECEDENTS = 10
 _WORTH_A_LOOK = 0.15
 _NEGLIGIBLE = 0.01
 _WEAK_LEAD_CEILING = 0.5  # a likeness never proves a hand
-_MOST_TRUST = 0.95
 _ALTERNATIVES = 3
 _PRECEDENTS_SHOWN = 4
 # A model's own description is of use even where no catalogue would word it so.
@@ -25,12 +25,6 @@ class Basis(StrEnum):
     MODEL = "model"
     PRECEDENTS = "precedents"
     BOTH = "both"
-
-
-@dataclass(frozen=True)
-class ModelAnswer:
-    wording: str
-    trust: float  # how often this model is right in this field
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,7 @@ class Outcome:
     best_guess: Offer | None = None  # the most specific answer, safe or not
     shown: Offer | None = None  # None is an abstention
     alternatives: tuple[Offer, ...] = ()
+    is_broadened: bool = False
 
 
 def vote(
@@ -69,13 +64,8 @@ def vote(
         shown = count.offer(count.said.main)
     others = [main, *(offer for offer in map(count.offer, ranked[1:]) if offer.confidence >= _NEGLIGIBLE)]
     others = [offer for offer in others if not shown or offer.wording != shown.wording][:_ALTERNATIVES]
-    return Outcome(best_guess, _qualified(shown) if shown else None, tuple(map(_qualified, others)))
-
-
-def agrees(field: str, wording: str, ladders: Sequence[Ladder]) -> bool:
-    """Whether an answer names the same country, culture, century, maker or title as these values."""
-    said = {ladder.main for ladder in ladders_of(field, {field: [Value(wording)]})}
-    return any(ladder.main in said for ladder in ladders)
+    is_broadened = bool(safe and safe.tier is Tier.BROAD and shown != main)
+    return Outcome(best_guess, shown and _qualified(shown), tuple(map(_qualified, others)), is_broadened)
 
 
 def _qualified(offer: Offer) -> Offer:
@@ -90,11 +80,7 @@ class _Count:
         self.field, self.answer, self.curves = field, answer, curves
         self.tally, self.precedents = Tally(ballots), len(ballots)
         self.candidates = self.tally.candidates()[: _ALTERNATIVES + 1]
-        self.said: Ladder | None = None
-        self.trust = min(answer.trust, _MOST_TRUST) if answer else 0.0
-        if answer:
-            unread = Ladder(Rung(Tier.MAIN, answer.wording, answer.wording))  # such as "Kongo artist"
-            self.said = next(iter(ladders_of(field, {field: [Value(answer.wording)]})), unread)
+        self.said = answer.ladder if answer else None
 
     def ranked(self) -> list[Rung]:
         mains = dict.fromkeys([*self.candidates, *([self.said.main] if self.said else [])])
@@ -104,27 +90,27 @@ class _Count:
         return self.tally.ladder(main) if self.tally.backers(main) or not self.said else self.said
 
     def narrowest_safe(self, rungs: Sequence[Rung]) -> Rung | None:
-        safe = [rung for rung in rungs if self.tally.backers(rung) or rung.tier is not Tier.DETAIL]
-        safe = [rung for rung in safe if self.confidence(rung) >= SAFE]
+        safe = [rung for rung in rungs if self.confidence(rung) >= SAFE]
         return min(safe, key=lambda rung: (rung.width, -self.confidence(rung)), default=None)
 
     def by_precedents(self, rung: Rung) -> float:
         if not self.tally.backers(rung):
             return 0.0
         found = chance(self.curves, self.field, rung.tier, self.tally.support(rung), self.precedents)
-        return min(found, _WEAK_LEAD_CEILING if self.field == "creator" else _MOST_TRUST)
+        return min(found, _WEAK_LEAD_CEILING) if self.field == "creator" else found
 
     def confidence(self, rung: Rung) -> float:
         own = self.by_precedents(rung)
-        if self.said is None:
+        if self.answer is None:
             return own
-        if rung not in self.said.rungs:
+        said = self.answer.ladder
+        if rung not in said.rungs:
             # The model's "Japan" does not dispute "Kyoto, Japan".
-            fits = rung.tier is Tier.DETAIL and rung in self.tally.ladder(self.said.main).details
-            return own if fits else when_disputed(own, self.trust)
+            fits = rung.tier is Tier.DETAIL and rung in self.tally.ladder(said.main).details
+            return own if fits else when_disputed(own, self.answer.chance(said.main))
         rivals = [one for one in self.candidates if rung not in self.tally.ladder(one).rungs]
         rival = max(map(self.by_precedents, rivals), default=0.0)
-        return max(own, when_disputed(when_agreed(own, self.trust), rival))
+        return max(own, when_disputed(when_agreed(own, self.answer.chance(rung)), rival))
 
     def offer(self, rung: Rung) -> Offer:
         backers = tuple(self.tally.backers(rung)[:_PRECEDENTS_SHOWN])

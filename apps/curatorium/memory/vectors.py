@@ -1,0 +1,73 @@
+"""Keeping images' vectors in the database, and the index up with them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+from django.db import transaction
+
+from curatorium.core.batches import batches
+from curatorium.core.storage import stored_path
+from curatorium.memory.index import Keys, VectorIndex
+from curatorium.memory.models import Embedding, Encoder
+from curatorium.memory.voting.weights import Vectors
+
+# Fewer new vectors than this are quicker to compare one by one than to index.
+INDEX_EVERY = 1000
+_STORED = np.dtype("<f2")
+_ROWS_PER_QUERY = 5000
+
+
+def encoder_in_use() -> Encoder | None:
+    return Encoder.objects.filter(in_use=True).first()
+
+
+@transaction.atomic
+def use_encoder(name: str, revision: str) -> Encoder:
+    """The earlier encoder's vectors are kept, so that going back to it costs nothing."""
+    encoder, _ = Encoder.objects.get_or_create(name=name, revision=revision)
+    Encoder.objects.filter(in_use=True).exclude(pk=encoder.pk).update(in_use=False)
+    Encoder.objects.filter(pk=encoder.pk).update(in_use=True)
+    return encoder
+
+
+def index_of(encoder: Encoder) -> VectorIndex:
+    return VectorIndex(stored_path("index", str(encoder.pk)))
+
+
+def vectors_of(encoder: Encoder, images: Iterable[int]) -> dict[int, Vectors]:
+    """By image, for those that have one."""
+    return {
+        image: np.frombuffer(vector, _STORED).astype(np.float32)
+        for batch in batches(images, _ROWS_PER_QUERY)
+        for image, owner, vector in Embedding.objects.filter(image__in=batch).values_list(
+            "image", "encoder", "vector"
+        )
+        if owner == encoder.pk  # in the query, this tempts SQLite to scan all of the encoder's rows
+    }
+
+
+@transaction.atomic
+def store_vectors(encoder: Encoder, vectors: Mapping[int, Vectors]) -> None:
+    # Writers take turns, so that keys commit in rising order and the index skips none.
+    Encoder.objects.select_for_update(no_key=True).get(pk=encoder.pk)
+    rows = [
+        Embedding(encoder=encoder, image_id=image, vector=vector.astype(_STORED).tobytes())
+        for image, vector in vectors.items()
+    ]
+    Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def update_index(encoder: Encoder, rebuild: bool = False) -> None:
+    """Index what is new, and whatever a lost or damaged file held."""
+    index, rows = index_of(encoder), encoder.embeddings.order_by("pk")
+
+    def after(key: int) -> Iterator[tuple[Keys, Vectors]]:
+        while batch := list(rows.filter(pk__gt=key).values_list("pk", "vector")[:_ROWS_PER_QUERY]):
+            keys, key = np.array([pk for pk, _ in batch], np.uint64), batch[-1][0]
+            yield keys, np.stack([np.frombuffer(vector, _STORED) for _, vector in batch])
+
+    # An index that is ahead of the database was made before a backup was restored.
+    if rebuild or (index.last_key and not rows.filter(pk=index.last_key).exists()):
+        index.clear()
+    if rows.filter(pk__gt=index.last_key)[INDEX_EVERY - 1 :].exists():
+        index.extend(after, wait=rebuild)
