@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from curatorium.jobs.leases import Lease
+from curatorium.jobs.models import Job
 from curatorium.judging.actions import draft_failure, draft_verdict, record_calibration, record_verdicts
 from curatorium.judging.cases import Case, Ruling
 from curatorium.judging.queries import awaiting_verdict, thresholds_of
+from curatorium.judging.rules import settle
 from curatorium.proposals.models import Profile, Proposal
 from curatorium.proposals.profiles import choose_model
-from curatorium_workers.engines.base import EngineSpec
+from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.judge import Failure, calibrate, judge_cases
 from curatorium_workers.loaded import engine_for, spec_of
+
+_GAVE_UP = "judge_unavailable"  # in a job's params, so that each chunk does not wait for the same dead model
 
 
 def judge_spec() -> EngineSpec:
@@ -20,12 +24,17 @@ def judge_spec() -> EngineSpec:
 
 
 def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
-    """A judge model that is new to the site is calibrated first."""
+    """The model is loaded only if the rules leave something. One that is new here is calibrated first."""
     thresholds = thresholds_of(spec.model)
-    if not thresholds:
+    if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
         record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")
     return judge_cases(cases, lambda: engine_for(spec), thresholds)
+
+
+def rule_without_model(cases: Sequence[Case], why: str) -> list[Ruling | Failure]:
+    """What the rules settle still counts when the model is unavailable. The rest has failed."""
+    return [settle(case) or Failure(why) for case in cases]
 
 
 def judge_proposals(lease: Lease, proposals: QuerySet[Proposal]) -> None:
@@ -33,13 +42,22 @@ def judge_proposals(lease: Lease, proposals: QuerySet[Proposal]) -> None:
     if not waiting:
         return
     spec = judge_spec()
+    rulings = _rulings(lease.job, [case for _, case in waiting], spec)
     verdicts = [
         draft_failure(proposal, ruling.error)
         if isinstance(ruling, Failure)
         else draft_verdict(proposal, case, ruling, spec.model)
-        for (proposal, case), ruling in zip(
-            waiting, rule_on([case for _, case in waiting], spec), strict=True
-        )
+        for (proposal, case), ruling in zip(waiting, rulings, strict=True)
     ]
     with lease.checkpoint():
         record_verdicts(verdicts)
+
+
+def _rulings(job: Job, cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
+    if _GAVE_UP not in job.params:
+        try:
+            return rule_on(cases, spec)
+        except EngineUnavailable as error:
+            job.params[_GAVE_UP] = f"The judge model is unavailable. {error}"
+            Job.objects.filter(pk=job.pk).update(params=job.params)
+    return rule_without_model(cases, job.params[_GAVE_UP])
