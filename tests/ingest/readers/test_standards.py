@@ -226,3 +226,12 @@ def test_any_value_in_any_place_gives_storable_records_or_a_refusal(tmp_path_fac
         result = [str(error)]
     assert result
     assert json.dumps(result, ensure_ascii=False).encode()
+
+
+def test_the_gettys_name_prefix(records):
+    kind = [{"id": "https://data.getty.edu/local/thesaurus/producer-name-prefix"}]
+    event = {
+        "carried_out_by": person("Ann"),
+        "referred_to_by": [{"content": "Circle of", "classified_as": kind}],
+    }
+    assert words(records({**LINKED_ART, "produced_by": event})[0], "creator") == ["Circle of Ann"]

@@ -228,7 +228,7 @@ def _canvases(manifest: Node) -> list[Node]:
 
 
 def _images(manifest: Node) -> list[str]:
-    urls = []
+    urls: list[str] = []
     for canvas in _canvases(manifest):
         bodies = objects(canvas, "images", "resource") + objects(canvas, "items", "items", "body")
         urls += map(_image_url, bodies)

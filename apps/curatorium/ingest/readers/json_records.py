@@ -68,16 +68,16 @@ def read_json(
     form: str, rows: Iterator[Row | Rejected], column_map: ColumnMap, warnings: list[str]
 ) -> Reading:
     sample: list[Row | Rejected] = []
-    tables, names, usable = _Tables(column_map), {}, False
+    names: dict[str, None] = {}
+    tables = _Tables(column_map)
     for row in rows:
         sample.append(row)
         if isinstance(row, Row) and not _refusal(row):
-            usable = True
             standard = _standard_for(row)
             names[standard.name_of(row.source) if standard else tables.learn(row).name] = None
-        if len(sample) >= _SAMPLE_RECORDS * (1 if usable else 10):
+        if len(sample) >= _SAMPLE_RECORDS * (1 if names else 10):
             break
-    if not usable:
+    if not names:
         raise Refused(_why_nothing(sample))
     reading = Reading(", ".join([form, *filter(None, names)]), iter(()), warnings=warnings)
     if tables.first:

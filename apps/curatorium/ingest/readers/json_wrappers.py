@@ -16,8 +16,8 @@ from curatorium.ingest.records import Rejected
 
 STANDARDS = (iiif, linked_art, wikidata)
 _LISTS_OF_RECORDS = ("records", "objects", "artworks", "rows", "results")
-_WRAPPERS = (*_LISTS_OF_RECORDS, "data", "response", "items", "@graph", "hits", "docs", "bindings", "result")
-_WRAPPERS += ("works", "object", "record")
+_OTHER_WRAPPERS = ("data", "response", "items", "@graph", "hits", "docs", "bindings", "result", "object")
+_WRAPPERS = (*_LISTS_OF_RECORDS, *_OTHER_WRAPPERS, "record")
 
 
 def json_rows(path: Path, encoding: Encoding, warnings: list[str]) -> Iterator[Row | Rejected]:

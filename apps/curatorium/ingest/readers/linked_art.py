@@ -164,7 +164,13 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
     def named(actor: Node, words: str) -> Value | None:
         if not (name := name_in(actor) or stated):
             warnings.append(f"The maker {text_at(actor, 'id')[:200]} has no name here, and was left out.")
-        return maker(name, words, role=role, authority=best_authority(uris_of(actor)))
+        # The Getty keeps the words around a name in statements of its own.
+        holders = [actor, event] if len(objects(event, "carried_out_by")) == 1 else [actor]
+        prefix, suffix = (
+            next((each.wording for each in statements_of(holders, f"producer-name-{part}")), "")
+            for part in ("prefix", "suffix")
+        )
+        return maker(name, words or prefix, suffix, role, best_authority(uris_of(actor)))
 
     for actor in objects(event, "carried_out_by"):
         yield named(actor, qualifier)

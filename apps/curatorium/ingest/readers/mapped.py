@@ -10,7 +10,14 @@ from curatorium.core.errors import Refused
 from curatorium.ingest.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
 from curatorium.ingest.readers.makers import maker
 from curatorium.ingest.readers.statements import makers_in, qualifier_in
-from curatorium.ingest.readers.targets import ColumnMap, Layout, choose_mapping, recognise, target_named
+from curatorium.ingest.readers.targets import (
+    MAKER_DETAILS,
+    ColumnMap,
+    Layout,
+    choose_mapping,
+    recognise,
+    target_named,
+)
 from curatorium.ingest.readers.values import checked, dated, distinct, is_url, located
 from curatorium.ingest.records import ImageRef, Reading, Record, Rejected, Value
 from curatorium.terms.dates import parse_years
@@ -18,7 +25,6 @@ from curatorium.terms.dates import parse_years
 Cells = dict[str, list[list[str]]]  # per target, per column, the values
 
 _PLAIN_FIELDS = ("title", "culture", "medium", "style", "technique")
-_MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _SPOILED_ID = re.compile(rf"\d(?:[.,]\d+)?E\+\d\d|\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d")
 _TOTAL = re.compile(r"(grand |sub)?totals?\b.{0,20}|sum|summe|gesamt|totaal|合計|合计|итого", re.IGNORECASE)
@@ -59,7 +65,7 @@ class Table:
             (target, [cell_reader(name, target, layout, columns) for name in names])
             for target, names in self.mapping.items()
         ]
-        self._pairs = {target: self._paired_columns(target) for target in _MAKER_DETAILS}
+        self._pairs = {target: self._paired_columns(target) for target in MAKER_DETAILS}
 
     def doubts(self) -> list[str]:
         """Warnings for columns that look like a field, but lost to another column."""
@@ -149,7 +155,7 @@ class Table:
                 continue
             details = [
                 [] if (paired := self._pairs[target][at]) is None else cells[target][paired]
-                for target in _MAKER_DETAILS
+                for target in MAKER_DETAILS
             ]
             if any(any(detail) and len(detail) != len(names) for detail in details[:3]):
                 warnings.append("The makers and their roles differ in number, and were paired in order.")

@@ -43,8 +43,8 @@ TARGETS = {
     "image_credit": "Image credit",
     "image_licence": "Image licence",
 }
-_NUMBERED = ("title", "creator", "creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
-_NUMBERED += ("culture", "origin", "medium", "style", "technique", "image")
+MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
+_NUMBERED = ("title", "creator", *MAKER_DETAILS, "culture", "origin", "medium", "style", "technique", "image")
 # JSON often nests its fields one level down, as the `jsonl` export does.
 _NESTED = re.compile(r"^(fields|metadata|attributes|properties|_source)\.")
 _OFTEN_ADDED = ("creator", "culture", "origin", "date", "period", "medium", "style", "knowledge_labels")
