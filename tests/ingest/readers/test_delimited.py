@@ -26,6 +26,7 @@ RESAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("\n007", "\nid,title,creator\n007"),
     "no-break spaces": CLEAN.replace("Bowl ", "Bowl\xa0"),
+    "ids kept from the spreadsheet": CLEAN.replace("007", '="007"'),
     "one pasted byte": CLEAN.encode().replace("ü".encode(), b"\xfc"),
 }
 

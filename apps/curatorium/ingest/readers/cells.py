@@ -76,7 +76,9 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
         if isinstance(cell, str):
             if not cell and not read_substitute:
                 return [""]
-            texts, in_list = [cell], False
+            # ="007" is how exporters stop a spreadsheet from retyping a text.
+            is_guarded = cell[:2] == '="' and cell.find('"', 2) == len(cell) - 1
+            texts, in_list = [cell[2:-1] if is_guarded else cell], False
         else:
             texts, in_list = texts_at(row.source, [column] if column in row.source else path, keys)
         if wanted:

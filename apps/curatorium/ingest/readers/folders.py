@@ -15,7 +15,7 @@ from curatorium.ingest.readers.image_folder import image_records
 from curatorium.ingest.readers.json_records import read_json
 from curatorium.ingest.readers.json_wrappers import json_rows
 from curatorium.ingest.readers.single_files import JSON_SUFFIXES, read_file, read_lido
-from curatorium.ingest.readers.targets import ColumnMap
+from curatorium.ingest.readers.targets import ColumnMap, NeedsMapping
 from curatorium.ingest.readers.values import is_url, sentence
 from curatorium.ingest.readers.xml_records import xml_records
 from curatorium.ingest.records import ImageRef, Reading, Record, Rejected
@@ -35,9 +35,9 @@ def read_folder(root: Path, column_map: ColumnMap) -> Reading:
     )
     warnings: list[str] = []
     # Excel's "Unicode text" is a .txt, and so is a README.
-    tables = tables or [path for path in texts[:20] if _merit(_attempt(root, path, column_map))]
+    tables = tables or [path for path in texts[:20] if isinstance(_attempt(root, path, column_map), Reading)]
     if tables:
-        reading, used = _best_tables(root, tables + (jsons if len(jsons) == 1 else []), column_map)
+        reading, used = _best_tables(root, tables, column_map)
     elif len(used := max(jsons, xmls, key=len)) == 1:
         reading, used = _best_tables(root, used, column_map)
     elif used is jsons and jsons:
@@ -72,9 +72,10 @@ def _attempt(root: Path, path: Path, column_map: ColumnMap) -> Reading | Refused
 
 
 def _merit(attempt: Reading | Refused) -> int:
-    if isinstance(attempt, Refused):
-        return 0
-    return 1 + len(_FIELDS.intersection(attempt.mapping or _FIELDS))
+    """A table that only lacks its id column still outranks a side table that has one."""
+    if isinstance(attempt, Reading):
+        return 1 + 2 * len(_FIELDS.intersection(attempt.mapping))
+    return 2 * len(_FIELDS.intersection(attempt.mapping)) if isinstance(attempt, NeedsMapping) else 0
 
 
 def _best_tables(root: Path, paths: list[Path], column_map: ColumnMap) -> tuple[Reading, list[Path]]:
