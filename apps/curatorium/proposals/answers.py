@@ -26,7 +26,7 @@ _LEAD_IN = re.compile(
 )
 # A full stop ends a sentence, unless it closes an initial or an abbreviation.
 _SENTENCE_END = re.compile(
-    r"(?<=[^\W_]{2})(?<!\b(?:ca|st|mr|dr|jr|sr|co|no|mt|fl))(?<!\b(?:mrs|ste))[\"”)]?(\.)(?:\s|$)|[。\n]",
+    r"(?<=[^\W_]{2})(?<!\b(?:ca|st|mr|dr|jr|sr|co|no|mt|fl))(?<!\b(?:mrs|ste))(?<!\bapprox)[\"”)]?(\.)(?:\s|$)|[。\n]",
     re.I,
 )
 _ABBREVIATION = re.compile(r"(?:\b[^\W\d]\.[^\W\d]|\b(?:jr|sr|co|inc|ltd|bros))\.$", re.IGNORECASE)
@@ -54,11 +54,13 @@ _EMPTY_WORDS = """
     world century period era age time times date year style technique method material medium
 """
 _ROLES = """
-    painter sculptor potter craftsman craftsmen craftsperson artisan artisans designer manufacturer weaver
-    photographer person man woman human someone somebody master workshop company famous local skilled native
+    artist maker painter sculptor potter carver craftsman craftsmen craftsperson artisan designer manufacturer
+    weaver photographer master workshop
 """
+_ANYONE = "person man woman human someone somebody company famous local skilled native"
+_MAKERS = frozenset(_ROLES.split())
 _EMPTY = frozenset(_EMPTY_WORDS.split())
-_EMPTY_FOR_MAKERS = _EMPTY | frozenset(_ROLES.split())
+_EMPTY_FOR_MAKERS = _EMPTY | _MAKERS | {f"{role}s" for role in _MAKERS} | frozenset(_ANYONE.split())
 _LOOP = re.compile(r"(\D{2,40}?)\1{3}|(?<!\w)(\w.{0,60}?)(?:\W+\2(?!\w)){2}|([^\W\d])\3{5}")
 _NAMED_PERIOD = re.compile(r"\b(?:period|dynasty|era|age|epoch|reign|kingdom|empire|phase|horizon)\b")
 
@@ -159,8 +161,11 @@ def _is_land_or_people(value: str) -> bool:
     reading = read_places(value)
     # A town may be a maker (Sèvres, Caravaggio), and so may a nickname (El Greco, Lo Spagna).
     is_land = any(place.kind is not Kind.PLACE for place in reading.places)
-    is_nickname = _words(value)[0] in ("el", "il", "lo", "le", "la")
-    return is_land and not is_nickname and set(reading.unread) <= _EMPTY_FOR_MAKERS
+    words = _words(value)
+    is_nickname = words[0] in ("el", "il", "lo", "le", "la")
+    # "Yoruba artist" is how museums credit a maker whose name was not recorded.
+    is_credit = any(word.removesuffix("s") in _MAKERS for word in words)
+    return is_land and not is_nickname and not is_credit and set(reading.unread) <= _EMPTY_FOR_MAKERS
 
 
 def _words(text: str) -> list[str]:
