@@ -95,6 +95,7 @@ def _engine_of(run: Run) -> Engine:
         run.refresh_from_db(fields=["engine"])
     engine = engine_for(spec_of(ModelChoice(run.engine, run.profile)))
     runs.filter(revision="").update(revision=engine.revision)
+    run.revision = run.revision or engine.revision
     return engine
 
 

@@ -21,7 +21,7 @@ _PEERS = {
 }
 # Another cataloguer's doubt about another object.
 _DOUBT = re.compile(r"^(?:probably|possibly|perhaps)\s+|\s*\(?\?\)?$", re.IGNORECASE)
-_OLDEST_NAMED_CENTURY = -99
+_OLDEST_NAMED_CENTURY = -50
 
 
 class Value(NamedTuple):

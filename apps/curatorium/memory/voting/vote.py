@@ -55,7 +55,9 @@ def vote(
     detail = count.narrowest_safe(ladder.details)
     # "8th–9th century" may be safe to show, yet it is less specific than a century.
     best_guess = count.offer(detail) if detail and detail.width <= ladder.main.width else main
-    safe = detail or count.narrowest_safe([ladder.main]) or count.narrowest_safe(ladder.broader)
+    # The likeliest country need not lie in the likeliest region.
+    broader = list(dict.fromkeys(rung for one in ranked for rung in count.ladder(one).broader))
+    safe = detail or count.narrowest_safe([ladder.main]) or count.narrowest_safe(broader)
     shown = count.offer(safe) if safe else None
     if sum(bool(ballot.ladders) for ballot in ballots) < ENOUGH_PRECEDENTS:
         if (answer or main.confidence >= _WORTH_A_LOOK) and not (safe and safe.tier is not Tier.BROAD):
