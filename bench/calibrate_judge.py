@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from curatorium.judging import calibration
 from curatorium.judging.calibration import Thresholds, calibration_cases, shipped_thresholds
-from curatorium.judging.cases import Ruling
+from curatorium.judging.cases import Case, Ruling
+from curatorium.judging.rules import settle
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
-from curatorium_workers.judge import Failure, calibrate, judge_cases
+from curatorium_workers.judge import Failure, ask_model, calibrate, judge_cases
 
 DEFAULT_JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _REQUESTS_PER_SAVE = 70
@@ -72,9 +74,19 @@ def labels_of(rulings: Sequence[Ruling | Failure]) -> list[str]:
     return [ruling.label.value if isinstance(ruling, Ruling) else "failed" for ruling in rulings]
 
 
+def compare_dtypes(cases: Sequence[Case], one: Engine, other: Engine, fitted: dict[str, Thresholds]) -> None:
+    pairs = list(zip(ask_model(cases, one, fitted), ask_model(cases, other, fitted), strict=True))
+    changes = Counter(" to ".join(both) for both in map(labels_of, pairs) if both[0] != both[1])
+    margins = ([r.margin for r in pair if isinstance(r, Ruling) and r.margin is not None] for pair in pairs)
+    shifts = [both[1] - both[0] for both in margins if both]
+    print(f"In the other dtype, of {len(cases)} verdicts these change: {dict(changes)}")
+    print(f"Margins shift by {fmean(shifts):+.3f} on average, and by {max(map(abs, shifts)):.3f} at most")
+
+
 def main() -> None:
     parser = judge_options(__doc__)
     parser.add_argument("--ship", action="store_true")
+    parser.add_argument("--against", metavar="DTYPE", help="repeat a fifth of the cases in another dtype")
     options = parser.parse_args()
     engine = open_judge(options)
     fitted = calibrate(engine)
@@ -88,9 +100,9 @@ def main() -> None:
         for label, truth in zip(labels, truths, strict=True)
     )
     print(f"On the {len(cases)} cases that they were fitted to: {dict(outcomes)}")
-    if shipped := shipped_thresholds(options.model):
-        before = labels_of(judge_cases(cases, lambda: engine, shipped))
-        print(f"Verdicts that differ under the shipped thresholds: {sum(map(str.__ne__, labels, before))}")
+    if options.against:
+        other = open_judge(argparse.Namespace(**vars(options) | {"dtype": options.against}))
+        compare_dtypes([case for case in cases if not settle(case)][::5], engine, other, fitted)
     if options.ship:
         path = Path(calibration.__file__).with_name("thresholds.json")
         models = json.loads(path.read_text(encoding="utf-8")) | {options.model: stored}

@@ -19,6 +19,8 @@ from curatorium.judging.breadth import looks_broader
         ("Osiris and Isis", "Isis and Osiris", False),
         ("Horus", "Isis and Osiris", False),
         ("Spinning", "She is spinning and sits at a wheel", False),
+        ("茶", "龙井茶", True),
+        ("Ass", "Glass", False),
         ("Holz", "Wood", False),
         ("Katana", "Weapon", False),
         ("Pitcher", "Ewer", False),

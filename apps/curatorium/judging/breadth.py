@@ -44,7 +44,16 @@ def _read(text: str) -> tuple[set[int], int]:
 
 
 def looks_broader(proposal: str, reference: str) -> bool:
-    return _names_a_class(proposal, reference) or _gives_one_of_several(proposal, reference)
+    return any(
+        test(proposal, reference) for test in (_names_a_class, _gives_one_of_several, _ends_a_compound)
+    )
+
+
+def _ends_a_compound(proposal: str, reference: str) -> bool:
+    """As "flowers" does "sunflowers", and 茶 does 龙井茶."""
+    known, proposed = fold(reference), fold(proposal).strip(_STOPS)
+    whole = len(proposed) > 3 or _UNSPACED.search(proposed)
+    return bool(whole) and known.isalpha() and known.endswith(proposed) and len(known) > len(proposed) + 1
 
 
 def _gives_one_of_several(proposal: str, reference: str) -> bool:

@@ -72,15 +72,21 @@ def _attributions(text: str) -> set[str]:
 
 
 def questions_about(case: Case, reference: str) -> Questions:
-    known, proposed = _quoted(reference), _quoted(case.proposal)
     if case.field == "creator":
+        known, proposed = _quoted(_names_in(reference)), _quoted(_names_in(case.proposal))
         return Questions(None, (Question(_ABOUT_NAMES, f"Are {known} and {proposed} the same person?"),))
+    known, proposed = _quoted(reference), _quoted(case.proposal)
     if looks_broader(case.proposal[:LONGEST_TEXT], reference[:LONGEST_TEXT]):
         return Questions(Question(_ABOUT_CLASSES, f"Is {known} a kind of {proposed}?"), ())
     # A small model ranks answers far worse when it is shown their question, so only a bare yes or no gets it.
     asked = f"Question: {_quoted(case.question)}\n" if YES_OR_NO.get(words_of(reference)) else ""
     implied = Question(_ABOUT_MEANING, f"{asked}A: {known}\nB: {proposed}")
     return Questions(implied, (implied, Question(_ABOUT_MEANING, f"{asked}A: {proposed}\nB: {known}")))
+
+
+def _names_in(text: str) -> str:
+    """Without nationalities, employers and dates, which make two strangers look alike."""
+    return "; ".join(maker.name for maker in parse_makers(text) if maker.name) or text
 
 
 def _quoted(text: str) -> str:

@@ -71,7 +71,13 @@ EXPECTED = {
         ("El Greco", "Theotokopoulos or Velázquez"),
         ("Claude Monet", "?"),
     ],
-    "unsure": [("Pierre Drevet", "Pierre-Imbert Drevet"), ("Roger Morris", "R. Morris")],
+    "unsure": [
+        ("Pierre Drevet", "Pierre-Imbert Drevet"),
+        ("Roger Morris", "R. Morris"),
+        ("Hans Weiner", "Hannes Weiner"),
+        ("Adolf de Meyer", "Adolf Meyer"),
+        ("Ferdinand Barbedienne", "Maison Barbedienne"),
+    ],
     LEFT_TO_THE_MODEL: [
         ("Domenikos Theotokopoulos", "El Greco"),
         ("Katsushika Hokusai", "葛飾北斎"),

@@ -90,9 +90,13 @@ def _compare(proposed: Name, known: Name, marked: bool) -> Finding:
     if proposed.master and known.master:
         return _compare_masters(ours, theirs, same_language=proposed.master == known.master)
     if sorted(ours) == sorted(theirs):
+        if proposed.particled != known.particled and is_common_surname(ours[-1]):
+            return Identity.NAMESAKE, "the surname is common, and only one has a particle before it"
         return Identity.SAME, "the same name"
     if proposed.transcribed != known.transcribed:
         return _compare_across_scripts(ours, theirs)
+    if proposed.firm != known.firm and set(ours) & set(theirs):
+        return Identity.NAMESAKE, "only one of them is a firm"
     if proposed.master or known.master:
         return Identity.OPEN, ""
     if len(ours) > len(theirs) + _MOST_ADDED and not is_given_name(ours[0]):
@@ -187,7 +191,7 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     left, right = _unmatched(short[:-1], long[:-1], same_given_name)
     if left:
         if len(left) == 1 and any(_near(left[0], word) for word in right):
-            return Identity.OPEN, ""
+            return Identity.NAMESAKE, "the given names are alike, but not the same"
         if len(long) == 2 and is_school_name(short[0]) != is_school_name(long[0]):
             return Identity.OPEN, ""  # one art name under two family names, as Hiroshige's
         return Identity.DIFFERENT, "the given names differ"
@@ -207,7 +211,7 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     if not same_first and not spelled_out:
         return Identity.DIFFERENT, "only a middle initial agrees"
     baptismal = spelled_out and sum(len(word) > 1 for word in right) > 1  # nobody goes by all of them
-    if baptismal and not marked and (same_first or not common):
+    if baptismal and not marked and (not common or short[0] == long[0]):
         return Identity.SAME, "a shorter form of the same name"
     if common:
         return Identity.DIFFERENT, "the surname is common, and only one of them has a further given name"
@@ -217,6 +221,8 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
         if compound or (is_given_name(short[0]) and is_given_name(long[0])):
             return Identity.NAMESAKE, "the first given names differ, as a relative's might"
         return Identity.SAME, "known by a middle name"
+    if not _same_spelling(short[0], long[0]):
+        return Identity.NAMESAKE, "the given names are only related, and one has another besides"
     if compound:
         return Identity.NAMESAKE, "one has a double given name, as a relative might"
     return Identity.SAME, "the same name, with or without middle names"

@@ -24,6 +24,8 @@ class Name:
     spellings: frozenset[str]  # all its letters run together, in each order that its commas allow
     joined: frozenset[str]  # each two neighbouring words as one, for "Van Loo" against "Vanloo"
     compound: bool  # the first two given names are hyphenated into one
+    particled: bool  # with "de", "van" or the like
+    firm: bool  # "Maison", "Galerie" and the like make it a business
     ideographs: str  # the name as written, if that is in Chinese or Japanese script
     transcribed: bool  # from another script, so that its vowels mean little
     master: str  # "master" or its like, in the name of convenience of an anonymous hand
@@ -57,6 +59,8 @@ def _read(written: str, ideographs: str) -> Name:
         spellings=frozenset(re.sub("[^a-z0-9]", "", romanise(form)) for form in (given + family, written)),
         joined=frozenset(one + other for one, other in pairwise(every)),
         compound=bool(re.match(r"\s*\w+\.?-\w", text)) and len(kept) > 2,
+        particled=len(plain) < len(every),
+        firm=not words.BUSINESSES.isdisjoint(kept),
         ideographs=ideographs,
         transcribed=bool(ideographs or _OTHER_ALPHABET.search(written)),
         master=master,
