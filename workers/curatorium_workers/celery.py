@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Sequence
+from datetime import timedelta
 
 from celery.exceptions import SecurityWarning
 from django.db import close_old_connections
@@ -11,8 +12,9 @@ from django.utils import timezone
 from curatorium.jobs.actions import forget_worker
 from curatorium.jobs.broker import TASK, celery_app, nudge
 from curatorium.jobs.leases import beating, free_chunks, take, worker_name
-from curatorium.jobs.models import Worker
+from curatorium.jobs.models import Queue, Worker
 from curatorium.jobs.working import work
+from curatorium_workers import engines
 
 app = celery_app()
 _busy = threading.Lock()
@@ -31,7 +33,9 @@ def work_on(queue: str) -> None:
 def sweep(queues: Sequence[str]) -> None:
     """Give a sign of life, and make up for lost messages and leases that ran out."""
     for queue in queues:
-        Worker.objects.update_or_create(name=worker_name(), queue=queue, defaults={"seen": timezone.now()})
+        fits = queue == Queue.MODELS and engines.gpu_fits_pangea()
+        sign = {"seen": timezone.now(), "fits_pangea": fits}
+        Worker.objects.update_or_create(name=worker_name(), queue=queue, defaults=sign)
         if not _busy.locked() and free_chunks(queue).exists():
             nudge(queue)
 
@@ -50,6 +54,7 @@ def run_worker(queues: Sequence[str]) -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
+    Worker.objects.filter(seen__lt=timezone.now() - timedelta(days=1)).delete()  # killed, and never back
     sweep(queues)
     try:
         with beating(lambda: sweep(queues)):

@@ -1,25 +1,88 @@
 """The engines that this process holds, each loaded once."""
 
+import gc
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from pathlib import Path
 
-from curatorium.proposals.models import PANGEA, TRIAL_MODEL
+from curatorium.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers import engines
-from curatorium_workers.engines.base import Engine, EngineSpec
+from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable
 from curatorium_workers.reply_cache import CachingEngine
+
+MOST_HELD = 2  # the proposing model and the judge
 
 
 def spec_of(choice: ModelChoice) -> EngineSpec:
     if not choice.engine:
         return EngineSpec(PANGEA if engines.gpu_fits_pangea() else TRIAL_MODEL)
     spec = EngineSpec(**choice.engine)
+    if choice.profile is None or not spec.base_url:
+        return spec
+    now = EngineSpec(**choice.profile.engine)
     # A key goes only to the server that it was given for, should the profile have changed since.
-    if choice.profile and choice.profile.engine.get("base_url") == spec.base_url:
-        return replace(spec, api_key=choice.profile.api_key)
-    return spec
+    if now.base_url != spec.base_url:
+        return spec
+    # An admin may since have slowed the pace, or said that the server holds other weights.
+    revision = now.revision if now.model == spec.model else spec.revision
+    pace = replace(spec, concurrency=now.concurrency, timeout=now.timeout)
+    return replace(pace, api_key=choice.profile.api_key, revision=revision)
 
 
-@lru_cache(maxsize=2)  # the proposing model and the judge
-def engine_for(spec: EngineSpec) -> Engine:
-    return CachingEngine(engines.open_engine(spec), spec)
+class _HeldEngines:
+    """Gives the engine for a spec, and loads a folder again once its files have changed."""
+
+    def __init__(self) -> None:
+        self._held: dict[EngineSpec, CachingEngine] = {}  # the longest unused first
+
+    def __call__(self, spec: EngineSpec) -> CachingEngine:
+        files = _folder_state(spec)
+        if spec in self._held and self._held[spec].files == files:
+            self._held[spec] = self._held.pop(spec)
+        else:
+            self._make_room(spec)
+            self._held[spec] = CachingEngine(engines.open_engine(spec), spec, files)
+        return self._held[spec]
+
+    def _make_room(self, spec: EngineSpec) -> None:
+        """Before loading, or the memory would have to hold both. A server never displaces weights."""
+        alike = [one for one in self._held if one != spec and bool(one.base_url) == bool(spec.base_url)]
+        leaving = {spec, *alike[: 1 - MOST_HELD]} & self._held.keys()
+        for one in leaving:
+            del self._held[one]
+        if leaving:
+            gc.collect()
+
+    def cache_clear(self) -> None:
+        self._held.clear()
+
+
+engine_for = _HeldEngines()
+
+
+def _folder_state(spec: EngineSpec) -> str:
+    """Empty for a model that is no folder."""
+    with suppress(OSError, RuntimeError, ValueError):
+        if not spec.base_url:
+            files = {path.name: path.stat() for path in Path(spec.model).expanduser().iterdir()}
+            return repr(sorted((name, file.st_size, file.st_mtime_ns) for name, file in files.items()))
+    return ""
+
+
+def engine_of_run(run: Run) -> Engine:
+    """The first worker's choice of model and weights binds the others, so that a run never mixes two."""
+    runs = Run.objects.filter(pk=run.pk)
+    if not run.engine:
+        runs.filter(engine={}).update(engine={"model": spec_of(ModelChoice({})).model})
+        run.refresh_from_db(fields=["engine"])
+    engine = engine_for(spec_of(ModelChoice(run.engine, run.profile)))
+    if not run.revision:
+        runs.filter(revision="").update(revision=engine.revision)
+        run.refresh_from_db(fields=["revision"])
+    if engine.revision != run.revision:
+        raise EngineUnavailable(
+            f"{run.model_name} has changed since this run began, from “{run.revision}” to "
+            f"“{engine.revision}”. Put it back and resume, or start a new run on what was not proposed."
+        )
+    return engine

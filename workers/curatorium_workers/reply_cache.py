@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
@@ -16,16 +17,21 @@ from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
 
 
 class CachingEngine:
-    def __init__(self, engine: Engine, spec: EngineSpec) -> None:
-        self.engine = engine
-        self.spec = replace(spec, concurrency=0, timeout=0)  # which change no answer
+    """`files` is the state of the model's folder, which tells of edits that its revision may miss."""
+
+    def __init__(self, engine: Engine, spec: EngineSpec, files: str = "") -> None:
+        self.engine, self.files = engine, files
+        # The pace changes no answer. Our own version may, through templates and image handling.
+        self._identity = [repr(replace(spec, concurrency=0, timeout=0)), files, version("curatorium")]
+        # Nothing shows when a server's weights are swapped, so it is trusted only with a stated version.
+        self._is_known = bool(spec.revision or not spec.base_url)
 
     @property
     def revision(self) -> str:
         return self.engine.revision
 
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        if not settings.CACHE_REPLIES:
+        if not (settings.CACHE_REPLIES and self._is_known):
             return self.engine.answer(requests)
         keys = self._keys(requests)
         replies = {row.key: _restored(row.reply) for row in CachedReply.objects.filter(key__in=keys)}
@@ -39,7 +45,7 @@ class CachingEngine:
     def _keys(self, requests: Sequence[Request]) -> list[str]:
         files = {path: sha256_of(path) for path in {r.image for r in requests} if path and path.is_file()}
         described = (
-            [repr(self.spec), self.revision, {**vars(one), "image": one.image and files.get(one.image, "")}]
+            [self._identity, self.revision, {**vars(one), "image": one.image and files.get(one.image, "")}]
             for one in requests
         )
         return [hashlib.sha256(json.dumps(one).encode()).hexdigest() for one in described]

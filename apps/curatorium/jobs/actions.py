@@ -10,7 +10,7 @@ from django.utils import timezone
 from curatorium.accounts.models import User
 from curatorium.core.batches import batches
 from curatorium.jobs.broker import nudge
-from curatorium.jobs.leases import LEASE
+from curatorium.jobs.leases import LEASE, hand_back
 from curatorium.jobs.models import Chunk, Job, Queue, Worker
 from curatorium.jobs.queries import workers_on
 from curatorium.terms.text import storable
@@ -46,13 +46,14 @@ def start_job(
 
 
 @transaction.atomic
-def add_items(job: Job, queue: Queue, items: Iterable[Any], chunk_size: int) -> None:
-    """Give a job more to do, and set it going whatever its state."""
+def add_items(job: Job, queue: Queue, items: Iterable[Any], chunk_size: int, again: bool = False) -> None:
+    """Give a job more to do, or with `again` some to do over, and set it going whatever its state."""
     added = 0
     for batch in batches(enumerate(batches(items, chunk_size)), 500):
         Chunk.objects.bulk_create(Chunk(job=job, queue=queue, turn=turn, items=part) for turn, part in batch)
         added += sum(len(part) for _, part in batch)
-    Job.objects.filter(pk=job.pk).update(total=F("total") + added)
+    counted = {"done": F("done") - added} if again else {"total": F("total") + added}
+    Job.objects.filter(pk=job.pk).update(**counted)
     _set_going(job)
 
 
@@ -91,7 +92,6 @@ def stop(job: Job, state: Job.State, error: str = "") -> None:
 
 
 def forget_worker(name: str, crashed: bool) -> None:
-    """Free a dead worker's chunks at once. Only a crash counts against them."""
+    """Free a dead worker's chunks without waiting for their leases to run out."""
     Worker.objects.filter(name=name).delete()
-    attempts = F("attempts") - (0 if crashed else 1)
-    Chunk.objects.filter(worker=name).update(lease="", worker="", free_at=timezone.now(), attempts=attempts)
+    hand_back(Chunk.objects.filter(worker=name), crashed)

@@ -13,6 +13,7 @@ from typing import Any
 
 from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from curatorium.jobs.models import Chunk, Job
@@ -91,8 +92,13 @@ class Lease:
             pass
 
     def release(self) -> None:
-        """Hand the chunk back, without counting the attempt against it."""
-        self.row.update(lease="", worker="", free_at=timezone.now(), attempts=F("attempts") - 1)
+        hand_back(self.row)
+
+
+def hand_back(chunks: QuerySet[Chunk], crashed: bool = False) -> None:
+    """Free these chunks at once. Only a crash counts against them."""
+    attempts = Greatest(F("attempts") - (0 if crashed else 1), 0)
+    chunks.update(lease="", worker="", free_at=timezone.now(), attempts=attempts)
 
 
 def free_chunks(queue: str) -> QuerySet[Chunk]:

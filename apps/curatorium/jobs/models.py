@@ -65,6 +65,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=300)
     queue = models.CharField(max_length=12, choices=Queue.choices)
     seen = models.DateTimeField()
+    fits_pangea = models.BooleanField(default=False)  # for pages, which may be served where no GPU is
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "queue"], name="worker_once_per_queue")]

@@ -24,7 +24,8 @@ def work(lease: Lease) -> None:
     except (InterfaceError, OperationalError):
         raise  # the database is away: the lease runs out, and the chunk is taken again
     except Exception as error:
-        actions.stop(lease.job, Job.State.FAILED, _explain(error))
+        if lease.renew():  # otherwise the chunk is another's, who may well succeed
+            actions.stop(lease.job, Job.State.FAILED, _explain(error))
         lease.release()
     except BaseException:
         lease.release()

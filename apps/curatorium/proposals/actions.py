@@ -1,5 +1,6 @@
-"""Starting runs, and recording what they could not do."""
+"""Starting, stopping and resuming runs, and recording what they could not do."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
@@ -12,15 +13,17 @@ from curatorium.accounts.roles import May
 from curatorium.catalog.fields import active_fields
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.errors import Refused
-from curatorium.jobs.actions import start_job
-from curatorium.jobs.models import Queue
+from curatorium.jobs.actions import add_items, resume, start_job, stop
+from curatorium.jobs.models import Job, Queue
+from curatorium.jobs.queries import workers_on
 from curatorium.proposals.models import Proposal, Run
 from curatorium.proposals.profiles import ModelChoice
 from curatorium.proposals.prompts import field_prompt
-from curatorium.proposals.queries import proposable
+from curatorium.proposals.queries import failures_of, proposable
 from curatorium.terms.text import storable
 
-OBJECTS_PER_CHUNK = 8
+# Enough to fill the engine's batches (bench.celery_speed), and few enough that questions get in soon.
+OBJECTS_PER_CHUNK = 16
 
 
 @transaction.atomic
@@ -54,10 +57,67 @@ def start_run(
         judge_at_once=judge_at_once,
         started_by=by,
     )
-    items = chosen.values_list("pk", flat=True).iterator()
-    run.job = start_job("propose", Queue.MODELS, {}, by, items=items, chunk_size=OBJECTS_PER_CHUNK)
+    items, size = chosen.values_list("pk", flat=True).iterator(), _chunk_size(chosen.count())
+    run.job = start_job("propose", Queue.MODELS, {}, by, items=items, chunk_size=size)
     run.save(update_fields=["job"])
     return run
+
+
+def _chunk_size(objects: int) -> int:
+    """Even a short run is shared among all the workers that are up."""
+    return min(OBJECTS_PER_CHUNK, math.ceil(objects / max(1, workers_on(Queue.MODELS).count())))
+
+
+def _job_of(run: Run, by: User | None) -> Job:
+    """Locked, so that two people who press the same button act one after the other."""
+    if by:
+        by.require(May.PROPOSE)
+    if run.job_id is None:
+        raise Refused(f"“{run}” was made by another system, so there is nothing to run here.")
+    run.job = Job.objects.select_for_update().get(pk=run.job_id)
+    return run.job
+
+
+@transaction.atomic
+def pause_run(run: Run, by: User | None) -> None:
+    """The objects that a model is looking at are finished first."""
+    stop(_job_of(run, by), Job.State.PAUSED)
+
+
+@transaction.atomic
+def cancel_run(run: Run, by: User | None) -> None:
+    stop(_job_of(run, by), Job.State.CANCELLED)
+
+
+@transaction.atomic
+def resume_run(run: Run, by: User | None) -> None:
+    job = _job_of(run, by)
+    if job.state == Job.State.FAILED:
+        _follow_profile(run)
+    resume(job)
+
+
+@transaction.atomic
+def retry_failures(run: Run, by: User | None) -> None:
+    """Ask again for whatever failed. What the run did say stays as it is."""
+    job = _job_of(run, by)
+    if job.state != Job.State.DONE:
+        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
+    # One that a decision names must stay, and a withheld object would not be asked about again.
+    failed = failures_of(run).filter(decisions=None, object__in=proposable(run.collection.holdings.all()))
+    objects = sorted(set(failed.values_list("object", flat=True)))
+    if not objects:
+        raise Refused(f"{run} has no failure that can be retried.")
+    failed.delete()
+    _follow_profile(run)
+    add_items(job, Queue.MODELS, objects, _chunk_size(len(objects)), again=True)
+
+
+def _follow_profile(run: Run) -> None:
+    """A run that has said nothing yet is bound to nothing, and takes up whatever has been mended."""
+    if not run.proposals.exclude(status=Proposal.Status.FAILED).exists():
+        run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
+        run.save(update_fields=["engine", "revision"])
 
 
 def record_failures(run: Run, object_ids: Iterable[int], reason: str) -> None:

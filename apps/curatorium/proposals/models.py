@@ -29,17 +29,40 @@ class Profile(models.Model):
             models.UniqueConstraint(fields=["use"], condition=models.Q(is_default=True), name="one_default")
         ]
 
+    def __str__(self) -> str:
+        return self.name
 
-class Run(models.Model):
+    @property
+    def is_trial(self) -> bool:
+        return self.engine.get("model") == TRIAL_MODEL
+
+
+class AskedOfModel(models.Model):
+    """Which model some work was put to. It is a copy, since the profile may change or go."""
+
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    engine = models.JSONField(default=dict)  # empty until a worker has chosen the default that fits it
+    revision = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def model_name(self) -> str:
+        return PurePath(self.engine.get("model", "")).name or "the default model"
+
+    @property
+    def is_trial(self) -> bool:
+        return self.engine.get("model") == TRIAL_MODEL
+
+
+class Run(AskedOfModel):
     """One model's pass over some objects, with enough to repeat it."""
 
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="runs")
     name = models.CharField(max_length=200, blank=True)  # of a run made by another system
     digest = models.CharField(max_length=64, blank=True)  # of the file that such a run came in
     task = models.CharField(max_length=12, default="metadata")
-    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
-    engine = models.JSONField(default=dict)  # empty until a worker has chosen the default that fits it
-    revision = models.TextField(blank=True)
     prompts = models.JSONField(default=dict)  # by field, with their decoding
     saw = models.JSONField(default=list)  # what the model was shown of each object
     selection = models.JSONField(default=dict)
@@ -62,11 +85,7 @@ class Run(models.Model):
 
     @property
     def model_name(self) -> str:
-        return self.name or PurePath(self.engine.get("model", "")).name or "the default model"
-
-    @property
-    def is_trial(self) -> bool:
-        return self.engine.get("model") == TRIAL_MODEL
+        return self.name or super().model_name
 
 
 class Proposal(models.Model):
@@ -91,6 +110,25 @@ class Proposal(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "object", "field"], name="proposal_once")]
+
+
+class Question(AskedOfModel):
+    """Something that a person asked about an object. The answer is no part of the catalogue."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="questions")
+    text = models.TextField()
+    answer = models.TextField(blank=True)
+    truncated = models.BooleanField(default=False)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")  # who asked, when, and any failure
+
+
+class Tryout(AskedOfModel):
+    """The latest time that an admin tried a profile."""
+
+    object = models.ForeignKey(Object, models.CASCADE, null=True, related_name="+")  # a judge needs none
+    replies = models.JSONField(default=list)  # each with `asked`, `said`, `note` and `failed`
+    seconds = models.FloatField(null=True)  # without loading the model
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
 
 
 class CachedReply(models.Model):

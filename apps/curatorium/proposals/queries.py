@@ -1,12 +1,16 @@
 from django.db.models import Count, QuerySet
 
 from curatorium.accounts.models import User
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
+from curatorium.core.paging import Page, page_of
 from curatorium.proposals.models import Proposal, Run
 from curatorium.terms.text import storable
+
+Reasons = dict[str, list[str]]
 
 
 def proposable(objects: QuerySet[Object]) -> QuerySet[Object]:
@@ -27,6 +31,20 @@ def find_run(user: User | None, number_or_name: str) -> Run:
         latest = ", ".join(str(run.name or run.pk) for run in runs.order_by("-pk")[:10]) or "none yet"
         raise Refused(f"There is no run “{name}”. The latest runs are: {latest}.")
     return found[0]
+
+
+def failures_of(run: Run) -> QuerySet[Proposal]:
+    return run.proposals.filter(status=Proposal.Status.FAILED)
+
+
+def failed_objects(run: Run, after: int | None, size: int) -> tuple[Page[Object], dict[int, Reasons]]:
+    """A page of the objects on which something failed, and for each the fields that every reason covers."""
+    objects = Object.objects.filter(pk__in=failures_of(run).values("object")).defer("raw", "search_text")
+    page = page_of(objects, after, size)
+    reasons: dict[int, Reasons] = {obj.pk: {} for obj in page.rows}
+    for failure in failures_of(run).filter(object__in=page.rows).order_by("pk"):
+        reasons[failure.object_id].setdefault(failure.note, []).append(FIELDS[failure.field].label)
+    return page, reasons
 
 
 def status_counts(run: Run) -> dict[str, int]:

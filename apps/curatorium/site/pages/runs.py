@@ -8,36 +8,66 @@ from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
+from curatorium.core.paging import page_of
 from curatorium.ingest.uploads import keep_upload
 from curatorium.judging.actions import start_judging
 from curatorium.judging.queries import label_counts
-from curatorium.proposals.actions import start_run
-from curatorium.proposals.profiles import choose_model
-from curatorium.proposals.queries import runs_of, status_counts
+from curatorium.proposals import actions
+from curatorium.proposals.models import Profile
+from curatorium.proposals.profiles import default_for
+from curatorium.proposals.queries import failed_objects, runs_of, status_counts
+from curatorium.proposals.run_form import MOST_COUNTED, RunForm
+from curatorium.proposals.selection import describe
 from curatorium.review.outside import import_run
+
+RUNS_SHOWN, FAILURES_SHOWN = 25, 20
+CONTROLS = {
+    "pause": actions.pause_run,
+    "resume": actions.resume_run,
+    "cancel": actions.cancel_run,
+    "retry": actions.retry_failures,
+}
 
 
 @requires(May.VIEW)
 def runs(request: SignedIn) -> HttpResponse:
+    """The address may fill in the form, so that other pages can link to a selection."""
+    return _list(request, RunForm(request.user, initial=request.GET.dict()))
+
+
+def _list(request: SignedIn, form: RunForm) -> HttpResponse:
+    page = page_of(runs_of(request.user), as_id(request.GET.get("after")), RUNS_SHOWN, newest_first=True)
     context = {
-        "runs": runs_of(request.user).order_by("-pk")[:50],
+        "form": form,
+        "default": default_for(Profile.Use.PROPOSING),
+        "page": page,
+        "busy": any(run.job and run.job.is_running for run in page.rows),
         "collections": collections_of(request.user),
     }
-    return render(request, "runs/list.html", context)
+    return render(request, "runs/list.html", context, status=400 if form.is_bound else 200)
+
+
+@requires(May.PROPOSE)
+def count(request: SignedIn) -> HttpResponse:
+    form = RunForm(request.user, request.GET)
+    context = {"count": form.count() if form.is_valid() else None, "most": MOST_COUNTED}
+    return render(request, "runs/count.html", context)
 
 
 @requires(May.PROPOSE)
 @require_POST
 def start(request: SignedIn) -> HttpResponse:
-    collection = find_collection(request.user, request.POST.get("collection", ""))
-    limit = as_id(request.POST.get("limit")) or None
-    run = start_run(
-        collection, collection.holdings.all(), choose_model(), request.user, limit=limit, judge_at_once=True
-    )
-    return redirect("run", run.pk)
+    form = RunForm(request.user, request.POST)
+    if form.is_valid():
+        try:
+            return redirect("run", form.start().pk)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    return _list(request, form)
 
 
 @requires(May.IMPORT)
@@ -58,8 +88,15 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(request.user), pk=pk)
     judging = run.judgings.select_related("job").order_by("pk").last()
     jobs = [job for job in (run.job, judging and judging.job) if job]
+    failed, reasons = failed_objects(run, as_id(request.GET.get("after")), FAILURES_SHOWN)
     context = {
         "run": run,
+        "selection": describe(run.selection),
+        "prompts": [
+            (field.label, run.prompts[name]) for name, field in FIELDS.items() if name in run.prompts
+        ],
+        "failures": [(obj, reasons[obj.pk]) for obj in failed.rows],
+        "more_failures": failed.after,
         "judging": judging,
         "busy": any(job.is_running for job in jobs),
         "counts": status_counts(run),
@@ -75,10 +112,22 @@ def judge(request: SignedIn, pk: int) -> HttpResponse:
     return redirect("run", pk)
 
 
+@requires(May.PROPOSE)
+@require_POST
+def control(request: SignedIn, pk: int) -> HttpResponse:
+    run = get_object_or_404(runs_of(request.user), pk=pk)
+    if (action := CONTROLS.get(request.POST.get("action", ""))) is None:
+        raise Refused(f"A run can be told to {', '.join(CONTROLS)}.")
+    action(run, request.user)
+    return redirect("run", pk)
+
+
 urlpatterns = [
     path("runs/", runs, name="runs"),
     path("runs/start/", start, name="start_run"),
+    path("runs/count/", count, name="count_run"),
     path("runs/upload/", upload, name="upload_run"),
     path("runs/<int:pk>/", one_run, name="run"),
+    path("runs/<int:pk>/control/", control, name="control_run"),
     path("runs/<int:pk>/judge/", judge, name="judge_run"),
 ]

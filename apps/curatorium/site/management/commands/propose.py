@@ -2,49 +2,108 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.actions import discard_if_empty, start_run
+from curatorium.proposals.actions import discard_if_empty, resume_run, retry_failures, start_run
+from curatorium.proposals.models import Run
 from curatorium.proposals.profiles import choose_model
-from curatorium.proposals.queries import status_counts
+from curatorium.proposals.queries import failures_of, find_run, status_counts
+from curatorium.proposals.selection import regions, select_objects, selection_in
 from curatorium.site import commands
+from curatorium.terms.text import fold, storable
+
+REASONS_PRINTED = 5
+_OF_A_NEW_RUN = ("model", "memory", "memory_from", "judge", "q", "region", "missing", "new", "limit")
 
 
 class Command(commands.Command):
     help = "Have a model propose each field of a collection's objects, from their images."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--collection", required=True)
+        parser.add_argument("--collection")
         parser.add_argument("--task", choices=["metadata"], default="metadata")
         parser.add_argument("--model", default="", help="a profile, a hub id or a folder")
-        parser.add_argument("--memory", choices=["on", "off"], default="on")
+        parser.add_argument("--memory", choices=["on", "off"], help="on if left out")
         parser.add_argument("--memory-from", metavar="COLLECTION", help="recall precedents from this one")
-        parser.add_argument("--limit", type=commands.positive)
+        parser.add_argument("--judge", action="store_true", help="judge each proposal at once")
+        which = parser.add_argument_group("which objects")
+        which.add_argument("--words", dest="q", metavar="WORDS", type=storable)
+        which.add_argument("--region")
+        which.add_argument("--missing", choices=list(FIELDS), help="only where this field is not recorded")
+        which.add_argument("--new", action="store_true", help="only those not proposed before")
+        which.add_argument("--limit", type=commands.positive)
+        earlier = parser.add_mutually_exclusive_group()
+        earlier.add_argument("--resume", metavar="RUN", help="go on with a run that stopped")
+        earlier.add_argument("--retry", metavar="RUN", help="ask again for a finished run's failures")
 
     def run(self, **options: Any) -> commands.Outcome:
-        collection = find_collection(None, options["collection"])
-        run = start_run(
-            collection,
-            collection.holdings.all(),
-            choose_model(options["model"]),
-            None,
-            limit=options["limit"],
-            memory=options["memory"] == "on",
-            memory_from=find_collection(None, options["memory_from"]) if options["memory_from"] else None,
-        )
+        is_new = options["resume"] is None and options["retry"] is None
+        run = _start(options) if is_new else _take_up(options)
         assert run.job
-        wait_for(run.job, "Proposing")
+        go_on = f"`curatorium propose --resume {run.pk}` goes on from here."
+        try:
+            wait_for(run.job, "Proposing")
+        except KeyboardInterrupt:
+            self.stderr.write(go_on)
+            raise
         stopped = commands.why_stopped(run.job)
-        if stopped and discard_if_empty(run):
+        if run.job.error and is_new and discard_if_empty(run):
             raise Refused(stopped)
+        run.refresh_from_db(fields=["engine"])
         counts = status_counts(run)
-        warnings = [text for text in (stopped, run.job.warning) if text]
-        if unpictured := collection.holdings.filter(cover=None).count():
-            warnings.append(f"Objects left out for want of an image: {unpictured:,}.")
+        warnings = [text for text in (stopped and f"{stopped} {go_on}", run.job.warning) if text]
+        warnings += _remarks(run)
         summary = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        by = f"{run.model_name}, a trial model that is usually wrong" if run.is_trial else run.model_name
         return commands.Outcome(
-            {"run": str(run.pk), **counts, "warnings": warnings},
-            "\n".join([f"Run {run.pk}: {summary}.", *warnings]),
+            {"run": str(run.pk), **counts, "model": run.engine.get("model"), "warnings": warnings},
+            "\n".join([f"Run {run.pk}, by {by}: {summary}.", *warnings]),
             flawed=bool(counts["failed"] or stopped),
         )
+
+
+def _start(options: dict[str, Any]) -> Run:
+    if options["collection"] is None:
+        raise Refused("Give a --collection, or a run to --resume or --retry.")
+    collection = find_collection(None, options["collection"])
+    selection = selection_in({**options, "region": options["region"] and _region(options["region"])})
+    return start_run(
+        collection,
+        select_objects(collection, selection),
+        choose_model(options["model"]),
+        None,
+        selection=selection,
+        limit=options["limit"],
+        memory=options["memory"] != "off",
+        memory_from=find_collection(None, options["memory_from"]) if options["memory_from"] else None,
+        judge_at_once=options["judge"],
+    )
+
+
+def _region(typed: str) -> str:
+    for name in regions():
+        if fold(name) == fold(typed):
+            return name
+    raise Refused(f"“{storable(typed)}” is not a region. The regions are: {'; '.join(regions())}.")
+
+
+def _take_up(options: dict[str, Any]) -> Run:
+    if any(options[name] for name in _OF_A_NEW_RUN):
+        raise Refused(
+            "A run keeps the model and the objects that it began with. Leave the other options out."
+        )
+    run = find_run(None, options["resume"] or options["retry"] or "")
+    if options["collection"] not in (None, run.collection.name):
+        raise Refused(f"{run} belongs to “{run.collection}”.")
+    (resume_run if options["resume"] else retry_failures)(run, None)
+    return run
+
+
+def _remarks(run: Run) -> list[str]:
+    reasons = failures_of(run).order_by("note").values_list("note", flat=True).distinct()
+    remarks = [f"Failed: {reason}" for reason in reasons[:REASONS_PRINTED]]
+    if unpictured := run.collection.holdings.filter(cover=None).count():
+        remarks.append(f"Objects left out for want of an image: {unpictured:,}.")
+    return remarks

@@ -1,0 +1,24 @@
+from django import template
+
+from curatorium.catalog.models import Object
+from curatorium.jobs.models import Job, Queue
+from curatorium.jobs.queries import workers_on
+from curatorium.proposals.models import Question
+
+QUESTIONS_SHOWN = 10
+register = template.Library()
+
+
+@register.filter
+def latest_questions(obj: Object) -> list[Question]:
+    return list(obj.questions.select_related("job__started_by").order_by("-pk")[:QUESTIONS_SHOWN])
+
+
+@register.filter
+def stage(job: Job) -> str:
+    """What a person who waits for a short job is told: unattended, waiting or working; else its state."""
+    if not job.is_running:
+        return job.state
+    if not workers_on(Queue.MODELS).exists():
+        return "unattended"
+    return "working" if job.paced_from else "waiting"

@@ -1,0 +1,32 @@
+"""Answering a person's question. The model is given the picture and their words, and nothing else."""
+
+from curatorium.catalog.images import model_input
+from curatorium.core.errors import Refused
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.proposals.asking import check_askable
+from curatorium.proposals.models import Question
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.terms.text import storable
+from curatorium_workers.engines.base import Request
+from curatorium_workers.loaded import engine_for, spec_of
+
+MOST_TOKENS = 256
+
+
+@handles("question")
+def answer(lease: Lease) -> None:
+    question = Question.objects.select_related("object__cover", "profile").get(job=lease.job)
+    check_askable(question.object)  # it may have been withheld since
+    assert question.object.cover
+    spec = spec_of(ModelChoice(question.engine, question.profile))
+    engine = engine_for(spec)
+    [reply] = engine.answer(
+        [Request(question.text, model_input(question.object.cover), max_tokens=MOST_TOKENS)]
+    )
+    if reply.error:
+        raise Refused(reply.error)
+    with lease.checkpoint():
+        question.engine, question.revision = question.engine or {"model": spec.model}, engine.revision
+        question.answer, question.truncated = storable(reply.text).strip(), reply.truncated
+        question.save(update_fields=["engine", "revision", "answer", "truncated"])

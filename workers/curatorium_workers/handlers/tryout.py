@@ -1,0 +1,68 @@
+"""Trying a profile with the very questions that runs or the judge would put to it. Nothing is proposed."""
+
+import time
+from typing import Any
+
+from curatorium.catalog.fields import active_fields
+from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.judging.cases import Case
+from curatorium.judging.questions import CHOICES, questions_about
+from curatorium.proposals.answers import read_answer
+from curatorium.proposals.asking import check_askable
+from curatorium.proposals.models import Tryout
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.proposals.prompts import field_prompt
+from curatorium.terms.text import storable
+from curatorium_workers.engines.base import Engine, Reply, Request
+from curatorium_workers.loaded import engine_for, spec_of
+
+# A usable judge leans further to Yes on the first pair than on the second.
+_NAMES = (("Domenikos Theotokopoulos", "El Greco"), ("Katsushika Hokusai", "Frida Kahlo"))
+
+
+@handles("tryout")
+def try_out(lease: Lease) -> None:
+    tryout = Tryout.objects.select_related("object__cover", "profile").get(job=lease.job)
+    # Past the reply cache: the point is to see whether the model answers now.
+    engine = engine_for(spec_of(ModelChoice(tryout.engine, tryout.profile))).engine
+    start = time.perf_counter()
+    tryout.replies = _propose(engine, tryout.object) if tryout.object else _judge(engine)
+    tryout.seconds, tryout.revision = time.perf_counter() - start, engine.revision
+    with lease.checkpoint():
+        tryout.save(update_fields=["replies", "seconds", "revision"])
+
+
+def _propose(engine: Engine, obj: Object) -> list[dict[str, Any]]:
+    check_askable(obj)
+    assert obj.cover
+    image, fields = model_input(obj.cover), active_fields()
+    requests = [
+        Request(one.question, image, answer_start=one.answer_start, max_tokens=one.max_tokens, stop=one.stop)
+        for one in (field_prompt(field.name) for field in fields)
+    ]
+    lines = []
+    for field, reply in zip(fields, engine.answer(requests), strict=True):
+        answer = read_answer(field.name, storable(reply.text), reply.token_logprobs, reply.truncated)
+        lines.append(_line(field.label, reply, "" if answer.value else f"Abstained. {answer.reason}"))
+    return lines
+
+
+def _judge(engine: Engine) -> list[dict[str, Any]]:
+    questions = [questions_about(Case("creator", other, ()), name).sameness[0] for name, other in _NAMES]
+    replies = engine.answer([Request(one.prompt, system=one.system, choices=CHOICES) for one in questions])
+    return [_line(one.prompt, reply, _leaning(reply)) for one, reply in zip(questions, replies, strict=True)]
+
+
+def _leaning(reply: Reply) -> str:
+    if reply.choice_logprobs is None:
+        return "It gave no probabilities, so only its word can be used."
+    yes, no = reply.choice_logprobs
+    return f"Margin of Yes over No: {yes - no:+.1f}"
+
+
+def _line(asked: str, reply: Reply, note: str) -> dict[str, Any]:
+    note = storable(reply.error or note)
+    return {"asked": asked, "said": storable(reply.text), "note": note, "failed": bool(reply.error)}
