@@ -13,7 +13,8 @@ from curatorium.ingest.readers.values import plain_text
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 
 _BLANK = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
-_BETWEEN_VALUES = r"(?<!&amp)(?<!&lt)(?<!&gt)(?<!&#39)(?<!&quot)[;|；](?![^()\[\]]{0,200}[)\]])"
+_BETWEEN_VALUES = r"[;|；](?<!&amp;)(?<!&lt;)(?<!&gt;)(?<!&#39;)(?<!&quot;)(?![^()\[\]]{0,200}[)\]])"
+_NEEDS_WORK = re.compile("[;|；\n\xa0#=]")
 _BETWEEN_FILES = (
     r"[|\n]|;\s|[;,]\s*(?=https?://)|(?i:(?<=\.jpg)|(?<=\.png)|(?<=\.tif)|(?<=\.jpeg|\.tiff|\.webp))\s*[;,]"
 )
@@ -105,7 +106,14 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
             texts = [own or other for own, other in zip_longest(texts, read_substitute(row), fillvalue="")]
         return texts
 
-    return read
+    def read_plain(row: Row) -> list[str]:
+        """The same result, sooner, for the usual cell that needs nothing done to it."""
+        cell = row.source.get(column)
+        if isinstance(cell, str) and not (cell and _NEEDS_WORK.search(cell)):
+            return [cell.strip(_BLANK)]
+        return read(row)
+
+    return read if has_rule or wanted or target == "image" else read_plain
 
 
 def _by_rule(text: str, rule: CellRule, row: Row) -> str:

@@ -70,7 +70,7 @@ def detect_encoding(path: Path) -> Encoding:
         file.seek(0)
         sample = b""
         while len(sample) < _SAMPLE_BYTES and file.tell() < _SCANNED_BYTES:
-            if not (block := file.read(limits.MEGABYTE // 4) + file.readline(limits.MEGABYTE)):
+            if not (block := file.read(_SAMPLE_BYTES) + file.readline(limits.MEGABYTE)):
                 break
             if not block.isascii():
                 sample += b" ".join(part for part in re.split(rb"[\r\n\t ,;]+", block) if not part.isascii())

@@ -42,7 +42,7 @@ class _Tables:
 
     def learn(self, row: Row) -> Layout:
         columns = _columns_of(row.source, "", {})
-        layout = recognise(columns)
+        layout = recognise(tuple(columns))
         if self.first is None:
             self.first = layout
         layout = layout if layout.name else self.first

@@ -38,7 +38,7 @@ def read_rows(
     column_map: ColumnMap,
     warnings: list[str],
 ) -> Reading:
-    table = Table(columns, recognise(columns), column_map)
+    table = Table(columns, recognise(tuple(columns)), column_map)
 
     rows = iter(rows)
     if not (first := list(islice(rows, 1))):
@@ -166,7 +166,8 @@ class Table:
                 )
                 slots = [slot for slot in slots if not repeats or slot is not repeats[0]]
             for slot in slots:
-                slot[1] = slot[1] or qualifier_in(first.get("creator_caption", ""), slot[0])
+                if not slot[1] and "creator_caption" in first:
+                    slot[1] = qualifier_in(first["creator_caption"], slot[0])
                 makers.append(maker(*slot))
         return distinct(makers)
 

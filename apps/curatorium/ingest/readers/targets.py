@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -124,6 +124,7 @@ def _targets_by_key() -> dict[str, str]:
     return {key: target for target, keys in _synonyms().items() for key in keys}
 
 
+@lru_cache(maxsize=8192)
 def target_named(name: str) -> str:
     """The target that a column's name or a free-text label suggests, or "". "Image 2" is an image."""
     known, key = _targets_by_key(), column_key(_NESTED.sub("", name))
@@ -133,7 +134,8 @@ def target_named(name: str) -> str:
     return target if target in _NUMBERED else ""
 
 
-def recognise(columns: Iterable[str]) -> Layout:
+@lru_cache(maxsize=64)
+def recognise(columns: tuple[str, ...]) -> Layout:
     keys = set(map(column_key, columns))
     for layout in _layouts():
         if any(keys.issuperset(map(column_key, names)) for names in layout.recognised_by):
