@@ -138,6 +138,11 @@ class Claim(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [
+            models.Index(
+                fields=["supersedes"], condition=models.Q(supersedes__isnull=False), name="claim_successor"
+            )
+        ]
 
     @property
     def machine_made(self) -> bool:

@@ -15,6 +15,7 @@ from curatorium.datasets.writers import FORMATS
 from curatorium.jobs.actions import start_job
 from curatorium.jobs.models import Queue
 from curatorium.proposals.models import Run
+from curatorium.proposals.queries import runs_of
 
 
 def select(collection: Collection, format: str, run: Run | None, include_imported: bool) -> Selection:
@@ -23,7 +24,7 @@ def select(collection: Collection, format: str, run: Run | None, include_importe
         raise Refused(f"“{format}” is not an export format. The formats are {', '.join(FORMATS)}.")
     if run and run.collection_id != collection.pk:
         raise Refused(f"{run} belongs to “{run.collection}”, not to “{collection}”.")
-    if format == "proposals" and not (run := run or collection.runs.order_by("pk").last()):
+    if format == "proposals" and not (run := run or runs_of(None).filter(collection=collection).last()):
         raise Refused(f"Nothing has been proposed for “{collection}” yet.")
     return Selection(collection, run, include_imported)
 

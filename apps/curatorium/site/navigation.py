@@ -17,6 +17,7 @@ _MAIN = (
 _MORE = (
     ("Import", "ingest:imports"),
     ("Export", "datasets:exports"),
+    ("Models", "proposals:profiles"),
 )
 
 
