@@ -1,0 +1,1 @@
+"""One way to find objects by their words, on PostgreSQL and SQLite alike."""

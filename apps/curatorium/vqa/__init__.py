@@ -1,0 +1,1 @@
+"""Questions and answers about images, and their revisions."""

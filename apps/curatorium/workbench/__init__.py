@@ -1,0 +1,1 @@
+"""Where a model answers pairs, and annotators correct them."""
