@@ -1,0 +1,110 @@
+"""Changes of form that no replacement of words can express: order, case, digits and language."""
+
+import re
+import unicodedata
+from functools import cache
+
+from babel import Locale
+
+from curatorium.terms.makers import parse_makers, vocabulary
+from curatorium.terms.places import Place, read_places
+from curatorium.terms.places.gazetteer import all_places
+from curatorium.terms.text import fold
+
+_LANGUAGES = "en zh zh_Hant fr ja ar de es it pt nl sv pl ru uk el tr fa he hi bn ko th vi id sw"
+LANGUAGES = _LANGUAGES.split()
+DIGITS = {
+    "0": "Western",
+    "٠": "Arabic-Indic",
+    "۰": "Persian",
+    "०": "Devanagari",
+    "০": "Bengali",
+    "０": "full-width",
+}
+_NO_PERSON = (
+    vocabulary.FIRM | vocabulary.BUSINESSES | vocabulary.MASTERS | vocabulary.NOBODY | vocabulary.ROLES
+)
+_WORKS = re.compile(r"(?:works|factory|manufacture|studios?|pottery|press|kilns?)$")
+_NAME_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[.'’-])*")
+_PART = re.compile(r"[^,;，、،()（）\s](?:[^,;，、،()（）]*[^,;，、،()（）\s])?")
+
+
+def order_names(surname_first: bool, text: str) -> str:
+    """Each personal name in the statement. Firms, and names that already lead with the family's, stay."""
+    for maker in parse_makers(text):
+        surname, comma, given = maker.name.partition(", ")
+        words = f"{given} {surname}".split()
+        if not _is_personal(words) or maker.generation:
+            continue
+        if comma and not surname_first:
+            text = text.replace(maker.name, " ".join(words))
+        elif surname_first and not comma and fold(words[0]) not in vocabulary.SCHOOLS:
+            text = text.replace(maker.name, f"{words[-1]}, {' '.join(words[:-1])}")
+    return text
+
+
+def _is_personal(words: list[str]) -> bool:
+    return (
+        2 <= len(words) <= 5
+        and words[0][0].isupper()
+        and fold(words[0]) not in vocabulary.PARTICLES
+        and all(_NAME_WORD.fullmatch(word) for word in words)
+        and all(word[0].isupper() or fold(word) in vocabulary.PARTICLES for word in words)
+        and not any(vocabulary.key(word) in _NO_PERSON or _WORKS.search(fold(word)) for word in words)
+    )
+
+
+def order_places(broad_first: bool, text: str) -> str:
+    """Turn a list such as "Kyoto, Japan" round, if its ends show it to run the other way."""
+    parts = [part.strip() for part in text.split(",")]
+    if len(parts) < 2 or not all(parts) or re.search("[();]", text):
+        return text
+    first, last = (_breadth(part) for part in (parts[0], parts[-1]))
+    return ", ".join(reversed(parts)) if (first < last if broad_first else first > last) else text
+
+
+def _breadth(part: str) -> int:
+    return max((2 if one.is_broad else one.country is one for one in read_places(part).places), default=0)
+
+
+def set_case(case: str, text: str) -> str:
+    return {"upper": text.upper(), "lower": text.lower(), "capital": text[:1].upper() + text[1:]}[case]
+
+
+def set_digits(zero: str, text: str) -> str:
+    return re.sub(r"\d", lambda digit: chr(ord(zero) + unicodedata.decimal(digit[0])), text)
+
+
+def name_places(language: str, text: str) -> str:
+    """Countries and world regions under their usual names. A house's own name for one is left as it is."""
+
+    def translated(part: re.Match[str]) -> str:
+        place = _places_by_name().get(part[0])
+        return (place and place_name(place, language)) or part[0]
+
+    return _PART.sub(translated, text)
+
+
+def names_a_place_in(language: str, text: str) -> bool:
+    places = ((part, _places_by_name().get(part)) for part in _PART.findall(text))
+    return any(place and place_name(place, language) == part for part, place in places)
+
+
+def place_name(place: Place, language: str) -> str:
+    return place.name if language == "en" else _territories(language).get(place.code, "")
+
+
+@cache
+def language_name(language: str) -> str:
+    return Locale.parse(language).english_name or language
+
+
+@cache
+def _territories(language: str) -> dict[str, str]:
+    return dict(Locale.parse(language).territories)
+
+
+@cache
+def _places_by_name() -> dict[str, Place]:
+    coded = [place for place in all_places() if place.code]
+    return {place_name(place, language): place for language in reversed(LANGUAGES) for place in coded}

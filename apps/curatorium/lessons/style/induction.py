@@ -1,0 +1,61 @@
+"""Drawing the fewest rules that account for repeated corrections in one field."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from curatorium.lessons.style.candidates import candidates, size_of
+from curatorium.lessons.style.rules import Kind, Rule, apply_rules, restyled
+from curatorium.lessons.style.standing import (
+    ENOUGH_OBJECTS,
+    Example,
+    Mark,
+    State,
+    bears_out,
+    gain,
+    mark_of,
+    state_of,
+)
+
+
+def marks_on(rule: Rule, field: str, examples: Iterable[Example]) -> list[Mark]:
+    return [mark for example in examples if (mark := mark_of(rule, field, example))]
+
+
+def draw(field: str, examples: Sequence[Example], known: Sequence[Rule] = ()) -> list[Rule]:
+    """New rules. `examples` come oldest first, and what the `known` rules account for is not drawn again."""
+    objects: defaultdict[Rule, set[int]] = defaultdict(set)
+    for example in examples:
+        for rule in candidates(field, example.shown, example.settled):
+            objects[rule].add(example.object)
+    # Two corrections that suggest a rule are enough to look for a third that bears it out.
+    return keep(field, examples, [rule for rule, seen in objects.items() if len(seen) > 1], known)
+
+
+def keep(
+    field: str, examples: Sequence[Example], offered: Iterable[Rule], known: Sequence[Rule]
+) -> list[Rule]:
+    """Those rules that the corrections bear out, whoever thought of them."""
+    corrections = [example for example in examples if example.shown != example.settled]
+    support = {
+        rule: [one for one in corrections if bears_out(rule, field, one.shown, one.settled)]
+        for rule in set(offered) - set(known)
+    }
+
+    def merit(rule: Rule) -> tuple[bool, int, int, int, int, Rule]:
+        is_phrase = rule.kind is Kind.PHRASE
+        gains = (gain(one.shown, restyled(rule, field, one.shown), one.settled) for one in support[rule])
+        worth = sum(gains) if is_phrase else len(support[rule])
+        return is_phrase, -worth, size_of(rule), -len(rule.find), list(Kind).index(rule.kind), rule
+
+    kept = list(known)
+    for rule in sorted((rule for rule in support if len(support[rule]) >= ENOUGH_OBJECTS), key=merit):
+        still_needed = {
+            one.object
+            for one in support[rule]
+            if bears_out(rule, field, apply_rules(kept, field, one.shown)[0], one.settled)
+        }
+        if len(still_needed) < ENOUGH_OBJECTS:
+            continue
+        if state_of(rule, marks_on(rule, field, examples)) in (State.IN_USE, State.SUGGESTED):
+            kept.append(rule)
+    return kept[len(known) :]
