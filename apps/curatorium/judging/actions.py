@@ -5,6 +5,8 @@ from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.core.errors import Refused
+from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.jobs.actions import start_job, stop
 from curatorium.jobs.models import Job, Queue
 from curatorium.judging.calibration import Thresholds
@@ -21,6 +23,8 @@ def start_judging(run: Run, by: User | None) -> Job:
     """Judge whatever has no verdict, or has one on values that the catalogue has since changed."""
     if by:
         by.require(May.PROPOSE)
+    if run.task == SOURCE_TASK:
+        raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not judged.")
     items = [proposal.pk for proposal, _ in awaiting_verdict(run.proposals.order_by("pk").iterator())]
     with transaction.atomic():
         for earlier in run.judgings.filter(job__state=Job.State.RUNNING):

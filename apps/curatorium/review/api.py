@@ -18,7 +18,8 @@ from curatorium.proposals.models import Proposal
 from curatorium.review.deciding import Choice, Sheet, decide
 from curatorium.review.models import Action, Item, Submission
 from curatorium.review.queries import items_of, latest_decisions, proposals_in
-from curatorium.review.queue import reserve_next
+from curatorium.review.queues import waiting
+from curatorium.review.reserving import reserve_next
 from curatorium.review.undoing import undo
 
 
@@ -31,7 +32,7 @@ class ProposalSerializer(serializers.Serializer):
     field = serializers.CharField()
     value = serializers.CharField(allow_null=True, help_text="Null for an abstention.")
     confidence = serializers.FloatField(allow_null=True)
-    verdict = serializers.CharField(allow_null=True)
+    verdict = serializers.CharField(allow_null=True, help_text="Null if unjudged, and in the audit sample.")
 
 
 class ItemSerializer(serializers.Serializer):
@@ -77,14 +78,15 @@ class Next(APIView):
     def post(self, request: Request) -> Response:
         """Reserve the next object. Asking again gives the same one, until it is decided."""
         user = caller(request)
-        queue = items_of(user).filter(state=Item.State.OPEN)
+        queue = waiting(items_of(user), user)
         if name := _valid(NextSerializer, request).get("collection"):
             queue = queue.filter(collection=find_collection(user, name))
         item = reserve_next(user, queue)
         if item is None:
             return Response(status=204)
         proposals = _answered(item)
-        verdicts, decided = current_verdicts(proposals), latest_decisions(proposals)
+        verdicts = {} if item.hides_verdicts else current_verdicts(proposals)
+        decided = latest_decisions(proposals)
         listed = [
             {
                 "id": one.pk,

@@ -1,34 +1,26 @@
 """Recording decisions: the only way in which a proposal reaches the catalogue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
-from curatorium.catalog.claims import Change, confirm, draft_claim, supersede
-from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims, objects_of
 from curatorium.catalog.summaries import save_changed
 from curatorium.core.errors import Refused, Stale
-from curatorium.judging.queries import current_verdicts
-from curatorium.proposals.models import Proposal
+from curatorium.judging.queries import current_verdicts, holds
+from curatorium.review.choices import Choice, carry_out, check_choices, says_right
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.queries import proposals_in, standing_decisions
+from curatorium.review.queries import standing_decisions
+from curatorium.review.statements import Statement
+from curatorium.review.states import settle_items
+from curatorium.review.waking import wake_policy
 from curatorium.terms.text import storable
 
-LONGEST_VALUE = 5000
-
-
-@dataclass(frozen=True)
-class Choice:
-    field: str
-    action: Action
-    proposal: Proposal | None = None  # none for a direct edit
-    value: str = ""  # with CORRECT
-    keep_wording: bool = False  # with ACCEPT: the proposal is right, and the catalogue says it better
+__all__ = ["Action", "Choice", "Sheet", "Statement", "decide"]
 
 
 @dataclass(frozen=True)
@@ -39,19 +31,17 @@ class Sheet:
     version: int
     choices: Sequence[Choice]
     item: Item | None = None
+    way: Decision.Way = Decision.Way.PLAIN
 
 
+@transaction.atomic
 def decide(user: User, request_key: str, sheets: Sequence[Sheet]) -> Submission:
     """A key that this person has used before returns what it did then, and changes nothing."""
-    user.require(May.REVIEW)
-    if not 0 < len(request_key) <= 200:
-        raise Refused("A request key needs 1 to 200 characters.")
-    with transaction.atomic():
-        submission, fresh = Submission.objects.get_or_create(user=user, request_key=storable(request_key))
-        if fresh:
-            _record(submission, sheets)
-        elif {*submission.decisions.values_list("object", flat=True)} != {s.object_id for s in sheets}:
-            raise Stale("This request key was already used for another object. Nothing was saved.")
+    submission, fresh = begin_submission(user, request_key, [sheet.object_id for sheet in sheets])
+    if fresh:
+        _record(submission, sheets)
+        if any(sheet.item and sheet.item.audit for sheet in sheets):
+            wake_policy()
     return submission
 
 
@@ -62,10 +52,27 @@ def decide_by_policy(policy: str, sheets: Sequence[Sheet]) -> Submission:
     return submission
 
 
-def lock_objects(user: User | None, ids: Sequence[int]) -> dict[int, Object]:
-    objects = objects_of(user).filter(pk__in=ids).order_by("pk").select_for_update(no_key=True, of=["self"])
-    locked = {obj.pk: obj for obj in objects}
-    if locked.keys() != set(ids):
+def begin_submission(user: User, request_key: str, object_ids: Sequence[int]) -> tuple[Submission, bool]:
+    """The submission under this key, and whether it is new. Call inside a transaction."""
+    user.require(May.REVIEW)
+    if not 0 < len(request_key) <= 200:
+        raise Refused("A request key needs 1 to 200 characters.")
+    submission, fresh = Submission.objects.get_or_create(user=user, request_key=storable(request_key))
+    if not fresh and objects_in(submission) != set(object_ids):
+        raise Stale("This request key was already used for another object. Nothing was saved.")
+    return submission, fresh
+
+
+def objects_in(submission: Submission) -> set[int]:
+    decided = submission.decisions.values_list("object", flat=True)
+    return {*decided, *submission.opinions.values_list("item__object", flat=True)}
+
+
+def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
+    wanted = set(ids)
+    objects = objects_of(user).filter(pk__in=wanted).order_by("pk")
+    locked = {obj.pk: obj for obj in objects.select_for_update(no_key=True, of=["self"])}
+    if locked.keys() != wanted:
         raise Refused("That object is not in a collection that is open to you.")
     return locked
 
@@ -76,73 +83,39 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
-        _check(sheet)
-        claims = current_claims([obj.pk])[obj.pk]
-        verdicts = current_verdicts(choice.proposal for choice in sheet.choices if choice.proposal)
-        Decision.objects.bulk_create(
-            [
-                Decision(
-                    submission=submission,
-                    object=obj,
-                    item=sheet.item,
-                    proposal=choice.proposal,
-                    verdict=verdicts.get(choice.proposal.pk) if choice.proposal else None,
-                    field=choice.field,
-                    action=choice.action,
-                    value=_value(choice),
-                    result=asdict(_carry_out(submission, obj, choice, claims[choice.field])),
-                )
-                for choice in sheet.choices
-            ]
-        )
+        Decision.objects.bulk_create(_decisions(submission, obj, sheet))
         save_changed(obj)
-        if sheet.item:
-            settle_item(sheet.item)
+    settle_items(sheet.item for sheet in sheets if sheet.item)
 
 
-def _check(sheet: Sheet) -> None:
-    if not sheet.choices:
-        raise Refused("Decide at least one field.")
-    if len({choice.field for choice in sheet.choices}) < len(sheet.choices):
-        raise Refused("A field can be decided only once in one request.")
-    for choice in sheet.choices:
-        label = FIELDS[choice.field].label.lower()
-        if choice.action == Action.ACCEPT and not _value(choice):
-            raise Refused(f"No {label} was proposed, so there is none to accept.")
-        if choice.action == Action.CORRECT and not 0 < len(_value(choice)) <= LONGEST_VALUE:
-            raise Refused(f"A corrected {label} needs a value of 1 to {LONGEST_VALUE:,} characters.")
+def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decision]:
+    claims = current_claims([obj.pk])[obj.pk]
+    verdicts = current_verdicts(choice.proposal for choice in sheet.choices if choice.proposal)
+    audited = _fields_under_audit(sheet) if submission.user else set()
+    decisions = []
+    for choice in check_choices(obj, sheet.choices):
+        verdict = verdicts.get(choice.proposal.pk) if choice.proposal else None
+        decisions.append(
+            Decision(
+                submission=submission,
+                object=obj,
+                item=sheet.item,
+                proposal=choice.proposal,
+                verdict=verdict if holds(verdict, claims[choice.field]) else None,
+                field=choice.field,
+                action=choice.action,
+                value=choice.wording,
+                way=Decision.Way.AUDIT if choice.field in audited else sheet.way,
+                proposal_right=says_right(choice) if submission.user else None,
+                result=asdict(carry_out(submission, obj, choice, claims[choice.field])),
+            )
+        )
+    return decisions
 
 
-def _value(choice: Choice) -> str:
-    if choice.action == Action.CORRECT:
-        return storable(choice.value).strip()
-    return choice.proposal.value if choice.proposal and choice.action == Action.ACCEPT else ""
-
-
-def _carry_out(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> Change:
-    if choice.action in (Action.REJECT, Action.CANNOT_TELL):
-        return confirm([], current)
-    if choice.action == Action.CORRECT:
-        kind, name = Source.Kind.PERSON, ""
-    else:
-        stays = choice.action == Action.KEEP or choice.keep_wording
-        agreed = [claim for claim in current if stays or claim.wording == _value(choice)]
-        if agreed or choice.action == Action.KEEP:
-            return confirm(agreed if submission.user else [], current)
-        assert choice.proposal
-        kind = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY
-        name = choice.proposal.run.model_name
-    source = Source.objects.create(kind=kind, name=name, user=submission.user)
-    return supersede(current, [draft_claim(obj, choice.field, _value(choice), source)])
-
-
-def settle_item(item: Item) -> None:
-    """Set its state from the decisions that stand, and end its reservation."""
-    decisions = list(standing_decisions().filter(item=item).values_list("field", "submission__user"))
-    offered = proposals_in(item).filter(status=Proposal.Status.PROPOSED).values_list("field", flat=True)
-    if decisions and set(offered) <= {field for field, _ in decisions}:
-        item.state = Item.State.DONE
-    else:
-        item.state = Item.State.PARTLY if any(user for _, user in decisions) else Item.State.OPEN
-    item.reserved_by, item.reserved_until = None, None
-    item.save(update_fields=["state", "reserved_by", "reserved_until"])
+def _fields_under_audit(sheet: Sheet) -> set[str]:
+    """Only a field's first decision is blind."""
+    if not (sheet.item and sheet.item.audit and sheet.way == Decision.Way.PLAIN):
+        return set()
+    decided = standing_decisions().filter(item=sheet.item).values_list("field", flat=True)
+    return {choice.field for choice in sheet.choices} - set(decided)

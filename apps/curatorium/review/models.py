@@ -1,9 +1,14 @@
+import random
+
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.judging.models import Verdict
 from curatorium.proposals.models import Proposal, Run
+
+USER = settings.AUTH_USER_MODEL
 
 
 class Action(models.TextChoices):
@@ -14,33 +19,86 @@ class Action(models.TextChoices):
     CANNOT_TELL = "cannot_tell", "Cannot tell"
 
 
+class Stratum(models.Model):
+    """The items of one region and language, with running counts so that no page has to count."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
+    region = models.TextField(blank=True)
+    language = models.TextField(blank=True)
+    total = models.IntegerField(default=0)
+    by_people = models.IntegerField(default=0)
+    by_machine = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "region", "language"], name="stratum_once")
+        ]
+
+
+def draw() -> float:
+    return random.random()
+
+
 class Item(models.Model):
     """One object, with one run's proposals for it, in the queue."""
 
     class State(models.TextChoices):
-        OPEN = "open"
-        PARTLY = "partly"  # a reviewer left some proposals undecided
-        DONE = "done"
+        OPEN = "open", "Waiting for review"
+        PARTLY = "partly", "Partly reviewed"
+        FLAGGED = "flagged", "Flagged"
+        DONE = "done", "Reviewed"
+        MACHINE = "machine", "Accepted by machine"
+
+    class Second(models.TextChoices):
+        WANTED = "wanted"
+        AGREED = "agreed"
+        DISPUTED = "disputed"
+        SETTLED = "settled"
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="items")
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="+", db_index=False)
+    # As the object stood when it was queued. None for a change in the source, which no model proposed.
+    stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="items", db_index=False)
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)
-    reserved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    second = models.CharField(max_length=10, choices=Second.choices, blank=True)
+
+    reserved_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
     reserved_until = models.DateTimeField(null=True)
+    reserved_ahead = models.BooleanField(default=False)  # only preloaded, so it yields to an idle colleague
+
+    draw = models.FloatField(default=draw)  # its place in a random order, fixed before anyone has seen it
+    audit = models.BooleanField(default=False)  # reviewed without the verdict
+    from_source = models.BooleanField(default=False)
+    uncatalogued = models.BooleanField(default=False)
+    sureness = models.FloatField(default=1.0)  # of its least sure proposal
+    suspicion = models.FloatField(default=0.0)  # that the catalogue is wrong
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "object"], name="item_once")]
         indexes = [
             models.Index(fields=["collection", "state", "id"], name="queue_of_collection"),
             models.Index(fields=["state", "id"], name="queue"),
+            models.Index(fields=["run", "state", "id"], name="queue_of_run"),
+            models.Index(fields=["stratum", "state", "id"], name="queue_of_stratum"),
+            models.Index(fields=["state", "draw"], name="queue_at_random"),
+            models.Index(fields=["state", "sureness", "id"], name="queue_least_sure"),
+            models.Index(fields=["state", "-suspicion", "id"], name="queue_suspect"),
+            models.Index(fields=["second", "id"], name="queue_second"),
+            models.Index(fields=["state", "id"], condition=Q(audit=True), name="queue_audit"),
+            models.Index(fields=["state", "id"], condition=Q(from_source=True), name="queue_source"),
+            models.Index(fields=["state", "id"], condition=Q(uncatalogued=True), name="queue_uncatalogued"),
         ]
+
+    @property
+    def hides_verdicts(self) -> bool:
+        return self.audit and (self.state != Item.State.DONE or self.second == Item.Second.WANTED)
 
 
 class Submission(models.Model):
     """Decisions that are made, and undone, together. An undo is a submission that names another."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="submissions")
+    user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="submissions")
     policy = models.CharField(max_length=100, blank=True)  # in place of a person
     request_key = models.CharField(max_length=200)
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
@@ -53,6 +111,12 @@ class Submission(models.Model):
 class Decision(models.Model):
     """Never changed or deleted. It stands until its submission is undone."""
 
+    class Way(models.TextChoices):
+        PLAIN = "plain"
+        AUDIT = "audit"  # in the random sample, without sight of the verdict
+        BULK = "bulk"
+        SETTLING = "settling"  # by a third person, between two who disagreed
+
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="decisions")
     object = models.ForeignKey(Object, models.PROTECT, related_name="decisions")
     item = models.ForeignKey(Item, models.PROTECT, null=True, related_name="decisions")
@@ -62,3 +126,73 @@ class Decision(models.Model):
     action = models.CharField(max_length=12, choices=Action.choices)
     value = models.TextField(blank=True)
     result = models.JSONField()  # a catalog.claims.Change
+    way = models.CharField(max_length=10, choices=Way.choices, default=Way.PLAIN)
+    proposal_right = models.BooleanField(null=True)  # None unless a person said so of a model's proposal
+
+    class Meta:
+        indexes = [models.Index(fields=["way", "id"], name="decision_way")]
+
+
+class Opinion(models.Model):
+    """A second reviewer's blind view of a field. It changes nothing in the catalogue."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="opinions")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="opinions")
+    first = models.ForeignKey(Decision, models.PROTECT, related_name="opinions")
+    action = models.CharField(max_length=12, choices=Action.choices)
+    statements = models.JSONField()  # what they would leave in the field
+    # What each would leave, as a category that can be compared. Empty for "cannot tell".
+    first_view = models.TextField(blank=True)
+    second_view = models.TextField(blank=True)
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.first_view and self.second_view) and self.first_view != self.second_view
+
+
+class Skip(models.Model):
+    item = models.ForeignKey(Item, models.CASCADE, related_name="skips", db_index=False)
+    user = models.ForeignKey(USER, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "user"], name="skip_once")]
+
+
+class Flag(models.Model):
+    """A request that a colleague look at an item. It is open while the item is flagged."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="flags")
+    by = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    to = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")  # None: anyone
+    note = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class NamedQueue(models.Model):
+    """Objects that someone has set apart for review."""
+
+    name = models.CharField(max_length=200)
+    made_by = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    size = models.IntegerField(default=0)
+
+    @property
+    def key(self) -> str:
+        return str(self.pk)
+
+
+class Member(models.Model):
+    queue = models.ForeignKey(NamedQueue, models.CASCADE, related_name="members", db_index=False)
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["queue", "object"], name="member_once")]
+
+
+class Assignment(models.Model):
+    """A queue that is served to this person before any other."""
+
+    user = models.ForeignKey(USER, models.CASCADE, related_name="assignments", db_index=False)
+    queue = models.CharField(max_length=20)  # its key
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "queue"], name="assignment_once")]

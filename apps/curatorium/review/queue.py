@@ -1,19 +1,31 @@
-"""Putting objects in the queue, and handing each to one reviewer at a time."""
+"""Putting objects in the queue, with what the queues sort them by."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Exists, F, OuterRef
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.batches import batches
+from curatorium.ingest.offers import SOURCE_TASK
+from curatorium.judging.cases import Case, Label
+from curatorium.judging.models import Verdict
+from curatorium.judging.queries import current_verdicts, references_in
+from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.proposals.models import Proposal, Run
-from curatorium.review.models import Item
+from curatorium.review.deciding import lock_objects
+from curatorium.review.house_rules import house_rules
+from curatorium.review.models import Item, Stratum
+from curatorium.review.queries import standing_decisions
+from curatorium.review.states import settle_items
+from curatorium.review.waking import wake_policy
+from curatorium.terms.places import region_of
 
-RESERVATION = timedelta(minutes=20)
+_UNSTATED_CONFIDENCE = 0.5
+_SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
 
 
 def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
@@ -21,25 +33,127 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
     proposals = run.proposals.exclude(status=Proposal.Status.FAILED)
     if object_ids is not None:
         proposals = proposals.filter(object__in=object_ids)
+    audit_share = house_rules().audit_share
     for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 1000):
-        items = [Item(run=run, object_id=pk, collection_id=run.collection_id) for pk in batch]
-        Item.objects.bulk_create(items, ignore_conflicts=True)
+        with transaction.atomic():
+            queued = set(run.items.filter(object__in=batch).values_list("object", flat=True))
+            items = [
+                Item(
+                    run=run,
+                    object_id=pk,
+                    collection_id=run.collection_id,
+                    from_source=run.task == SOURCE_TASK,
+                )
+                for pk in batch
+                if pk not in queued
+            ]
+            if run.task != SOURCE_TASK:
+                by_object = _proposals_of(run, items)
+                _place(run, items, by_object)
+                _weigh(items, by_object)
+                for item in items:
+                    item.audit = item.draw < audit_share
+            Item.objects.bulk_create(items, ignore_conflicts=True)
+            if queued:
+                _reopen(run, queued)
+    wake_policy()
 
 
-def reserve_next(user: User, queue: QuerySet[Item]) -> Item | None:
-    """The first item that nobody else holds. Asking again gives the same one, until it is decided."""
-    user.require(May.REVIEW)
-    now = timezone.now()
-    held = Item.objects.filter(object=OuterRef("object"), reserved_until__gt=now).exclude(reserved_by=user)
-    unreserved = Q(reserved_until=None) | Q(reserved_until__lte=now)
-    with transaction.atomic():
-        rows = queue.select_for_update(skip_locked=True, of=["self"], no_key=True)
-        item = rows.filter(reserved_by=user).first() or rows.filter(unreserved, ~Exists(held)).first()
-        if item:
-            reserve(user, item)
-    return item
+def _reopen(run: Run, object_ids: set[int]) -> None:
+    """A retry can add a proposal to an item that was finished."""
+    undecided = run.proposals.filter(
+        ~Exists(
+            standing_decisions().filter(item__run=run, object=OuterRef("object"), field=OuterRef("field"))
+        ),
+        object__in=object_ids,
+        status=Proposal.Status.PROPOSED,
+    )
+    finished = run.items.filter(state__in=[Item.State.DONE, Item.State.MACHINE])
+    if items := list(finished.filter(object__in=undecided.values("object"))):
+        lock_objects(None, (item.object_id for item in items))
+        settle_items(items)
+        Item.objects.filter(pk__in=[item.pk for item in items]).update(state=Item.State.OPEN)
 
 
-def reserve(user: User, item: Item) -> None:
-    item.reserved_by, item.reserved_until = user, timezone.now() + RESERVATION
-    item.save(update_fields=["reserved_by", "reserved_until"])
+def after_judging(run: Run, object_ids: Iterable[int]) -> None:
+    items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
+    _weigh(items, _proposals_of(run, items))
+    Item.objects.bulk_update(items, ["sureness", "suspicion"])
+    wake_policy()
+
+
+def _proposals_of(run: Run, items: Sequence[Item]) -> dict[int, list[Proposal]]:
+    found = defaultdict(list)
+    proposals = run.proposals.filter(object__in=[item.object_id for item in items])
+    for proposal in proposals.only("run", "object", "field", "value", "confidence"):
+        found[proposal.object_id].append(proposal)
+    return found
+
+
+def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Proposal]]) -> None:
+    ids = [item.object_id for item in items]
+    filled, languages = defaultdict(set), {}
+    claims = Claim.objects.filter(object__in=ids, current=True).order_by("-pk")
+    for pk, field, language in claims.values_list("object", "field", "language"):
+        filled[pk].add(field)
+        if language:
+            languages[pk] = language
+    keys = {}
+    for pk, region, title in Object.objects.filter(pk__in=ids).values_list("pk", "region", "title"):
+        guesses = (region_of(one.value) for one in proposals[pk] if one.field in ("origin", "culture"))
+        keys[pk] = region or next(filter(None, guesses), ""), languages.get(pk) or _script_of(title)
+    strata = {}
+    for (region, language), count in sorted(Counter(keys.values()).items()):
+        stratum, _ = Stratum.objects.get_or_create(
+            collection_id=run.collection_id, region=region, language=language
+        )
+        Stratum.objects.filter(pk=stratum.pk).update(total=F("total") + count)
+        strata[region, language] = stratum
+    for item in items:
+        item.stratum = strata[keys[item.object_id]]
+        item.uncatalogued = filled[item.object_id].isdisjoint(("creator", "culture", "origin", "period"))
+
+
+def _script_of(title: str) -> str:
+    """Few catalogues state a language, and the title's script is the next best thing."""
+    names = (unicodedata.name(letter, "").partition(" ")[0] for letter in title[:60] if letter.isalpha())
+    scripts = Counter(_SCRIPTS.get(name, name.title()) for name in names)
+    script = "Japanese" if "Japanese" in scripts else max(scripts, key=scripts.__getitem__, default="Latin")
+    return "" if script in ("Latin", "") else f"{script} script"
+
+
+def _weigh(items: Sequence[Item], proposals: dict[int, list[Proposal]]) -> None:
+    verdicts = current_verdicts(one for listed in proposals.values() for one in listed)
+    claims = current_claims(
+        pk for pk, listed in proposals.items() if any(one.pk in verdicts for one in listed)
+    )
+    for item in items:
+        judged = [(one, verdicts.get(one.pk)) for one in proposals[item.object_id] if one.value]
+        item.sureness = min((_sureness(*pair) for pair in judged), default=0.0)
+        against = [_confidence(one) for one, verdict in judged if _disputes_catalogue(one, verdict)]
+        item.suspicion = 1.0 if own_contradictions(claims[item.object_id]) else max(against, default=0.0)
+
+
+def _confidence(proposal: Proposal) -> float:
+    return _UNSTATED_CONFIDENCE if proposal.confidence is None else proposal.confidence
+
+
+def _sureness(proposal: Proposal, verdict: Verdict | None) -> float:
+    return 0.0 if verdict and verdict.label == Label.UNSURE else _confidence(proposal)
+
+
+def _disputes_catalogue(proposal: Proposal, verdict: Verdict | None) -> bool:
+    # Any picture can be given another title, so a different one casts no doubt.
+    sure = proposal.field != "title" and _confidence(proposal) >= _UNSTATED_CONFIDENCE
+    return sure and verdict is not None and verdict.label == Label.INCORRECT
+
+
+def own_contradictions(claims: ClaimsByField) -> list[str]:
+    """Where the catalogue is at odds with itself."""
+    record = {name: references_in(held) for name, held in claims.items()}
+    found = (
+        find_contradiction(Case(name, record[name][0].wording, (), record=record))
+        for name in ("creator", "culture")
+        if len(record.get(name, ())) == 1
+    )
+    return list(filter(None, found))

@@ -14,7 +14,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.jobs.models import Job
 from curatorium.proposals.queries import runs_of
-from curatorium.review import queue
+from curatorium.review import reserving as queue
 from curatorium.review.deciding import Sheet, decide
 from curatorium.review.models import Item
 from curatorium.review.queries import items_of, last_undoable

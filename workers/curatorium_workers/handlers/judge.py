@@ -4,7 +4,8 @@ from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.judging.actions import draft_failure, record_verdicts
-from curatorium.proposals.models import Proposal
+from curatorium.proposals.models import Proposal, Run
+from curatorium.review.queue import after_judging
 from curatorium_workers.verdicts import judge_proposals
 
 
@@ -14,4 +15,8 @@ def _set_aside(job: Job, items: list[Any], reason: str) -> None:
 
 @handles("judge", _set_aside)
 def judge(lease: Lease) -> None:
-    judge_proposals(lease, Proposal.objects.filter(pk__in=lease.items))
+    proposals = Proposal.objects.filter(pk__in=lease.items)
+    judge_proposals(lease, proposals)
+    with lease.checkpoint():
+        for run in Run.objects.filter(pk__in=proposals.values("run")):
+            after_judging(run, proposals.values_list("object", flat=True))

@@ -7,6 +7,7 @@ from curatorium.jobs.waiting import wait_for
 from curatorium.judging.actions import start_judging
 from curatorium.judging.queries import label_counts
 from curatorium.proposals.queries import find_run
+from curatorium.review.auto_accept import apply_policy
 from curatorium.site import commands
 
 
@@ -24,6 +25,7 @@ class Command(commands.Command):
             if not job.done:
                 raise Refused(stopped)
             self.stderr.write(f"Judging stopped early. {stopped}")
+        apply_policy()  # here, since no worker may be up
         counts = label_counts(run)
         text = ", ".join(f"{count:,} {label.replace('_', ' ')}" for label, count in counts.items())
         return commands.Outcome(counts, f"{run}: {text}.", flawed=bool(counts["failed"] or stopped))

@@ -1,0 +1,197 @@
+"""Accepting proposals without a person, in the slices where audits have earned it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.catalog.queries import current_claims
+from curatorium.core.batches import batches
+from curatorium.core.errors import Refused, Stale
+from curatorium.core.options import set_option
+from curatorium.jobs.actions import start_job
+from curatorium.jobs.models import Job, Queue
+from curatorium.judging.cases import Label
+from curatorium.judging.models import Verdict
+from curatorium.judging.queries import holds
+from curatorium.proposals.models import Run
+from curatorium.review.deciding import Choice, Sheet, decide_by_policy
+from curatorium.review.house_rules import OPTION, HouseRules, house_rules
+from curatorium.review.models import Action, Decision, Item, Submission
+from curatorium.review.queries import standing_decisions
+from curatorium.review.queues import untouched
+from curatorium.review.reserving import free_for
+from curatorium.review.trust import Audit, Licence, licence
+from curatorium.review.waking import wake_policy
+
+WITHDRAWAL_JOB = "undo_auto_accept"
+AGREES, FILLS = "agrees", "fills"
+CONFIDENCE_TO_FILL = 0.8
+_LEAST_AUDIT_SHARE = 0.01
+
+
+class Slice(NamedTuple):
+    """Proposals alike enough that an audit of some speaks for the rest."""
+
+    stratum: int
+    field: str
+    basis: str  # AGREES with the catalogue, or FILLS an empty field
+    judge: str
+    model: str
+
+
+@transaction.atomic
+def set_house_rules(by: User, rules: HouseRules) -> None:
+    by.require(May.ADMINISTER)
+    if not (0 <= rules.second_share <= 1 and 0 <= rules.audit_share <= 1):
+        raise Refused("A share lies between 0 and 100%.")
+    if rules.required_precision is not None:
+        if not 0.5 <= rules.required_precision <= 0.999:
+            raise Refused("The required precision lies between 50 and 99.9%.")
+        if rules.audit_share < _LEAST_AUDIT_SHARE:
+            raise Refused("Auto-accept rests on audits. Set their share to 1% or more.")
+    set_option(OPTION, asdict(rules))
+    untouched(Item.objects.filter(draw__lt=rules.audit_share)).update(audit=True)
+    if not rules.second_share:
+        Item.objects.filter(second=Item.Second.WANTED).update(second="")
+    wake_policy()
+
+
+def _with_basis(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:
+    """The one definition of what could be accepted, for audits and acceptances alike."""
+    vague = Q(proposal__evidence__broadened=True) | Q(proposal__evidence__shown__weak_lead=True)
+    basis = Case(
+        When(vague | Q(contradiction=True), then=Value("")),
+        When(label=Label.CORRECT, then=Value(AGREES)),
+        When(label=Label.NO_REFERENCE, proposal__confidence__gte=CONFIDENCE_TO_FILL, then=Value(FILLS)),
+        default=Value(""),
+    )
+    return verdicts.annotate(basis=basis).exclude(basis="")
+
+
+def _models_by_run() -> dict[int, str]:
+    return {run.pk: f"{run.model_name}{' with memory' * run.memory}" for run in Run.objects.all()}
+
+
+def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
+    """An audit counts as right only where the reviewer said so: "cannot tell" counts against."""
+    said = ("proposal__field", "basis", "judged_by", "proposal__run")
+    done = Verdict.objects.filter(
+        decisions__way=Decision.Way.AUDIT,
+        decisions__submission__undone_by=None,
+        decisions__item__draw__lt=share,
+    )
+    rows = [
+        (item, bool(right), *rest)
+        for item, right, *rest in _with_basis(done).values_list(
+            "decisions__item", "decisions__proposal_right", "decisions__item__stratum", *said
+        )
+    ]
+    unfinished = Item.objects.filter(audit=True, draw__lt=share).exclude(state=Item.State.DONE)
+    waiting = Verdict.objects.filter(
+        ~Exists(standing_decisions().filter(proposal=OuterRef("proposal"))),
+        proposal__object__items__in=unfinished,
+        proposal__object__items__run=F("proposal__run"),
+        current=True,
+    )
+    rows += [
+        (item, None, *rest)
+        for item, *rest in _with_basis(waiting).values_list(
+            "proposal__object__items", "proposal__object__items__stratum", *said
+        )
+    ]
+    models, slices = _models_by_run(), defaultdict(list)
+    for item, right, stratum, field, basis, judge, run in sorted(rows, key=lambda row: row[0]):
+        slices[Slice(stratum, field, basis, judge, models[run])].append(Audit(item, right))
+    return slices
+
+
+@dataclass(frozen=True)
+class Standing:
+    slice: Slice
+    audits: list[Audit]
+    licence: Licence | None
+
+
+def standings(rules: HouseRules) -> list[Standing]:
+    required = rules.required_precision
+    return [
+        Standing(key, audits, licence(audits, required) if required else None)
+        for key, audits in sorted(audits_by_slice(rules.audit_share).items())
+        if key.basis == AGREES or rules.fill_empty
+    ]
+
+
+def apply_policy(checkpoint: Callable[[], Any] = transaction.atomic) -> None:
+    """Accept all that the audits now cover. Each batch is written inside `checkpoint()`."""
+    rules = house_rules()
+    if rules.required_precision is None:
+        return
+    name = f"Auto-accept at {rules.required_precision * 100:g}% precision"
+    for standing in standings(rules):
+        if standing.licence is None:
+            continue
+        for ids in batches(_covered(standing.slice, standing.licence).values_list("pk", flat=True), 50):
+            # What a person has just changed is left for the next time.
+            with suppress(Stale), checkpoint():
+                if house_rules() != rules:
+                    return
+                covered = _covered(standing.slice, standing.licence).filter(pk__in=ids)
+                if sheets := _sheets(standing.slice, covered):
+                    decide_by_policy(name, sheets)
+
+
+def _acceptable(key: Slice) -> QuerySet[Verdict]:
+    verdicts = Verdict.objects.filter(current=True, judged_by=key.judge, proposal__field=key.field)
+    # An undone decision counts too: what a person took back is not accepted again.
+    fresh = verdicts.filter(~Exists(Decision.objects.filter(proposal=OuterRef("proposal"))))
+    return _with_basis(fresh).filter(basis=key.basis)
+
+
+def _covered(key: Slice, allowed: Licence) -> QuerySet[Item]:
+    runs = [pk for pk, model in _models_by_run().items() if model == key.model]
+    items = Item.objects.filter(
+        stratum=key.stratum, state=Item.State.OPEN, run__in=runs, pk__gt=allowed.after
+    )
+    if allowed.before != float("inf"):
+        items = items.filter(pk__lt=allowed.before)
+    by_people = (
+        standing_decisions().filter(object=OuterRef("object"), field=key.field).exclude(submission__user=None)
+    )
+    proposed = _acceptable(key).filter(proposal__run=OuterRef("run"), proposal__object=OuterRef("object"))
+    items = items.filter(Exists(proposed), ~Exists(by_people), audit=False, object__withheld=False)
+    return free_for(None, items).order_by("pk")
+
+
+def _sheets(key: Slice, covered: QuerySet[Item]) -> list[Sheet]:
+    items = {(item.run_id, item.object_id): item for item in covered.select_related("object")}
+    claims = current_claims(pk for _, pk in items)
+    sheets = {}
+    for verdict in (
+        _acceptable(key).filter(proposal__object__in=[pk for _, pk in items]).select_related("proposal__run")
+    ):
+        proposal, held = verdict.proposal, claims[verdict.proposal.object_id][key.field]
+        item = items.get((proposal.run_id, proposal.object_id))
+        # A catalogue value is never replaced: it is either agreed with, or absent.
+        if item and holds(verdict, held) and bool(held) == (key.basis == AGREES):
+            choice = Choice(key.field, Action.ACCEPT, proposal, keep_wording=bool(held))
+            sheets[item.object_id] = Sheet(item.object_id, item.object.version, [choice], item)
+    return list(sheets.values())
+
+
+def policy_submissions() -> QuerySet[Submission]:
+    return Submission.objects.filter(user=None, undone_by=None).order_by("pk")
+
+
+@transaction.atomic
+def withdraw_all(by: User) -> Job:
+    """Switch auto-accept off, and start undoing all that it decided."""
+    rules = house_rules()
+    set_house_rules(by, HouseRules(rules.second_share, rules.audit_share, None, rules.fill_empty))
+    return start_job(WITHDRAWAL_JOB, Queue.FILES, {}, by)

@@ -1,0 +1,134 @@
+"""What a reviewer can choose for a field, and what each choice does to the catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from curatorium.catalog.claims import Change, confirm, draft_claim, supersede
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.core.errors import Refused
+from curatorium.ingest.offers import SOURCE_TASK, offered_claims
+from curatorium.judging.cases import Case, Label, Reference
+from curatorium.judging.rules import settle
+from curatorium.proposals.models import Proposal
+from curatorium.review.models import Action, Submission
+from curatorium.review.statements import MOST_VALUES, Statement, checked
+from curatorium.terms.text import fold
+
+
+@dataclass(frozen=True)
+class Choice:
+    field: str
+    action: Action
+    proposal: Proposal | None = None  # none for a direct edit
+    value: str = ""  # with CORRECT
+    keep_wording: bool = False  # with ACCEPT: the proposal is right, and the catalogue says it better
+    # With CORRECT, in place of `value`: all that the field is to hold. A claim repeated exactly stays.
+    statements: Sequence[Statement] | None = None
+
+    @property
+    def is_from_source(self) -> bool:
+        return self.proposal is not None and self.proposal.run.task == SOURCE_TASK
+
+    @property
+    def wording(self) -> str:
+        if self.action == Action.CORRECT:
+            return "; ".join(one.wording for one in self.statements or ())
+        return self.proposal.value if self.proposal and self.action == Action.ACCEPT else ""
+
+
+def check_choices(obj: Object, choices: Sequence[Choice]) -> list[Choice]:
+    """The choices, each correction with its statements as they are stored."""
+    if not choices:
+        raise Refused("Decide at least one field.")
+    if len({choice.field for choice in choices}) < len(choices):
+        raise Refused("A field can be decided only once in one request.")
+    return [_check(obj, choice) for choice in choices]
+
+
+def _check(obj: Object, choice: Choice) -> Choice:
+    if choice.field not in FIELDS:
+        raise Refused(f"There is no field “{choice.field[:60]}”.")
+    label = FIELDS[choice.field].label.lower()
+    if choice.action == Action.ACCEPT and not (choice.wording or choice.is_from_source):
+        raise Refused(f"No {label} was proposed, so there is none to accept.")
+    if choice.action != Action.CORRECT:
+        return choice
+    if choice.statements is None:
+        return replace(choice, statements=[checked(Statement(choice.value), label)])
+    if len(choice.statements) > MOST_VALUES:
+        raise Refused(f"The {label} can hold {MOST_VALUES} values at most.")
+    # What an import once said may name any authority, and is restored exactly.
+    earlier = [Statement.of(claim) for claim in obj.claims.filter(field=choice.field)]
+    links = {one.authority for one in earlier}
+
+    def stored(one: Statement) -> Statement:
+        if one in earlier:
+            return one
+        if one.authority in links:
+            return replace(checked(replace(one, authority=""), label), authority=one.authority)
+        return checked(one, label)
+
+    return replace(choice, value="", statements=list(dict.fromkeys(map(stored, choice.statements))))
+
+
+def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
+    """The current claims that the choice vouches for."""
+    if choice.action == Action.CORRECT:
+        repeated = () if choice.value else choice.statements or ()
+        return [claim for claim in current if Statement.of(claim) in repeated]
+    if choice.action == Action.KEEP or (choice.action == Action.ACCEPT and choice.keep_wording):
+        return list(current)
+    return [claim for claim in current if choice.action == Action.ACCEPT and claim.wording == choice.wording]
+
+
+def carry_out(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> Change:
+    if choice.action == Action.CORRECT:
+        return _correct(submission, obj, choice, current)
+    if choice.action == Action.ACCEPT and choice.proposal:
+        if choice.is_from_source and not choice.keep_wording:
+            return supersede(current, offered_claims(obj, choice.field, choice.proposal.evidence))
+        if not (staying(choice, current) or choice.is_from_source):
+            source = _source(submission, choice.proposal)
+            return supersede(current, [draft_claim(obj, choice.field, choice.wording, source)])
+    return confirm(staying(choice, current) if submission.user else [], current)
+
+
+def _correct(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> Change:
+    kept = staying(choice, current)
+    proposal = None if choice.is_from_source else choice.proposal
+    models_words = [proposal.value, *proposal.alternatives] if proposal else []
+    new = [
+        draft_claim(
+            obj,
+            choice.field,
+            source=_source(submission, proposal if one.wording in models_words else None),
+            **asdict(one),
+        )
+        for one in choice.statements or ()
+        if one not in map(Statement.of, kept)
+    ]
+    change = supersede([claim for claim in current if claim not in kept], new)
+    vouched = confirm(kept, kept)
+    return replace(change, confirmed=vouched.confirmed, standing=vouched.standing + change.added)
+
+
+def _source(submission: Submission, proposal: Proposal | None) -> Source:
+    if proposal is None:
+        return Source.objects.create(kind=Source.Kind.PERSON, user=submission.user)
+    kind = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY
+    return Source.objects.create(kind=kind, name=proposal.run.model_name, user=submission.user)
+
+
+def says_right(choice: Choice) -> bool | None:
+    """Whether the choice calls a model's proposal right or wrong. Keeping the catalogue says neither."""
+    if not (choice.proposal and choice.proposal.value) or choice.is_from_source:
+        return None
+    if choice.action != Action.CORRECT:
+        return {Action.ACCEPT: True, Action.REJECT: False}.get(choice.action)
+    references = tuple(Reference(one.wording) for one in choice.statements or ())
+    if fold(choice.proposal.value) in (fold(one.wording) for one in references):
+        return True
+    # "Dürer, Albrecht" retyped as "Albrecht Dürer" may be house style, and no fault in the proposal.
+    ruling = settle(Case(choice.field, choice.proposal.value, references))
+    return None if ruling and ruling.label is Label.CORRECT else False

@@ -1,0 +1,20 @@
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.review.auto_accept import WITHDRAWAL_JOB, apply_policy, policy_submissions
+from curatorium.review.undoing import undo
+from curatorium.review.waking import POLICY_JOB
+
+
+@handles(POLICY_JOB)
+def auto_accept(lease: Lease) -> None:
+    apply_policy(lease.checkpoint)
+
+
+@handles(WITHDRAWAL_JOB)
+def withdraw(lease: Lease) -> None:
+    assert lease.job.started_by
+    done = lease.job.done
+    while submission := policy_submissions().first():
+        done += submission.decisions.count()
+        with lease.checkpoint(done=done):
+            undo(lease.job.started_by, submission)

@@ -1,0 +1,194 @@
+"""The orders in which items can be reviewed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from curatorium.accounts.models import User
+from curatorium.core.errors import Refused
+from curatorium.core.numbers import as_id
+from curatorium.review.models import Flag, Item, Member, NamedQueue, Skip, Stratum
+from curatorium.review.queries import standing_decisions, standing_opinions
+from curatorium.review.reserving import free_for, reserve_next
+
+Items = QuerySet[Item]
+
+
+@dataclass(frozen=True)
+class Queue:
+    key: str
+    label: str
+    about: str
+    select: Callable[[Items, User], Items]
+    named: NamedQueue | None = None
+
+
+def _unskipped(items: Items, user: User) -> Items:
+    return items.filter(~Exists(Skip.objects.filter(item=OuterRef("pk"), user=user)))
+
+
+def waiting(items: Items, user: User) -> Items:
+    return _unskipped(items, user).filter(state=Item.State.OPEN)
+
+
+def _not_their_own(items: Items, user: User) -> Items:
+    theirs = {"item": OuterRef("pk"), "submission__user": user}
+    return items.filter(
+        ~Exists(standing_decisions().filter(**theirs)), ~Exists(standing_opinions().filter(**theirs))
+    )
+
+
+def to_second(items: Items, user: User) -> Items:
+    return _not_their_own(items.filter(second=Item.Second.WANTED), user)
+
+
+def to_settle(items: Items, user: User) -> Items:
+    return _not_their_own(items.filter(second=Item.Second.DISPUTED), user)
+
+
+def _by_verdict(items: Items, user: User) -> Items:
+    """An audit's place in such a queue would give its verdict away."""
+    return waiting(items, user).filter(audit=False, from_source=False)
+
+
+def _least_reviewed(items: Items, user: User) -> Items:
+    offered = free_for(user, waiting(items, user))
+    strata = Stratum.objects.filter(total__gt=F("by_people") + F("by_machine")).order_by("by_people", "pk")
+    first = strata.filter(Exists(offered.filter(stratum=OuterRef("pk")))).first()
+    return waiting(items, user).filter(stratum=first) if first else waiting(items, user)
+
+
+def _audits(items: Items, user: User) -> Items:
+    return _unskipped(items, user).filter(audit=True, state__in=[Item.State.OPEN, Item.State.PARTLY])
+
+
+def untouched(items: Items) -> Items:
+    """Those that may yet join the audit: nobody has decided them, or seen their verdicts."""
+    seen = Exists(standing_decisions().filter(item=OuterRef("pk"))) | Exists(
+        Skip.objects.filter(item=OuterRef("pk"))
+    )
+    return items.filter(~seen, state=Item.State.OPEN, audit=False, from_source=False, reserved_by=None)
+
+
+def _flagged(items: Items, user: User) -> Items:
+    latest = Flag.objects.filter(item=OuterRef(OuterRef("pk"))).order_by("-pk").values("pk")[:1]
+    for_them = Flag.objects.filter(Q(to=user) | (Q(to=None) & ~Q(by=user)), pk__in=latest)
+    return _unskipped(items, user).filter(Exists(for_them), state=Item.State.FLAGGED)
+
+
+def _skipped(items: Items, user: User) -> Items:
+    skipped = items.filter(pk__in=Skip.objects.filter(user=user).values("item"))
+    unfinished = ~Q(state__in=[Item.State.DONE, Item.State.MACHINE])
+    awaited = Q(second__in=[Item.Second.WANTED, Item.Second.DISPUTED])
+    at = Skip.objects.filter(user=user, item=OuterRef("pk")).values("pk")
+    unfinished |= awaited & Q(pk__in=_not_their_own(skipped, user).values("pk"))
+    return skipped.filter(unfinished).alias(skipped_at=at).order_by("skipped_at")
+
+
+EVERYTHING = Queue("all", "Everything", "Oldest first.", waiting)
+AUDIT = Queue(
+    "audit", "Random audit", "A random sample without the verdicts, which measures the judge.", _audits
+)
+SECOND = Queue(
+    "second",
+    "Second review",
+    "A colleague has decided these. You do not see how.",
+    lambda items, user: to_second(_unskipped(items, user), user),
+)
+QUEUES = {
+    queue.key: queue
+    for queue in (
+        EVERYTHING,
+        Queue(
+            "uncatalogued",
+            "Uncatalogued objects",
+            "No maker, culture, origin or date was recorded.",
+            lambda items, user: waiting(items, user).filter(uncatalogued=True),
+        ),
+        Queue(
+            "errors",
+            "Likely catalogue errors",
+            "The record contradicts itself, or a confident proposal contradicts it.",
+            lambda items, user: _by_verdict(items, user).filter(suspicion__gt=0).order_by("-suspicion", "pk"),
+        ),
+        Queue(
+            "unsure",
+            "Least sure first",
+            "Where the judge or the model had most doubt.",
+            lambda items, user: _by_verdict(items, user).order_by("sureness", "pk"),
+        ),
+        Queue(
+            "neglected", "Least-reviewed regions and languages", "Evens out the attention.", _least_reviewed
+        ),
+        AUDIT,
+        Queue(
+            "source",
+            "Changes in the source",
+            "A newer import differs from a reviewed value.",
+            lambda items, user: waiting(items, user).filter(from_source=True),
+        ),
+        Queue("flagged", "Flagged for you", "A colleague has asked for your eye, or for anyone's.", _flagged),
+        SECOND,
+        Queue(
+            "disputes",
+            "Disagreements",
+            "Two colleagues differ, and a third decides.",
+            lambda items, user: to_settle(_unskipped(items, user), user),
+        ),
+        Queue(
+            "undecided",
+            "Left undecided",
+            "Saved with some fields still open.",
+            lambda items, user: _unskipped(items, user).filter(state=Item.State.PARTLY),
+        ),
+        Queue("skipped", "Skipped by you", "They are still open to everyone else.", _skipped),
+    )
+}
+
+
+def queue_of(named: NamedQueue) -> Queue:
+    members = Member.objects.filter(queue=named).values("object")
+    # By object, so that the database starts from the members and not from everything that waits.
+    return Queue(
+        named.key,
+        named.name,
+        f"A selection of {named.size:,}, made by {named.made_by}.",
+        lambda items, user: waiting(items, user).filter(object__in=members).order_by("object_id", "pk"),
+        named,
+    )
+
+
+def find_queue(key: str) -> Queue:
+    if key in QUEUES:
+        return QUEUES[key]
+    if named := NamedQueue.objects.select_related("made_by").filter(pk=as_id(key) or 0).first():
+        return queue_of(named)
+    raise Refused("There is no such queue. It may have been removed.")
+
+
+def _usual_queues(user: User) -> Iterator[Queue]:
+    yield from map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True))
+    yield from (SECOND, EVERYTHING)
+
+
+def next_item(user: User, items: Items, key: str = "", after: Item | None = None) -> Item | None:
+    """Reserve the next of these items in a queue. With `after`, the one to preload while that is open."""
+    if after:
+        items = items.exclude(object=after.object_id)
+    for queue in [find_queue(key)] if key else _usual_queues(user):
+        with transaction.atomic():
+            item = reserve_next(user, queue.select(items, user), ahead=bool(after))
+            if item is None and queue is AUDIT:
+                item = _draw_audit(user, items, ahead=bool(after))
+        if item:
+            return item
+    return None
+
+
+def _draw_audit(user: User, items: Items, ahead: bool) -> Item | None:
+    if item := reserve_next(user, untouched(items).order_by("draw"), ahead):
+        item.audit = True
+        item.save(update_fields=["audit"])
+    return item
