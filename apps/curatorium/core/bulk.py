@@ -21,8 +21,11 @@ def insert(instances: Sequence[Model]) -> None:
     model = type(instances[0])
     columns = [field.attname for field in _fields(model)]
     with transaction.atomic(savepoint=False):
-        for instance, pk in zip(instances, reserve_ids(model, len(instances)), strict=True):
-            instance.pk, instance._state.adding, instance._state.db = pk, False, connection.alias
+        new = [instance for instance in instances if instance.pk is None]
+        for instance, pk in zip(new, reserve_ids(model, len(new)), strict=True):
+            instance.pk = pk
+        for instance in instances:
+            instance._state.adding = False
         for field in filter(_is_clock, _fields(model)):
             for instance in instances:
                 field.pre_save(instance, add=True)
@@ -30,7 +33,7 @@ def insert(instances: Sequence[Model]) -> None:
 
 
 def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Rows as tuples, which spares making instances. Other columns get their default. `rows` may not query."""
+    """Rows as tuples, without making instances. Other columns get their default. `rows` may not query."""
     given = [next(f for f in _fields(model) if name in (f.name, f.attname)) for name in columns]
     others = [field for field in _fields(model) if field not in given and not field.primary_key]
     blank = model()
@@ -50,6 +53,8 @@ def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Seq
 
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
     """Ascending ids that no other row has had or will get, for rows that others must point to."""
+    if not count:
+        return []
     table = model._meta.db_table
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -58,7 +63,7 @@ def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
                 "counter, generate_series(1, %s)",
                 [table, model._meta.pk.column, count],
             )
-            return sorted(cursor.fetchone()[0] or [])
+            return sorted(cursor.fetchone()[0])
         cursor.execute("UPDATE sqlite_sequence SET seq = seq + %s WHERE name = %s", [count, table])
         if not cursor.rowcount:
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, count])
@@ -75,7 +80,9 @@ def _is_clock(field: Field) -> bool:
     return getattr(field, "auto_now_add", False) or getattr(field, "auto_now", False)
 
 
-def _completed(rows: Iterable[Sequence[Any]], fields: list[Field], defaults: list[Any]) -> Iterator[list[Any]]:
+def _completed(
+    rows: Iterable[Sequence[Any]], fields: list[Field], defaults: list[Any]
+) -> Iterator[list[Any]]:
     converters = [(at, convert) for at, field in enumerate(fields) if (convert := _converter(field))]
     for row in rows:
         values = [*row, *defaults]

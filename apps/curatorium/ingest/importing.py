@@ -1,6 +1,7 @@
 """Running an import batch by batch, for real or as a rehearsal."""
 
 import json
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,16 +10,22 @@ from pathlib import Path
 
 from django.db.models import F
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Collection, View
-from curatorium.core.batches import batches
-from curatorium.ingest import merging
+from curatorium.core import bulk
+from curatorium.core.errors import Refused
+from curatorium.ingest import merging, uploads, web_images
 from curatorium.ingest.models import Import, Problem
+from curatorium.ingest.offers import Reviewers
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.picturing import views_of
 from curatorium.ingest.records import Reading, Record, Rejected
+from curatorium.ingest.writing import write
 from curatorium.jobs.leases import Lease
+from curatorium.terms.text import storable
 
-BATCH = 250
+FIRST_BATCH, LARGEST_BATCH = 20, 1000
+BATCH_SECONDS = 1
 OUTCOMES = ("created", "updated", "unchanged", "rejected")
 
 
@@ -31,19 +38,25 @@ class Batch:
     def counts(self, merges: Sequence[merging.Merge]) -> Counter[str]:
         return merging.tally(merges) + Counter(rejected=len(self.rows) - len(self.records))
 
-    def problems(self) -> Iterator[Problem]:
-        for row in self.rows:
-            if isinstance(row, Rejected):
-                yield Problem(place=row.place, text=row.reason, rejected=True, raw=json.dumps(row.raw))
-            else:
-                yield from (Problem(place=row.place, text=warning) for warning in row.warnings)
+
+def problems_in(rows: Sequence[Record | Rejected]) -> Iterator[Problem]:
+    for row in rows:
+        if isinstance(row, Rejected):
+            place, text = storable(row.place), storable(row.reason)
+            yield Problem(kind=Problem.Kind.REJECTED, place=place, text=text, raw=json.dumps(row.raw))
+        else:
+            yield from (Problem(place=storable(row.place), text=storable(text)) for text in row.warnings)
 
 
 def _batches(material: Material, reading: Reading, skip: int, keep: bool) -> Iterator[Batch]:
-    finder = material.image_finder(reading)
-    for rows in batches(islice(reading.records, skip, None), BATCH):
+    """Sized by time, so that progress shows on large scans and plain rows share their queries."""
+    finder, size = material.image_finder(reading), FIRST_BATCH
+    remaining, began = islice(reading.records, skip, None), time.monotonic()
+    while rows := list(islice(remaining, size)):
         records = [row for row in rows if isinstance(row, Record)]
         yield Batch(rows, records, views_of(records, finder, keep))
+        quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
+        size = min(size * 2, LARGEST_BATCH) if quick else max(size // 2, FIRST_BATCH)
 
 
 def rehearse(material: Material, collection: Collection | None) -> tuple[Counter[str], list[Problem]]:
@@ -52,35 +65,63 @@ def rehearse(material: Material, collection: Collection | None) -> tuple[Counter
     problems: list[Problem] = []
     reading = material.read()
     for batch in _batches(material, reading, skip=0, keep=False):
-        counts += batch.counts(merging.plan(collection, batch.records, batch.views, lock=False))
-        problems += batch.problems()
-    return counts, problems + [Problem(text=warning) for warning in reading.warnings]
+        merges = merging.plan(collection, batch.records, batch.views, reading.mapping, lock=False)
+        counts += batch.counts(merges) + Counter(conflicts=sum(len(merge.offers) for merge in merges))
+        problems += problems_in(batch.rows)
+    return counts, [Problem(text=warning) for warning in reading.warnings] + problems
 
 
-def run_import(lease: Lease) -> None:
+def run_import(lease: Lease, reviewers: Reviewers) -> None:
     """Each batch commits with the job's position, so an interrupted import goes on where it stopped."""
     record = Import.objects.select_related("collection", "source").get(job=lease.job)
-    images = Path(record.images_path) if record.images_path else None
-    with unpacked(Material(Path(record.path), images, record.column_map, record.limit)) as material:
-        if lease.job.total is None:
-            lease.report(total=material.count())
-        reading = material.read()
-        for batch in _batches(material, reading, skip=lease.job.done, keep=True):
-            with lease.checkpoint(done=F("done") + len(batch.rows)):
-                _write(record, batch)
+    if not record.finished:
+        images = Path(record.images_path) if record.images_path else None
+        with unpacked(Material(Path(record.path), images, record.column_map, record.limit)) as material:
+            _read_through(lease, record, material, reviewers)
+    uploads.sweep()
+
+
+def _read_through(lease: Lease, record: Import, material: Material, reviewers: Reviewers) -> None:
+    fingerprint = material.fingerprint()
+    if lease.job.done and fingerprint != record.fingerprint:
+        raise Refused(
+            f"{record} has changed since this import began, so it cannot go on from where it stopped. "
+            "Import it again: what is already in will be updated, not duplicated."
+        )
+    known = lease.job.total is not None and fingerprint == record.fingerprint
+    total = lease.job.total if known else material.count()
+    reading, this = material.read(), Import.objects.filter(pk=record.pk)
+    with lease.checkpoint(total=total):
+        this.update(
+            fingerprint=fingerprint, format=reading.format, columns=reading.columns, mapping=reading.mapping
+        )
+    for batch in _batches(material, reading, skip=lease.job.done, keep=True):
+        with lease.checkpoint(done=F("done") + len(batch.rows)):
+            _write(record, reading, batch, reviewers)
+    if not material.path.exists() or material.fingerprint() != fingerprint:
+        reading.warnings.append(f"{record} changed while it was being read. Import it again.")
     with lease.checkpoint():
-        for warning in reading.warnings:
-            record.problems.get_or_create(place="", text=warning)
+        for warning in dict.fromkeys(reading.warnings):
+            record.problems.create(kind=Problem.Kind.FILE, text=storable(warning))
+        this.update(finished=True)
+        if lease.job.params.get("fetch_images"):
+            web_images.start_fetching(record, lease.job.started_by)
 
 
-def _write(record: Import, batch: Batch) -> None:
+def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers) -> None:
     # Two imports into one collection would otherwise both create the same object.
     collection = Collection.objects.select_for_update(no_key=True).get(pk=record.collection_id)
-    merges = merging.plan(collection, batch.records, batch.views, lock=True)
-    merging.apply(collection, record.source, merges)
-    counts = batch.counts(merges)
-    Import.objects.filter(pk=record.pk).update(**{name: F(name) + counts[name] for name in OUTCOMES})
-    problems = list(batch.problems())
+    merges = merging.plan(collection, batch.records, batch.views, reading.mapping, lock=True)
+    write(record, merges)
+    reviewers.take_back(
+        [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]
+    )
+    offers = [offer for merge in merges for offer in merge.offers]
+    reviewers.offer(record, offers)
+    problems = list(problems_in(batch.rows))
     for problem in problems:
         problem.of = record
-    Problem.objects.bulk_create(problems)
+    bulk.insert(problems)
+    counts = batch.counts(merges)
+    counts.update(conflicts=len(offers), warned=len(problems) - counts["rejected"])
+    Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})

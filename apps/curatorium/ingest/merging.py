@@ -1,20 +1,23 @@
-"""Working out what a batch of records changes in the catalogue, and then changing it."""
+"""Working out what a batch of records changes in the catalogue. Nothing is written here."""
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from curatorium.catalog.claims import draft_claim, supersede
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Claim, Collection, Object, Source, View
+from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.catalog.queries import ClaimsByField, current_claims
-from curatorium.catalog.splits import first_group, join_duplicates
-from curatorium.catalog.summaries import save_changed, summarise
-from curatorium.ingest.records import Record, Value
+from curatorium.catalog.splits import first_group
+from curatorium.ingest.models import WebImage
+from curatorium.ingest.offers import Offer
+from curatorium.ingest.readers.values import is_url
+from curatorium.ingest.records import ImageRef, Record, Value
 
-_DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
+DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
+VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
 
 
 @dataclass
@@ -22,103 +25,144 @@ class Merge:
     """One record's effect on its object, which is changed in memory only."""
 
     obj: Object
-    outcome: str  # created, updated or unchanged
+    is_new: bool
+    addresses: list[ImageRef]
+    stated: list[str] = field(default_factory=list)
+    # By field, detail, VIEWS, ADDRESSES or COLUMN + name: what it "was", and for some what it is "now".
+    # A field's are digests, and writing adds the ids of its "retired" and "added" claims.
+    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
     fields: dict[str, tuple[list[Claim], list[Value]]] = field(default_factory=dict)  # old and new
+    offers: list[Offer] = field(default_factory=list)
     views: list[View] | None = None  # all of them, if they change
+    web_images: list[WebImage] = field(default_factory=list)  # as they stand
+
+    @property
+    def outcome(self) -> str:
+        return "created" if self.is_new else "updated" if self.changes else "unchanged"
 
 
 def plan(
-    collection: Collection | None, records: Sequence[Record], views: Sequence[list[View]], lock: bool
+    collection: Collection | None,
+    records: Sequence[Record],
+    views: Sequence[list[View]],
+    mapped: Container[str],
+    lock: bool,
 ) -> list[Merge]:
-    """A conflict with a reviewed value joins that record's warnings."""
-    known = Object.objects.filter(collection=collection, external_id__in=[r.external_id for r in records])
-    known = known.order_by("pk").prefetch_related("views__image")
-    objects = {obj.external_id: obj for obj in (known.select_for_update(no_key=True) if lock else known)}
-    claims = current_claims(obj.pk for obj in objects.values())
+    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings."""
+    objects = known_objects(collection, records, lock)
+    ids = [obj.pk for obj in objects.values()]
+    claims = current_claims(ids)
+    shown, web_images = defaultdict(list), defaultdict(list)
+    for view in View.objects.filter(object__in=ids).select_related("image"):
+        shown[view.object_id].append(view)
+    for web_image in WebImage.objects.filter(object__in=ids):
+        web_images[web_image.object_id].append(web_image)
     merges = []
-    for record, its_views in zip(records, views, strict=True):
-        name = record.external_id
+    for record, found in zip(records, views, strict=True):
+        name, addresses = record.external_id, [ref for ref in record.images if is_url(ref.location)]
         obj = objects.get(name) or Object(external_id=name, split_group=first_group(name))
-        merge = Merge(obj, "unchanged", views=_changed_views(obj, record, its_views))
-        changed = [_merge_details(obj, record), _merge_fields(merge, record, claims[obj.pk]), merge.views]
-        if obj.pk is None or any(changed):
-            merge.outcome = "updated" if obj.pk else "created"
+        merge = Merge(obj, name not in objects, addresses)
+        _merge_details(merge, record, mapped)
+        _merge_fields(merge, record, claims[obj.pk])
+        _merge_views(merge, record, shown[obj.pk], found)
+        _merge_addresses(merge, web_images[obj.pk])
         merges.append(merge)
     return merges
 
 
-def _merge_details(obj: Object, record: Record) -> bool:
-    """A file with fewer columns than the last takes nothing away."""
-    details = {name: value for name in _DETAILS if (value := getattr(record, name))}
-    details["raw"] = json.dumps({**obj.source_record, **record.raw}, ensure_ascii=False)
-    changed = {name: value for name, value in details.items() if getattr(obj, name) != value}
-    for name, value in changed.items():
-        setattr(obj, name, value)
-    return bool(changed)
+def known_objects(collection: Collection | None, records: Sequence[Record], lock: bool) -> dict[str, Object]:
+    """By the records' ids. An image that comes without a table may be named for an accession number."""
+    if collection is None:
+        return {}
+    held = collection.holdings.order_by("pk")
+    held = held.select_for_update(no_key=True) if lock else held
+    objects = {obj.external_id: obj for obj in held.filter(external_id__in=[r.external_id for r in records])}
+    bare = {r.external_id for r in records if r.raw.keys() == {"files"} and not r.fields} - objects.keys()
+    numbered = list(held.filter(accession_number__in=bare))
+    uses = Counter(obj.accession_number for obj in numbered)
+    sure = (obj for obj in numbered if uses[obj.accession_number] == 1 and obj.external_id not in objects)
+    return objects | {obj.accession_number: obj for obj in sure}
 
 
-def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> bool:
-    changed = False
+def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None:
+    """A file with fewer columns than the last takes nothing away, and no file takes a community's labels."""
+    obj = merge.obj
+    for name in DETAILS:
+        value = getattr(record, name)
+        if value or (name in mapped and name != "knowledge_labels"):
+            merge.stated.append(name)
+            if not merge.is_new and value != getattr(obj, name):
+                merge.changes[name] = {"was": getattr(obj, name), "now": value}
+            setattr(obj, name, value)
+    raw = json.dumps(record.raw, ensure_ascii=False)
+    if merge.is_new:
+        obj.raw = raw
+    elif raw != obj.raw:
+        old, new = obj.source_record, json.loads(raw)
+        for column, value in new.items():
+            if column not in old or json.dumps(old[column]) != json.dumps(value):
+                # As text, since PostgreSQL's JSON keeps no order and holds no NaN.
+                merge.changes[COLUMN + column] = {"was": json.dumps(old[column]) if column in old else None}
+        obj.raw = json.dumps(old | new, ensure_ascii=False)
+
+
+def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
+    digests = merge.obj.source_digests
     for name, values in record.fields.items():
-        digest = hashlib.sha256(repr([tuple(vars(value).values()) for value in values]).encode())
-        said = digest.hexdigest()[:16] if values else ""
-        if name not in FIELDS or merge.obj.source_digests.get(name, "") == said:
+        if name not in FIELDS:
             continue
-        merge.obj.source_digests[name], changed = said, True
-        if not any(claim.confirmed for claim in claims[name]):
-            merge.fields[name] = (claims[name], values)
-        elif [claim.wording for claim in claims[name]] != [value.wording for value in values]:
-            offered = "; ".join(value.wording for value in values)
-            record.warnings.append(f"The reviewed {name} stands, though the file now says “{offered}”.")
-    return changed
+        merge.stated.append(name)
+        was, said = digests.get(name, ""), _digest(values)
+        if was == said:
+            continue
+        digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
+        emptied_by_a_person = was and not current
+        if not (emptied_by_a_person or any(claim.confirmed for claim in current)):
+            merge.fields[name] = (current, values)
+        elif [claim.wording for claim in current] != [value.wording for value in values]:
+            merge.offers.append(offer := Offer(merge.obj, name, values))
+            now = f"now says “{offer.wording[:200]}”" if values else "has emptied it"
+            label = FIELDS[name].label.lower()
+            record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
 
 
-def _changed_views(obj: Object, record: Record, found: list[View]) -> list[View] | None:
-    before = list(obj.views.all()) if obj.pk else []
+def _digest(values: list[Value]) -> str:
+    if not values:
+        return ""
+    return hashlib.sha256(repr([tuple(vars(value).values()) for value in values]).encode()).hexdigest()[:16]
+
+
+def _merge_views(merge: Merge, record: Record, before: list[View], found: list[View]) -> None:
+    if not found:
+        return
+    merge.stated.append(VIEWS)
     names, files = {view.name for view in found}, {view.image.sha256 for view in found}
-    if record.fields and len(found) == len(record.images) > 0:
+    if record.fields and len(found) == len(record.images):
         after = found  # a table that names its images, and has them all, names them all
     elif files <= {view.image.sha256 for view in before}:
-        return None
-    else:
-        after = [view for view in before if view.name not in names and view.image.sha256 not in files] + found
-    old, new = ([(view.image.sha256, view.credit, view.licence) for view in side] for side in (before, after))
-    return None if old == new else after
-
-
-def apply(collection: Collection, source: Source, merges: Sequence[Merge]) -> None:
-    def drafts(merge: Merge, name: str) -> list[Claim]:
-        return [draft_claim(merge.obj, name, source=source, **vars(v)) for v in merge.fields[name][1]]
-
-    fresh: list[Claim] = []
-    for merge in merges:
-        if merge.views:
-            merge.obj.cover = merge.views[0].image
-        if merge.outcome == "created":
-            merge.obj.collection = collection
-            claims = [claim for name in merge.fields for claim in drafts(merge, name)]
-            summarise(merge.obj, claims)
-            fresh += claims
-        elif merge.outcome == "updated":
-            for name, (old, _) in merge.fields.items():
-                supersede(old, drafts(merge, name))
-            save_changed(merge.obj)
-    Object.objects.bulk_create(merge.obj for merge in merges if merge.outcome == "created")
-    Claim.objects.bulk_create(fresh)
-    _replace_views([merge for merge in merges if merge.views])
-
-
-def _replace_views(merges: Sequence[Merge]) -> None:
-    if not merges:
         return
-    views = []
-    for merge in merges:
-        for position, view in enumerate(merge.views or []):
-            view.pk, view.object, view.position = None, merge.obj, position
-            views.append(view)
-    View.objects.filter(object__in=[merge.obj for merge in merges]).delete()
-    View.objects.bulk_create(views)
-    join_duplicates([view.image for view in views])
+    else:
+        fresh = {view.name: view for view in found}
+        stay = [view for view in before if view.name in names or view.image.sha256 not in files]
+        after = [fresh.pop(view.name, view) for view in stay] + list(fresh.values())
+    old, new = ([(view.image.sha256, view.credit, view.licence) for view in side] for side in (before, after))
+    if old != new:
+        merge.views = after
+        merge.changes[VIEWS] = {
+            "was": [[view.image_id, view.name, view.credit, view.licence] for view in before],
+            "now": [view.image_id for view in after],
+        }
+
+
+def _merge_addresses(merge: Merge, web_images: list[WebImage]) -> None:
+    if not merge.addresses:
+        return
+    merge.stated.append(ADDRESSES)
+    merge.web_images = web_images
+    if {ref.location for ref in merge.addresses} != {one.url for one in web_images}:
+        merge.changes[ADDRESSES] = {
+            "was": [[one.url, one.position, one.credit, one.licence] for one in web_images]
+        }
 
 
 def tally(merges: Sequence[Merge]) -> Counter[str]:

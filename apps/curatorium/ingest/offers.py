@@ -1,10 +1,12 @@
 """What a source now says about a field that a person has reviewed. It waits for a reviewer's decision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from curatorium.catalog.claims import draft_claim
 from curatorium.catalog.models import Claim, Object, Source
+from curatorium.ingest.models import Import
 from curatorium.ingest.records import Value
 
 SOURCE_TASK = "source"  # the task of a run that holds an import's offers, and no model's proposals
@@ -22,6 +24,15 @@ class Offer:
 
     def evidence(self, source: Source) -> dict[str, Any]:
         return {"source": source.pk, "claims": [vars(value) for value in self.values]}
+
+
+class Reviewers(Protocol):
+    """The review queue, which lies in an app above this one."""
+
+    def offer(self, record: Import, offers: Sequence[Offer]) -> None: ...
+
+    def take_back(self, fields: Sequence[tuple[int, str]]) -> None:
+        """Drop the undecided offers for these object ids and fields: the source no longer says that."""
 
 
 def offered_claims(obj: Object, field: str, evidence: dict[str, Any]) -> list[Claim]:

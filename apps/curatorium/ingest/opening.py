@@ -1,19 +1,32 @@
 """Opening what a user brought: a file, a folder or an archive, and the images beside it."""
 
-import tempfile
+import hashlib
+import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from curatorium.catalog.images import sha256_of
 from curatorium.core.errors import Refused
-from curatorium.core.storage import stored_path
 from curatorium.ingest import archives, readers
-from curatorium.ingest.image_finder import ImageFinder
+from curatorium.ingest.image_finder import ImageFinder, files_under
 from curatorium.ingest.records import Reading, Record, Rejected
+from curatorium.ingest.scratch import scratch_folder
 
-LONGEST_ID = 500
+RECORD_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".jsonld", ".xml"}
+)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What reading the material to its end has shown."""
+
+    total: int
+    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -25,12 +38,27 @@ class Material:
 
     def read(self) -> Reading:
         reading = readers.read(self.path, self.column_map)
-        reading.records = islice(_with_sound_ids(reading.records), self.limit)
+        reading.records = islice(_without_repeated_ids(reading.records), self.limit)
         return reading
 
     def count(self) -> int:
         """Read to the end, so that a file which breaks off is refused before anything is written."""
-        return sum(1 for _ in self.read().records)
+        return sum(1 for _ in islice(readers.read(self.path, self.column_map).records, self.limit))
+
+    def survey(self) -> Survey:
+        return Survey(self.count(), self.fingerprint())
+
+    def fingerprint(self) -> str:
+        """Changes whenever the records, or their order, may have."""
+        if not self.path.is_dir():
+            return sha256_of(self.path)
+        digest = hashlib.sha256()
+        for path in files_under(self.path):
+            digest.update(os.fsencode(path.relative_to(self.path)) + b"\0")
+            if path.suffix.lower() in RECORD_SUFFIXES:
+                with suppress(OSError):  # the reader rejects that one file
+                    digest.update(sha256_of(path).encode())
+        return digest.hexdigest()
 
     def image_finder(self, reading: Reading) -> ImageFinder:
         return ImageFinder(self.images or reading.folder or self.path.parent)
@@ -39,34 +67,37 @@ class Material:
 @contextmanager
 def unpacked(material: Material) -> Iterator[Material]:
     """The same material, with each archive replaced by a temporary folder."""
-    scratch = stored_path("scratch")
-    scratch.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        path = _unpack(material.path, Path(folder, "records"))
-        images = material.images and _unpack(material.images, Path(folder, "images"))
+    with scratch_folder() as folder:
+        path = _unpack(material.path, folder / "records")
+        images = material.images and _unpack(material.images, folder / "images")
         if images and not images.is_dir():
             raise Refused(f"{images.name} is neither a folder of images nor an archive of them.")
-        yield Material(path, images, material.column_map, material.limit)
+        yield replace(material, path=path, images=images)
 
 
-def _unpack(path: Path, into: Path) -> Path:
-    if not path.exists():
-        raise Refused(f"There is no file or folder at {path}.")
-    if path.is_dir() or not archives.is_archive(path):
-        return path
-    archives.unpack(path, into)
-    return into
+def _unpack(path: Path, under: Path) -> Path:
+    try:
+        if not path.exists():
+            raise Refused(f"There is no file or folder at {path}.")
+        if not archives.is_archive(path):
+            return path
+    except OSError as error:
+        raise Refused(f"{path}: {error.strerror}.") from error
+    archives.unpack(path, under / path.name)  # messages then name the archive
+    return under / path.name
 
 
-def _with_sound_ids(records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
-    places: dict[str, str] = {}
-    for record in records:
-        if isinstance(record, Rejected):
-            yield record
-        elif len(record.external_id) > LONGEST_ID:
-            yield Rejected(record.place, f"The id is longer than {LONGEST_ID} characters.", record.raw)
-        elif first := places.get(record.external_id):
-            yield Rejected(record.place, f"The id “{record.external_id}” was used at {first}.", record.raw)
-        else:
-            places[record.external_id] = record.place
-            yield record
+def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
+    # A nameless database spills to disk, so millions of ids take no more memory than a few.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
+        for record in records:
+            if isinstance(record, Rejected):
+                yield record
+                continue
+            name = record.external_id
+            if seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (name, record.place)).rowcount:
+                yield record
+            else:
+                [first] = seen.execute("SELECT place FROM seen WHERE id = ?", (name,)).fetchone()
+                yield Rejected(record.place, f"The id “{name}” was used at {first}.", record.raw)

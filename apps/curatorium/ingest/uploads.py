@@ -1,27 +1,137 @@
-"""Keeping what a browser sent, in a folder of its own, where a worker can read it."""
+"""Keeping what a browser sends, where a worker can read it, for no longer than it is needed."""
 
+import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
 from curatorium.ingest import archives
-from curatorium.ingest.opening import Material
+from curatorium.ingest.actions import start_import
+from curatorium.ingest.image_finder import IMAGE_SUFFIXES
+from curatorium.ingest.models import Import, Upload
+from curatorium.ingest.opening import RECORD_SUFFIXES, Material
+from curatorium.jobs.models import Job
 from curatorium.terms.text import storable
 
-
-def keep_upload(table: UploadedFile, images: Sequence[UploadedFile]) -> Material:
-    folder = stored_path("uploads", uuid.uuid4().hex)
-    kept = [_keep(image, folder / "images") for image in images]
-    archive = kept[0] if len(kept) == 1 and archives.is_archive(kept[0]) else None
-    return Material(_keep(table, folder), archive or (folder / "images" if kept else None))
+UNCONFIRMED_FOR = timedelta(days=1)
+STOPPED_FOR = timedelta(days=7)
+SPARE_BYTES = 200 * 1024**2  # the database shares the disk
 
 
-def _keep(upload: UploadedFile, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / storable(upload.name or "upload")  # Django has reduced the name to its last part
-    with path.open("wb") as file:
-        file.writelines(upload.chunks())
+def begin(by: User) -> Upload:
+    by.require(May.IMPORT)
+    sweep()
+    upload = Upload.objects.create(user=by, key=uuid.uuid4().hex)
+    upload.folder.mkdir(parents=True)
+    return upload
+
+
+def receive(upload: Upload, name: str, offset: int, blocks: Iterable[bytes]) -> None:
+    """Write one piece of a file. Sending a piece again is harmless."""
+    if upload.started_id:
+        raise Refused("These files are already being imported.")
+    _write(upload.folder, name, offset, blocks)
+
+
+def _write(folder: Path, name: str, offset: int, blocks: Iterable[bytes]) -> Path:
+    name = storable(name)
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    if not parts or ".." in parts or len(parts) > archives.FOLDER_DEPTH:
+        raise Refused(f"“{name[:200]}” is not a usable file name.")
+    path = folder.joinpath(*parts)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(folder).free < SPARE_BYTES:
+            raise Refused(f"“{name[:200]}” could not be kept, because the server’s disk is nearly full.")
+        with path.open("ab") as file:
+            if offset > file.tell():
+                raise Refused(f"A part of “{name[:200]}” went missing on the way. Send it again.")
+            file.truncate(offset)
+            file.writelines(blocks)
+    except OSError as error:
+        raise Refused(f"“{name[:200]}” could not be kept ({error.strerror}).") from error
     return path
+
+
+def keep_upload(file: UploadedFile, beside: Sequence[UploadedFile] = ()) -> Material:
+    """For a form that is handled at once. The files are swept away a day later."""
+    sweep()
+    folder = stored_path("uploads", uuid.uuid4().hex)
+    path, *_ = (_write(folder, each.name or "upload", 0, each.chunks()) for each in (file, *beside))
+    return Material(path)
+
+
+def complete(upload: Upload) -> None:
+    """All the files are in. Archives are unpacked once, here, so that each preview is quick."""
+    brought = _entries(upload.folder)
+    if not brought:
+        raise Refused("Choose a file, a zip or a folder to import.")
+    tables = [path for path in brought if path.suffix.lower() in RECORD_SUFFIXES]
+    named = tables if len(tables) == 1 else brought
+    name = named[0].name if len(named) == 1 else f"{named[0].name} and {len(named) - 1:,} more"
+    for archive in filter(archives.is_archive, brought):
+        try:
+            archives.unpack(archive, unpacked := upload.folder / f".{uuid.uuid4().hex}")
+        finally:
+            archive.unlink()
+        unpacked.rename(archive)
+    upload.name = upload.name or name
+    upload.save(update_fields=["name"])
+
+
+def material_of(upload: Upload) -> Material:
+    """A table that was chosen by itself outranks any inside the folders that came with it."""
+    brought = _entries(upload.folder)
+    if not brought:
+        raise Refused("These files are no longer here. Upload them again.")
+    loose = [path for path in brought if path.is_file() and path.suffix.lower() not in IMAGE_SUFFIXES]
+    if len(loose) == 1 and (len(brought) == 1 or loose[0].suffix.lower() in RECORD_SUFFIXES - {".txt"}):
+        return Material(loose[0], upload.folder, upload.column_map)
+    only_folder = len(brought) == 1 and brought[0].is_dir()
+    return Material(brought[0] if only_folder else upload.folder, None, upload.column_map)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*"))
+
+
+@transaction.atomic
+def confirm(upload: Upload, fetch_images: bool) -> Import:
+    """Confirming twice gives the same import."""
+    locked = Upload.objects.select_for_update().get(pk=upload.pk)
+    if locked.started is None:
+        locked.started = start_import(
+            material_of(upload), upload.name, upload.collection, upload.user, fetch_images=fetch_images
+        )
+        locked.save(update_fields=["started"])
+    return locked.started
+
+
+def discard(upload: Upload) -> None:
+    if Upload.objects.filter(pk=upload.pk, started=None).delete()[0]:
+        shutil.rmtree(upload.folder, ignore_errors=True)
+
+
+def sweep() -> None:
+    """Remove the files of finished imports at once, and those that were abandoned after a while."""
+    now = timezone.now()
+    stopped = Q(touched__lt=now - STOPPED_FOR) & ~Q(started__job__state=Job.State.RUNNING)
+    Upload.objects.filter(stopped | Q(started=None, touched__lt=now - UNCONFIRMED_FOR)).delete()
+    spent = Upload.objects.filter(Q(started__finished=True) | Q(started__withdrawal__isnull=False))
+    done, known = (set(rows.values_list("key", flat=True)) for rows in (spent, Upload.objects))
+    for folder in stored_path("uploads").glob("*"):
+        with suppress(FileNotFoundError):
+            stray = folder.name not in known and folder.stat().st_mtime < (now - UNCONFIRMED_FOR).timestamp()
+            if stray or folder.name in done:
+                shutil.rmtree(folder, ignore_errors=True)

@@ -1,52 +1,131 @@
+"""The list of imports, and one import's page with what can be done from it."""
+
+from typing import Any
+
+from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.catalog.queries import collections_of, open_to
+from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
-from curatorium.ingest.actions import start_import
-from curatorium.ingest.models import Import
-from curatorium.ingest.opening import unpacked
-from curatorium.ingest.uploads import keep_upload
+from curatorium.core.numbers import as_id
+from curatorium.core.paging import page_of
+from curatorium.ingest import actions, met_sample, rejected_rows, uploads, web_images
+from curatorium.ingest.models import Import, Problem, Upload, WebImage
+from curatorium.ingest.previews import unmapped
+from curatorium.jobs.actions import stop
+from curatorium.jobs.models import Job
 
-PROBLEMS_SHOWN = 200
+SHOWN = 25
+COUNTED_TO = 10_000
 
 
 def _imports(request: SignedIn) -> QuerySet[Import]:
-    return open_to(request.user, Import.objects.select_related("collection", "source", "job"))
+    related = ("collection", "source__user", "job", "fetching", "withdrawal")
+    return open_to(request.user, Import.objects.select_related(*related))
 
 
 @requires(May.IMPORT)
 def imports(request: SignedIn) -> HttpResponse:
-    error = ""
-    if request.method == "POST":
-        try:
-            return redirect("ingest:import", _upload(request).pk)
-        except Refused as refusal:
-            error = str(refusal)
+    uploads.sweep()
     context = {
-        "error": error,
-        "collections": collections_of(request.user),
-        "imports": _imports(request).order_by("-pk")[:20],
+        "page": page_of(_imports(request), as_id(request.GET.get("after")), 20, newest_first=True),
+        "unconfirmed": Upload.objects.filter(user=request.user, started=None)
+        .exclude(name="")
+        .order_by("-pk"),
+        "may_administer": May.ADMINISTER in request.user.may,
     }
-    return render(request, "ingest/imports.html", context, status=400 if error else 200)
-
-
-def _upload(request: SignedIn) -> Import:
-    table = request.FILES.get("table")
-    if table is None:
-        raise Refused("Choose the file that holds your records.")
-    material = keep_upload(table, request.FILES.getlist("images"))
-    with unpacked(material) as opened:
-        opened.read()
-    return start_import(material, material.path.name, request.POST.get("collection", ""), request.user)
+    return render(request, "ingest/imports.html", context)
 
 
 @requires(May.IMPORT)
 def one_import(request: SignedIn, pk: int) -> HttpResponse:
     record = get_object_or_404(_imports(request), pk=pk)
-    return render(
-        request, "ingest/import.html", {"import": record, "problems": record.problems.all()[:PROBLEMS_SHOWN]}
+    failed = record.web_images.filter(state=WebImage.State.FAILED)
+    context = {
+        "import": record,
+        "busy": any(job and job.is_running for job in (record.job, record.fetching, record.withdrawal)),
+        "problems": {
+            kind: page_of(record.problems.filter(kind=kind), as_id(request.GET.get(kind)), SHOWN)
+            for kind in Problem.Kind.values
+        },
+        "failures": page_of(failed.select_related("object"), as_id(request.GET.get("failed")), SHOWN),
+        "web_images": {
+            state: _about(record.web_images.filter(state=state)) for state in WebImage.State.values
+        },
+        "unmapped": unmapped(record.columns, record.mapping),
+        "may_administer": May.ADMINISTER in request.user.may,
+    }
+    return render(request, "ingest/import.html", context)
+
+
+def _about(rows: QuerySet[Any]) -> str:
+    count = rows[: COUNTED_TO + 1].count()
+    return f"over {COUNTED_TO:,}" if count > COUNTED_TO else f"{count:,}" if count else ""
+
+
+@requires(May.IMPORT)
+@require_POST
+def act(request: SignedIn, pk: int) -> HttpResponse:
+    record = get_object_or_404(_imports(request), pk=pk)
+    match request.POST.get("do"):
+        case "pause":
+            stop(record.job, Job.State.PAUSED)
+        case "resume":
+            actions.resume_import(record, request.user)
+        case "fetch":
+            web_images.start_fetching(record, request.user)
+        case "stop fetching" if record.fetching:
+            stop(record.fetching, Job.State.CANCELLED)
+        case "withdraw":
+            actions.start_withdrawal(record, request.user)
+        case _:
+            raise Refused("That cannot be done to this import.")
+    return redirect("ingest:import", pk)
+
+
+@requires(May.IMPORT)
+def rejected(request: SignedIn, pk: int) -> StreamingHttpResponse:
+    record = get_object_or_404(_imports(request), pk=pk)
+    kind, suffix = ("text/csv", "csv") if rejected_rows.is_table(record) else ("application/jsonl", "jsonl")
+    headers = {"Content-Disposition": f'attachment; filename="rejected-from-import-{pk}.{suffix}"'}
+    return StreamingHttpResponse(
+        rejected_rows.lines(record), content_type=f"{kind}; charset=utf-8", headers=headers
     )
+
+
+@requires(May.ADMINISTER)
+def hosts(request: SignedIn) -> HttpResponse:
+    error, text = "", request.POST.get("hosts", "\n".join(web_images.allowed_hosts()))
+    if "hosts" in request.POST:
+        try:
+            web_images.allow_hosts(request.user, text.splitlines())
+        except Refused as refusal:
+            error = str(refusal)
+        else:
+            messages.success(request, "Saved. Images that failed can now be tried again from their import.")
+            return redirect("ingest:hosts")
+    return render(request, "ingest/hosts.html", {"hosts": text, "error": error}, status=400 if error else 200)
+
+
+@requires(May.IMPORT)
+@require_POST
+def start_sample(request: SignedIn) -> HttpResponse:
+    return redirect(
+        "ingest:sample", met_sample.start_sample(request.POST.get("collection", ""), request.user).pk
+    )
+
+
+@requires(May.IMPORT)
+def sample(request: SignedIn, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind=met_sample.KIND, started_by=request.user)
+    if "import" not in job.params:
+        return render(request, "ingest/sample.html", {"job": job})
+    response: HttpResponse = redirect("ingest:import", job.params["import"])
+    if request.headers.get("HX-Request"):
+        return HttpResponse(headers={"HX-Redirect": response["Location"]})
+    return response

@@ -1,3 +1,4 @@
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -5,14 +6,17 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 from django.db import transaction
+from django.db.models import Count
 
 from curatorium.catalog.actions import check_collection_name
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
-from curatorium.ingest.actions import start_import
+from curatorium.ingest import actions, rejected_rows
 from curatorium.ingest.importing import OUTCOMES, rehearse
+from curatorium.ingest.models import Import, Problem, WebImage
 from curatorium.ingest.opening import Material, unpacked
+from curatorium.ingest.web_images import start_fetching
 from curatorium.jobs.waiting import wait_for
 from curatorium.review.outside import import_run
 from curatorium.site import commands
@@ -31,6 +35,8 @@ class Command(commands.Command):
         parser.add_argument(
             "--dry-run", action="store_true", help="say what would happen, and change nothing"
         )
+        parser.add_argument("--fetch-images", action="store_true", help="fetch images given by web address")
+        parser.add_argument("--rejected", type=Path, metavar="FILE", help="write the rejected rows here")
         parser.add_argument("--as-run", metavar="NAME", help="PATH holds proposals, not records")
 
     def run(self, **options: Any) -> commands.Outcome:
@@ -38,16 +44,58 @@ class Command(commands.Command):
             return _import_run(options["path"], options["collection"], options["as_run"], options["dry_run"])
         collection = check_collection_name(options["collection"])
         material = Material(options["path"], options["images"], _column_map(options["map"]))
-        with unpacked(material) as opened:
-            if options["dry_run"]:
+        if options["dry_run"]:
+            with unpacked(material) as opened:
                 counts, problems = rehearse(opened, Collection.objects.filter(name=collection).first())
-                return _outcome(counts, list(map(str, problems)), "Nothing was changed. It would be: ")
-            opened.count()
-        record = start_import(material, material.path.resolve().name, collection, None, here=True)
+            outcome = _outcome(counts, list(map(str, problems)), "Nothing was changed. It would be: ")
+            outcome.data["conflicts"] = counts["conflicts"]
+            return outcome
+        if (to := options["rejected"]) and (to.exists() or not os.access(to.parent, os.W_OK | os.X_OK)):
+            raise Refused(f"--rejected needs the name of a new file, in a folder that can be written: {to}.")
+        record, notes = _start_or_resume(material, collection)
         wait_for(record.job, "Importing", here=True)
         record.refresh_from_db()
-        stopped = commands.why_stopped(record.job)
-        return _outcome(vars(record), list(map(str, record.problems.all())), stopped=stopped)
+        if to and record.rejected:
+            with to.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(rejected_rows.lines(record))
+        if options["fetch_images"] and record.finished and (job := start_fetching(record, None)):
+            wait_for(job, "Fetching images")
+        return _report(record, notes, options["fetch_images"])
+
+
+def _start_or_resume(material: Material, collection: str) -> tuple[Import, list[str]]:
+    with unpacked(material) as opened:
+        survey = opened.survey()
+    notes = []
+    if earlier := actions.interrupted_import(material, collection):
+        if earlier.fingerprint == survey.fingerprint:
+            actions.resume_import(earlier, None, here=True)
+            return earlier, [
+                f"Import {earlier.pk} went on from where it stopped, after {earlier.job.done:,}."
+            ]
+        actions.give_up(earlier, "The file changed, and was imported again from its start.")
+        notes = [f"The file has changed since import {earlier.pk} stopped, so it was read from its start."]
+    name = material.path.resolve().name
+    return actions.start_import(material, name, collection, None, here=True, survey=survey), notes
+
+
+def _report(record: Import, notes: list[str], fetched: bool) -> commands.Outcome:
+    images = dict(record.web_images.values_list("state").annotate(Count("pk")))
+    failed = record.web_images.filter(state=WebImage.State.FAILED) if fetched else WebImage.objects.none()
+    problems = sorted(record.problems.defer("raw"), key=lambda problem: problem.kind != Problem.Kind.FILE)
+    warnings = notes + list(map(str, problems))
+    for name, error in failed.order_by("pk").values_list("object__external_id", "error"):
+        warnings.append(f"{name}: An image could not be fetched. {error}")
+    stopped = commands.why_stopped(record.job)
+    outcome = _outcome(vars(record), warnings, f"Import {record.pk}: ", stopped)
+    counts = {state: images.get(state, 0) for state in WebImage.State.values}
+    outcome.data.update({"import": record.pk, "conflicts": record.conflicts, "web_images": counts})
+    text = outcome.text
+    if images:
+        text += f"\nImages given by address: {', '.join(f'{n:,} {state}' for state, n in images.items())}."
+        text += "" if fetched or images.keys() == {"fetched"} else " --fetch-images fetches them."
+    unfetched = fetched and bool(counts["failed"] or counts["waiting"])
+    return commands.Outcome(outcome.data, text, outcome.flawed or unfetched)
 
 
 def _column_map(pairs: Sequence[str]) -> dict[str, list[str]]:

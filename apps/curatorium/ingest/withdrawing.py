@@ -1,0 +1,199 @@
+"""Reversing an import, object by object, while leaving everybody's later work in place."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import CASCADE, F, ForeignObjectRel, Q
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Image, Object, Source, View
+from curatorium.catalog.summaries import save_changed
+from curatorium.ingest import uploads
+from curatorium.ingest.merging import ADDRESSES, COLUMN, VIEWS
+from curatorium.ingest.models import Entry, Import, Problem, WebImage
+from curatorium.ingest.offers import Reviewers
+from curatorium.ingest.writing import replace_views
+from curatorium.jobs.leases import Lease
+
+BATCH = 250
+_DERIVED_APPS = ("ingest", "search", "memory")  # whose rows follow from the object, where they go with it
+_REASONS = {"review.Decision": "it has been reviewed", "proposals.Proposal": "a run has proposals for it"}
+
+Change = dict[str, Any]
+
+
+def run_withdrawal(lease: Lease, reviewers: Reviewers) -> None:
+    """Each entry is deleted as it is reversed, so an interrupted withdrawal goes on where it stopped."""
+    record = Import.objects.select_related("source").get(withdrawal=lease.job)
+    if lease.job.total is None:
+        lease.report(total=record.entries.count())
+    while ids := list(record.entries.order_by("pk").values_list("object", flat=True)[:BATCH]):
+        with lease.checkpoint(done=F("done") + len(ids)):
+            _withdraw(record, ids, reviewers)
+    uploads.sweep()
+
+
+def _withdraw(record: Import, ids: list[int], reviewers: Reviewers) -> None:
+    objects = Object.objects.filter(pk__in=ids).order_by("pk").select_for_update().in_bulk()
+    entries, later = _entries(record, ids)
+    work = _work_on([entry.object_id for entry in entries if entry.created])
+    counts: Counter[str] = Counter()
+    removed, undone, notes = [], [], []
+    for entry in entries:
+        obj, heirs = objects[entry.object_id], later[entry.object_id]
+        kept = []
+        if entry.created and heirs:
+            heirs[0].created = True  # so withdrawing that one too removes the object
+            kept.append(f"The object stays, because a later import, {heirs[0].of}, has it too.")
+        elif entry.created and obj.pk in work:
+            kept.append(f"The object stays, because {work[obj.pk]}.")
+        elif entry.created:
+            removed.append(obj.pk)
+            continue
+        for key, change in entry.changes.items():
+            if heir := next((heir for heir in heirs if _speaks_of(heir, key)), None):
+                kept += _hand_over(heir, key, change)
+            else:
+                kept += _reverse(record, obj, key, change)
+                undone += [(obj.pk, key)] if key in FIELDS else []
+        if entry.changes:
+            save_changed(obj)
+        if entry.created or entry.changes:
+            counts["kept" if kept else "restored"] += 1
+        notes += [Problem(of=record, kind=Problem.Kind.KEPT, place=obj.external_id, text=why) for why in kept]
+    reviewers.take_back(undone)
+    Entry.objects.bulk_update([heir for heirs in later.values() for heir in heirs], ["created", "changes"])
+    Entry.objects.filter(pk__in=[entry.pk for entry in entries]).delete()
+    Claim.objects.filter(object__in=removed).exclude(supersedes=None).update(supersedes=None)
+    Object.objects.filter(pk__in=removed).delete()
+    Problem.objects.bulk_create(notes)
+    counts["removed"] = len(removed)
+    Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
+
+
+def _entries(record: Import, ids: list[int]) -> tuple[list[Entry], defaultdict[int, list[Entry]]]:
+    """The import's last entry for each object, and those that other imports have made since."""
+    own: dict[int, Entry] = {}
+    later = defaultdict(list)
+    for entry in Entry.objects.filter(object__in=ids).order_by("pk").prefetch_related("of__source"):
+        if entry.of_id == record.pk:
+            own[entry.object_id], later[entry.object_id] = entry, []
+        elif entry.object_id in own:
+            later[entry.object_id].append(entry)
+    return list(own.values()), later
+
+
+def _work_on(ids: list[int]) -> dict[int, str]:
+    """Why each of these objects has to stay, if it does. A table added later counts as work by default."""
+    by_hand = Claim.objects.filter(Q(confirmed=True) | ~Q(source__kind=Source.Kind.IMPORT), object__in=ids)
+    withheld = Object.objects.filter(pk__in=ids, withheld=True)
+    reasons = dict.fromkeys(withheld.values_list("pk", flat=True), "someone has withheld it")
+    reasons |= dict.fromkeys(by_hand.values_list("object", flat=True), "it has been reviewed or edited")
+    found: dict[str, list[int]] = defaultdict(list)
+    for link in _links_to_work():
+        model, column = link.related_model, link.field.name
+        rows = model._base_manager.filter(**{f"{column}__in": ids}).values_list(column, flat=True)
+        found[_REASONS.get(model._meta.label, f"it has {model._meta.verbose_name_plural}")] += rows.distinct()
+    for reason in (*_REASONS.values(), *found):
+        reasons = dict.fromkeys(found[reason], reason) | reasons
+    return reasons
+
+
+def _links_to_work() -> list[Any]:
+    def is_derived(link: Any) -> bool:
+        model = link.related_model
+        return model in (Claim, View) or (
+            link.on_delete is CASCADE and model._meta.app_label in _DERIVED_APPS
+        )
+
+    links = Object._meta.get_fields(include_hidden=True)
+    return [link for link in links if isinstance(link, ForeignObjectRel) and not is_derived(link)]
+
+
+def _speaks_of(entry: Entry, key: str) -> bool:
+    has_column = key.startswith(COLUMN) and key.removeprefix(COLUMN) in entry.of.columns
+    return has_column or key in entry.changes or key in entry.stated.split()
+
+
+def _name(key: str) -> str:
+    return FIELDS[key].label.lower() if key in FIELDS else "image" if key in (VIEWS, ADDRESSES) else key
+
+
+def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
+    """A later import now answers for the value. Withdrawing that one goes back to before them both."""
+    if theirs := heir.changes.get(key):
+        theirs["was"] = change["was"]
+        if "retired" in theirs and theirs["retired"] == change.get("added"):
+            theirs["retired"] = change["retired"]
+        return []
+    heir.changes[key] = change
+    said = f"The {_name(key).replace('_', ' ')} stays, because a later import, {heir.of}, says the same."
+    return [] if key.startswith(COLUMN) else [said]
+
+
+def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]:
+    """Put one thing back as it was, or say why it stays."""
+    if key in FIELDS:
+        return _reverse_field(record, obj, key, change)
+    if key == VIEWS:
+        _reverse_views(obj, change)
+    elif key == ADDRESSES:
+        _reverse_addresses(record, obj, change["was"])
+    elif key.startswith(COLUMN):
+        raw, column = obj.source_record, key.removeprefix(COLUMN)
+        if change["was"] is None:
+            raw.pop(column, None)
+        else:
+            raw[column] = json.loads(change["was"])
+        obj.raw = json.dumps(raw, ensure_ascii=False)
+    elif getattr(obj, key) == change["now"]:
+        setattr(obj, key, change["was"])
+    else:
+        return [f"The {key.replace('_', ' ')} stays, because someone has edited it since."]
+    return []
+
+
+def _reverse_field(record: Import, obj: Object, name: str, change: Change) -> list[str]:
+    current = list(obj.claims.filter(field=name, current=True))
+    if "added" in change:
+        reviewed = any(claim.confirmed for claim in current) or [c.pk for c in current] != change["added"]
+    else:  # it was only offered
+        reviewed = any(claim.source_id == record.source_id for claim in current)
+    if reviewed:
+        return [f"The {_name(name)} stays, because it has been reviewed since."]
+    obj.claims.filter(pk__in=change.get("added", [])).update(current=False)
+    obj.claims.filter(pk__in=change.get("retired", [])).update(current=True)
+    obj.source_digests[name] = change["was"]
+    return []
+
+
+def _reverse_views(obj: Object, change: Change) -> None:
+    images = Image.objects.in_bulk([pk for pk, *_ in change["was"]])
+    old = [
+        View(image=images[pk], name=name, credit=by, licence=terms) for pk, name, by, terms in change["was"]
+    ]
+    since = obj.views.exclude(image__in=[*change["now"], *images]).select_related("image")
+    _show(obj, [*old, *since])
+
+
+def _reverse_addresses(record: Import, obj: Object, was: Sequence[list[Any]]) -> None:
+    added = obj.web_images.exclude(url__in=[url for url, *_ in was])
+    if obj.views.filter(name__in=added.values("url")).exists():
+        _show(obj, list(obj.views.exclude(name__in=added.values("url")).select_related("image")))
+    added.delete()
+    earlier = Entry.objects.filter(object=obj, of__lt=record.pk).order_by("pk").last()
+    shown, known = {view.name for view in obj.views.all()}, {one.url for one in obj.web_images.all()}
+    for url, position, credit, licence in was:
+        if url not in known:
+            state = WebImage.State.FETCHED if url in shown else WebImage.State.WAITING
+            obj.web_images.create(
+                of=record, url=url, position=position, credit=credit, licence=licence, state=state
+            )
+    obj.web_images.update(of=earlier.of_id if earlier else record.pk)
+
+
+def _show(obj: Object, views: list[View]) -> None:
+    replace_views([(obj, views)])
+    obj.cover = views[0].image if views else None

@@ -1,0 +1,82 @@
+"""Writing a batch of merges to the catalogue, with the entries from which they can be reversed."""
+
+from collections.abc import Sequence
+
+from curatorium.catalog.claims import draft_claim, supersede
+from curatorium.catalog.models import Claim, Object, View
+from curatorium.catalog.splits import join_duplicates
+from curatorium.catalog.summaries import save_changed, summarise
+from curatorium.core import bulk
+from curatorium.ingest.merging import Merge
+from curatorium.ingest.models import Entry, Import, WebImage
+
+
+def write(record: Import, merges: Sequence[Merge]) -> None:
+    for merge in merges:
+        if merge.views:
+            merge.obj.cover = merge.views[0].image
+    _create(record, [merge for merge in merges if merge.is_new])
+    for merge in merges:
+        if merge.outcome == "updated":
+            _update(record, merge)
+    replace_views([(merge.obj, merge.views) for merge in merges if merge.views])
+    _note_addresses(record, [merge for merge in merges if merge.addresses])
+    bulk.insert_values(
+        Entry,
+        ["of", "object", "created", "stated", "changes"],
+        [(record.pk, m.obj.pk, m.is_new, " ".join(m.stated), {} if m.is_new else m.changes) for m in merges],
+    )
+
+
+def _drafts(record: Import, merge: Merge, name: str) -> list[Claim]:
+    return [draft_claim(merge.obj, name, source=record.source, **vars(v)) for v in merge.fields[name][1]]
+
+
+def _create(record: Import, merges: Sequence[Merge]) -> None:
+    claims: list[Claim] = []
+    for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
+        merge.obj.pk, merge.obj.collection_id = pk, record.collection_id
+        its_claims = [claim for name in merge.fields for claim in _drafts(record, merge, name)]
+        summarise(merge.obj, its_claims)
+        claims += its_claims
+    bulk.insert([merge.obj for merge in merges])
+    bulk.insert(claims)
+
+
+def _update(record: Import, merge: Merge) -> None:
+    for name, (old, _) in merge.fields.items():
+        change = supersede(old, _drafts(record, merge, name))
+        merge.changes[name].update(retired=change.retired, added=change.added)
+    save_changed(merge.obj)
+
+
+def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:
+    """Give each object just these views, in this order. The caller sets its cover."""
+    if not wanted:
+        return
+    rows = [
+        (obj.pk, view.image_id, position, view.name, view.credit, view.licence)
+        for obj, views in wanted
+        for position, view in enumerate(views)
+    ]
+    View.objects.filter(object__in=[obj.pk for obj, _ in wanted]).delete()
+    bulk.insert_values(View, ["object", "image", "position", "name", "credit", "licence"], rows)
+    if images := [view.image for _, views in wanted for view in views]:
+        join_duplicates(images)
+
+
+def _note_addresses(record: Import, merges: Sequence[Merge]) -> None:
+    """An address that the source has dropped is forgotten, but a picture already fetched from it stays."""
+    rows, still, gone = [], [], []
+    for merge in merges:
+        known = {one.url: one.pk for one in merge.web_images}
+        for position, (url, ref) in enumerate({ref.location: ref for ref in merge.addresses}.items()):
+            if url in known:
+                still.append(known.pop(url))
+            else:
+                rows.append((record.pk, merge.obj.pk, url, position, ref.credit, ref.licence))
+        gone += known.values()
+    WebImage.objects.filter(pk__in=gone).delete()
+    WebImage.objects.filter(pk__in=still).update(of=record)
+    if rows:
+        bulk.insert_values(WebImage, ["of", "object", "url", "position", "credit", "licence"], rows)
