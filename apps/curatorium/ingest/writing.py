@@ -1,14 +1,19 @@
 """Writing a batch of merges to the catalogue, with the entries from which they can be reversed."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 
 from curatorium.catalog.claims import draft_claim, supersede
-from curatorium.catalog.models import Claim, Object, View
+from curatorium.catalog.models import Claim, Object, Source, View
 from curatorium.catalog.splits import join_duplicates
 from curatorium.catalog.summaries import save_changed, summarise
 from curatorium.core import bulk
 from curatorium.ingest.merging import Merge
 from curatorium.ingest.models import Entry, Import, WebImage
+from curatorium.ingest.records import Value
+
+_NO_OBJECT = Object()
 
 
 def write(record: Import, merges: Sequence[Merge]) -> None:
@@ -28,24 +33,30 @@ def write(record: Import, merges: Sequence[Merge]) -> None:
     )
 
 
-def _drafts(record: Import, merge: Merge, name: str) -> list[Claim]:
-    return [draft_claim(merge.obj, name, source=record.source, **vars(v)) for v in merge.fields[name][1]]
+@lru_cache(maxsize=8192)
+def _pattern(source: Source, name: str, value: Value) -> Claim:
+    """A claim of no object, to be copied. Most values come again and again, and drafting one is slow."""
+    return draft_claim(_NO_OBJECT, name, source=source, **vars(value))
 
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
-    claims: list[Claim] = []
+    columns = [field.attname for field in Claim._meta.concrete_fields if field.name not in ("id", "object")]
+    values_of, rows = itemgetter(*columns), []
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
         merge.obj.pk, merge.obj.collection_id = pk, record.collection_id
-        its_claims = [claim for name in merge.fields for claim in _drafts(record, merge, name)]
-        summarise(merge.obj, its_claims)
-        claims += its_claims
+        stated = merge.fields.items()
+        claims = [_pattern(record.source, name, value) for name, (_, values) in stated for value in values]
+        summarise(merge.obj, claims)
+        rows += [(pk, *values_of(vars(claim))) for claim in claims]
     bulk.insert([merge.obj for merge in merges])
-    bulk.insert(claims)
+    bulk.insert_values(Claim, ["object", *columns], rows)
 
 
 def _update(record: Import, merge: Merge) -> None:
-    for name, (old, _) in merge.fields.items():
-        change = supersede(old, _drafts(record, merge, name))
+    for name, (old, values) in merge.fields.items():
+        change = supersede(
+            old, [draft_claim(merge.obj, name, source=record.source, **vars(v)) for v in values]
+        )
         merge.changes[name].update(retired=change.retired, added=change.added)
     save_changed(merge.obj)
 

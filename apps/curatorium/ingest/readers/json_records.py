@@ -10,6 +10,7 @@ from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.json_wrappers import STANDARDS
 from curatorium.ingest.readers.mapped import Table
 from curatorium.ingest.readers.not_records import is_not, what_it_is
+from curatorium.ingest.readers.returned import ADDED_COLUMNS
 from curatorium.ingest.readers.targets import ColumnMap, Layout, recognise, target_named
 from curatorium.ingest.readers.values import checked, objects, sentence
 from curatorium.ingest.records import Reading, Record, Rejected
@@ -67,6 +68,7 @@ class _Tables:
 def read_json(
     form: str, rows: Iterator[Row | Rejected], column_map: ColumnMap, warnings: list[str]
 ) -> Reading:
+    rows = map(_without_reasons, rows)
     sample: list[Row | Rejected] = []
     names: dict[str, None] = {}
     tables = _Tables(column_map)
@@ -88,6 +90,14 @@ def read_json(
         raise Refused(f"it is {next(iter(names))}, which has no columns to map.")
     reading.records = _records(chain(sample, rows), tables, warnings)
     return reading
+
+
+def _without_reasons(row: Row | Rejected) -> Row | Rejected:
+    """A download of rejected records gives each one's reason and place, which are no part of it."""
+    if isinstance(row, Row):
+        for key in ADDED_COLUMNS:
+            row.source.pop(key, None)
+    return row
 
 
 def _standard_for(row: Row) -> Any:

@@ -1,6 +1,7 @@
 """The file of rejected rows on its way through a spreadsheet, and back."""
 
 import re
+from typing import Any
 
 ADDED_COLUMNS = ["Why it was rejected", "Where it was"]
 
@@ -15,5 +16,18 @@ def guarded(cell: str) -> str:
     return f"'{cell}" if _AT_RISK.match(cell) else cell
 
 
-def unguarded(cell: str) -> str:
+def _unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _AT_RISK.match(cell[1:]) else cell
+
+
+def own_columns(columns: list[str]) -> list[str]:
+    return [_unguarded(name) for name in columns if name not in ADDED_COLUMNS]
+
+
+def own_cells(source: dict[str, Any]) -> dict[str, Any]:
+    """A row of the table as it was before the download."""
+    return {
+        _unguarded(name): _unguarded(cell) if isinstance(cell, str) else cell
+        for name, cell in source.items()
+        if name not in ADDED_COLUMNS
+    }

@@ -70,9 +70,7 @@ def _start_or_resume(material: Material, collection: str) -> tuple[Import, list[
     if earlier := actions.interrupted_import(material, collection):
         if earlier.fingerprint == survey.fingerprint:
             actions.resume_import(earlier, None, here=True)
-            return earlier, [
-                f"Import {earlier.pk} went on from where it stopped, after {earlier.job.done:,}."
-            ]
+            return earlier, [f"Import {earlier.pk} was resumed after {earlier.job.done:,} records."]
         actions.give_up(earlier, "The file changed, and was imported again from its start.")
         notes = [f"The file has changed since import {earlier.pk} stopped, so it was read from its start."]
     name = material.path.resolve().name
