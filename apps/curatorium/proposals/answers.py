@@ -158,7 +158,7 @@ def _wrong_kind(field: str, value: str) -> str:
 
 
 def _is_land_or_people(value: str) -> bool:
-    reading = read_places(value)
+    reading = read_places(re.sub(r"(?<=an|ek)s\b", "", value))  # "Romans" and "Greeks" too
     # A town may be a maker (Sèvres, Caravaggio), and so may a nickname (El Greco, Lo Spagna).
     is_land = any(place.kind is not Kind.PLACE for place in reading.places)
     words = _words(value)

@@ -12,6 +12,8 @@ from curatorium_workers.engines.base import EngineSpec, Request
 from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner
 
+pytestmark = pytest.mark.full
+
 TEXT = {
     "vocab_size": 320,
     "hidden_size": 32,
