@@ -11,11 +11,14 @@ from curatorium.memory.models import Encoder
 from curatorium.memory.precedents import Catalogued, Recall, precedent_claims
 from curatorium.memory.voting.trust import TrackRecord
 from curatorium.memory.voting.vote import Offer, Outcome, vote
-from curatorium.proposals.models import Proposal, Run
+from curatorium.proposals.models import TRIAL_MODEL, Proposal, Run
 
-# The share right that is assumed, and how many answers that counts as. Only the trial model's is measured.
-_TRIAL_PRIOR, _UNKNOWN_PRIOR = (0.1, 10), (0.4, 2)
 _ANSWERS_MARKED, _RUNS_MARKED = 1000, 5
+
+
+def prior_of(model: str) -> tuple[float, float]:
+    """The share right that is assumed, and how many answers that counts as. Only the trial's is measured."""
+    return (0.1, 10) if model == TRIAL_MODEL else (0.4, 2)
 
 
 def advise(run: Run, encoder: Encoder, proposals: Sequence[Proposal]) -> None:
@@ -72,8 +75,7 @@ def _track_records(run: Run, apart_from: Sequence[Object], catalogued: Catalogue
         for pk, field, value, evidence in markable.filter(run=earlier)[: _ANSWERS_MARKED - len(answers)]:
             answers.setdefault((pk, field), evidence.get("model_answer", value))
     catalogued.read(pk for pk, _ in answers)
-    prior = _TRIAL_PRIOR if run.is_trial else _UNKNOWN_PRIOR
-    records = {field: TrackRecord(field, *prior) for field in run.prompts}
+    records = {field: TrackRecord(field, *prior_of(run.engine["model"])) for field in run.prompts}
     for (pk, field), wording in answers.items():
         if wording:
             records[field].add(wording, catalogued.ladders(pk, field))

@@ -80,6 +80,6 @@ class Gallery:
             return []
         vectors = np.stack([self._vectors[row[3]] for row in rows])
         similarities = vectors @ vector
-        order = np.argsort(-similarities, kind="stable")
+        order: list[int] = np.argsort(-similarities, kind="stable").tolist()
         ranked = (LookAlike(*rows[at], vectors[at], float(similarities[at])) for at in order)
         return list(islice(filter(admit, ranked), count))

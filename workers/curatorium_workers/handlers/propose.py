@@ -10,21 +10,20 @@ from curatorium.core.pictures import UnreadableImage
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
+from curatorium.lessons.applying import apply_lessons
 from curatorium.memory.advising import advise
 from curatorium.proposals.actions import record_failures
 from curatorium.proposals.answers import read_answer
 from curatorium.proposals.models import Proposal, Run
-from curatorium.proposals.profiles import ModelChoice
 from curatorium.proposals.queries import proposable
 from curatorium.review.queue import enqueue
 from curatorium.terms.text import storable
 from curatorium_workers import recall
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
-from curatorium_workers.loaded import engine_for, spec_of
+from curatorium_workers.loaded import engine_of_run
 from curatorium_workers.verdicts import judge_proposals
 
 # Each begins a line of the job's warning.
-_NOT_JUDGED = "The proposals are not being judged."
 _NO_MEMORY = "Memory is off for this run."
 _PREPARING = "Looking at the catalogued images first, which is done only once:"
 
@@ -43,17 +42,15 @@ def propose(lease: Lease) -> None:
     recorded = set(run.proposals.filter(object__in=lease.items).values_list("object", "field"))
     wanted = [(obj, field) for obj in objects for field in run.prompts if (obj.pk, field) not in recorded]
     if wanted:
-        engine = _engine_of(run)
+        engine = engine_of_run(run)
         proposals = _ask(run, engine, wanted)
         if run.memory:
             _weigh_precedents(lease, run, proposals)
+            apply_lessons(run, proposals)
         with lease.checkpoint():
             Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
-    if run.judge_at_once and _NOT_JUDGED not in lease.job.warning:
-        try:
-            judge_proposals(lease, run.proposals.filter(object__in=lease.items))
-        except EngineUnavailable as error:
-            _warn(lease, _NOT_JUDGED, str(error))
+    if run.judge_at_once:
+        judge_proposals(lease, run.proposals.filter(object__in=lease.items))
     with lease.checkpoint():
         enqueue(run, lease.items)
 
@@ -86,17 +83,6 @@ def _weigh_precedents(lease: Lease, run: Run, proposals: Sequence[Proposal]) -> 
     if done:  # or the wait would spoil the estimate of the time left
         lease.report(paced_from=None)
     advise(run, encoder, proposals)
-
-
-def _engine_of(run: Run) -> Engine:
-    runs = Run.objects.filter(pk=run.pk)
-    if not run.engine:  # the first worker's choice binds the others
-        runs.filter(engine={}).update(engine={"model": spec_of(ModelChoice({})).model})
-        run.refresh_from_db(fields=["engine"])
-    engine = engine_for(spec_of(ModelChoice(run.engine, run.profile)))
-    runs.filter(revision="").update(revision=engine.revision)
-    run.revision = run.revision or engine.revision
-    return engine
 
 
 def field_request(prompt: dict[str, Any]) -> Request:
