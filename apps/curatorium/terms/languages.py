@@ -1,0 +1,49 @@
+"""Languages: their codes, names, scripts and direction."""
+
+import re
+from functools import lru_cache
+
+from babel import Locale
+from babel.core import get_global
+
+UNDETERMINED = "und"
+_SYNONYMS = {"iw": "he", "in": "id", "ji": "yi", "jw": "jv", "nb": "no"}
+_TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,2})")
+_RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
+_ENGLISH_NAMES: dict[str, str] = dict(Locale("en").languages)
+_CODES = {name.casefold(): code for code, name in _ENGLISH_NAMES.items()}
+
+
+@lru_cache(maxsize=1024)
+def language_code(text: str) -> str | None:
+    """One spelling for each language, from a tag or an English name: `iw`, `HE` and `Hebrew` give `he`."""
+    written = text.strip().casefold()
+    tag = _TAG.fullmatch(_CODES.get(written, written).lower().replace("_", "-"))
+    return _SYNONYMS.get(tag[1], tag[1]) + tag[2] if tag else None
+
+
+def base_language(code: str) -> str:
+    """Without its region or script: `pt` for `pt-br`."""
+    return code.partition("-")[0]
+
+
+def language_name(code: str) -> str:
+    base, _, variety = code.partition("-")
+    name = _ENGLISH_NAMES.get(base)
+    return f"{name} ({variety})" if name and variety else name or code
+
+
+@lru_cache(maxsize=1024)
+def script_of(code: str) -> str:
+    """The ISO 15924 code of the script that the tag names, or else the usual one. Empty if not known."""
+    base, *subtags = code.split("-")
+    if named := next((subtag for subtag in subtags if len(subtag) == 4), ""):
+        return named.title()
+    likely = get_global("likely_subtags").get(base, "") if base != UNDETERMINED else ""
+    return next((part for part in likely.split("_") if len(part) == 4), "")
+
+
+def direction_of(code: str) -> str:
+    """The value of HTML's `dir` for text in this language."""
+    script = script_of(code)
+    return "rtl" if script in _RIGHT_TO_LEFT else "ltr" if script else "auto"

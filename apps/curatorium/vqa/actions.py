@@ -1,0 +1,47 @@
+"""Adding pairs that were made here."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from curatorium.catalog.models import Source
+from curatorium.core import bulk
+from curatorium.vqa import shelving
+from curatorium.vqa.checks import faults_of
+from curatorium.vqa.flags import Flag
+from curatorium.vqa.identity import identify
+from curatorium.vqa.models import WAITING, Pair
+
+
+def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
+    """Save unsaved pairs of one collection, checked and waiting for review. Returns those that were new.
+
+    A draft needs `object`, `language`, `question` and `answer`. Its text must be `storable`.
+    """
+    if not drafts:
+        return []
+    collection_id = drafts[0].object.collection_id
+    with shelving.locked(collection_id):
+        held = Pair.objects.filter(object__in={draft.object_id for draft in drafts})
+        known = set(held.values_list("object", "asked", "digest"))
+        questions, entities = {key[:2] for key in known}, {key[0] for key in known}
+        new: list[Pair] = []
+        for pair in drafts:
+            image = pair.image_name or str(pair.image_id or "")
+            pair.asked, pair.digest = identify(pair.language, image, pair.wording)
+            if (key := (pair.object_id, pair.asked, pair.digest)) in known:
+                continue
+            if pair.status in WAITING:
+                pair.flags |= faults_of(pair.language, pair.kind, pair.wording)
+                pair.flags |= Flag.DUPLICATE.value if key[:2] in questions else 0
+                pair.status = shelving.waiting_status(pair.flags)
+            known.add(key)
+            questions.add(key[:2])
+            new.append(pair)
+        keys = [shelving.key_of(pair, pair.object.country) for pair in new]
+        shelves = shelving.resize(collection_id, Counter(keys))
+        for pair, shelf in zip(new, keys, strict=True):
+            pair.shelf_id, pair.source = shelves[shelf], source
+        bulk.insert(new)
+        first = {pair.object for pair in new if pair.object_id not in entities}
+        shelving.count_entities(collection_id, Counter(obj.country for obj in first))
+    return new

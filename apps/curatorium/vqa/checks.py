@@ -1,0 +1,87 @@
+"""Checks for the likely faults of a pair. They run on every imported pair, so each has to be cheap."""
+
+import re
+
+from curatorium.vqa.flags import Flag
+from curatorium.vqa.language_check import is_in_wrong_language
+from curatorium.vqa.wording import Wording, split_label, split_options
+
+# Plain numbers, since arithmetic on flags is slow.
+_MISSING, _LANGUAGE, _GIVEN, _REPEATED, _BROKEN = map(
+    int, (Flag.OPTION_MISSING, Flag.WRONG_LANGUAGE, Flag.GIVEN_AWAY, Flag.REPEATED_OPTION, Flag.BROKEN_TEXT)
+)
+CHECKED = _MISSING | _LANGUAGE | _GIVEN | _REPEATED | _BROKEN
+_EDGES = " \t\r\n.。।።!！\"'«»“”「」"
+_UNFILLED = re.compile(r"\{[a-z_]+\}")
+_OR = re.compile(r"\b(?:or|ou|oder|o|of|или|або|أو|أم|یا|או|hoặc|atau|veya|au)\b|還是|还是|それとも")
+_UNSPACED = "\u0e00"  # from Thai on, the scripts either run words together or attach particles to them
+
+
+def faults_of(language: str, kind: str, wording: Wording, key: str = "", name: str = "") -> int:
+    """`key` is the source's own note of the right option. `name` is the entity's, if that is the answer."""
+    question, answer, options, turns = wording
+    flags = 0
+    if kind == "open":
+        flags = _GIVEN if gives_away(question, answer) or (name and gives_away(question, name)) else 0
+    elif kind == "mcq":
+        question = split_options(question)[0]
+        flags, answer = _choice_faults(question, answer, options, key), ""
+    if is_in_wrong_language(language, question, answer if kind == "open" else ""):
+        flags |= _LANGUAGE
+    text = wording.question + wording.answer
+    if "\ufffd" in text or ("{" in text and _UNFILLED.search(text)):
+        flags |= _BROKEN
+    for turn in turns:
+        flags |= faults_of(language, "open", Wording(*turn)) & ~_GIVEN
+    return flags
+
+
+def gives_away(question: str, answer: str) -> bool:
+    """Whether the question holds the whole answer, other than as one of several alternatives."""
+    if len(answer) > len(question):
+        return False
+    question, answer = question.lower(), answer.strip(_EDGES).lower()
+    return len(answer) > 1 and _holds(question, answer) and not _OR.search(question.replace(answer, " "))
+
+
+def _holds(text: str, words: str) -> bool:
+    if words not in text:
+        return False
+    if max(words) >= _UNSPACED and not "\u1e00" <= max(words) <= "\u206f":
+        return True
+    at = -1
+    while (at := text.find(words, at + 1)) >= 0:
+        if not (text[at - 1 : at].isalnum() or text[at + len(words) : at + len(words) + 1].isalnum()):
+            return True
+    return False
+
+
+def right_option(answer: str, options: tuple[str, ...]) -> int | None:
+    """The position of the option that an answer names, by its text or else by its label."""
+    plain = [option.strip(_EDGES).lower() for option in options]
+    if (whole := answer.strip(_EDGES).lower()) in plain:
+        return plain.index(whole)
+    position, rest = split_label(answer)
+    rest = rest.strip(_EDGES).lower()
+    if position is not None and position < len(plain) and rest in plain[position]:
+        return position
+    named = [at for at, option in enumerate(plain) if option and _holds(rest, option)]
+    if position in named:
+        return position
+    if named:
+        return max(named, key=lambda at: len(plain[at]))
+    # "The answer is B." A label followed by other words than its option's names nothing.
+    last = split_label(answer.rstrip(_EDGES).rpartition(" ")[2])[0] if position is None else None
+    return last if last is not None and last < len(plain) else None
+
+
+def _choice_faults(stem: str, answer: str, options: tuple[str, ...], key: str) -> int:
+    flags = _REPEATED if len({option.lower() for option in options}) < len(options) else 0
+    right = right_option(answer, options)
+    if key and (right is not None or split_label(answer)[0] is None):
+        right = right_option(key, options)
+    if right is None:
+        return flags | _MISSING
+    if gives_away(stem, options[right]) and sum(gives_away(stem, option) for option in options) == 1:
+        flags |= _GIVEN
+    return flags

@@ -1,0 +1,38 @@
+"""What may be wrong with a pair, and how soon a person should look."""
+
+from enum import IntFlag
+from functools import cache
+
+
+class Flag(IntFlag):
+    FACT_CHANGED = 1
+    OPTION_MISSING = 2
+    WRONG_LANGUAGE = 4
+    GIVEN_AWAY = 8
+    MODEL_DISAGREES = 16
+    DUPLICATE = 32
+    REPEATED_OPTION = 64
+    BROKEN_TEXT = 128
+
+
+# A model's disagreement weighs little: on these subjects it is wrong far more often than the pair is.
+_WEIGHTS_AND_WORDS = {
+    Flag.FACT_CHANGED: (10, "The fact behind it was corrected"),
+    Flag.OPTION_MISSING: (8, "The right option is missing"),
+    Flag.WRONG_LANGUAGE: (6, "Wrong language or script"),
+    Flag.BROKEN_TEXT: (6, "Garbled text or an unfilled template"),
+    Flag.GIVEN_AWAY: (4, "The question gives the answer away"),
+    Flag.REPEATED_OPTION: (4, "Two options are the same"),
+    Flag.DUPLICATE: (2, "The same question is asked of this image already"),
+    Flag.MODEL_DISAGREES: (1, "The model answered otherwise"),
+}
+
+
+@cache
+def priority_of(flags: int) -> int:
+    return sum(weight for flag, (weight, _) in _WEIGHTS_AND_WORDS.items() if flags & flag)
+
+
+def describe(flags: int) -> list[str]:
+    """Worst first."""
+    return [words for flag, (_, words) in _WEIGHTS_AND_WORDS.items() if flags & flag]

@@ -1,0 +1,17 @@
+"""Which pairs of one object are the same. Published ids repeat, so only the content can say."""
+
+from hashlib import blake2b
+from zlib import crc32
+
+from curatorium.vqa.wording import Wording
+
+
+def identify(language: str, image: str, wording: Wording) -> tuple[int, int]:
+    """A hash of what is asked of which image, which near duplicates share, and a hash of the whole pair."""
+    question, answer, options, turns = wording
+    asked = "\0".join((language, image, question, *options))
+    whole = f"{asked}\1{answer}"
+    if turns:
+        whole += "".join(f"\1{more}\0{reply}" for more, reply in turns)
+    digest = int.from_bytes(blake2b(whole.encode(), digest_size=8).digest(), signed=True)
+    return crc32(asked.lower().encode()) >> 1, digest

@@ -1,0 +1,53 @@
+"""The Wikidata properties that pairs commonly ask about: their names, and the fields that they state."""
+
+from curatorium.catalog.fields import FIELDS
+
+_BY_FIELD = {
+    "title": {"": "what it is", "P1476": "title", "P1705": "native label"},
+    "creator": {"P170": "creator", "P84": "architect", "P50": "author", "P176": "manufacturer"},
+    "culture": {"P2596": "culture"},
+    "origin": {
+        "P17": "country",
+        "P495": "country of origin",
+        "P1071": "location of creation",
+        "P27": "country of citizenship",
+    },
+    "period": {"P571": "inception", "P2348": "time period", "P577": "publication date"},
+    "medium": {"P186": "made from material"},
+    "technique": {"P2079": "fabrication method"},
+    "style": {"P149": "architectural style", "P135": "movement"},
+}
+_NAMES = {
+    **{code: name for codes in _BY_FIELD.values() for code, name in codes.items()},
+    **{name: field.label.lower() for name, field in FIELDS.items()},
+    "P19": "place of birth",
+    "P20": "place of death",
+    "P31": "instance of",
+    "P39": "position held",
+    "P69": "educated at",
+    "P106": "occupation",
+    "P112": "founded by",
+    "P127": "owned by",
+    "P131": "administrative area",
+    "P136": "genre",
+    "P138": "named after",
+    "P140": "religion",
+    "P166": "award received",
+    "P180": "depicts",
+    "P195": "collection",
+    "P276": "location",
+    "P361": "part of",
+    "P569": "date of birth",
+    "P570": "date of death",
+    "P1412": "languages spoken",
+    "P1435": "heritage designation",
+}
+
+
+def properties_of(field: str) -> list[str]:
+    return [field, *_BY_FIELD.get(field, ())]
+
+
+def property_name(code: str) -> str:
+    name = _NAMES.get(code, "").capitalize()
+    return f"{name} ({code})" if name and code.startswith("P") else name or code

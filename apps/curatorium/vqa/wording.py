@@ -1,0 +1,74 @@
+"""The text of a pair, apart from where it is kept."""
+
+import re
+from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+LETTERS = ascii_uppercase
+# Runs of labels that number options, in the scripts that do not borrow A, B, C.
+_LABELS = (
+    "ABCDEFGH", "abcdefgh", "12345678", "ＡＢＣＤＥＦ", "АБВГДЕ", "абвгде", "ΑΒΓΔΕ", "أبجده", "אבגדה",
+    "กขคงจ", "कखगघ", "কখগঘ", "가나다라마", "アイウエオ", "甲乙丙丁", "ሀለሐመ", "١٢٣٤٥", "۱۲۳۴۵",
+)  # fmt: skip
+_ANY_LABEL = f"[{''.join(_LABELS)}]"
+_MARK = re.compile(
+    rf"(?<![^\s:：?？؟。,;，、])(?:[(（]({_ANY_LABEL})[)）]|({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)))\s*"
+)
+_LEADING = re.compile(rf"\W*?({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)|\W*$)\s*")
+_POSITION = {label: at for labels in _LABELS for at, label in enumerate(labels)}
+
+
+class Wording(NamedTuple):
+    question: str
+    answer: str
+    options: tuple[str, ...] = ()
+    turns: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        question: str,
+        answer: str,
+        options: Iterable[str] | None = None,
+        turns: Iterable[Sequence[str]] | None = None,
+    ) -> "Wording":
+        """From what a row or JSON holds."""
+        return cls(question, answer, tuple(options or ()), tuple((one[0], one[1]) for one in turns or ()))
+
+    def as_columns(self) -> dict[str, Any]:
+        turns = [list(turn) for turn in self.turns]
+        return {**self._asdict(), "options": list(self.options) or None, "turns": turns or None}
+
+    @property
+    def prompt(self) -> str:
+        """The question, with its options unless it lists them itself."""
+        if not self.options or split_options(self.question)[1]:
+            return self.question
+        return "\n".join([self.question, *(f"{a}. {b}" for a, b in zip(LETTERS, self.options, strict=False))])
+
+
+def split_options(text: str) -> tuple[str, tuple[str, ...]]:
+    """What comes before the options that a text lists, and those options. There must be two in a row."""
+    best: list[re.Match[str]] = []
+    run: list[re.Match[str]] = []
+    labels = ""
+    for mark in _MARK.finditer(text):
+        label = mark[1] or mark[2]
+        if run and label == labels[len(run) : len(run) + 1]:
+            run.append(mark)
+        elif _POSITION[label] == 0 and len(run) < 2:
+            run, labels = [mark], next(one for one in _LABELS if one[0] == label)
+        if len(run) > len(best):
+            best = run
+    if len(best) < 2:
+        return text, ()
+    ends = [mark.start() for mark in best[1:]] + [len(text)]
+    options = (text[mark.end() : end].partition("\n")[0] for mark, end in zip(best, ends, strict=True))
+    return text[: best[0].start()].rstrip(), tuple(option.strip(" \t\r,;，、") for option in options)
+
+
+def split_label(text: str) -> tuple[int | None, str]:
+    """The position that a leading label such as "B)" names, and the rest of the text."""
+    found = _LEADING.match(text)
+    return (_POSITION[found[1]], text[found.end() :]) if found else (None, text)
