@@ -16,10 +16,10 @@ from curatorium.core.storage import appearing_whole
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         name = f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg"
         with appearing_whole(Path(self.data_folder_out, name)) as partial:
-            partial.write_text(dumps(message), encoding="utf-8")
+            partial.write_text(dumps(payload), encoding="utf-8")
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for message in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):

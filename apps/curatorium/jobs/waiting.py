@@ -1,6 +1,7 @@
 """How a command waits for a job: with a progress bar, and doing the work itself if no worker will."""
 
 import time
+from contextlib import suppress
 
 from tqdm import tqdm
 
@@ -18,11 +19,16 @@ def wait_for(job: Job, label: str, here: bool = False) -> None:
         def show() -> Job:
             now = Job.objects.get(pk=job.pk)
             bar.total = now.total
+            bar.set_postfix_str(now.warning.rpartition("\n")[2][:90], refresh=False)
             bar.update(now.done - bar.n)
             return now
 
+        def show_meanwhile() -> None:
+            with suppress(Job.DoesNotExist):  # made in a transaction that this thread cannot see into
+                show()
+
         try:
-            with beating(show):
+            with beating(show_meanwhile):
                 while (now := show()).is_running:
                     lease = take(free_chunks_of(job)) if here or lacks_worker(now) else None
                     if lease:

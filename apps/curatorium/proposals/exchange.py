@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from curatorium.core.errors import Refused
 from curatorium.proposals.models import Proposal
 from curatorium.terms.text import storable
 
+_SHAPE = "The format has one whole proposal on each line."
+
 
 @dataclass(frozen=True)
 class Line:
@@ -20,10 +23,6 @@ class Line:
     external_id: str = ""
     proposal: Proposal | None = None  # unsaved, and without its run and object
     fault: str = ""
-
-
-class _Digits(str):
-    """A JSON number as it was typed, so that the id 1990.10 keeps its zero."""
 
 
 def proposal_line(proposal: Proposal) -> dict[str, Any]:
@@ -51,18 +50,23 @@ def read_lines(path: Path) -> Iterator[Line]:
 def _read_line(number: int, text: str) -> Line:
     try:
         text.encode()
-        row = json.loads(text, parse_float=_Digits, parse_int=_Digits, parse_constant=_Digits)
+        # Numbers stay as typed, so that the id 1990.10 keeps its zero. NaN is how pandas writes a gap.
+        row = json.loads(text, parse_float=str, parse_int=str, parse_constant=_constant)
         if not isinstance(row, dict):
-            raise Refused("It is not a JSON object. The format has one proposal on each line.")
+            raise Refused(f"It is not a JSON object. {_SHAPE}")
         if not (external_id := _text(row, "external_id")):
             raise Refused("It has no external_id.")
         return Line(number, external_id, _proposal(row))
     except UnicodeError:
         return Line(number, fault="It is not UTF-8.")
     except (ValueError, RecursionError) as error:
-        return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}).")
+        return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}). {_SHAPE}")
     except Refused as refusal:
         return Line(number, fault=str(refusal))
+
+
+def _constant(name: str) -> float | None:
+    return None if name == "NaN" else float(name)
 
 
 def _proposal(row: dict[str, Any]) -> Proposal:
@@ -91,6 +95,7 @@ def _confidence(row: dict[str, Any]) -> float | None:
     given = row.get("confidence")
     if given is None:
         return None
-    if not (isinstance(given, _Digits) and 0 <= float(given) <= 1):
-        raise Refused("Its confidence is not a number from 0 to 1.")
-    return float(given)
+    with suppress(ValueError):
+        if isinstance(given, str) and 0 <= float(given) <= 1:
+            return float(given)
+    raise Refused("Its confidence is not a number from 0 to 1.")

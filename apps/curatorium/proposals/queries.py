@@ -7,6 +7,7 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import Page, page_of
+from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.proposals.models import Proposal, Run
 from curatorium.terms.text import storable
 
@@ -18,7 +19,8 @@ def proposable(objects: QuerySet[Object]) -> QuerySet[Object]:
 
 
 def runs_of(user: User | None) -> QuerySet[Run]:
-    return open_to(user, Run.objects.select_related("collection", "job"))
+    """Those of models. What an import offers for review is kept as a run too, and is left out."""
+    return open_to(user, Run.objects.exclude(task=SOURCE_TASK).select_related("collection", "job"))
 
 
 def find_run(user: User | None, number_or_name: str) -> Run:

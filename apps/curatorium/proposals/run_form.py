@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import active_fields
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import collections_of
 from curatorium.proposals.actions import start_run
 from curatorium.proposals.models import Profile, Run
@@ -19,7 +19,7 @@ MOST_COUNTED = 10_000
 
 
 class RunForm(forms.Form):
-    collection = forms.ModelChoiceField(None, to_field_name="name", empty_label=None)
+    collection = forms.ModelChoiceField(Collection.objects.none(), to_field_name="name", empty_label=None)
     q = forms.CharField(
         label="With the words", required=False, max_length=300, widget=forms.TextInput({"dir": "auto"})
     )
@@ -41,7 +41,7 @@ class RunForm(forms.Form):
     )
     memory = forms.BooleanField(label="Draw on similar catalogued objects", required=False, initial=True)
     memory_from = forms.ModelChoiceField(
-        None,
+        Collection.objects.none(),
         label="Similar objects from",
         to_field_name="name",
         required=False,
