@@ -42,7 +42,8 @@ def examples_of(decisions: QuerySet[Decision]) -> defaultdict[str, list[Example]
     found: defaultdict[str, list[Example]] = defaultdict(list)
     for pk, obj, field, value, result, proposed, unstyled in rows:
         # Where nothing was proposed, it is the catalogue that was corrected.
-        shown = proposed or (edited[result["retired"][0]] if len(result["retired"]) == 1 else "")
+        one_for_one = len(result["retired"]) == len(result["standing"]) == 1
+        shown = proposed or (edited[result["retired"][0]] if one_for_one else "")
         found[field].append(Example(pk, obj, shown, value, str(unstyled or "")))
     return found
 

@@ -21,6 +21,7 @@ class Standing:
     lesson: Lesson
     state: State
     testimony: list[Testimony]  # newest first
+    most_heard = _LATEST_OF_EACH
 
     @property
     def corrections(self) -> list[Testimony]:
@@ -33,10 +34,6 @@ class Standing:
     @property
     def against(self) -> list[Testimony]:
         return [one for one in self.testimony if one.says == Says.AGAINST]
-
-    @property
-    def is_capped(self) -> bool:
-        return max(len(self.corrections), len(self.upheld), len(self.against)) >= _LATEST_OF_EACH
 
 
 def standings(user: User | None, lessons: QuerySet[Lesson] | None = None) -> list[Standing]:
@@ -69,7 +66,14 @@ def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimo
         latest.filter(place__lte=_LATEST_OF_EACH)
         .select_related("decision__object", "decision__submission__user")
         .only(
-            *("lesson", "says", "shown", "decision__value", "decision__submission__created"),
+            *(
+                "lesson",
+                "says",
+                "shown",
+                "decision__value",
+                "decision__proposal",
+                "decision__submission__created",
+            ),
             *("decision__submission__user__username", *(f"decision__object__{name}" for name in of_object)),
         )
         .order_by("-decision_id")

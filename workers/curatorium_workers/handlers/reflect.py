@@ -1,0 +1,44 @@
+"""The judge's language model looks for lessons that the patterns missed."""
+
+from pathlib import PurePath
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.queries import open_to
+from curatorium.core.errors import Refused
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.lessons.actions import REFLECT
+from curatorium.lessons.drawing import catch_up, known_rules, record
+from curatorium.lessons.examples import latest_examples, teaching_decisions
+from curatorium.lessons.models import Lesson
+from curatorium.lessons.style.reflection import ANSWER_START, reflect
+from curatorium_workers.engines.base import Engine, Request
+from curatorium_workers.loaded import engine_for
+from curatorium_workers.verdicts import judge_spec
+
+
+def replies_of(engine: Engine, questions: list[str]) -> list[str]:
+    replies = engine.answer(
+        [Request(one, answer_start=ANSWER_START, max_tokens=32, stop=("\n",)) for one in questions]
+    )
+    if error := next((reply.error for reply in replies if reply.error), ""):
+        raise Refused(f"The model failed to answer: {error}")
+    return [reply.text for reply in replies]
+
+
+@handles(REFLECT)
+def reflect_on_corrections(lease: Lease) -> None:
+    catch_up()
+    spec, asked, kept = judge_spec(), [], 0
+    decisions = open_to(lease.job.started_by, teaching_decisions(), "object__collection")
+
+    def ask(questions: list[str]) -> list[str]:
+        asked.extend(questions)
+        return replies_of(engine_for(spec), questions)
+
+    for done, field in enumerate(FIELDS, 1):
+        rules = reflect(field, latest_examples(decisions, field), known_rules(field), ask)
+        examples = latest_examples(teaching_decisions(), field) if rules else []
+        kept += len(rules)
+        with lease.checkpoint(done=done, total=len(FIELDS), params={"asked": len(asked), "kept": kept}):
+            record(field, rules, examples, Lesson.Origin.REFLECTION, PurePath(spec.model).name)

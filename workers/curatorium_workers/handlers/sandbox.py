@@ -1,0 +1,119 @@
+"""A trial in the sandbox. Beside its report it writes only to the caches of replies and embeddings."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import PurePath
+
+from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
+from curatorium.catalog.queries import current_claims
+from curatorium.core.batches import batches
+from curatorium.core.errors import Refused
+from curatorium.core.pictures import UnreadableImage
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.lessons.actions import SANDBOX
+from curatorium.lessons.models import Trial
+from curatorium.lessons.sandbox.episodes import Course, teach
+from curatorium.lessons.sandbox.languages import LANGUAGES
+from curatorium.lessons.sandbox.subjects import FIELDS, Sight, Subject
+from curatorium.memory.advising import prior_of
+from curatorium.memory.models import Encoder
+from curatorium.memory.precedents import SAME_PHOTOGRAPH
+from curatorium.memory.vectors import vectors_of
+from curatorium.proposals.answers import read_answer
+from curatorium.proposals.models import Profile
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.proposals.prompts import field_prompt
+from curatorium.proposals.queries import proposable
+from curatorium.terms.dates import YearRange, describe_years
+from curatorium.terms.text import storable
+from curatorium_workers import recall
+from curatorium_workers.engines.base import Engine
+from curatorium_workers.handlers.propose import field_request
+from curatorium_workers.loaded import engine_for, spec_of
+
+_OBJECTS_PER_CALL = 16
+
+
+@handles(SANDBOX)
+def sandbox(lease: Lease) -> None:
+    params = lease.job.params
+    spec = spec_of(ModelChoice(params["engine"], Profile.objects.filter(pk=params["profile"]).first()))
+    chosen = params["taught"] + params["unseen"]
+    lease.report(done=0, total=len(chosen) + len(LANGUAGES))
+    engine, encoder, subjects = engine_for(spec), recall.choose_encoder(), {}
+    for at, batch in enumerate(batches(chosen, _OBJECTS_PER_CALL)):
+        subjects |= _subjects(lease, engine, encoder, batch)
+        lease.report(done=at * _OBJECTS_PER_CALL + len(batch))
+    unseen = [subjects[pk] for pk in params["unseen"] if pk in subjects]
+    taught = [
+        subjects[pk] for pk in params["taught"] if pk in subjects and not _is_copy(subjects[pk], unseen)
+    ]
+    if not taught or not any(one.sight.answers for one in unseen):
+        raise Refused("The model answered about too few objects for anything to be measured.")
+    prior = prior_of(spec.model)
+    course = Course(list(batches(taught, params["plan"]["objects_per_episode"])), unseen, prior)
+    languages = []
+    for language in LANGUAGES:
+        languages.append(teach(course, language))
+        lease.report(done=len(chosen) + len(languages))
+    report = {
+        "model": PurePath(spec.model).name,
+        "encoder": PurePath(encoder.name).name,
+        "episodes": len(course.episodes),
+        "taught": len(taught),
+        "unseen": len(unseen),
+        "of_unseen_types": len(course.of_unseen_types),
+        "left_out": len(chosen) - len(taught) - len(unseen),
+        "languages": languages,
+    }
+    with lease.checkpoint():
+        Trial.objects.filter(job=lease.job).update(report=report)
+
+
+def _is_copy(subject: Subject, others: Sequence[Subject]) -> bool:
+    return any(subject.sight.vector @ other.sight.vector >= SAME_PHOTOGRAPH for other in others)
+
+
+def _subjects(lease: Lease, engine: Engine, encoder: Encoder, ids: Sequence[int]) -> dict[int, Subject]:
+    """Without those that were withheld meanwhile, or that a model failed on."""
+    objects = proposable(Object.objects.filter(pk__in=ids)).select_related("cover")
+    list(recall.embed_missing(lease, encoder, objects))
+    vectors = vectors_of(encoder, [obj.cover_id for obj in objects if obj.cover_id])
+    claims, subjects = current_claims(ids), {}
+    for obj, answers in _answers(engine, [obj for obj in objects if obj.cover_id in vectors]).items():
+        assert obj.cover_id
+        makers = [claim.wording for claim in claims[obj.pk]["creator"] if not claim.machine_made]
+        facts, year = {"creator": makers[0] if makers else "", "origin": obj.country}, None
+        if obj.year_begin is not None and obj.year_end is not None:
+            facts["period"] = describe_years(YearRange(obj.year_begin, obj.year_end))
+            year = (obj.year_begin + obj.year_end) // 2
+        subjects[obj.pk] = Subject(
+            Sight(obj.pk, vectors[obj.cover_id], answers), facts, obj.object_type, year
+        )
+    return subjects
+
+
+def _answers(engine: Engine, objects: Sequence[Object]) -> dict[Object, dict[str, str]]:
+    requests = {}
+    for obj in objects:
+        assert obj.cover
+        try:
+            image = model_input(obj.cover)
+        except (UnreadableImage, FileNotFoundError):
+            continue
+        for field in FIELDS:
+            requests[obj, field] = replace(field_request(asdict(field_prompt(field))), image=image)
+    replies = dict(zip(requests, engine.answer(list(requests.values())), strict=True))
+    failed = {obj for (obj, _), reply in replies.items() if reply.error}
+    if failed and len(failed) == len(objects) > 1:
+        raise Refused(
+            f"The model failed to answer: {next(one.error for one in replies.values() if one.error)}"
+        )
+    answers: dict[Object, dict[str, str]] = {obj: {} for obj, _ in replies if obj not in failed}
+    for (obj, field), reply in replies.items():
+        value = read_answer(field, storable(reply.text), reply.token_logprobs, reply.truncated).value
+        if value and obj not in failed:
+            answers[obj][field] = value
+    return answers
