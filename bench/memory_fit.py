@@ -15,13 +15,14 @@ from bench.memory_sample import MEASURES, MUSEUM, Row, calibration_error, museum
 from curatorium.core.pictures import open_picture
 from curatorium.memory.encoders import DEFAULT_ENCODERS
 from curatorium.memory.voting.confidence import CURVES_FILE, features
-from curatorium.memory.voting.ladders import Ladder, Tier, Value, ladders_of, peer_fields
+from curatorium.memory.voting.ladders import Tier, Value, ladders_of, peer_fields
 from curatorium.memory.voting.tally import Ballot, Tally
 from curatorium.memory.voting.vote import vote
 from curatorium.memory.voting.weights import NEIGHBOURS, Vectors, kernel_weights
 from curatorium.terms.dates import YearRange
 
 FIELDS = ("title", "creator", "culture", "origin", "period")
+PLACES = ("culture", "origin")
 MEMORY_SIZES = (1, 3, 10, 30, 100, 300, 1000)
 
 
@@ -36,7 +37,7 @@ def elections(field: str, rows: list[Row], vectors: Vectors, size: int) -> Itera
     ladders = [ladders_of(field, one) for one in values]
     peers = np.flatnonzero([any(peer in one for peer in peer_fields(field)) for one in values])
     for at, row in enumerate(rows):
-        if field in values[at]:
+        if field in values[at] or (field in PLACES and at in peers):
             known = random.permutation(peers[peers != at])[:size]
             near = known[np.argsort(-(vectors @ vectors[at])[known])[:NEIGHBOURS]]
             weights = kernel_weights(vectors[at], vectors[near])
@@ -46,14 +47,18 @@ def elections(field: str, rows: list[Row], vectors: Vectors, size: int) -> Itera
 def cases(field: str, row: Row, ballots: list[Ballot]) -> Iterator[tuple[Tier, float, bool]]:
     """Tier, support and truth of the answers among which a vote chooses: the likeliest of each width."""
     tally = Tally(ballots)
-    truth = {rung for ladder in ladders_of(field, values_of(row)) for rung in ladder.rungs}
+    # Either field tells the region. Without that, only departments that fill this field would count.
+    sources = PLACES if field in PLACES else (field,)
+    truth = {rung for one in sources for ladder in ladders_of(one, values_of(row)) for rung in ladder.rungs}
     for main in tally.candidates()[:1]:
-        ladder: Ladder = tally.ladder(main)
+        ladder = tally.ladder(main)
         if field not in MEASURES:
             yield Tier.MAIN, tally.support(main), main in truth
         elif expected := reference(field, row):
             yield Tier.MAIN, tally.support(main), strict_form(field, tally.wording(main)) == expected
-        rungs = sorted([*ladder.details, *ladder.broader], key=tally.support)
+        rungs = sorted(
+            [*(ladder.details if field in values_of(row) else ()), *ladder.broader], key=tally.support
+        )
         for rung in {
             (rung.tier, rung.width if rung.tier is Tier.BROAD else 0): rung for rung in rungs
         }.values():

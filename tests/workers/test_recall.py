@@ -7,7 +7,7 @@ from curatorium.jobs.models import Queue
 from curatorium.jobs.working import work
 from curatorium.memory.encoders import DEFAULT_ENCODERS
 from curatorium.memory.vectors import encoder_in_use
-from curatorium.proposals.actions import start_run
+from curatorium.proposals.actions import OBJECTS_PER_CHUNK, start_run
 from curatorium.proposals.profiles import choose_model
 from curatorium_workers import recall
 from curatorium_workers.engines.base import EngineUnavailable
@@ -43,12 +43,12 @@ def test_each_image_is_embedded_once_and_a_withheld_one_never(museum, embedder):
 
 
 def test_an_object_catalogued_during_a_run_counts_for_the_rest_of_it():
-    museum = collect({f"{n}": ("jar", {"title": "Jar"}) for n in range(9)})
+    museum = collect({f"{n}": ("jar", {"title": "Jar"}) for n in range(OBJECTS_PER_CHUNK + 1)})
     run = start_run(museum, museum.holdings.all(), choose_model(), None)
     work(take(free_chunks(Queue.MODELS)))
     collect({outside_test("late"): ("jar", {"origin": "Peru"})})
     work_off()
-    assert "Peru" in offered(run, "8") - offered(run, "0")
+    assert "Peru" in offered(run, str(OBJECTS_PER_CHUNK)) - offered(run, "0")
 
 
 def test_the_smaller_default_serves_where_the_first_cannot_be_had(museum, only):
@@ -64,13 +64,13 @@ def test_without_any_encoder_a_run_goes_on_and_says_so(museum, only):
 
 
 def test_a_run_that_began_with_memory_stops_rather_than_lose_it(only):
-    museum = collect({f"{n}": ("jar", {}) for n in range(9)})
+    museum = collect({f"{n}": ("jar", {}) for n in range(OBJECTS_PER_CHUNK + 1)})
     run = start_run(museum, museum.holdings.all(), choose_model(), None)
     work(take(free_chunks(Queue.MODELS)))
     only()
     work_off()
     run.refresh_from_db()
-    assert (run.memory, run.job.state, run.proposals.count()) == (True, "failed", 40)
+    assert (run.memory, run.job.state, run.proposals.count()) == (True, "failed", 5 * OBJECTS_PER_CHUNK)
 
 
 def test_changing_the_encoder(museum, embedder, only):

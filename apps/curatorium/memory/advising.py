@@ -49,7 +49,7 @@ def _rewrite(proposal: Proposal, outcome: Outcome, catalogued: Catalogued) -> No
     proposal.value, proposal.best_guess = shown.wording if shown else "", best.wording
     proposal.confidence = round((shown or best).confidence, 4)
     proposal.alternatives = [offer.wording for offer in outcome.alternatives]
-    proposal.note = "" if shown else "No answer is likely enough."
+    proposal.note = "" if shown else "Too unsure."
     proposal.evidence |= {
         "shown": described(shown) if shown else None,
         "broadened": outcome.is_broadened,

@@ -55,8 +55,8 @@ def vote(
     detail = count.narrowest_safe(ladder.details)
     # "8th–9th century" may be safe to show, yet it is less specific than a century.
     best_guess = count.offer(detail) if detail and detail.width <= ladder.main.width else main
-    # The likeliest country need not lie in the likeliest region.
-    broader = list(dict.fromkeys(rung for one in ranked for rung in count.ladder(one).broader))
+    # A model may know regions well, though its country never leads.
+    broader = (*ladder.broader, *(answer.ladder.broader if answer else ()))
     safe = detail or count.narrowest_safe([ladder.main]) or count.narrowest_safe(broader)
     shown = count.offer(safe) if safe else None
     if sum(bool(ballot.ladders) for ballot in ballots) < ENOUGH_PRECEDENTS:
