@@ -1,42 +1,168 @@
-// The review page's keys. Each presses the control that names it in data-key.
-const fields = [...document.querySelectorAll(".field")];
-let here = null;
+// The review desk: moving between fields, saving in the background, and having the next object ready.
+import { startCorrecting, steerTerms } from "./review-corrections.js";
+import { draftKey, keepDraft, pointToOtherDraft, restoreDraft } from "./review-drafts.js";
+import { isTyping } from "./review-keys.js";
 
-function mark(field) {
-  here?.classList.remove("here");
-  here = field;
-  here.classList.add("here");
+const RENEW_AFTER_MS = 5 * 60 * 1000;
+const GIVE_UP_AFTER_MS = 20 * 1000;
+const one = (selector) => document.querySelector(selector);
+const fields = () => [...document.querySelectorAll(".field")];
+const chosenIn = (field) => field.querySelector("[type=radio]:checked");
+const undecided = () => fields().filter((field) => "open" in field.dataset && !chosenIn(field));
+const parse = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
+let ahead = null;
+let renewed = 0;
+
+function post(url, body) {
+  // From the cookie, since signing in again in another tab changes the token.
+  const token = /(?:^|; )csrftoken=([^;]+)/.exec(document.cookie)?.[1];
+  if (token) body?.delete("csrfmiddlewaretoken");
+  const headers = { Accept: "application/json", "X-CSRFToken": token ?? "" };
+  return fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(GIVE_UP_AFTER_MS) });
+}
+
+function loadAhead() {
+  renewed = Date.now();
+  const loading = post(one(".desk").dataset.ahead).then(parse);
+  loading.then((page) => {
+    const source = page.querySelector(".plate img")?.getAttribute("src");
+    if (source) new Image().src = source;
+  }, () => {});
+  ahead = loading.catch(() => null);
+}
+
+function showOutcome(field) {
+  const chosen = chosenIn(field);
+  field.querySelector(".outcome").textContent = chosen ? `✓ ${chosen.dataset.outcome}` : "";
+  field.querySelector(".taken")?.remove();
+  const offered = chosen?.parentElement.querySelector("bdi");
+  if (!offered) return;
+  const taken = Object.assign(document.createElement("p"), { className: "taken" });
+  taken.append("→ ", offered.cloneNode(true));
+  field.querySelector(".sides").children[2].append(taken);
+}
+
+function arrive() {
+  const desk = one(".desk");
+  if (!("refused" in one("#sheet").dataset)) restoreDraft(desk);
+  pointToOtherDraft(desk);
+  fields().forEach(showOutcome);
+  scrollTo(0, 0);
+  const corrected = fields().find((field) => chosenIn(field)?.value === "correct");
+  (corrected ?? undecided()[0] ?? fields()[0])?.focus({ preventScroll: true });
+  loadAhead();
+}
+
+function turnTo(page, url) {
+  one("main").replaceWith(page.querySelector("main"));
+  document.title = page.title;
+  history.replaceState(null, "", url);
+  arrive();
+}
+
+async function goOn({ said, next, stamp, undo }) {
+  let page = await ahead;
+  if (!stamp || page?.querySelector(".desk")?.dataset.stamp !== stamp) page = stamp && (await fetch(next).then(parse, () => null));
+  if (!page?.querySelector(".desk")) return location.assign(next);
+  turnTo(page, next);
+  one("#said").textContent = said;
+  one("[form=undo]").hidden = !undo;
+  if (undo) one("#undo").action = undo;
+}
+
+async function save(sheet, button) {
+  const desk = one(".desk");
+  const url = sheet.getAttribute("action");
+  keepDraft(desk);
+  // The preload reserves too, and must not cross with the save.
+  const body = new FormData(sheet, button);
+  await ahead;
+  const reply = await post(url, body).catch(() => null);
+  const isSignedOut = reply && (reply.redirected || reply.status === 403);
+  if (reply?.ok && !isSignedOut) {
+    if (!["skip", "flag"].includes(button?.name)) localStorage.removeItem(draftKey(desk));
+    return goOn(await reply.json());
+  }
+  const page = reply && !isSignedOut && (await parse(reply));
+  if (page && page.querySelector(".desk")) return turnTo(page, url);
+  sheet.querySelector("dialog").close();
+  one("#unsent").hidden = isSignedOut;
+  one("#signed-out").hidden = !isSignedOut;
+  sheet.dataset.sent = "";
+  sheet.removeAttribute("aria-busy");
+}
+
+function changed() {
+  const sheet = one("#sheet");
+  if ("sent" in sheet.dataset) {
+    // The save that went unanswered may have arrived, and its key would swallow what has been typed since.
+    sheet.elements.request_key.value += "+";
+    delete sheet.dataset.sent;
+  }
+  fields().forEach(showOutcome);
+  keepDraft(one(".desk"));
+  if (Date.now() - renewed > RENEW_AFTER_MS) loadAhead();
 }
 
 function move(by) {
-  const field = fields[fields.indexOf(here) + by] ?? here;
-  field?.focus();
+  (fields()[fields().indexOf(one(".here")) + by] ?? one(".here"))?.focus();
 }
 
-for (const field of fields) {
-  field.addEventListener("focusin", () => mark(field));
-  field.querySelector('[value="correct"]').addEventListener("click", () => field.querySelector(".correction").focus());
+function finishTyping() {
+  const open = undecided();
+  const below = open.find((field) => fields().indexOf(field) > fields().indexOf(one(".here")));
+  if (open.length) (below ?? open[0]).focus();
+  else one('[data-key="Enter"]').click();
 }
-fields[0]?.focus({ preventScroll: true });
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typing = event.target.matches(".correction");
-  const step = { ArrowDown: 1, ArrowUp: -1, Escape: 0 }[event.key];
-  if (step !== undefined) {
-    event.preventDefault();
-    return move(step);
-  }
-  if (typing || event.repeat || (event.key === "Enter" && event.target.closest("a, button, summary"))) return;
-  // By Shift and not by case, so that Caps Lock cannot turn one acceptance into all.
-  const key = event.key.length > 1 ? event.key : event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
-  const named = `[data-key="${CSS.escape(key)}"]`;
-  const control = here?.querySelector(named) ?? document.querySelector(`button${named}`);
-  if (!control) return;
-  event.preventDefault();
-  control.click();
-  if (control.type === "radio" && control.value !== "correct") move(1);
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const { key, target } = event;
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const use = (act) => (event.preventDefault(), event.repeat && key === "Enter" ? null : act());
+    // While a save is under way, a key would land on an object that is about to leave.
+    if (one("#sheet").hasAttribute("aria-busy")) return key.length === 1 || key === "Enter" ? event.preventDefault() : null;
+    if (target.closest("dialog")) return key === "Enter" && isTyping(target) ? use(() => one("[name=flag]").click()) : null;
+    if (target.matches(".correction") && steerTerms(target, key)) return event.preventDefault();
+    if (target.list && key.startsWith("Arrow")) return;
+    const step = { ArrowDown: 1, ArrowUp: -1, Escape: 0 }[key];
+    if (step !== undefined && !target.closest(".masthead")) return use(() => move(step));
+    if (isTyping(target)) return key === "Enter" ? use(finishTyping) : null;
+    const chosen = one(".here") && chosenIn(one(".here"));
+    if ((key === "Backspace" || key === "Delete") && chosen) use(() => ((chosen.checked = false), changed()));
+  },
+  { capture: true },
+);
+
+document.addEventListener("focusin", ({ target }) => {
+  const field = target.closest(".field");
+  if (field) for (const each of fields()) each.classList.toggle("here", each === field);
 });
 
-const waiting = document.querySelector("[data-reload-in]");
-if (waiting) setTimeout(() => location.reload(), waiting.dataset.reloadIn * 1000);
+document.addEventListener("click", ({ target }) => {
+  if (target.matches('.field [value="correct"]')) startCorrecting(target.closest(".field").querySelector(".correcting"));
+  document.getElementById(target.closest("[data-opens]")?.dataset.opens)?.showModal();
+  if (target.closest("[data-closes]")) target.closest("dialog").close();
+});
+
+document.addEventListener("pressed", ({ target }) => {
+  if (target.type === "radio" && target.value !== "correct") move(1);
+});
+
+for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest("#sheet") && changed());
+
+document.addEventListener("submit", (event) => {
+  const sheet = event.target;
+  if (sheet.id !== "sheet") return;
+  event.preventDefault();
+  if (sheet.hasAttribute("aria-busy")) return;
+  if (!event.submitter?.name && !fields().some(chosenIn)) {
+    one("#said").textContent = "Nothing is chosen yet. Press ? for the keys.";
+    return;
+  }
+  sheet.setAttribute("aria-busy", true);
+  save(sheet, event.submitter);
+});
+
+arrive();

@@ -18,7 +18,8 @@ def test_a_correction_reaches_the_training_file_and_the_score(open_page, run, ad
     for key in ("k", "c"):  # keep the maker, and correct the origin
         page.keyboard.press(key)
     page.keyboard.type("Kraków <b>")
-    page.keyboard.press("Enter")
+    for _ in ("finish typing", "save"):
+        page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Moon jar")
 
     page.goto("/scores/")

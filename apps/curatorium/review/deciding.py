@@ -19,6 +19,7 @@ from curatorium.review.statements import Statement
 from curatorium.review.states import settle_items
 from curatorium.review.waking import wake_policy
 from curatorium.terms.text import storable
+from curatorium.vqa.facts import fact_changed
 
 __all__ = ["Action", "Choice", "Sheet", "Statement", "decide"]
 
@@ -83,9 +84,14 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
-        Decision.objects.bulk_create(_decisions(submission, obj, sheet))
+        decisions = Decision.objects.bulk_create(_decisions(submission, obj, sheet))
         save_changed(obj)
+        fact_changed(obj, changed_fields(decisions))
     settle_items(sheet.item for sheet in sheets if sheet.item)
+
+
+def changed_fields(decisions: Iterable[Decision]) -> list[str]:
+    return [one.field for one in decisions if one.result["added"] or one.result["retired"]]
 
 
 def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decision]:

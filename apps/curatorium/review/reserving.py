@@ -52,6 +52,8 @@ def reserve(user: User, item: Item, ahead: bool = False) -> None:
 def hold(user: User, item: Item) -> bool:
     """Reserve an item that the person has open, or renew that. False where a colleague is at work on it."""
     now = timezone.now()
+    if item.state in (Item.State.DONE, Item.State.MACHINE) and item.reserved_by_id != user.pk:
+        return True  # looking at finished work keeps nobody from it
     free = Q(reserved_by=user) | Q(reserved_until=None) | Q(reserved_until__lte=now) | Q(reserved_ahead=True)
     mine = Item.objects.filter(free, pk=item.pk)
     return bool(mine.update(reserved_by=user, reserved_until=now + RESERVATION, reserved_ahead=False))

@@ -10,10 +10,11 @@ from curatorium.catalog.claims import Change, reverse
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.summaries import save_changed
 from curatorium.core.errors import Refused, Stale
-from curatorium.review.deciding import lock_objects, objects_in
+from curatorium.review.deciding import changed_fields, lock_objects, objects_in
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import standing_decisions
 from curatorium.review.states import settle_items
+from curatorium.vqa.facts import fact_changed
 
 
 @transaction.atomic
@@ -39,6 +40,7 @@ def undo(user: User, submission: Submission) -> Submission:
         _retire_withdrawn(decision)
     for pk in {decision.object_id for decision in decisions}:
         save_changed(objects[pk])
+        fact_changed(objects[pk], changed_fields(one for one in decisions if one.object_id == pk))
     flagged = [item.pk for item in items if item.state == Item.State.FLAGGED]
     settle_items(items)
     Item.objects.filter(pk__in=flagged).exclude(state__in=["done", "machine"]).update(

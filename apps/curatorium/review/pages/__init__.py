@@ -1,0 +1,1 @@
+"""The review pages. Each module holds the views of one."""

@@ -1,0 +1,70 @@
+"""Bulk review: the commonest proposals, and a grid of the objects that share one."""
+
+import uuid
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.catalog.fields import FIELDS
+from curatorium.core.errors import Refused, Stale
+from curatorium.core.numbers import as_id
+from curatorium.review import bulk
+from curatorium.review.models import Action
+from curatorium.review.pages.desk import items_asked_for
+from curatorium.review.queries import last_undoable
+
+_GROUPS_SHOWN = 40
+
+
+def _groups(request: SignedIn) -> bulk.Groups:
+    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")))
+
+
+@requires(May.REVIEW)
+@never_cache
+def groups(request: SignedIn) -> HttpResponse:
+    found = _groups(request)
+    largest = sorted(found.members.items(), key=lambda group: -len(group[1]))[:_GROUPS_SHOWN]
+    context = {
+        "groups": [
+            (FIELDS[field], value, len(ids), ids[0]) for (field, value), ids in largest if len(ids) > 1
+        ],
+        "after": found.after,
+        "window": bulk.WINDOW,
+        "last": last_undoable(request.user),
+    }
+    return render(request, "review/groups.html", context)
+
+
+@requires(May.REVIEW)
+@never_cache
+def grid(request: SignedIn, pk: int) -> HttpResponse:
+    """The objects that have the same proposal as proposal `pk`."""
+    refusal, ticked = None, [number for text in request.POST.getlist("proposal") if (number := as_id(text))]
+    if request.method == "POST":
+        versions = {one: as_id(request.POST.get(f"version-{one}")) or 0 for one in ticked}
+        try:
+            bulk.accept_together(request.user, request.POST.get("request_key", ""), versions)
+            messages.success(request, f"Accepted for {len(versions):,} object{'s' * (len(versions) > 1)}.")
+            return redirect(reverse("review:groups", query=request.GET))
+        except Refused as error:
+            refusal = error
+    example = next((row for _, row in bulk.rows_for(request.user, [pk])), None)
+    ids = _groups(request).members.get((example.field.name, example.proposal.value), []) if example else []
+    context = {
+        "example": example,
+        "cards": [
+            (item.object, row, row.proposal.pk in ticked if refusal else row.safe_action == Action.ACCEPT)
+            for item, row in bulk.rows_for(request.user, ids[: bulk.MOST_AT_ONCE])
+        ],
+        "more": max(0, len(ids) - bulk.MOST_AT_ONCE),
+        "request_key": uuid.uuid4().hex,
+        "refusal": refusal,
+    }
+    status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
+    return render(request, "review/grid.html", context, status=status)

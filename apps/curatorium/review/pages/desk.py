@@ -1,0 +1,230 @@
+"""The review page: one object at a time."""
+
+import uuid
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.catalog.queries import collections_of, current_claims, find_collection
+from curatorium.core.errors import Refused, Stale
+from curatorium.core.numbers import as_id
+from curatorium.jobs.models import Job
+from curatorium.proposals.queries import runs_of
+from curatorium.review import organising, queues, seconding
+from curatorium.review.deciding import Sheet, decide
+from curatorium.review.models import Decision, Item, Submission
+from curatorium.review.queries import items_of, last_undoable
+from curatorium.review.queue import own_contradictions
+from curatorium.review.reserving import hold
+from curatorium.review.rows import Row, choices_in, rows_of, typed_in
+from curatorium.review.statements import Statement
+from curatorium.review.suggesting import date_as_understood, terms_like
+from curatorium.review.undoing import undo
+from curatorium.terms.text import storable
+
+
+def items_asked_for(request: SignedIn) -> QuerySet[Item]:
+    items = items_of(request.user)
+    if name := request.GET.get("collection"):
+        items = items.filter(collection=find_collection(request.user, name))
+    if run := as_id(request.GET.get("run")):
+        items = items.filter(run=run)
+    return items
+
+
+def _url(request: SignedIn, name: str, *args: int) -> str:
+    """It stays in the same queue."""
+    return reverse(name, args=args, query=request.GET)
+
+
+def _next(request: SignedIn, after: Item | None = None) -> Item | None:
+    return queues.next_item(request.user, items_asked_for(request), request.GET.get("queue", ""), after)
+
+
+def _find(request: SignedIn, pk: int) -> Item:
+    return get_object_or_404(items_of(request.user).select_related("object", "run", "collection"), pk=pk)
+
+
+@requires(May.REVIEW)
+@never_cache
+def next_item(request: SignedIn) -> HttpResponse:
+    if item := _next(request):
+        return redirect(_url(request, "review:item", item.pk))
+    items, key = items_asked_for(request), request.GET.get("queue", "")
+    others = [
+        queues.QUEUES[other]
+        for other in ("all", "flagged", "disputes", "undecided", "skipped")
+        if other != key
+    ]
+    context = {
+        "queue": key and queues.find_queue(key),
+        "running": runs_of(request.user).filter(job__state=Job.State.RUNNING).first(),
+        "others": [queue for queue in others if queue.select(items, request.user).exists()],
+        "last": last_undoable(request.user),
+    }
+    return render(request, "review/empty.html", context)
+
+
+@requires(May.REVIEW)
+@never_cache
+def item(request: SignedIn, pk: int) -> HttpResponse:
+    item = _find(request, pk)
+    if request.method != "POST":
+        return _show(request, item)
+    try:
+        said = _act(request, item)
+    except Refused as refusal:
+        return _show(request, _find(request, pk), refusal)
+    if request.accepts("text/html"):
+        messages.success(request, said)
+        return redirect(_url(request, "review:next"))
+    following, last = _next(request), last_undoable(request.user)
+    return JsonResponse(
+        {
+            "said": said,
+            "next": _url(request, "review:item", following.pk) if following else _url(request, "review:next"),
+            "stamp": following and _stamp(following),
+            "undo": last and _url(request, "review:undo", last.pk),
+        }
+    )
+
+
+def _stamp(item: Item) -> str:
+    """Tells whether a preloaded page still shows the item as it is."""
+    return f"{item.pk} {item.object.version} {item.state} {item.second} {item.audit}"
+
+
+@requires(May.REVIEW)
+@require_POST
+def ahead(request: SignedIn, pk: int) -> HttpResponse:
+    """Renew the hold on this item, and give the page of the one after it."""
+    current = _find(request, pk)
+    hold(request.user, current)
+    following = _next(request, after=current)
+    return (
+        _show(request, _find(request, following.pk), preloading=True)
+        if following
+        else HttpResponse(status=204)
+    )
+
+
+def _act(request: SignedIn, item: Item) -> str:
+    user, form = request.user, request.POST
+    if "skip" in form:
+        organising.skip(user, item)
+        return "Skipped." if item.second else f"Skipped “{item.object}”."
+    if "flag" in form:
+        to = organising.reviewers().filter(pk=as_id(form.get("flag-to")) or 0).first()
+        organising.flag(user, item, to, form.get("flag-note", ""))
+        return f"Flagged “{item.object}” for {to or 'a colleague'}."
+    key, version, part = (
+        storable(form.get("request_key", "")),
+        as_id(form.get("version")) or 0,
+        form.get("part"),
+    )
+    if part == "third":
+        rulings = [
+            one.choice(
+                form.get(f"action-{one.field.name}", ""), typed_in(form, one.field.name) or [Statement("")]
+            )
+            for one in seconding.disputes_in(item)
+        ]
+        seconding.settle_disputes(user, key, item, version, rulings)
+        return f"Settled “{item.object}”."
+    choices = choices_in(rows_of(item, form, as_second=part == "second"), "accept_all" in form)
+    if part == "second":
+        seconding.give_opinion(user, key, item, choices)
+        return "Your second review is recorded."
+    decide(user, key, [Sheet(item.object_id, version, choices, item)])
+    return f"Saved “{item.object}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
+
+
+def _part(request: SignedIn, item: Item) -> str:
+    """Whether this person is the first, second or third to look at the item."""
+    alone = Item.objects.filter(pk=item.pk)
+    if item.second == Item.Second.WANTED and queues.to_second(alone, request.user).exists():
+        return "second"
+    if item.second == Item.Second.DISPUTED and queues.to_settle(alone, request.user).exists():
+        return "third"
+    return "first"
+
+
+def _show(
+    request: SignedIn, item: Item, refusal: Refused | None = None, preloading: bool = False
+) -> HttpResponse:
+    form, key = request.POST, request.GET.get("queue", "")
+    part = form.get("part") or _part(request, item)
+    context: dict[str, Any] = {
+        "item": item,
+        "object": item.object,
+        "part": part,
+        "stamp": _stamp(item),
+        "queue": key and queues.find_queue(key),
+        "request_key": uuid.uuid4().hex,
+        "refusal": refusal,
+        "is_stale": isinstance(refusal, Stale),
+        "is_taken": not (preloading or hold(request.user, item)),
+        "last": last_undoable(request.user),
+        "colleagues": organising.reviewers().exclude(pk=request.user.pk),
+        "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
+        "flag_note": form.get("flag-note", ""),
+    }
+    if part == "third":
+        context["disputes"] = [
+            (one, form.get(f"action-{one.field.name}", ""), typed_in(form, one.field.name))
+            for one in seconding.disputes_in(item)
+        ]
+    else:
+        context |= _sheet(item, rows_of(item, form, as_second=part == "second"), part)
+    if preloading:
+        context["messages"] = ()  # they are for the page that is being looked at
+    status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
+    return render(request, "review/item.html", context, status=status)
+
+
+def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
+    claims = current_claims([item.object_id])[item.object_id]
+    claims.update({row.field.name: row.claims for row in rows})
+    if part == "second":  # unsaved: the heading must not show a title that the first reviewer gave
+        item.object.title = next((claim.wording for claim in claims["title"]), "")
+    return {
+        "rows": rows,
+        "can_accept_all": any(row.safe_action for row in rows),
+        "contradictions": [] if item.hides_verdicts else own_contradictions(claims),
+    }
+
+
+@requires(May.REVIEW)
+@require_POST
+def undo_submission(request: SignedIn, pk: int) -> HttpResponse:
+    submission: Submission = get_object_or_404(request.user.submissions, pk=pk)
+    try:
+        undo(request.user, submission)
+    except Stale as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(_url(request, "review:next"))
+    messages.success(request, "Undone. The catalogue is as it was.")
+    made = submission.decisions.first() or submission.opinions.first()
+    if isinstance(made, Decision) and made.way == Decision.Way.BULK:
+        return redirect("review:groups")
+    if made and made.item_id:
+        return redirect(_url(request, "review:item", made.item_id))
+    return redirect("object", made.object_id) if isinstance(made, Decision) else redirect("review:next")
+
+
+@requires(May.REVIEW)
+def suggestions(request: SignedIn, pk: int) -> HttpResponse:
+    collection = get_object_or_404(collections_of(request.user), pk=pk)
+    field, typed = (storable(request.GET.get(name, "")) for name in ("field", "q"))
+    terms = [
+        {"wording": one.wording, "authority": one.authority} for one in terms_like(collection, field, typed)
+    ]
+    return JsonResponse({"terms": terms, "reading": date_as_understood(typed) if field == "period" else ""})

@@ -1,0 +1,124 @@
+"""The queues and who works on them; how far review has come, and how well reviewers agree."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.queries import collections_of, open_to
+from curatorium.core.numbers import as_id
+from curatorium.core.statistics import Share
+from curatorium.review import organising
+from curatorium.review.agreement import krippendorff_alpha
+from curatorium.review.house_rules import house_rules
+from curatorium.review.measuring import LATEST
+from curatorium.review.models import Assignment, NamedQueue, Stratum
+from curatorium.review.pages.desk import items_asked_for
+from curatorium.review.queries import standing_opinions
+from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, find_queue, queue_of
+
+_NAMED_SHOWN = 100
+
+
+@requires(May.REVIEW)
+def queues(request: SignedIn) -> HttpResponse:
+    user, items = request.user, items_asked_for(request)
+    assigned = defaultdict(list)
+    for one in Assignment.objects.select_related("user").order_by("pk"):
+        assigned[one.queue].append(one.user)
+    # The audit draws from everything. A selection is not looked into, so the page costs the same with many.
+    is_empty = {
+        key: not (EVERYTHING if one is AUDIT else one).select(items, user).exists()
+        for key, one in QUEUES.items()
+    }
+    named = NamedQueue.objects.select_related("made_by").order_by("-pk")[:_NAMED_SHOWN]
+    context = {
+        "queues": [
+            (one, assigned[one.key], is_empty.get(one.key))
+            for one in (*QUEUES.values(), *map(queue_of, named))
+        ],
+        "people": list(organising.reviewers()),
+        "collections": list(collections_of(user)),
+    }
+    return render(request, "review/queues.html", context)
+
+
+@requires(May.REVIEW)
+@require_POST
+def assign(request: SignedIn, key: str) -> HttpResponse:
+    queue = find_queue(key)
+    people = list(
+        organising.reviewers().filter(pk__in=[*filter(None, map(as_id, request.POST.getlist("person")))])
+    )
+    organising.assign(request.user, queue, people)
+    messages.success(request, f"“{queue.label}” is assigned to {', '.join(map(str, people)) or 'nobody'}.")
+    return redirect("review:queues")
+
+
+@requires(May.REVIEW)
+@require_POST
+def remove(request: SignedIn, pk: int) -> HttpResponse:
+    organising.remove_queue(request.user, get_object_or_404(NamedQueue, pk=pk))
+    messages.success(request, "The queue is removed. Its objects and decisions are untouched.")
+    return redirect("review:queues")
+
+
+@requires(May.REVIEW)
+def progress(request: SignedIn) -> HttpResponse:
+    strata = list(open_to(request.user, Stratum.objects.filter(total__gt=0).select_related("collection")))
+    opinions = (
+        open_to(request.user, standing_opinions(), "item__collection")
+        .exclude(first_view="")
+        .exclude(second_view="")
+    )
+    pairs = defaultdict(list)
+    for field, *views in opinions.order_by("-pk").values_list("first__field", "first_view", "second_view")[
+        :LATEST
+    ]:
+        pairs[FIELDS[field].label].append(views)
+    if len(pairs) > 1:
+        pairs["All fields"] = [pair for listed in pairs.values() for pair in listed]
+    context = {
+        "overall": _sum("", strata),
+        "tables": [
+            (
+                heading,
+                [
+                    _sum(name, [one for one in strata if key(one) == name])
+                    for name in sorted(set(map(key, strata)))
+                ],
+            )
+            for heading, key in (("Collection", _collection), ("Region", _region), ("Language", _language))
+        ],
+        "agreement": [
+            (name, Share(sum(one == other for one, other in listed), len(listed)), krippendorff_alpha(listed))
+            for name, listed in pairs.items()
+        ],
+        "rules": house_rules(),
+    }
+    return render(request, "review/progress.html", context)
+
+
+def _collection(stratum: Stratum) -> str:
+    return stratum.collection.name
+
+
+def _region(stratum: Stratum) -> str:
+    return stratum.region or "No region recorded"
+
+
+def _language(stratum: Stratum) -> str:
+    return stratum.language or "No language recorded"
+
+
+def _sum(name: str, strata: list[Stratum]) -> dict[str, Any]:
+    sums = {
+        count: sum(getattr(one, count) for one in strata) for count in ("total", "by_people", "by_machine")
+    }
+    return {"name": name, "left": sums["total"] - sums["by_people"] - sums["by_machine"], **sums}
