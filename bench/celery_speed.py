@@ -49,7 +49,7 @@ def site_with_worker(collections: dict[str, Sequence[MuseumObject]]) -> Iterator
         for name, objects in collections.items():
             import_objects(objects, name, Path(home))
         django.setup()
-        with subprocess.Popen([*PROGRAM, "worker", "--queue", "models"]) as worker:
+        with subprocess.Popen([*PROGRAM, "worker", "--queue", "models"], stdout=sys.stderr) as worker:
             try:
                 yield
             finally:
@@ -94,9 +94,11 @@ def measure(spec: EngineSpec, count: int, sizes: Sequence[int], rounds: int) -> 
         for _ in range(rounds):
             proposed, taken = through_celery("Measured", spec)
             celery_seconds += taken
+            print(f"Through Celery: {taken:.1f} s", file=sys.stderr)
             for size in sizes:
                 answers[size], taken = timed(device, bare, engine, objects, size)
                 seconds[size] += taken
+                print(f"Bare, {size} at a time: {taken:.1f} s", file=sys.stderr)
     best, done = min(sizes, key=seconds.__getitem__), len(objects) * rounds
     return {
         "model": spec.model,
@@ -119,7 +121,7 @@ def main() -> None:
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--objects", type=int, default=32)
     parser.add_argument(
-        "--sizes", type=int, nargs="+", default=[8, 16, 32], help="of the bare engine's batches"
+        "--sizes", type=int, nargs="+", default=[32, 16, 8], help="of the bare engine's batches"
     )
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
