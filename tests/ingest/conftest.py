@@ -38,7 +38,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def web(db, monkeypatch):
-    """A loopback server that stands for every host, the Met's too. `files` maps a path to bytes or a status."""
+    """A loopback server, and the only host that resolves. `files` maps a path to bytes or a status."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.asked = {}, []
     server.host = f"images.test:{server.server_port}"

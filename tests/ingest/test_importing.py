@@ -176,14 +176,24 @@ def test_scratch_folders_of_killed_processes_are_cleared_but_not_those_in_use(db
 
 
 @pytest.mark.full
-def test_a_killed_command_is_resumed_by_running_it_again(installation, tmp_path):
-    for number in range(400):
+@pytest.mark.parametrize("by", ["the same command", "a worker"])
+def test_a_killed_import_is_resumed(installation, tmp_path, by):
+    for number in range(200):
         picture(number, (900, 900)).save(tmp_path / f"{number}.jpg")
-    (table := tmp_path / "objects.csv").write_text("id\n" + "".join(f"{number}\n" for number in range(400)))
+    (table := tmp_path / "objects.csv").write_text("id\n" + "".join(f"{number}\n" for number in range(200)))
+
+    def stored():
+        return len(list((tmp_path / "home" / "files" / "originals").glob("*/[!.]*")))
+
     process = installation.start("import", table, "--collection", "Museum")
-    eventually(lambda: len(list((tmp_path / "home" / "files" / "originals").glob("*/*"))) > 30)
+    eventually(lambda: stored() > importing.FIRST_BATCH)
     process.send_signal(signal.SIGKILL)
-    assert process.wait() == -signal.SIGKILL
-    result = installation.run("import", table, "--collection", "Museum")
-    assert (result["import"], result["created"], result["unchanged"]) == (1, 400, 0)
-    assert "was resumed after" in result["warnings"][0]
+    assert process.wait() == -signal.SIGKILL and stored() < 200
+    if by == "a worker":
+        installation.start("worker", "--queue", "files")
+        dry_run = ("import", table, "--collection", "Museum", "--dry-run")
+        eventually(lambda: stored() == 200 and installation.run(*dry_run)["unchanged"] == 200)
+    else:
+        result = installation.run("import", table, "--collection", "Museum")
+        assert (result["import"], result["created"], result["unchanged"]) == (1, 200, 0)
+        assert "was resumed after" in result["warnings"][0]

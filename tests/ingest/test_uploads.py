@@ -84,12 +84,23 @@ def test_a_file_comes_in_pieces_and_a_piece_may_come_twice(send, client):
 
 @pytest.mark.parametrize(
     ("files", "said"),
-    [({"../t.csv": TABLE}, "not a usable"), ({"x" * 300: TABLE}, "too long"), ({}, "Choose a file")]
-    + [({"t.zip": zipped({"t.csv": TABLE})[:40]}, "t.zip: it is damaged")],
+    [
+        ({"../t.csv": TABLE}, "not a usable"),
+        ({"x" * 300: TABLE}, "too long"),
+        ({}, "Choose a file"),
+        ({"t.zip": zipped({"t.csv": TABLE})[:40]}, "t.zip: it is damaged"),
+    ],
 )
 def test_bad_uploads_are_explained_and_leave_nothing(send, files, said):
     assert said in send(files, last="yes")["error"]
     assert not (kept_files() or Upload.objects.exists())
+
+
+def test_an_upload_that_broke_off_cannot_be_confirmed(send, client):
+    sent = send({"1.jpg": JPEG}, last="yes")
+    send({"t.csv": TABLE[:-9]}, upload=sent["upload"])
+    assert "Not all of the files arrived" in confirm(client, sent["next"]).text
+    assert not Import.objects.exists()
 
 
 def test_a_file_without_records_cannot_be_confirmed(send, client):
@@ -158,6 +169,10 @@ def test_rejected_rows_run_no_formula_and_import_again_once_mended(bring, client
     assert header == ["Why it was rejected", "Where it was", "id", "title", "'=note"]
     assert no_id == ["It has no id.", "line 3", "", "'=1+1", "'-500"]
     assert ragged[1:] == ["line 4", "'1990.10", "'@Bowl", " blue", "'007"]
+    unmended = (
+        client.get(f"/imports/{bring(download).json['import']}/rejected/").getvalue().decode("utf-8-sig")
+    )
+    assert [row[2:] for row in csv.reader(io.StringIO(unmended))] == [header[2:], no_id[2:], ragged[2:]]
     no_id[2], ragged[3:5] = "2", ["'@Bowl; blue"]
     csv.writer(mended := io.StringIO()).writerows([header, no_id, ragged])
     assert bring(mended.getvalue()).json["created"] == 2

@@ -1,9 +1,11 @@
 """Running an import batch by batch, for real or as a rehearsal."""
 
+import gc
 import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -81,6 +83,18 @@ def run_import(lease: Lease, reviewers: Reviewers) -> None:
     uploads.sweep()
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A batch outlives many of the collector's usual rounds, which then take a quarter of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def _read_through(lease: Lease, record: Import, material: Material, reviewers: Reviewers) -> None:
     fingerprint = material.fingerprint()
     if lease.job.done and fingerprint != record.fingerprint:
@@ -98,6 +112,7 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
     for batch in _batches(material, reading, skip=lease.job.done, keep=True):
         with lease.checkpoint(done=F("done") + len(batch.rows)):
             _write(record, reading, batch, reviewers)
+            lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import
     if not material.path.exists() or material.fingerprint() != fingerprint:
         reading.warnings.append(f"{record} changed while it was being read. Import it again.")
     with lease.checkpoint():

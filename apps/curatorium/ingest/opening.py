@@ -43,7 +43,8 @@ class Material:
 
     def count(self) -> int:
         """Read to the end, so that a file which breaks off is refused before anything is written."""
-        return sum(1 for _ in islice(readers.read(self.path, self.column_map).records, self.limit))
+        reading = readers.read(self.path, self.column_map)
+        return sum(1 for _ in islice(reading.rows or reading.records, self.limit))
 
     def survey(self) -> Survey:
         return Survey(self.count(), self.fingerprint())

@@ -99,6 +99,8 @@ def unmapped(columns: list[str], mapping: Mapping[str, list[str]]) -> list[str]:
 
 
 def preview(upload: Upload) -> Preview:
+    if not upload.name:
+        return Preview(refusal="Not all of the files arrived. Upload them again.")
     try:
         return _read(upload)
     except NeedsMapping as need:

@@ -60,3 +60,5 @@ class Reading:
     mapping: dict[str, list[str]] = field(default_factory=dict)  # target to the columns that fill it
     warnings: list[str] = field(default_factory=list)  # complete once `records` is exhausted
     folder: Path | None = None  # what the records' image paths are relative to
+    # What `records` is made from, one for one, where counting these is quicker. Use up only one of the two.
+    rows: Iterator[object] | None = None

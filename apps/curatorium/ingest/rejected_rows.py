@@ -34,12 +34,19 @@ def _as_json_lines(record: Import) -> Iterator[str]:
 
 def _as_csv(record: Import) -> Iterator[str]:
     """The reasons come first, so that a row with cells to spare keeps them all."""
-    yield "\ufeff" + _line([*ADDED_COLUMNS, *record.columns])  # Excel needs the mark to read UTF-8
+    columns = dict.fromkeys(record.columns)
+    for _, raw in _rejected(record):
+        columns |= {} if _is_line(record, raw) else dict.fromkeys(raw)
+    yield "\ufeff" + _line([*ADDED_COLUMNS, *columns])  # Excel needs the mark to read UTF-8
     for added, raw in _rejected(record):
-        if raw.keys() == {"text"} and record.columns != ["text"]:
+        if _is_line(record, raw):
             yield _line(added + _cells(raw["text"], len(record.columns)))
         else:
-            yield _line(added + [str(raw.get(column, "")) for column in record.columns])
+            yield _line(added + [str(raw.get(column, "")) for column in columns])
+
+
+def _is_line(record: Import, raw: dict[str, Any]) -> bool:
+    return raw.keys() == {"text"} and record.columns != ["text"]
 
 
 def _cells(line: str, width: int) -> list[str]:

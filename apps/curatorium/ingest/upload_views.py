@@ -68,7 +68,7 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
     shown = preview(upload)
     if request.method == "POST" and not shown.refusal:
         upload.save(update_fields=["collection", "column_map"])
-    if do == "import" and shown.is_ready and upload.name:
+    if do == "import" and shown.is_ready:
         try:
             return redirect("ingest:import", uploads.confirm(upload, "fetch_images" in request.POST).pk)
         except Refused as refusal:

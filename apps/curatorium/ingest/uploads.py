@@ -41,6 +41,9 @@ def receive(upload: Upload, name: str, offset: int, blocks: Iterable[bytes]) -> 
     """Write one piece of a file. Sending a piece again is harmless."""
     if upload.started_id:
         raise Refused("These files are already being imported.")
+    if upload.name:  # so that it cannot be confirmed with a file half there
+        upload.name = ""
+        upload.save(update_fields=["name"])
     _write(upload.folder, name, offset, blocks)
 
 
@@ -86,7 +89,7 @@ def complete(upload: Upload) -> None:
         finally:
             archive.unlink()
         unpacked.rename(archive)
-    upload.name = upload.name or name
+    upload.name = name
     upload.save(update_fields=["name"])
 
 

@@ -16,6 +16,7 @@ from curatorium.ingest.models import Entry, Import, Problem, WebImage
 from curatorium.ingest.offers import Reviewers
 from curatorium.ingest.writing import replace_views
 from curatorium.jobs.leases import Lease
+from curatorium.vqa.facts import fact_changed
 
 BATCH = 250
 _DERIVED_APPS = ("ingest", "search", "memory")  # whose rows follow from the object, where they go with it
@@ -166,6 +167,8 @@ def _reverse_field(record: Import, obj: Object, name: str, change: Change) -> li
     obj.claims.filter(pk__in=change.get("added", [])).update(current=False)
     obj.claims.filter(pk__in=change.get("retired", [])).update(current=True)
     obj.source_digests[name] = change["was"]
+    if "added" in change:
+        fact_changed(obj, [name])
     return []
 
 

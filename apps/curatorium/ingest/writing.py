@@ -12,6 +12,7 @@ from curatorium.core import bulk
 from curatorium.ingest.merging import Merge
 from curatorium.ingest.models import Entry, Import, WebImage
 from curatorium.ingest.records import Value
+from curatorium.vqa.facts import fact_changed
 
 _NO_OBJECT = Object()
 
@@ -59,6 +60,8 @@ def _update(record: Import, merge: Merge) -> None:
         )
         merge.changes[name].update(retired=change.retired, added=change.added)
     save_changed(merge.obj)
+    if merge.fields:
+        fact_changed(merge.obj, list(merge.fields))
 
 
 def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from curatorium.core.errors import Refused
 from curatorium.ingest.image_finder import IMAGE_SUFFIXES
@@ -14,6 +15,8 @@ from curatorium.ingest.records import Reading, Record, Rejected
 from curatorium.terms.text import storable
 
 __all__ = ["TARGETS", "NeedsMapping", "read"]
+
+Item = TypeVar("Item")
 
 
 def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
@@ -32,10 +35,11 @@ def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
             reading = read_file(path, column_map or {})
     reading.folder = path if path.is_dir() else path.parent
     reading.records = _named_records(path, reading.records)
+    reading.rows = reading.rows and _named_records(path, reading.rows)
     return reading
 
 
-def _named_records(path: Path, records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
+def _named_records(path: Path, records: Iterator[Item]) -> Iterator[Item]:
     with _naming(path):
         yield from records
 

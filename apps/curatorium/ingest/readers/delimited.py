@@ -22,6 +22,7 @@ from curatorium.ingest.readers.headers import (
     skipped_rows_warning,
 )
 from curatorium.ingest.readers.mapped import read_rows
+from curatorium.ingest.readers.returned import ADDED_COLUMNS, own_line
 from curatorium.ingest.readers.targets import ColumnMap
 from curatorium.ingest.records import Reading, Rejected
 
@@ -168,7 +169,8 @@ def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Rea
                 continue  # exports joined end to end repeat their header
             if row.fault or len(cells) not in (width, len(names)) or "".join(cells[len(names) :]).strip():
                 reason = row.fault or _ragged(len(cells), len(names))
-                yield Rejected(place, reason, {"text": mended(row.text.rstrip("\r\n"), [])})
+                text = own_line(cells) if cells and names[0] == ADDED_COLUMNS[0] else row.text
+                yield Rejected(place, reason, {"text": mended(text.rstrip("\r\n"), [])})
                 continue
             notes = [row.warning] if row.warning else []
             if needs_mending(row.text):

@@ -103,7 +103,7 @@ def _best_tables(root: Path, paths: list[Path], column_map: ColumnMap) -> tuple[
                 yield replace(record, place=f"{_name(root, path)}, {record.place}") if chosen[1:] else record
             reading.warnings.extend(part.warnings)
 
-    reading.records = records(reading.records)
+    reading.records, reading.rows = records(reading.records), None
     reading.format += f", from {_name(root, best)}" + f" and {len(chosen) - 1} more" * (len(chosen) > 1)
     return reading, chosen
 

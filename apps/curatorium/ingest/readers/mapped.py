@@ -1,7 +1,7 @@
 """Builds records from rows or JSON objects, by a mapping of targets to columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
@@ -48,13 +48,11 @@ def read_rows(
     if not (first := list(islice(rows, 1))):
         raise Refused("it has a header, but no rows.")
 
-    def records() -> Iterator[Record | Rejected]:
-        for row in chain(first, rows):
-            yield row if isinstance(row, Rejected) else table.record(row)
-
+    rows = chain(first, rows)
+    records = (row if isinstance(row, Rejected) else table.record(row) for row in rows)
     form = f"{form}, {table.layout.name}" if table.layout.name else form
     warnings += table.doubts()
-    return Reading(form, records(), columns, table.mapping, warnings)
+    return Reading(form, records, columns, table.mapping, warnings, rows=rows)
 
 
 class Table:

@@ -1,5 +1,7 @@
 """The file of rejected rows on its way through a spreadsheet, and back."""
 
+import csv
+import io
 import re
 from typing import Any
 
@@ -31,3 +33,9 @@ def own_cells(source: dict[str, Any]) -> dict[str, Any]:
         for name, cell in source.items()
         if name not in ADDED_COLUMNS
     }
+
+
+def own_line(cells: list[str]) -> str:
+    """The same for a row that still does not fit its header."""
+    csv.writer(line := io.StringIO()).writerow(map(_unguarded, cells[len(ADDED_COLUMNS) :]))
+    return line.getvalue()
