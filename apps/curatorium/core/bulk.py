@@ -44,7 +44,8 @@ def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Seq
     whole = _completed(rows, given, defaults)
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         if connection.vendor != "postgresql":
-            cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(names))})", whole)
+            marks = ", ".join(["%s"] * len(names))
+            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole)  # type: ignore[arg-type]
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
             for row in whole:

@@ -46,8 +46,8 @@ def gather(lease: Lease) -> None:
     failure = ""
     for department in departments:
         try:
-            for record in islice(_highlights(department.get("departmentId")), EACH):
-                found[str(record.get("objectID"))] = record
+            for highlight in islice(_highlights(department.get("departmentId")), EACH):
+                found[str(highlight.get("objectID"))] = highlight
         except FetchFailed as error:
             failure = str(error)
             if error.status in (None, 403, 429):  # asking on would be rude, or slow and in vain

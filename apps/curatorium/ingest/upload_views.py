@@ -43,7 +43,7 @@ def send(request: SignedIn) -> HttpResponse:
         for piece, path, offset in pieces:
             if piece is None:
                 raise Refused(f"“{storable(path or '')[:200]}” did not arrive. Send it again.")
-            uploads.receive(upload, path or piece.name, as_id(offset) or 0, piece.chunks())
+            uploads.receive(upload, path or piece.name or "", as_id(offset) or 0, piece.chunks())
         if "last" in form and not upload.started_id:
             uploads.complete(upload)
             upload.column_map = upload.column_map or earlier_choices(upload)
@@ -56,7 +56,8 @@ def send(request: SignedIn) -> HttpResponse:
 
 @requires(May.IMPORT)
 def look_over(request: SignedIn, pk: int) -> HttpResponse:
-    upload, do, error = _own_upload(request, pk), request.POST.get("do"), ""
+    upload, error = _own_upload(request, pk), ""
+    do = None if request.headers.get("HX-Request") else request.POST.get("do")  # a refresh never confirms
     if upload.started_id:
         return redirect("ingest:import", upload.started_id)
     if do == "discard":

@@ -77,7 +77,7 @@ def _withdraw(record: Import, ids: list[int], reviewers: Reviewers) -> None:
 def _entries(record: Import, ids: list[int]) -> tuple[list[Entry], defaultdict[int, list[Entry]]]:
     """The import's last entry for each object, and those that other imports have made since."""
     own: dict[int, Entry] = {}
-    later = defaultdict(list)
+    later: defaultdict[int, list[Entry]] = defaultdict(list)
     for entry in Entry.objects.filter(object__in=ids).order_by("pk").prefetch_related("of__source"):
         if entry.of_id == record.pk:
             own[entry.object_id], later[entry.object_id] = entry, []

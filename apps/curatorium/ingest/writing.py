@@ -81,7 +81,7 @@ def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:
 
 def _note_addresses(record: Import, merges: Sequence[Merge]) -> None:
     """An address that the source has dropped is forgotten, but a picture already fetched from it stays."""
-    rows, still, gone = [], [], []
+    rows, still, gone = [], [], set[int]()
     for merge in merges:
         known = {one.url: one.pk for one in merge.web_images}
         for position, (url, ref) in enumerate({ref.location: ref for ref in merge.addresses}.items()):
@@ -89,7 +89,7 @@ def _note_addresses(record: Import, merges: Sequence[Merge]) -> None:
                 still.append(known.pop(url))
             else:
                 rows.append((record.pk, merge.obj.pk, url, position, ref.credit, ref.licence))
-        gone += known.values()
+        gone.update(known.values())
     WebImage.objects.filter(pk__in=gone).delete()
     WebImage.objects.filter(pk__in=still).update(of=record)
     if rows:

@@ -11,7 +11,7 @@ from curatorium.ingest.readers.folders import read_folder
 from curatorium.ingest.readers.image_folder import image_records
 from curatorium.ingest.readers.single_files import read_file
 from curatorium.ingest.readers.targets import TARGETS, ColumnMap, NeedsMapping
-from curatorium.ingest.records import Reading, Record, Rejected
+from curatorium.ingest.records import Reading
 from curatorium.terms.text import storable
 
 __all__ = ["TARGETS", "NeedsMapping", "read"]

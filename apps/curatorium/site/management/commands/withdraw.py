@@ -36,7 +36,7 @@ class Command(commands.Command):
 
 def _find(number: str) -> Import:
     imports = Import.objects.select_related("source", "collection", "job", "fetching")
-    if found := imports.filter(pk=as_id(number)).first():
+    if found := imports.filter(pk=as_id(number) or 0).first():
         return found
     latest = [f"{one.pk} ({one} into “{one.collection}”)" for one in imports.order_by("-pk")[:10]]
     raise Refused(f"There is no import “{number}”. The latest are: {', '.join(latest) or 'none yet'}.")
