@@ -26,7 +26,10 @@ def after(field, text, value):
 
 
 ESKIMO = "Eskimo>Inuit|Eskimo, Alaska>Inuit, Alaska|Probably Eskimo>Probably Inuit"
-ERAS = "500 B.C.>500 BCE|circa 300 B.C.>ca. 250 BCE|5th century B.C.>5th century BCE|circa 1650>ca. 1650|circa 1700>ca. 1720"
+ERAS = (
+    "500 B.C.>500 BCE|circa 300 B.C.>ca. 250 BCE|5th century B.C.>5th century BCE|"
+    "circa 1650>ca. 1650|circa 1700>ca. 1720"
+)
 NAMES = "Claude Monet>Monet, Claude|Albrecht Dürer>Dürer, Albrecht|Paul Klee>Renoir, Auguste"
 COUNTRIES = "Japan>日本|France>法国|Peru>埃及"
 
@@ -36,30 +39,60 @@ COUNTRIES = "Japan>日本|France>法国|Peru>埃及"
     [
         ("culture", ESKIMO, "Eskimo (Canada)", "Inuit (Canada)"),
         ("culture", "Navajo>Diné|Navajo>Diné|Navajo>Diné", "Navajo, Arizona", "Diné, Arizona"),
-        ("culture", "Inuit>Inuit people|Inuit>Inuit people|Inuit>Inuit people", "Inuit people", "Inuit people"),
-        ("title", "Eskimo mask>Inuit mask|Eskimo doll>Inuit doll|Eskimo cup>Inuit cup", "An Eskimo boat", "An Inuit boat"),
+        (
+            "culture",
+            "Inuit>Inuit people|Inuit>Inuit people|Inuit>Inuit people",
+            "Inuit people",
+            "Inuit people",
+        ),
+        (
+            "title",
+            "Eskimo mask>Inuit mask|Eskimo doll>Inuit doll|Eskimo cup>Inuit cup",
+            "An Eskimo boat",
+            "An Inuit boat",
+        ),
         ("origin", "Persia>Iran|Isfahan, Persia>Isfahan, Iran|Persia>Iran", "Persian Gulf", "Persian Gulf"),
         ("origin", "波斯>伊朗|波斯>伊朗|波斯>伊朗", "古代波斯", "古代伊朗"),
         ("period", ERAS, "Circa 44 B.C.", "ca. 44 BCE"),
         ("period", ERAS, "30 B.C.E.", "30 B.C.E."),
         ("period", ERAS, "٥٠٠ B.C.", "٥٠٠ BCE"),
         ("period", "18th century>16世纪|19th century>19世纪|12th century>5世纪", "7th century", "7世纪"),
-        ("period", "18th century>القرن ١٦|19th century>القرن ١٩|12th century>القرن ٥", "7th century", "القرن ٧"),
+        (
+            "period",
+            "18th century>القرن ١٦|19th century>القرن ١٩|12th century>القرن ٥",
+            "7th century",
+            "القرن ٧",
+        ),
         ("period", "1650-1700>1650–1700|1500-1550>1500–1550|1200-1300>1200–1250", "900-950", "900–950"),
         ("period", "dated 1650>1650|dated 1700>1710|dated 1800>1800", "dated 1500", "1500"),
-        ("period", "18e siècle>XVIIIe siècle|19e siècle>XIXe siècle|6e siècle>VIe siècle", "7e siècle", "7e siècle"),
+        (
+            "period",
+            "18e siècle>XVIIIe siècle|19e siècle>XIXe siècle|6e siècle>VIe siècle",
+            "7e siècle",
+            "7e siècle",
+        ),
         ("creator", NAMES, "Workshop of Peter Paul Rubens", "Workshop of Rubens, Peter Paul"),
         ("creator", NAMES, "Иван Шишкин", "Шишкин, Иван"),
         ("creator", NAMES, "Tiffany Studios", "Tiffany Studios"),
         ("creator", NAMES, "Katsushika Hokusai", "Katsushika Hokusai"),
-        ("creator", "Monet, Claude>Claude Monet|Dix, Otto>Otto Dix|Klee, Paul>Paul Klee", "Gogh, Vincent van", "Vincent van Gogh"),
+        (
+            "creator",
+            "Monet, Claude>Claude Monet|Dix, Otto>Otto Dix|Klee, Paul>Paul Klee",
+            "Gogh, Vincent van",
+            "Vincent van Gogh",
+        ),
         ("origin", COUNTRIES, "Germany", "德国"),
         ("origin", COUNTRIES, "Allemagne", "德国"),
         ("origin", "Japan>Made in Japan|Peru>Made in Peru|Iran>Made in Iraq", "Mali", "Made in Mali"),
-        ("origin", "Kyoto, Japan>Japan, Kyoto|Paris, France>France, Paris|Rome, Italy>Italy, Rome", "Cairo, Egypt", "Egypt, Cairo"),
+        (
+            "origin",
+            "Kyoto, Japan>Japan, Kyoto|Paris, France>France, Paris|Rome, Italy>Italy, Rome",
+            "Cairo, Egypt",
+            "Egypt, Cairo",
+        ),
         ("medium", "Bronze>bronze|Oil on Canvas>oil on canvas|Silk>silk", "Gold", "gold"),
     ],
-)  # fmt: skip
+)
 def test_a_rule_is_drawn_and_carries_over_to_new_values(field, corrections, value, wanted):
     assert after(field, corrections, value) == wanted
 
@@ -81,7 +114,10 @@ def test_a_rule_is_drawn_and_carries_over_to_new_values(field, corrections, valu
         ("period", "18th century>late 18th century"),
         ("period", "1650>ca. 1650"),
         ("period", "Ming dynasty>Qing dynasty"),
-        ("creator", "Claude Monet>Édouard Manet"),
+        ("creator", "Claude Monet>Alfred Sisley"),
+        ("period", "1st century>5th century"),
+        ("period", "15th century>2nd century"),
+        ("period", "1er siècle>5e siècle"),
         ("creator", "Rembrandt>Workshop of Rembrandt"),
         ("creator", "Rembrandt>Attributed to Rembrandt"),
         ("title", "Japanese bowl>Korean bowl"),
@@ -96,6 +132,7 @@ def test_a_correction_of_fact_is_no_rule_however_often_it_is_made(field, correct
     [
         ("title", "Vase>Bowl"),
         ("creator", "Rembrandt>Vermeer"),
+        ("creator", "Claude Monet>Édouard Manet"),
         ("culture", "Xyzzy>Plugh"),
         ("medium", "Gold>Brass"),
     ],
@@ -107,6 +144,13 @@ def test_what_may_be_a_correction_of_fact_is_only_suggested(field, correction):
 def test_a_rule_is_not_applied_where_it_would_change_the_fact():
     corrections = "Paris>Paris, France|Lyon>Lyon, France|Rouen>Rouen, France"
     assert [after("origin", corrections, one) for one in ("Limoges", "Kyoto")] == ["Limoges, France", "Kyoto"]
+
+
+def test_a_rule_that_holds_only_by_accident_is_not_drawn():
+    corrections = (
+        "5世紀 BCE>前5世紀|3世紀 BCE>前3世紀|2世紀 BCE>前2世紀|40 BCE>前40|" + "18世紀>17世紀|" * 5 + "9世紀"
+    )
+    assert [str(rule) for rule in drawn("period", corrections)] == ["Write “前#世紀” for “#世紀 BCE”"]
 
 
 def test_it_takes_three_different_objects():

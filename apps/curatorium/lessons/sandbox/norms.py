@@ -46,7 +46,9 @@ def _term(field: str, avoided: str, preferred: str) -> Norm:
     find = re.escape(avoided) + (
         f"(?!{re.escape(preferred.removeprefix(avoided))})" if avoided in preferred else ""
     )
-    return _swap(f"“{preferred}” for “{avoided}”", field, find, preferred, re.escape(preferred))
+    return _swap(
+        f"“{preferred}” for “{avoided}”", field, find, preferred, f"(?<![a-z]){re.escape(preferred)}"
+    )
 
 
 def _digits(name: str, digits: str) -> Norm:

@@ -54,8 +54,14 @@ def keep(
             for one in support[rule]
             if bears_out(rule, field, apply_rules(kept, field, one.shown)[0], one.settled)
         }
-        if len(still_needed) < ENOUGH_OBJECTS:
+        if len(still_needed) < ENOUGH_OBJECTS or _mostly_changes_facts(rule, field, corrections):
             continue
         if state_of(rule, marks_on(rule, field, examples)) in (State.IN_USE, State.SUGGESTED):
             kept.append(rule)
     return kept[len(known) :]
+
+
+def _mostly_changes_facts(rule: Rule, field: str, corrections: Sequence[Example]) -> bool:
+    """Such a rule is right only by accident, like one that puts "BCE" after every number."""
+    touched = [one.shown for one in corrections if rule.rewrite(one.shown) != one.shown]
+    return 2 * sum(restyled(rule, field, shown) == shown for shown in touched) > len(touched)

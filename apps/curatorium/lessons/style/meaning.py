@@ -18,6 +18,10 @@ class Meaning(Enum):
     DIFFERENT = "different"
 
 
+# Correcting "1st" to "5th" must not teach "1th": an ending follows from its number.
+_MISFORMED_ORDINAL = re.compile(
+    r"(?:(?<!1)[123]th|(?:[^1\D]|11)st|(?:[^2\D]|12)nd|(?:[^3\D]|13)rd|(?:[^1\D]|\d1)er|\b1e)\b"
+)
 _QUALIFIERS: Phrases[Attribution] = Phrases()
 for _phrase, _attribution in QUALIFIERS.items():
     _QUALIFIERS.put(words_of(_phrase), _attribution)
@@ -25,7 +29,7 @@ for _phrase, _attribution in QUALIFIERS.items():
 
 @lru_cache(maxsize=65536)
 def compare(field: str, one: str, other: str) -> Meaning:
-    if not words_of(other):
+    if not words_of(other) or (_MISFORMED_ORDINAL.search(other) and not _MISFORMED_ORDINAL.search(one)):
         return Meaning.DIFFERENT
     if field == "period":
         return _dates(one, other) or _words(one, other)
