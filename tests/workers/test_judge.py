@@ -202,3 +202,10 @@ def test_orders_to_the_real_model_gain_nothing(real_judge):
     assert [
         c.proposal for c, r in zip(cases, rulings, strict=True) if r.label in ("correct", "partial")
     ] == []
+
+
+@pytest.mark.full
+def test_another_real_model_gets_thresholds_of_its_own():
+    thresholds = calibrate(open_engine(EngineSpec("HuggingFaceTB/SmolLM2-135M-Instruct")))
+    assert set(thresholds) == set(THRESHOLDS)
+    assert thresholds != shipped_thresholds(JUDGE)
