@@ -49,7 +49,7 @@ function arrive() {
   fields().forEach(showOutcome);
   scrollTo(0, 0);
   const corrected = fields().find((field) => chosenIn(field)?.value === "correct");
-  (corrected ?? undecided()[0] ?? fields()[0])?.focus({ preventScroll: true });
+  (corrected ?? one(".field:not([data-decided])") ?? fields()[0])?.focus({ preventScroll: true });
   loadAhead();
 }
 

@@ -1,0 +1,178 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from curatorium.catalog.models import Object
+from curatorium.proposals.models import Proposal
+from curatorium.review.models import Decision, Item, Submission
+from curatorium.review.organising import make_queue
+from curatorium.review.queries import with_review_state, with_verdict
+from curatorium.review.queue import enqueue
+from curatorium.review.undoing import undo
+from tests.support.making import command, make_collection, make_run, make_user, review, values, write_table
+
+
+def test_each_queue_serves_its_own(run, engine, curator, desk):
+    Proposal.objects.update(confidence=0.9)
+    Proposal.objects.filter(value="Peru").update(confidence=0.2)
+    command("judge", "--run", run.pk)
+    for key, first in {"uncatalogued": "007", "errors": "1990.1", "unsure": "007", "source": None}.items():
+        assert desk(curator).next_id(f"?queue={key}") == first
+        Item.objects.update(reserved_by=None, reserved_until=None)
+    assert desk(curator).next("?queue=nothing").status_code == 400
+
+
+def test_a_record_at_odds_with_itself_is_a_likely_error(engine, curator, desk):
+    museum = make_collection([{"id": "a", "creator": "Jan Steen (1626–1679)", "date": "1850"}], images=False)
+    command("judge", "--run", make_run(museum, {"a": {"period": "1850"}}).pk)
+    assert "died in 1679" in desk(curator).next("?queue=errors").text
+
+
+def test_regions_and_scripts_take_turns(curator, desk):
+    rows = [("Italy", "A"), ("Italy", "B"), ("Italy", "C"), ("Mali", "D"), ("Italy", "كتاب")]
+    museum = make_collection([{"id": t, "origin": o, "title": t} for o, t in rows], images=False)
+    run, seen = make_run(museum, {title: {"period": "1800"} for _, title in rows}), []
+    while one := desk(curator).next_id("?queue=neglected"):
+        seen.append(one)
+        review(curator, run, one, period="accept")
+    assert (set(seen[:3]), seen[3:]) == ({"A", "D", "كتاب"}, ["B", "C"])
+    assert desk(curator).get("/review/progress/").context["overall"]["by_people"] == 5
+
+
+def test_the_audit_is_drawn_at_random_and_gives_no_verdict_away(judged, curator, desk, api):
+    Item.objects.filter(object__external_id="1990.1").update(draw=0)
+    page = desk(curator).next("?queue=audit")
+    assert page.context["object"].external_id == "1990.1"
+    assert not any(word in page.text for word in ("Incorrect", "✓ Correct", "suggestion", 'name="accept_all'))
+    assert desk(curator).next_id("?queue=errors") is None
+    assert not with_verdict(Object.objects.all(), "incorrect").exists()
+    assert {one["verdict"] for one in api(curator).post("/api/v1/review/next/").json()["proposals"]} == {None}
+    desk(curator).send("1990.1", action_origin="accept", action_period="accept")
+    assert values("1990.1", "origin") == ["Korea"]
+    assert {(one.way, one.verdict.label) for one in Decision.objects.all()} == {
+        *(("audit", "incorrect"), ("audit", "correct"))
+    }
+
+
+def test_a_change_in_the_source_waits_for_a_person(run, curator, desk):
+    review(curator, run, "1990.1", origin="keep")
+    command(
+        "import", write_table([{"id": "1990.1", "origin": "Seoul"}], images=False), "--collection", "Museum"
+    )
+    page = desk(curator).next("?queue=source")
+    assert "The source now says" in page.text
+    assert not page.context["can_accept_all"]
+    desk(curator).send("1990.1", action_origin="accept")
+    claim = page.context["object"].claims.get(field="origin", current=True)
+    assert (claim.wording, claim.source.kind) == ("Seoul", "import")
+    assert Decision.objects.latest("pk").proposal_right is None
+
+
+def test_an_assigned_selection_comes_first_until_it_is_removed(run, curator, admin, desk):
+    queue = make_queue(admin, "Spies", Object.objects.filter(external_id="007"))
+    desk(admin).post(f"/review/queues/{queue.key}/assign/", {"person": curator.pk})
+    assert desk(curator).next_id() == "007"
+    assert desk(curator).post(f"/review/queues/{queue.pk}/remove/").status_code == 403
+    desk(admin).post(f"/review/queues/{queue.pk}/remove/")
+    review(curator, run, "007", origin="accept")
+    assert desk(curator).next_id() == "1990.10"
+
+
+def test_a_skip_is_ones_own(run, curator, admin, desk):
+    desk(curator).next()
+    desk(curator).send("1990.10", skip="")
+    assert desk(curator).next_id() == "1990.1"
+    assert desk(curator).next_id("?queue=skipped") == "1990.10"
+    desk(curator).send("1990.10", skip="")
+    assert desk(admin).next_id() == "1990.10"
+
+
+def test_a_flag_goes_to_the_colleague_who_is_named(run, curator, admin, desk):
+    desk(curator).send("1990.10", flag="", flag_to=admin.pk, flag_note="Is it a late impression?")
+    other = desk(make_user("curator"))
+    assert (other.next_id("?queue=flagged"), other.next_id()) == (None, "1990.1")
+    assert "Is it a late impression?" in desk(admin).next("?queue=flagged").text
+    assert with_review_state(Object.objects.all(), "flagged").get().external_id == "1990.10"
+    desk(admin).send("1990.10", accept_all="")
+    assert desk(admin).next_id("?queue=flagged") is None
+
+
+def test_a_preloaded_item_is_given_up_last_and_a_hold_expires(run, curator, desk):
+    item = desk(curator).next().context["item"]
+    assert desk(curator).post(f"/review/{item.pk}/ahead/").context["object"].external_id == "1990.1"
+    assert [desk(make_user("curator")).next_id() for _ in range(3)] == ["007", "1990.1", None]
+    late = desk(make_user("curator"))
+    assert "has this open too" in late.get(f"/review/{item.pk}/").text
+    Item.objects.filter(pk=item.pk).update(reserved_until=timezone.now() - timedelta(seconds=1))
+    assert late.next_id() == "1990.10"
+
+
+def test_a_retried_proposal_reopens_its_item(run, curator):
+    item = review(curator, run, "007", origin="accept").decisions.get().item
+    Proposal.objects.create(run=run, object=item.object, field="period", status="proposed", value="1500")
+    enqueue(run)
+    assert list(run.items.filter(state="open").values_list("stratum__by_people", flat=True)) == [0, 0, 0]
+
+
+def test_bulk_review_is_one_submission_and_leaves_other_fields_waiting(curator, admin, desk):
+    rows = [{"id": "a"}, {"id": "b", "origin": "Chile"}, {"id": "c"}, {"id": "d"}, {"id": "audited"}]
+    proposals = {row["id"]: {"origin": "Peru", "title": row["id"]} for row in rows}
+    run = make_run(make_collection(rows, images=False), proposals)
+    Item.objects.filter(object__external_id="audited").update(audit=True)
+    [(_, value, count, example)] = desk(curator).get("/review/bulk/").context["groups"]
+    assert (value, count) == ("Peru", 4)
+    cards = desk(curator).get(f"/review/bulk/{example}/").context["cards"]
+    assert [ticked for _, _, ticked in cards] == [True, False, True, True]
+
+    form = {f"version-{row.proposal.pk}": obj.version for obj, row, _ in cards} | {"request_key": "k"}
+    ticked = [row.proposal.pk for _, row, ticked in cards if ticked]
+    review(admin, run, "d", origin=("correct", "Mali"))
+    assert desk(curator).post(f"/review/bulk/{example}/", {**form, "proposal": ticked}).status_code == 409
+    assert values("a", "origin") == []
+    desk(curator).post(f"/review/bulk/{example}/", {**form, "proposal": ticked[:2]})
+    assert [values(one, "origin") for one in "abcd"] == [["Peru"], ["Chile"], ["Peru"], ["Mali"]]
+    assert desk(curator).next_id() == "a"
+    undo(curator, Submission.objects.get(user=curator))
+    assert values("a", "origin") == values("c", "origin") == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/review/",
+        "/review/queues/",
+        "/review/bulk/",
+        "grid",
+        "/review/progress/",
+        "/judge/",
+        "/judge/auto-accept/",
+    ],
+)
+def test_pages_make_as_many_queries_for_much_as_for_little(path, admin, engine, desk):
+    def queries_with(name, size, fields):
+        ids = [f"{name}{number}" for number in range(size)]
+        museum = make_collection(
+            [{"id": one, **dict.fromkeys(fields, "Peru")} for one in ids], name, images=False
+        )
+        run = make_run(museum, {one: dict.fromkeys(fields, "Peru") for one in ids}, name)
+        command("judge", "--run", run.pk)
+        make_queue(admin, name, museum.holdings.all())
+        for one in ids[: size // 2]:
+            run.items.filter(object__external_id=one).update(audit=True)
+            review(admin, run, one, **dict.fromkeys(fields, "reject"))
+        Item.objects.update(reserved_by=None, reserved_until=None)
+        client = desk(admin)
+        url = f"/review/bulk/{run.proposals.latest('pk').pk}/" if path == "grid" else path
+        with CaptureQueriesContext(connection) as made:
+            assert client.get(url, {"run": run.pk}, follow=True).status_code == 200
+        assert not any(
+            word in query["sql"] for query in made for word in ("COUNT(", "OFFSET", "RANDOM", "RAND(")
+        )
+        return len(made)
+
+    assert (
+        queries_with("Small", 4, ["origin"]) == queries_with("Large", 10, ["origin", "culture", "title"]) < 35
+    )
