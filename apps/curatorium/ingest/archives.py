@@ -21,7 +21,7 @@ ALWAYS_ALLOWED_BYTES = 512 * 1024**2
 FOLDER_DEPTH = 64
 
 _BLOCK = 1024**2
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 
 
@@ -37,7 +37,7 @@ def is_archive(path: Path) -> bool:
         return True
     try:
         return head.startswith(_COMPRESSED) and tarfile.is_tarfile(path)
-    except (*_DAMAGE, OSError):
+    except (*DAMAGE, OSError):
         return False
 
 
@@ -45,7 +45,7 @@ def _is_office_document(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             names = set(archive.namelist())
-    except (*_DAMAGE, OSError, NotImplementedError):
+    except (*DAMAGE, OSError, NotImplementedError):
         return path.suffix.lower() in (".xlsx", ".xlsm", ".ods")
     return (
         "[Content_Types].xml" in names or "xl/workbook.xml" in names or {"mimetype", "content.xml"} <= names
@@ -58,7 +58,7 @@ def unpack(archive: Path, into: Path) -> None:
     before = set(into.iterdir())
     try:
         _Unpacker(archive, into).run()
-    except (Refused, OSError, NotImplementedError, *_DAMAGE) as error:
+    except (Refused, OSError, NotImplementedError, *DAMAGE) as error:
         for path in set(into.iterdir()) - before:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         raise Refused(f"{storable(archive.name)}: {_cause(error)}") from error
@@ -106,12 +106,12 @@ class _Unpacker:
                 if member.flag_bits & 1:
                     raise Refused("it is protected by a password. Unpack it yourself and import the folder.")
             for member in members:
-                name = _zip_name(member)
+                name = zip_name(member)
                 if not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16):
                     yield name, archive.open(member)
 
     def _tar_members(self) -> Iterator[tuple[str, IO[bytes]]]:
-        with tarfile.open(self.archive, "r:*", tarinfo=_BoundedTarInfo) as archive:
+        with tarfile.open(self.archive, "r:*", tarinfo=BoundedTarInfo) as archive:
             for member in archive:
                 self._admit(member.size)
                 if member.isreg() and (content := archive.extractfile(member)):
@@ -142,18 +142,18 @@ class _Unpacker:
         return target
 
 
-class _BoundedTarInfo(tarfile.TarInfo):
+class BoundedTarInfo(tarfile.TarInfo):
     """tarfile reads a long name or an extended header into memory, whatever size it claims."""
 
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedTarInfo":
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "BoundedTarInfo":
         member = super().frombuf(buf, encoding, errors)
         if member.type in (b"L", b"K", b"x", b"X", b"g") and member.size > _BLOCK:
             raise Refused("one of its file names or headers is longer than 1 MB.")
         return member
 
 
-def _zip_name(member: zipfile.ZipInfo) -> str:
+def zip_name(member: zipfile.ZipInfo) -> str:
     """macOS and Info-ZIP write UTF-8 names without setting the flag that says so."""
     if member.flag_bits & 0x800:
         return member.filename

@@ -17,7 +17,7 @@ _THREADS = min(4, os.cpu_count() or 1)  # a large scan takes hundreds of megabyt
 def views_of(records: Sequence[Record], finder: ImageFinder, keep: bool) -> list[list[View]]:
     """Unsaved views for each record. Trouble with an image joins that record's warnings."""
     found = [finder.find(record) for record in records]
-    images = _images(list({path: None for files, _ in found for _, path in files}), keep)
+    images = images_at(list({path: None for files, _ in found for _, path in files}), keep)
     result = []
     for record, (files, warnings) in zip(records, found, strict=True):
         record.warnings.extend(warnings)
@@ -32,7 +32,7 @@ def views_of(records: Sequence[Record], finder: ImageFinder, keep: bool) -> list
     return result
 
 
-def _images(paths: list[Path], keep: bool) -> dict[Path, Image | str]:
+def images_at(paths: list[Path], keep: bool) -> dict[Path, Image | str]:
     """Each file's image, or why it has none."""
     if not paths:
         return {}
