@@ -149,8 +149,9 @@ def test_an_edit_replaces_the_lesson_once(house, client):
 def test_a_written_lesson_outlives_older_practice_but_not_later_dissent(house):
     house.decide("accept")
     actions.write_lesson(house.curator, "", Rule(Kind.PHRASE, "Inuit", "Eskimo"))
+    house.decide("accept")
     assert house.propose().value == STYLED
-    house.decide("accept", size=2)
+    house.decide(("correct", "Eskimo"), size=2, proposed="Inuit")
     assert house.propose().value == PLAIN
 
 

@@ -153,6 +153,16 @@ def test_a_rule_that_holds_only_by_accident_is_not_drawn():
     assert [str(rule) for rule in drawn("period", corrections)] == ["Write “前#世紀” for “#世紀 BCE”"]
 
 
+def test_a_word_that_is_corrected_in_many_ways_suggests_nothing():
+    assert drawn("title", "|".join(["Vase>Bowl", "Vase>Jar", "Vase>Dish"] * 4)) == {}
+
+
+def test_a_known_rule_hides_its_variants_but_not_its_rivals():
+    known = [Rule(Kind.PHRASE, "{1}th c.", "{1}th century")]
+    assert draw("period", examples("|".join(["5th century>5th c."] * 3)), known) == []
+    assert draw("period", examples("|".join(["5th century>5th cent."] * 3)), known) != []
+
+
 def test_it_takes_three_different_objects():
     assert draw("culture", examples(ESKIMO)[:2]) == []
     assert draw("culture", [Example(at, at % 2, "Eskimo", "Inuit") for at in range(6)]) == []

@@ -15,11 +15,12 @@ WINDOW = 1000  # rules are drawn from this many of a field's latest corrections,
 
 
 def teaching_decisions() -> QuerySet[Decision]:
-    """People's, and no policy's."""
+    """People's, one object at a time."""
     decisions = standing_decisions().filter(
         action__in=[Action.ACCEPT, Action.CORRECT], object__withheld=False
     )
-    return decisions.filter(submission__user__isnull=False).exclude(proposal__run__task=SOURCE_TASK)
+    by_hand = decisions.filter(submission__user__isnull=False).exclude(way=Decision.Way.BULK)
+    return by_hand.exclude(proposal__run__task=SOURCE_TASK)
 
 
 def latest_examples(decisions: QuerySet[Decision], field: str) -> list[Example]:

@@ -12,6 +12,7 @@ from curatorium.catalog.queries import open_to
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.lessons.models import Lesson, Testimony, Trial
 from curatorium.lessons.style.standing import Mark, Says, State, state_of
+from curatorium.review.models import Action, Decision
 
 _LATEST_OF_EACH = 100  # for, upheld and against: enough to decide a lesson's state
 
@@ -71,6 +72,7 @@ def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimo
                 "says",
                 "shown",
                 "decision__value",
+                "decision__action",
                 "decision__proposal",
                 "decision__submission__created",
             ),
@@ -83,14 +85,19 @@ def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimo
 def _standing(lesson: Lesson, testimony: list[Testimony]) -> Standing:
     if lesson.retired_by_id:
         return Standing(lesson, State.RETIRED, testimony)
-    marks = [
-        Mark(one.decision.object_id, Says(one.says), one.decision.value)
-        for one in reversed(testimony)
-        # A curator writes a rule in order to change what was done before.
-        if not lesson.is_written or one.decision.submission.created > lesson.created
+    testimony = [
+        one for one in testimony if one.says != Says.AGAINST or _counts_against(lesson, one.decision)
     ]
+    marks = [Mark(one.decision.object_id, Says(one.says), one.decision.value) for one in reversed(testimony)]
     state = state_of(lesson.rule, marks, approved=bool(lesson.vouched_by_id), written=lesson.is_written)
     return Standing(lesson, state, testimony)
+
+
+def _counts_against(lesson: Lesson, decision: Decision) -> bool:
+    """A curator's word outlasts earlier practice, and the accepting of proposals that were waiting."""
+    if lesson.is_written and decision.submission.created < lesson.created:
+        return False
+    return decision.action == Action.CORRECT or not lesson.vouched_by_id
 
 
 def trials_of(user: User | None) -> QuerySet[Trial]:

@@ -42,7 +42,8 @@ def sandbox(lease: Lease) -> None:
     spec = spec_of(ModelChoice(params["engine"], Profile.objects.filter(pk=params["profile"]).first()))
     chosen = params["taught"] + params["unseen"]
     lease.report(done=0, total=len(chosen) + len(LANGUAGES))
-    engine, encoder, subjects = engine_for(spec), recall.choose_encoder(), {}
+    engine, encoder = engine_for(spec), recall.choose_encoder()
+    subjects: dict[int, Subject] = {}
     for at, batch in enumerate(batches(chosen, _OBJECTS_PER_CALL)):
         subjects |= _subjects(lease, engine, encoder, batch)
         lease.report(done=at * _OBJECTS_PER_CALL + len(batch))

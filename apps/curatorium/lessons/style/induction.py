@@ -16,6 +16,8 @@ from curatorium.lessons.style.standing import (
     state_of,
 )
 
+_CONSISTENT = 0.75
+
 
 def marks_on(rule: Rule, field: str, examples: Iterable[Example]) -> list[Mark]:
     return [mark for example in examples if (mark := mark_of(rule, field, example))]
@@ -49,19 +51,21 @@ def keep(
 
     kept = list(known)
     for rule in sorted((rule for rule in support if len(support[rule]) >= ENOUGH_OBJECTS), key=merit):
-        still_needed = {
-            one.object
-            for one in support[rule]
-            if bears_out(rule, field, apply_rules(kept, field, one.shown)[0], one.settled)
-        }
-        if len(still_needed) < ENOUGH_OBJECTS or _mostly_changes_facts(rule, field, corrections):
+        still_needed = {one.object for one in support[rule] if _is_needed(rule, field, one, kept)}
+        if len(still_needed) < ENOUGH_OBJECTS:
             continue
-        if state_of(rule, marks_on(rule, field, examples)) in (State.IN_USE, State.SUGGESTED):
+        touched = [one.shown for one in corrections if rule.rewrite(one.shown) != one.shown]
+        # A rule that mostly changes facts is right by accident, like "BCE" after every number.
+        if 2 * sum(restyled(rule, field, shown) == shown for shown in touched) > len(touched):
+            continue
+        state = state_of(rule, marks_on(rule, field, examples))
+        # A "Vase" that is corrected now to "Bowl" and now to "Jar" is a wrong answer, and no disliked word.
+        is_consistent = len(support[rule]) >= _CONSISTENT * len(touched)
+        if state is State.IN_USE or (state is State.SUGGESTED and is_consistent):
             kept.append(rule)
     return kept[len(known) :]
 
 
-def _mostly_changes_facts(rule: Rule, field: str, corrections: Sequence[Example]) -> bool:
-    """Such a rule is right only by accident, like one that puts "BCE" after every number."""
-    touched = [one.shown for one in corrections if rule.rewrite(one.shown) != one.shown]
-    return 2 * sum(restyled(rule, field, shown) == shown for shown in touched) > len(touched)
+def _is_needed(rule: Rule, field: str, correction: Example, kept: Sequence[Rule]) -> bool:
+    fitting = [one for one in kept if bears_out(one, field, correction.shown, correction.settled)]
+    return bears_out(rule, field, apply_rules(fitting, field, correction.shown)[0], correction.settled)
