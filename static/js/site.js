@@ -20,6 +20,13 @@ document.addEventListener(
   { capture: true },
 );
 
+document.addEventListener("keydown", ({ key, target }) => {
+  const menu = key === "Escape" && target.closest?.(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const status = detail.xhr.status;
   document.getElementById("offline").hidden = status > 0 && status < 500;

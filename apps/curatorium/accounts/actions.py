@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from curatorium.accounts.models import SignInLink, Token, User
-from curatorium.accounts.roles import Role
+from curatorium.accounts.roles import May, Role
 from curatorium.core.errors import Refused
 
 LINK_LIFE = timedelta(days=3)
@@ -32,6 +32,18 @@ def add_user(name: str, role: str) -> User:
     except IntegrityError:
         raise Refused(f"There is already someone called “{name}”.") from None
     return user
+
+
+@transaction.atomic
+def change_access(by: User, person: User, role: str, languages: list[str], active: bool) -> None:
+    by.require(May.ADMINISTER)
+    admins = (
+        User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").select_for_update(no_key=True)
+    )
+    if list(admins) == [person] and not (active and role == Role.ADMIN):
+        raise Refused(f"{person} is the only admin. Make someone else an admin first.")
+    person.role, person.languages, person.is_active = Role(role), languages, active
+    person.save(update_fields=["role", "languages", "is_active"])
 
 
 def first_admin() -> User:

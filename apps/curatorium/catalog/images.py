@@ -11,7 +11,7 @@ from curatorium.catalog.models import Image
 from curatorium.core.pictures import open_picture, perceptual_hash
 from curatorium.core.storage import appearing_whole, stored_path
 
-SIZES = {"thumb": 560, "large": 2048}  # longest side
+SIZES = {"thumb": 560, "large": 2048, "zoom": 6000}  # longest side
 
 
 def sha256_of(path: Path) -> str:

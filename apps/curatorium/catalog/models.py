@@ -4,6 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
+from curatorium.terms.dates import YearRange, describe_years
+
 
 class Collection(models.Model):
     name = models.CharField(max_length=200, unique=True)
@@ -56,11 +58,19 @@ class Object(models.Model):
     region = models.TextField(blank=True)
     year_begin = models.IntegerField(null=True)
     year_end = models.IntegerField(null=True)
+    century = models.IntegerField(null=True)
+    title_key = models.TextField(null=True)  # noqa: DJ001 (like the years: None sorts last)
+    creator_key = models.TextField(null=True)  # noqa: DJ001
     search_text = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "external_id"], name="object_once")]
-        indexes = [models.Index(fields=["collection", "id"], name="object_in_collection")]
+        indexes = [
+            models.Index(fields=["collection", "id"], name="object_in_collection"),
+            models.Index(fields=["title_key", "id"], name="object_by_title"),
+            models.Index(fields=["creator_key", "id"], name="object_by_creator"),
+            models.Index(fields=["year_begin", "id"], name="object_by_year"),
+        ]
 
     def __str__(self) -> str:
         return self.title or self.accession_number or self.external_id
@@ -145,5 +155,28 @@ class Claim(models.Model):
         ]
 
     @property
+    def years(self) -> str:
+        """How the date was understood, where that is not plain from its wording."""
+        if self.year_begin is None or self.year_end is None:
+            return ""
+        read = describe_years(YearRange(self.year_begin, self.year_end))
+        return "" if read == self.wording else read
+
+    @property
     def machine_made(self) -> bool:
         return self.source.kind == Source.Kind.POLICY and not self.confirmed
+
+
+class Note(models.Model):
+    """A comment on an object, or the reason why it was withheld or released."""
+
+    class Kind(models.TextChoices):
+        COMMENT = "comment"
+        WITHHELD = "withheld"
+        RELEASED = "released"
+
+    object = models.ForeignKey(Object, models.PROTECT, related_name="notes")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    text = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.terms.places import country_of, region_of
-from curatorium.terms.text import fold
+from curatorium.terms.text import fold, searchable
 
 
 def summarise(obj: Object, current: Iterable[Claim]) -> None:
@@ -23,8 +23,22 @@ def summarise(obj: Object, current: Iterable[Claim]) -> None:
     obj.country, obj.region = first(country_of), first(region_of)
     dated = next((claim for claim in stated if claim.year_begin is not None), None)
     obj.year_begin, obj.year_end = (dated.year_begin, dated.year_end) if dated else (None, None)
+    obj.century = _century(obj.year_begin, obj.year_end)
+    obj.title_key, obj.creator_key = _sort_key(obj.title), _sort_key(obj.creator)
     names = [obj.external_id, obj.accession_number, obj.object_type]
-    obj.search_text = fold(" ".join(names + [claim.wording for claim in claims]))
+    obj.search_text = searchable(" ".join(names + [claim.wording for claim in claims]))
+
+
+def _century(begin: int | None, end: int | None) -> int | None:
+    """The one that holds the middle year: 18 for 1700 to 1799, and -5 for 500 to 401 BCE."""
+    if begin is None or end is None:
+        return None
+    hundreds = (begin + end) // 200
+    return hundreds + 1 if hundreds >= 0 else hundreds
+
+
+def _sort_key(text: str) -> str | None:
+    return "".join(filter(str.isalnum, fold(text[:80])))[:40] or None
 
 
 def save_changed(obj: Object) -> None:

@@ -18,7 +18,9 @@ from curatorium.proposals.models import Run
 from curatorium.proposals.queries import runs_of
 
 
-def select(collection: Collection, format: str, run: Run | None, include_imported: bool) -> Selection:
+def select(
+    collection: Collection, format: str, run: Run | None, include_imported: bool, within: str = ""
+) -> Selection:
     """Without a run, `proposals` takes the collection's latest."""
     if format not in FORMATS:
         raise Refused(f"“{format}” is not an export format. The formats are {', '.join(FORMATS)}.")
@@ -26,7 +28,7 @@ def select(collection: Collection, format: str, run: Run | None, include_importe
         raise Refused(f"{run} belongs to “{run.collection}”, not to “{collection}”.")
     if format == "proposals" and not (run := run or runs_of(None).filter(collection=collection).last()):
         raise Refused(f"Nothing has been proposed for “{collection}” yet.")
-    return Selection(collection, run, include_imported)
+    return Selection(collection, run, include_imported, within)
 
 
 def write_export(selection: Selection, format: str, out: Path, progress: Progress) -> int:
@@ -63,6 +65,7 @@ def start_export(selection: Selection, format: str, by: User) -> Export:
         collection=selection.collection,
         format=format,
         run=selection.run,
+        within=selection.within,
         include_imported=selection.include_imported,
         job=start_job("export", Queue.FILES, {}, by),
     )

@@ -18,7 +18,7 @@ def export(lease: Lease) -> None:
     """The download is the one file that the writer made, or else a zip of them all."""
     record = Export.objects.get(job=lease.job)
     selection, format = (
-        Selection(record.collection, record.run, record.include_imported),
+        Selection(record.collection, record.run, record.include_imported, record.within),
         FORMATS[record.format],
     )
     lease.report(total=selection.objects.count(), done=0)

@@ -14,6 +14,7 @@ class Export(models.Model):
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="+")
     format = models.CharField(max_length=20)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    within = models.TextField(blank=True)  # a browsing.selecting.Selected
     include_imported = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     rows = models.BigIntegerField(null=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.paging import page_of
@@ -19,10 +20,11 @@ class Selection:
     collection: Collection
     run: Run | None = None
     include_imported: bool = False
+    within: str = ""  # a selection, as the query of a URL
 
     @property
     def objects(self) -> QuerySet[Object]:
-        return self.collection.holdings.filter(withheld=False)
+        return Selected(self.within).of(self.collection.holdings.filter(withheld=False))
 
     def batches(self, progress: Progress) -> Iterator[list[Object]]:
         objects = self.objects.defer("raw", "search_text").prefetch_related("views__image")

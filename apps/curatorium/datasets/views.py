@@ -5,7 +5,8 @@ from django.utils.text import slugify
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.catalog.queries import collections_of, find_collection, open_to
+from curatorium.browsing.selecting import Selected
+from curatorium.catalog.queries import find_collection, open_to
 from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.models import Export
 from curatorium.datasets.writers import FORMATS
@@ -22,12 +23,18 @@ def exports(request: SignedIn) -> HttpResponse:
     if request.method == "POST":
         format = form.get("format", "")
         run = find_run(user, name) if (name := form.get("run")) and format == "proposals" else None
-        selection = select(find_collection(user, form.get("collection", "")), format, run, "imported" in form)
+        collection, within = (
+            find_collection(user, form.get("collection", "")),
+            Selected(form.get("within", "")),
+        )
+        selection = select(collection, format, run, "imported" in form, str(within))
         start_export(selection, format, user)
         return redirect("datasets:exports")
     recent = list(_exports(request).order_by("-pk")[:20])
+    within = Selected(request.GET.get("within", ""))
     context = {
-        "collections": collections_of(user),
+        "within": within,
+        "collections": within.collections_of(user),
         "formats": FORMATS,
         "runs": runs_of(user).order_by("-pk")[:50],
         "exports": recent,

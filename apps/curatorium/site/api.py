@@ -14,7 +14,8 @@ from curatorium.accounts.api import HasRole, caller
 from curatorium.accounts.roles import May
 from curatorium.catalog.api import ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import find_collection, matching, objects_of
+from curatorium.catalog.queries import find_collection, objects_of
+from curatorium.search.queries import matching
 
 
 class Objects(GenericAPIView):

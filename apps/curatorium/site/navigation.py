@@ -17,7 +17,12 @@ _MAIN = (
 _MORE = (
     ("Import", "ingest:imports"),
     ("Export", "datasets:exports"),
+    ("The judge", "review:judge"),
+    ("Lessons", "lessons:list"),
+    ("Sandbox", "lessons:sandbox"),
     ("Models", "proposals:profiles"),
+    ("Fields", "fields"),
+    ("People", "people"),
 )
 
 

@@ -6,6 +6,8 @@ import unicodedata
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowels. Thai and Indic marks are letters, and stay.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+_WIDE = re.compile("[\u2e80-\U0003ffff]")
+_PLAIN_MARKS = str.maketrans("‘’ʻʼʾʿ‐‑–—", "''''''----", "\u00ad\u200b\u200c\u200d\u200e\u200f")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
@@ -18,3 +20,16 @@ def fold(text: str) -> str:
     """The form in which texts are compared and searched. Never shown or stored as a value."""
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return " ".join(unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED).split())
+
+
+def searchable(text: str) -> str:
+    """Folded text for a trigram index, in which one Chinese, Japanese or Korean character can be found.
+
+    Each of those is spelt as five capitals. Folded text has no others, and only the first is a Z, so a
+    search matches here exactly where it would match the characters themselves.
+    """
+    return _WIDE.sub(lambda wide: _in_capitals(ord(wide[0])), fold(text).translate(_PLAIN_MARKS))
+
+
+def _in_capitals(code: int) -> str:
+    return "Z" + "".join(chr(ord("A") + code // 25**place % 25) for place in range(4))

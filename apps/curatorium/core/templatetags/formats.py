@@ -20,3 +20,9 @@ def roughly(seconds: float) -> str:
     if seconds < 60:
         return "under a minute"
     return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.0f} hours"
+
+
+@register.filter
+def is_web_address(text: str) -> bool:
+    """Anything else that a source calls a link, such as `javascript:`, stays text."""
+    return text.startswith(("http://", "https://"))

@@ -1,28 +1,100 @@
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.urls import path
+"""The grid and table of objects, and what can be started from a selection of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.catalog.queries import collections_of, find_collection, matching, objects_of
+from curatorium.browsing.counting import Counts, are_few, count, count_lately
+from curatorium.browsing.facets import FACETS
+from curatorium.browsing.selecting import Selected
+from curatorium.browsing.sorting import ORDERS, sorted_page
+from curatorium.catalog.queries import objects_of
+from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
-from curatorium.core.paging import page_of
+from curatorium.review.organising import make_queue
 
 PAGE = 48
 
 
+@dataclass(frozen=True)
+class Toggle:
+    """A link that adds a value to the selection, or takes it away."""
+
+    wording: str
+    url: str
+    chosen: bool
+    count: int = 0
+
+
+def _toggled(query: QueryDict, name: str, value: str) -> str:
+    changed = query.copy()
+    changed.pop("after", None)
+    values = changed.getlist(name)
+    changed.setlist(name, [one for one in values if one != value] if value in values else [*values, value])
+    return f"{reverse('browse')}?{changed.urlencode()}"
+
+
+def _facets(request: SignedIn, selected: Selected, counts: Counts) -> dict[str, Any]:
+    facets = []
+    for facet in FACETS:
+        chosen = selected.query.getlist(facet.name)
+        found = {**dict.fromkeys(chosen, 0), **counts.by_facet[facet.name]}  # those chosen come first
+        toggles = [
+            Toggle(facet.wording(value), _toggled(request.GET, facet.name, value), value in chosen, number)
+            for value, number in found.items()
+        ]
+        if toggles:
+            facets.append((facet.label, toggles))
+    return {"facets": facets, "total": counts.total}
+
+
 @requires(May.VIEW)
 def browse(request: SignedIn) -> HttpResponse:
-    objects = matching(objects_of(request.user), request.GET.get("q", ""))
-    collection = find_collection(request.user, name) if (name := request.GET.get("collection")) else None
-    if collection:
-        objects = objects.filter(collection=collection)
-    context = {
-        "collection": collection,
-        "collections": collections_of(request.user),
-        "page": page_of(objects.defer("raw", "search_text"), as_id(request.GET.get("after")), PAGE),
+    selected, everything = Selected(request.GET), objects_of(request.user)
+    collections = selected.query.getlist("collection")
+    context: dict[str, Any] = {
+        "heading": collections[0] if len(collections) == 1 else "Objects",
+        "selected": selected,
+        "terms": [Toggle(t.wording, _toggled(request.GET, t.name, t.value), True) for t in selected.terms],
+        "kept": [(facet.name, value) for facet in FACETS for value in selected.query.getlist(facet.name)],
+        "orders": ORDERS,
     }
+    try:
+        objects = selected.of(everything).defer("raw", "search_text")
+    except Refused as refusal:
+        return render(request, "site/browse.html", {**context, "refusal": refusal}, status=400)
+    order = ORDERS.get(request.GET.get("sort", ""), ORDERS[""])
+    context["page"] = sorted_page(objects, order, as_id(request.GET.get("after")), PAGE)
+    if are_few(everything):  # otherwise the counts follow, and the page does not wait for them
+        context |= _facets(request, selected, count(request.user, selected))
     return render(request, "site/browse.html", context)
 
 
-urlpatterns = [path("objects/", browse, name="browse")]
+@requires(May.VIEW)
+def facets(request: SignedIn) -> HttpResponse:
+    selected = Selected(request.GET)
+    return render(
+        request, "site/facets.html", _facets(request, selected, count_lately(request.user, selected))
+    )
+
+
+@requires(May.REVIEW)
+@require_POST
+def review_selection(request: SignedIn) -> HttpResponse:
+    selected = Selected(request.POST.get("within", ""))
+    name = selected.description[:200] or "All objects"
+    queue = make_queue(request.user, name, selected.of(objects_of(request.user)))
+    return redirect(reverse("review:next", query={"queue": queue.key}))
+
+
+urlpatterns = [
+    path("objects/", browse, name="browse"),
+    path("objects/facets/", facets, name="facets"),
+    path("objects/review/", review_selection, name="review_selection"),
+]

@@ -8,8 +8,7 @@ from curatorium.accounts.roles import May
 from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.jobs.models import Job
 from curatorium.proposals.queries import runs_of
-from curatorium.review.models import Item
-from curatorium.review.queries import items_of
+from curatorium.site.next_steps import next_steps
 
 
 @requires(May.VIEW)
@@ -18,7 +17,7 @@ def home(request: SignedIn) -> HttpResponse:
     context = {
         "collections": collections_of(user),
         "pictured": objects_of(user).filter(cover__isnull=False).order_by("pk")[:12],
-        "waiting": items_of(user).filter(state=Item.State.OPEN).exists(),
+        "steps": next_steps(user),
         "running": runs_of(user).filter(job__state=Job.State.RUNNING).order_by("pk")[:5],
         "busy": Job.objects.filter(state=Job.State.RUNNING).exists(),
     }

@@ -1,0 +1,1 @@
+"""Choosing objects by words and facets, and an object's history."""

@@ -1,0 +1,101 @@
+"""The ways in which objects can be narrowed down, each with its counts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.db.models import Count, Q, QuerySet
+
+from curatorium.catalog.models import Object
+from curatorium.review.queries import REVIEW_STATES, with_review_state, with_verdict
+
+Objects = QuerySet[Object]
+MOST_VALUES = 200
+NOT_RECORDED = "-"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A facet whose values are those of a column."""
+
+    name: str
+    label: str
+    column: str
+
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        return objects.filter(
+            **{f"{self.column}__in": ["" if one == NOT_RECORDED else one for one in values]}
+        )
+
+    def counts(self, objects: Objects) -> dict[str, int]:
+        return {value or NOT_RECORDED: n for value, n in self._tally(objects, "-n")}
+
+    def wording(self, value: str) -> str:
+        return "Not recorded" if value == NOT_RECORDED else value
+
+    def _tally(self, objects: Objects, order: str) -> list[tuple[Any, int]]:
+        rows = objects.values_list(self.column).annotate(n=Count("pk")).order_by(order, self.column)
+        return list(rows[:MOST_VALUES])
+
+
+class Century(Column):
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        numbers = [number for number in map(_century, values) if number]
+        return objects.filter(
+            Q(century__in=numbers) | Q(century=None) if NOT_RECORDED in values else Q(century__in=numbers)
+        )
+
+    def counts(self, objects: Objects) -> dict[str, int]:
+        return {str(value or NOT_RECORDED): n for value, n in self._tally(objects, "-n")}
+
+    def wording(self, value: str) -> str:
+        number = _century(value)
+        return f"{ordinal(abs(number))} century{' BCE' * (number < 0)}" if number else "Not dated"
+
+
+def _century(text: str) -> int | None:
+    digits = text.removeprefix("-")
+    return int(text) if digits.isascii() and digits.isdigit() and len(digits) < 8 else None
+
+
+@dataclass(frozen=True)
+class State:
+    """A facet with a fixed list of values, of which an object may have several."""
+
+    name: str
+    label: str
+    wordings: Mapping[str, str]
+    having: Callable[[Objects, str], Objects]
+
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        return reduce(or_, (self.having(objects, value) for value in values))
+
+    def counts(self, objects: Objects) -> dict[str, int]:
+        return {value: n for value in self.wordings if (n := self.having(objects, value).count())}
+
+    def wording(self, value: str) -> str:
+        return self.wordings.get(value, value)
+
+
+Facet = Column | State
+_VERDICTS = {
+    "correct": "Correct",
+    "partial": "Partly right",
+    "incorrect": "Incorrect",
+    "unsure": "Unsure",
+    "no_reference": "Nothing to compare",
+    "failed": "Judge failed",
+}
+FACETS: tuple[Facet, ...] = (
+    Column("collection", "Collection", "collection__name"),
+    Column("region", "Region", "region"),
+    Column("country", "Country", "country"),
+    Column("culture", "Culture", "culture"),
+    Century("century", "Period", "century"),
+    Column("type", "Type", "object_type"),
+    State("review", "Review", REVIEW_STATES, with_review_state),
+    State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict),
+)

@@ -1,0 +1,1 @@
+"""Making new questions and answers from facts, as CulturalGround was made."""

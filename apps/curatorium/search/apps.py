@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+from curatorium.search.index import ensure_index
+
+
+class SearchConfig(AppConfig):
+    name = "curatorium.search"
+
+    def ready(self) -> None:
+        post_migrate.connect(ensure_index, sender=self.apps.get_app_config("catalog"))

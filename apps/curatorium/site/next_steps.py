@@ -1,0 +1,55 @@
+"""What the home page tells each person to do next, most pressing first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.catalog.queries import objects_of
+from curatorium.proposals.queries import proposable, runs_of
+from curatorium.review.queries import items_of, standing_decisions
+from curatorium.review.queues import EVERYTHING, QUEUES, find_queue
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    button: str
+    url: str
+
+
+def next_steps(user: User) -> list[Step]:
+    steps = list(_reviewing(user)) if May.REVIEW in user.may else []
+    runs = runs_of(user)
+    idle = not steps and not runs.filter(job__state="running").exists()
+    if May.PROPOSE in user.may and idle and proposable(objects_of(user)).exists():
+        steps.append(Step("Let a model look at your objects", "Ask for proposals", reverse("runs")))
+    if May.EXPORT in user.may and standing_decisions().exists():
+        steps.append(Step("Reviewed values can train a model", "Export", reverse("datasets:exports")))
+    if May.ADMINISTER in user.may and not User.objects.exclude(pk=user.pk).exists():
+        steps.append(Step("You are working alone", "Invite a colleague", reverse("people")))
+    steps.append(Step("Explore the collections", "Browse the objects", reverse("browse")))
+    if runs.exists():
+        steps.append(Step("See where the model fails", "Open the scores", reverse("scoring:latest")))
+    return steps
+
+
+def _reviewing(user: User) -> Iterator[Step]:
+    items, start = items_of(user), reverse("review:next")
+    assigned = [
+        (f"Assigned to you: {q.label}", q)
+        for q in map(find_queue, user.assignments.values_list("queue", flat=True))
+    ]
+    pressing = {
+        "flagged": "A colleague has asked for your eye",
+        "disputes": "Two colleagues disagree",
+        "source": "A source has changed a reviewed value",
+        "second": "Some decisions need a second reviewer",
+    }
+    for title, queue in assigned + [(title, QUEUES[key]) for key, title in pressing.items()]:
+        if queue.select(items, user).exists():
+            yield Step(title, "Review these", f"{start}?queue={queue.key}")
+    if EVERYTHING.select(items, user).exists():
+        yield Step("Proposals are waiting for review", "Start reviewing", start)

@@ -1,0 +1,21 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.catalog.actions import switch_on_fields
+from curatorium.catalog.fields import FIELDS, active_fields
+
+
+@requires(May.ADMINISTER)
+def fields(request: SignedIn) -> HttpResponse:
+    if request.method == "POST":
+        switch_on_fields(request.user, request.POST.getlist("field"))
+        messages.success(request, "Saved. New runs will propose these fields.")
+        return redirect("fields")
+    return render(request, "site/fields.html", {"fields": FIELDS.values(), "active": active_fields()})
+
+
+urlpatterns = [path("fields/", fields, name="fields")]

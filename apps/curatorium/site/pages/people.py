@@ -1,0 +1,119 @@
+"""Where admins invite people, and set their roles, languages and collections."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from curatorium.accounts import actions
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May, Role
+from curatorium.catalog.actions import open_collections
+from curatorium.catalog.models import Collection
+from curatorium.core.errors import Refused
+from curatorium.terms.languages import language_code, language_name
+
+
+class AccessForm(forms.Form):
+    role = forms.ChoiceField(
+        choices=Role.choices,
+        help_text="Viewers look. Annotators also correct questions and answers. Curators also import, "
+        "propose and review. Admins also export, and manage people and models.",
+    )
+    languages = forms.CharField(
+        required=False, help_text="For an annotator: names or codes, such as “Arabic, ja”. Empty means all."
+    )
+    sees_all_collections = forms.BooleanField(label="May see every collection", required=False, initial=True)
+    collections = forms.ModelMultipleChoiceField(
+        Collection.objects.order_by("name"),
+        label="Otherwise, only these",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    is_active = forms.BooleanField(label="May sign in", required=False, initial=True)
+
+    def clean_languages(self) -> list[str]:
+        typed = [one.strip() for one in re.split("[,;]", self.cleaned_data["languages"]) if one.strip()]
+        codes = {one: language_code(one) for one in typed}
+        if unknown := [one for one, code in codes.items() if code is None]:
+            raise forms.ValidationError("“%(name)s” is not a known language.", params={"name": unknown[0]})
+        return sorted({code for code in codes.values() if code})
+
+    def grant(self, by: User, person: User) -> None:
+        given = self.cleaned_data
+        everything = given["sees_all_collections"] or given["role"] == Role.ADMIN
+        open_collections(by, person, None if everything else given["collections"])
+        actions.change_access(by, person, given["role"], given["languages"], given["is_active"])
+
+
+class InvitationForm(AccessForm):
+    name = forms.CharField(max_length=150, widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}))
+    is_active = forms.BooleanField(initial=True, disabled=True, widget=forms.HiddenInput)
+    field_order = ["name"]
+
+
+def _link_page(request: SignedIn, person: User) -> HttpResponse:
+    link = request.build_absolute_uri(actions.issue_sign_in_path(person))
+    return render(request, "site/invitation.html", {"person": person, "link": link})
+
+
+@requires(May.ADMINISTER)
+def people(request: SignedIn) -> HttpResponse:
+    form = InvitationForm(request.POST or None, initial={"role": Role.CURATOR})
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                person = actions.add_user(form.cleaned_data["name"], form.cleaned_data["role"])
+                form.grant(request.user, person)
+            return _link_page(request, person)
+        except Refused as refusal:
+            form.add_error("name", str(refusal))
+    everyone = User.objects.order_by("-is_active", "username").prefetch_related("collections")
+    context = {"form": form, "people": [(one, [*map(language_name, one.languages)]) for one in everyone]}
+    return render(request, "site/people.html", context, status=400 if form.errors else 200)
+
+
+@requires(May.ADMINISTER)
+def one_person(request: SignedIn, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    now: dict[str, Any] = {
+        name: getattr(person, name) for name in ("role", "sees_all_collections", "is_active")
+    }
+    now |= {"languages": ", ".join(person.languages), "collections": person.collections.all()}
+    form = AccessForm(request.POST or None, initial=now)
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                form.grant(request.user, person)
+            messages.success(request, f"Saved what {person} may do.")
+            return redirect("home" if person == request.user else "people")
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    return render(
+        request, "site/person.html", {"form": form, "person": person}, status=400 if form.errors else 200
+    )
+
+
+@requires(May.ADMINISTER)
+@require_POST
+def credentials(request: SignedIn, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    if "revoke" not in request.POST:
+        return _link_page(request, person)
+    actions.revoke_tokens(person)
+    messages.success(request, f"{person} has no API token now.")
+    return redirect("person", pk)
+
+
+urlpatterns = [
+    path("people/", people, name="people"),
+    path("people/<int:pk>/", one_person, name="person"),
+    path("people/<int:pk>/credentials/", credentials, name="credentials"),
+]
