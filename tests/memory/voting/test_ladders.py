@@ -22,6 +22,7 @@ def ladder(field, wording, years=None):
         ("culture", "Dogon peoples (?)", "Dogon peoples", "Sub-Saharan Africa"),
         ("period", "ca. 1475", "15th century", "15th–17th century"),
         ("period", "ca. 540 BCE", "6th century BCE", "6th century BCE–4th century CE"),
+        ("period", "XVIIIe siècle", "XVIIIe siècle", "18th–20th century"),
         ("period", "Edo period", "Edo period", "18th–20th century"),
         ("period", "Phase Qwert", "Phase Qwert", None),
         ("creator", "Attributed to Exekias", "Exekias", None),

@@ -133,8 +133,10 @@ def _date(wording: str, years: YearRange) -> Ladder:
     middle = (years.begin + years.end) // 2
     century = middle // 100
     dating = read_dating(wording)
-    # Naming one century for "Edo period" would invent precision.
-    name = wording if dating and dating.periods and years.length > 100 else _centuries(century, 1)
+    # Naming one century for "Edo period" would invent precision, and "XVIIIe siècle" is the house's name.
+    is_whole_century = dating and dating.years == (century * 100, century * 100 + 99)
+    is_long_period = dating and dating.periods and years.length > 100
+    name = _undoubted(wording) if is_whole_century or is_long_period else _centuries(century, 1)
     details = [_worded(Tier.DETAIL, wording, years.length)]
     for width in (10, 50):
         if years.length <= 2 * width and middle >= 1000:
