@@ -24,6 +24,7 @@ class Column:
     name: str
     label: str
     column: str
+    lacking: str = "Not recorded"
 
     def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
         return objects.filter(
@@ -34,7 +35,7 @@ class Column:
         return {value or NOT_RECORDED: n for value, n in self._tally(objects, "-n")}
 
     def wording(self, value: str) -> str:
-        return "Not recorded" if value == NOT_RECORDED else value
+        return self.lacking if value == NOT_RECORDED else value
 
     def _tally(self, objects: Objects, order: str) -> list[tuple[Any, int]]:
         rows = objects.values_list(self.column).annotate(n=Count("pk")).order_by(order, self.column)
@@ -53,7 +54,7 @@ class Century(Column):
 
     def wording(self, value: str) -> str:
         number = _century(value)
-        return f"{ordinal(abs(number))} century{' BCE' * (number < 0)}" if number else "Not dated"
+        return f"{ordinal(abs(number))} century{' BCE' * (number < 0)}" if number else self.lacking
 
 
 def _century(text: str) -> int | None:
@@ -91,10 +92,10 @@ _VERDICTS = {
 }
 FACETS: tuple[Facet, ...] = (
     Column("collection", "Collection", "collection__name"),
-    Column("region", "Region", "region"),
-    Column("country", "Country", "country"),
+    Column("region", "Region", "region", "No single region"),
+    Column("country", "Country", "country", "No single country"),
     Column("culture", "Culture", "culture"),
-    Century("century", "Period", "century"),
+    Century("century", "Period", "century", "Not dated"),
     Column("type", "Type", "object_type"),
     State("review", "Review", REVIEW_STATES, with_review_state),
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict),

@@ -1,10 +1,14 @@
 """The columns of an object that are derived from its claims."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
+
+# Left in titles by museums' web systems. The claim keeps them; headings and lists do without.
+_ESCAPED_ITALICS = re.compile("&lt;/?(?:i|em)&gt;")
 
 
 def summarise(obj: Object, current: Iterable[Claim]) -> None:
@@ -19,6 +23,7 @@ def summarise(obj: Object, current: Iterable[Claim]) -> None:
         return next(filter(None, map(look_up, wordings("origin") + wordings("culture"))), "")
 
     obj.title, obj.culture, obj.date = (next(iter(wordings(f)), "") for f in ("title", "culture", "period"))
+    obj.title = _ESCAPED_ITALICS.sub("", obj.title)
     obj.creator = "; ".join(wordings("creator"))
     obj.country, obj.region = first(country_of), first(region_of)
     dated = next((claim for claim in stated if claim.year_begin is not None), None)
