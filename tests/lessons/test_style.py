@@ -73,6 +73,8 @@ COUNTRIES = "Japan>日本|France>法国|Peru>埃及"
         ),
         ("creator", NAMES, "Workshop of Peter Paul Rubens", "Workshop of Rubens, Peter Paul"),
         ("creator", NAMES, "Иван Шишкин", "Шишкин, Иван"),
+        ("creator", NAMES, "John La Farge", "La Farge, John"),
+        ("creator", NAMES, "Qian Xuan", "Qian Xuan"),
         ("creator", NAMES, "Tiffany Studios", "Tiffany Studios"),
         ("creator", NAMES, "Katsushika Hokusai", "Katsushika Hokusai"),
         (

@@ -10,7 +10,6 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from curatorium.lessons.style.phrases import LETTER, NUMBER, SLOT, without_numbers
 from curatorium.lessons.style.rules import LONGEST_VALUE, VALUE, Kind, Rule, fixed_rules
-from curatorium.lessons.style.standing import bears_out
 from curatorium.terms.phrases import UNSPACED
 
 LONGEST_PHRASE = 80
@@ -29,7 +28,7 @@ def candidates(field: str, shown: str, settled: str) -> frozenset[Rule]:
         found.update(_phrases(shown, settled))
         if settled.count(shown) == 1:
             found.add(Rule(Kind.FRAME, settled.replace(shown, VALUE)))
-    return frozenset(rule for rule in found if bears_out(rule, field, shown, settled))
+    return frozenset(found)
 
 
 def size_of(rule: Rule) -> int:

@@ -7,6 +7,7 @@ from functools import cache
 from babel import Locale
 
 from curatorium.terms.makers import parse_makers, vocabulary
+from curatorium.terms.makers.spelling import is_given_name, is_school_name
 from curatorium.terms.places import Place, read_places
 from curatorium.terms.places.gazetteer import all_places
 from curatorium.terms.text import fold
@@ -30,7 +31,7 @@ _PART = re.compile(r"[^,;，、،()（）\s](?:[^,;，、،()（）]*[^,;，、�
 
 
 def order_names(surname_first: bool, text: str) -> str:
-    """Each personal name in the statement. Firms, and names that already lead with the family's, stay."""
+    """Each personal name in the statement. Firms stay as they are."""
     for maker in parse_makers(text):
         surname, comma, given = maker.name.partition(", ")
         words = f"{given} {surname}".split()
@@ -38,9 +39,17 @@ def order_names(surname_first: bool, text: str) -> str:
             continue
         if comma and not surname_first:
             text = text.replace(maker.name, " ".join(words))
-        elif surname_first and not comma and fold(words[0]) not in vocabulary.SCHOOLS:
-            text = text.replace(maker.name, f"{words[-1]}, {' '.join(words[:-1])}")
+        elif surname_first and not comma and _leads_with_given_name(words):
+            cut = -1
+            while words[cut - 1][0].isupper() and fold(words[cut - 1]) in vocabulary.PARTICLES:  # "La Farge"
+                cut -= 1
+            text = text.replace(maker.name, f"{' '.join(words[cut:])}, {' '.join(words[:cut])}")
     return text
+
+
+def _leads_with_given_name(words: list[str]) -> bool:
+    """Many names, such as Qian Xuan, lead with the family's. One that may is left alone."""
+    return words[0].endswith(".") or (is_given_name(fold(words[0])) and not is_school_name(fold(words[0])))
 
 
 def _is_personal(words: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from curatorium.lessons.style.candidates import candidates, size_of
 from curatorium.lessons.style.rules import Kind, Rule, apply_rules, restyled
@@ -25,12 +26,17 @@ def marks_on(rule: Rule, field: str, examples: Iterable[Example]) -> list[Mark]:
 
 def draw(field: str, examples: Sequence[Example], known: Sequence[Rule] = ()) -> list[Rule]:
     """New rules. `examples` come oldest first, and what the `known` rules account for is not drawn again."""
-    objects: defaultdict[Rule, set[int]] = defaultdict(set)
+    sources: defaultdict[Rule, list[Example]] = defaultdict(list)
     for example in examples:
         for rule in candidates(field, example.shown, example.settled):
-            objects[rule].add(example.object)
-    # Two corrections that suggest a rule are enough to look for a third that bears it out.
-    return keep(field, examples, [rule for rule, seen in objects.items() if len(seen) > 1], known)
+            sources[rule].append(example)
+
+    def is_repeated(rule: Rule) -> bool:
+        """Two corrections that give rise to a rule are enough to look for a third that bears it out."""
+        fitting = (one for one in sources[rule] if bears_out(rule, field, one.shown, one.settled))
+        return len(sources[rule]) > 1 and len(list(islice(fitting, 2))) == 2
+
+    return keep(field, examples, filter(is_repeated, sources), known)
 
 
 def keep(
