@@ -38,7 +38,9 @@ async function suggest(box, withTerms) {
     const reply = await fetch(`${box.closest(".desk").dataset.terms}?${query}`, { signal: asking.signal });
     const { terms, reading } = await reply.json();
     output.textContent = reading;
-    show(box, withTerms && document.activeElement === box ? terms : []);
+    if (document.activeElement !== box) return;
+    show(box, withTerms ? terms : []);
+    correcting.scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (error.name === "AbortError") return;
     output.textContent = "Suggestions could not be fetched.";

@@ -96,6 +96,13 @@ def test_accept_all_fills_and_confirms_but_never_replaces(museum, engine, curato
     ]
 
 
+@pytest.mark.parametrize(("shown", "left"), [(None, ["Peru"]), ({"weak_lead": True}, [])])
+def test_accept_all_passes_over_a_weak_lead(run, curator, desk, shown, left):
+    Proposal.objects.update(evidence={"shown": shown})
+    desk(curator).send("007", accept_all="")
+    assert values("007", "origin") == left
+
+
 def test_an_alternative_is_still_the_models_word(run, curator, desk):
     Proposal.objects.filter(value="Peru").update(alternatives=["Chile", "Bolivia"])
     desk(curator).send("007", action_origin="alternative-2")

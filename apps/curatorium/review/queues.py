@@ -120,7 +120,10 @@ QUEUES = {
             lambda items, user: _by_verdict(items, user).order_by("sureness", "pk"),
         ),
         Queue(
-            "neglected", "Least-reviewed regions and languages", "Evens out the attention.", _least_reviewed
+            "neglected",
+            "Least reviewed first",
+            "The regions and languages that have had least attention.",
+            _least_reviewed,
         ),
         AUDIT,
         Queue(

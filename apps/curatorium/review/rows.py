@@ -61,8 +61,14 @@ class Row:
         if self.claims:
             return Action.ACCEPT if self.can_accept and self.agrees else Action.KEEP
         disputed = self.verdict is not None and self.verdict.contradiction
-        is_weak = self.proposal.evidence.get("shown", {}).get("weak_lead")
+        is_weak = (self.proposal.evidence.get("shown") or {}).get("weak_lead")
         return Action.ACCEPT if self.can_accept and not (disputed or is_weak) else ""
+
+    @property
+    def safe_effect(self) -> str:
+        if self.safe_action == Action.ACCEPT:
+            return "agrees" if self.claims else "fills in"
+        return "keeps" if self.safe_action else ""
 
     @property
     def offers(self) -> dict[str, str]:

@@ -30,6 +30,8 @@ from curatorium.review.suggesting import date_as_understood, terms_like
 from curatorium.review.undoing import undo
 from curatorium.terms.text import storable
 
+_TOMBSTONE = ("creator", "culture", "origin", "period")  # shown under the title, where the run proposed none
+
 
 def items_asked_for(request: SignedIn) -> QuerySet[Item]:
     items = items_of(request.user)
@@ -197,6 +199,12 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
         item.object.title = next((claim.wording for claim in claims["title"]), "")
     return {
         "rows": rows,
+        "also_recorded": [
+            claim
+            for name in _TOMBSTONE
+            if name not in {row.field.name for row in rows}
+            for claim in claims[name]
+        ],
         "can_accept_all": any(row.safe_action for row in rows),
         "contradictions": [] if item.hides_verdicts else own_contradictions(claims),
     }
