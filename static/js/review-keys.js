@@ -27,8 +27,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key.startsWith("Arrow") && target.closest("[data-moves]")) return moveInGrid(event);
   if (event.key === "Enter" && target.closest("a, button, summary")) return;
   const named = `[data-key~="${CSS.escape(nameOf(event))}"]`;
-  const control = document.querySelector(`.here ${named}`) ?? document.querySelector(`:is(button, a)${named}`);
-  if (!control || control.closest("[hidden]")) return;
+  const control = document.querySelector(`.here ${named}`) ?? document.querySelector(`:is(button, a)${named}:not([hidden], [hidden] *)`);
+  if (!control) return;
   event.preventDefault();
   if (event.repeat) return; // a key that is held down must not run through the queue
   control.click();

@@ -1,3 +1,4 @@
+import re
 import threading
 import uuid
 from datetime import timedelta
@@ -7,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from curatorium.catalog.models import Claim
-from curatorium.review.models import Decision, Item
+from curatorium.review.models import Decision, Item, Stratum
 from tests.support.making import make_collection, make_run, make_user, values
 
 NEXT = "/api/v1/review/next/"
@@ -96,24 +97,43 @@ def test_the_queue_ends_with_204(run, api, curator):
     assert client.post(NEXT, {"collection": "Museum"}).status_code == 204
 
 
+def through_the_api(client):
+    while item := take(client):
+        yield (
+            item["object"]["external_id"],
+            decide(client, item, origin={"action": "accept"}).status_code == 201,
+        )
+
+
+def through_the_page(client):
+    url = client.get("/review/?queue=neglected").headers.get("Location", "")
+    while found := re.match(r"/review/(\d+)/", url):
+        client.post(f"{found[0]}ahead/?queue=neglected")
+        form = {"version": 1, "request_key": uuid.uuid4().hex, "accept_all": ""}
+        reply = client.post(url, form, headers={"Accept": "application/json"})
+        yield Item.objects.get(pk=found[1]).object.external_id, reply.status_code == 200
+        url = reply.json()["next"]
+
+
 @pytest.mark.django_db(transaction=True)
-def test_eight_reviewers_share_out_the_queue_and_lose_nothing(api):
+@pytest.mark.parametrize("reviewing", [through_the_api, through_the_page])
+def test_eight_reviewers_share_out_the_queue_and_lose_nothing(api, desk, reviewing):
     ids = [str(number) for number in range(48)]
-    make_run(
-        make_collection([{"id": one} for one in ids], images=False), {one: {"origin": "Peru"} for one in ids}
-    )
+    proposals = {one: {"origin": ("Peru", "Mali")[int(one) % 2]} for one in ids}
+    make_run(make_collection([{"id": one} for one in ids], images=False), proposals)
     done = []
 
     def work(client):
-        while item := take(client):
-            status = decide(client, item, origin={"action": "accept"}).status_code
-            done.append((item["object"]["external_id"], status))
+        for outcome in reviewing(client):
+            done.append(outcome)
         connection.close()
 
-    threads = [threading.Thread(target=work, args=[api(make_user("curator"))]) for _ in range(8)]
+    client_of = api if reviewing is through_the_api else desk
+    threads = [threading.Thread(target=work, args=[client_of(make_user("curator"))]) for _ in range(8)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
-    assert sorted(done) == sorted((one, 201) for one in ids)
-    assert Claim.objects.filter(current=True, wording="Peru").count() == Decision.objects.count() == 48
+    assert sorted(done) == sorted((one, True) for one in ids)
+    assert Claim.objects.filter(current=True).count() == Decision.objects.count() == 48
+    assert [stratum.by_people for stratum in Stratum.objects.all()] == [24, 24]

@@ -77,8 +77,12 @@ def test_an_assigned_selection_comes_first_until_it_is_removed(run, curator, adm
     assert desk(curator).next_id() == "007"
     assert desk(curator).post(f"/review/queues/{queue.pk}/remove/").status_code == 403
     desk(admin).post(f"/review/queues/{queue.pk}/remove/")
-    review(curator, run, "007", origin="accept")
-    assert desk(curator).next_id() == "1990.10"
+    item = run.items.get(object__external_id="007")
+    form = {"version": item.object.version, "request_key": "k", "accept_all": ""}
+    reply = desk(curator).post(
+        f"/review/{item.pk}/?queue={queue.key}", form, headers={"Accept": "application/json"}
+    )
+    assert desk(curator).get(reply.json()["next"]).context["object"].external_id == "1990.10"
 
 
 def test_a_skip_is_ones_own(run, curator, admin, desk):
@@ -122,10 +126,11 @@ def test_bulk_review_is_one_submission_and_leaves_other_fields_waiting(curator, 
     proposals = {row["id"]: {"origin": "Peru", "title": row["id"]} for row in rows}
     run = make_run(make_collection(rows, images=False), proposals)
     Item.objects.filter(object__external_id="audited").update(audit=True)
-    [(_, value, count, example)] = desk(curator).get("/review/bulk/").context["groups"]
-    assert (value, count) == ("Peru", 4)
+    [(_, value, group)] = desk(curator).get("/review/bulk/").context["groups"]
+    assert (value, len(group.undisputed), len(group.disputed)) == ("Peru", 3, 1)
+    example = group.proposals[0]
     cards = desk(curator).get(f"/review/bulk/{example}/").context["cards"]
-    assert [ticked for _, _, ticked in cards] == [True, False, True, True]
+    assert [ticked for _, _, ticked in cards] == [True, True, True, False]
 
     form = {f"version-{row.proposal.pk}": obj.version for obj, row, _ in cards} | {"request_key": "k"}
     ticked = [row.proposal.pk for _, row, ticked in cards if ticked]

@@ -87,7 +87,7 @@ def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
         decisions__submission__undone_by=None,
         decisions__item__draw__lt=share,
     )
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (item, bool(right), *rest)
         for item, right, *rest in _with_basis(done).values_list(
             "decisions__item", "decisions__proposal_right", "decisions__item__stratum", *said

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.paging import page_of
+from curatorium.judging.cases import Label
+from curatorium.judging.models import Verdict
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.proposals.models import Proposal
 from curatorium.review.deciding import Choice, Sheet, decide
@@ -25,35 +28,55 @@ WINDOW = 1000  # items looked through at a time, so that a long queue costs no m
 MOST_AT_ONCE = 60
 
 
-@dataclass(frozen=True)
-class Groups:
-    """Undecided proposals' ids, by field and value."""
+@dataclass
+class Group:
+    """Undecided proposals' ids, by their object."""
 
-    members: dict[tuple[str, str], list[int]]
-    after: int | None
+    undisputed: dict[int, int] = field(default_factory=dict)
+    disputed: dict[int, int] = field(default_factory=dict)  # accepting would replace the catalogue's value
+
+    @property
+    def proposals(self) -> list[int]:
+        return [
+            *self.undisputed.values(),
+            *(pk for obj, pk in self.disputed.items() if obj not in self.undisputed),
+        ]
 
 
-def groups_in(user: User, items: QuerySet[Item], after: int | None) -> Groups:
+def groups_in(
+    user: User, items: QuerySet[Item], after: int | None
+) -> tuple[dict[tuple[str, str], Group], int | None]:
+    """The groups by field and value, and the cursor of the next window."""
     eligible = free_for(user, waiting(items, user)).filter(audit=False, from_source=False)
     page = page_of(eligible.only("run", "object"), after, WINDOW)
-    wanted, objects = (
-        {(item.run_id, item.object_id) for item in page.rows},
-        {item.object_id for item in page.rows},
+    wanted = {(item.run_id, item.object_id) for item in page.rows}
+    proposals = Proposal.objects.filter(
+        ~Exists(standing_decisions().filter(proposal=OuterRef("pk"))),
+        object__in={obj for _, obj in wanted},
+        pair=None,
+        status=Proposal.Status.PROPOSED,
+    ).annotate(
+        recorded=Exists(
+            Claim.objects.filter(object=OuterRef("object"), field=OuterRef("field"), current=True)
+        ),
+        agreed=Exists(Verdict.objects.filter(proposal=OuterRef("pk"), current=True, label=Label.CORRECT)),
     )
-    decided = set(standing_decisions().filter(object__in=objects).values_list("proposal", flat=True))
-    proposals = Proposal.objects.filter(object__in=objects, status=Proposal.Status.PROPOSED).order_by("pk")
-    by_object: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
-    for pk, run, obj, field, value in proposals.values_list("pk", "run", "object", "field", "value"):
-        if (run, obj) in wanted and pk not in decided:
-            by_object[field, value][obj] = pk
-    return Groups({key: list(found.values()) for key, found in by_object.items()}, page.after)
+    groups: dict[tuple[str, str], Group] = defaultdict(Group)
+    for one in proposals.order_by("pk").values("pk", "run", "object", "field", "value", "recorded", "agreed"):
+        if (one["run"], one["object"]) in wanted:
+            group = groups[one["field"], one["value"]]
+            (group.disputed if one["recorded"] and not one["agreed"] else group.undisputed)[one["object"]] = (
+                one["pk"]
+            )
+    return groups, page.after
 
 
 def rows_for(user: User, proposal_ids: list[int]) -> list[tuple[Item, Row]]:
-    proposals = list(Proposal.objects.filter(pk__in=proposal_ids).select_related("run").order_by("pk"))
+    found = Proposal.objects.select_related("run").in_bulk(proposal_ids)
+    proposals = [found[pk] for pk in proposal_ids if pk in found]
     objects = [one.object_id for one in proposals]
-    found = items_of(user).filter(object__in=objects, from_source=False).select_related("object")
-    items = {(item.run_id, item.object_id): item for item in found}
+    queued = items_of(user).filter(object__in=objects, from_source=False).select_related("object")
+    items = {(item.run_id, item.object_id): item for item in queued}
     claims, verdicts = current_claims(objects), current_verdicts(proposals)
     rows = []
     for proposal in proposals:

@@ -52,6 +52,8 @@ def with_review_state(objects: QuerySet[Object], state: str) -> QuerySet[Object]
 
 def with_verdict(objects: QuerySet[Object], label: str) -> QuerySet[Object]:
     """Those with a proposal under this label. One that awaits its audit is left out, to keep that blind."""
-    verdicts = Verdict.objects.filter(proposal__object=OuterRef("pk"), current=True, label=label)
+    verdicts = Verdict.objects.filter(
+        proposal__object=OuterRef("pk"), proposal__pair=None, current=True, label=label
+    )
     blind = Item.objects.filter(object=OuterRef("pk"), audit=True).exclude(state=Item.State.DONE)
     return objects.filter(Exists(verdicts), ~Exists(blind))

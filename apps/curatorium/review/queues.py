@@ -163,24 +163,30 @@ def queue_of(named: NamedQueue) -> Queue:
     )
 
 
-def find_queue(key: str) -> Queue:
+def find_queue(key: str) -> Queue | None:
     if key in QUEUES:
         return QUEUES[key]
     if named := NamedQueue.objects.select_related("made_by").filter(pk=as_id(key) or 0).first():
         return queue_of(named)
+    return None
+
+
+def required_queue(key: str) -> Queue:
+    if queue := find_queue(key):
+        return queue
     raise Refused("There is no such queue. It may have been removed.")
 
 
 def _usual_queues(user: User) -> Iterator[Queue]:
-    yield from map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True))
+    yield from filter(None, map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True)))
     yield from (SECOND, EVERYTHING)
 
 
-def next_item(user: User, items: Items, key: str = "", after: Item | None = None) -> Item | None:
+def next_item(user: User, items: Items, chosen: Queue | None, after: Item | None = None) -> Item | None:
     """Reserve the next of these items in a queue. With `after`, the one to preload while that is open."""
     if after:
         items = items.exclude(object=after.object_id)
-    for queue in [find_queue(key)] if key else _usual_queues(user):
+    for queue in [chosen] if chosen else _usual_queues(user):
         with transaction.atomic():
             item = reserve_next(user, queue.select(items, user), ahead=bool(after))
             if item is None and queue is AUDIT:

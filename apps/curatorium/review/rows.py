@@ -109,7 +109,11 @@ class Row:
 def typed_in(form: QueryDict, name: str) -> list[Statement]:
     """The corrections for a field, without the boxes that were left empty."""
     columns = [form.getlist(f"{part}-{name}") for part in ("value", "qualifier", "citation", "authority")]
-    return [Statement(*texts[:4]) for texts in zip_longest(*columns, fillvalue="") if "".join(texts).strip()]
+    return [
+        Statement(value, qualifier, citation, authority)
+        for value, qualifier, citation, authority in zip_longest(*columns, fillvalue="")
+        if (value + qualifier + citation + authority).strip()
+    ]
 
 
 def rows_of(item: Item, form: QueryDict, as_second: bool = False) -> list[Row]:

@@ -21,20 +21,21 @@ from curatorium.review.queries import last_undoable
 _GROUPS_SHOWN = 40
 
 
-def _groups(request: SignedIn) -> bulk.Groups:
+def _groups(request: SignedIn) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
     return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")))
 
 
 @requires(May.REVIEW)
 @never_cache
 def groups(request: SignedIn) -> HttpResponse:
-    found = _groups(request)
-    largest = sorted(found.members.items(), key=lambda group: -len(group[1]))[:_GROUPS_SHOWN]
+    found, after = _groups(request)
+    shared = [
+        (FIELDS[field], value, group) for (field, value), group in found.items() if len(group.proposals) > 1
+    ]
+    shared.sort(key=lambda one: (-len(one[2].undisputed), -len(one[2].disputed)))
     context = {
-        "groups": [
-            (FIELDS[field], value, len(ids), ids[0]) for (field, value), ids in largest if len(ids) > 1
-        ],
-        "after": found.after,
+        "groups": shared[:_GROUPS_SHOWN],
+        "after": after,
         "window": bulk.WINDOW,
         "last": last_undoable(request.user),
     }
@@ -55,7 +56,7 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
         except Refused as error:
             refusal = error
     example = next((row for _, row in bulk.rows_for(request.user, [pk])), None)
-    ids = _groups(request).members.get((example.field.name, example.proposal.value), []) if example else []
+    ids = _groups(request)[0][example.field.name, example.proposal.value].proposals if example else []
     context = {
         "example": example,
         "cards": [

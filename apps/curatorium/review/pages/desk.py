@@ -47,8 +47,13 @@ def _url(request: SignedIn, name: str, *args: int) -> str:
     return reverse(name, args=args, query=request.GET)
 
 
+def _queue(request: SignedIn) -> queues.Queue | None:
+    """None for the usual order, which also takes over from a queue that is removed while in use."""
+    return queues.find_queue(key) if (key := request.GET.get("queue")) else None
+
+
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
-    return queues.next_item(request.user, items_asked_for(request), request.GET.get("queue", ""), after)
+    return queues.next_item(request.user, items_asked_for(request), _queue(request), after)
 
 
 def _find(request: SignedIn, pk: int) -> Item:
@@ -58,16 +63,17 @@ def _find(request: SignedIn, pk: int) -> Item:
 @requires(May.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
-    if item := _next(request):
-        return redirect(_url(request, "review:item", item.pk))
     items, key = items_asked_for(request), request.GET.get("queue", "")
+    queue = queues.required_queue(key) if key else None
+    if item := queues.next_item(request.user, items, queue):
+        return redirect(_url(request, "review:item", item.pk))
     others = [
         queues.QUEUES[other]
         for other in ("all", "flagged", "disputes", "undecided", "skipped")
         if other != key
     ]
     context = {
-        "queue": key and queues.find_queue(key),
+        "queue": queue,
         "running": runs_of(request.user).filter(job__state=Job.State.RUNNING).first(),
         "others": [queue for queue in others if queue.select(items, request.user).exists()],
         "last": last_undoable(request.user),
@@ -162,14 +168,14 @@ def _part(request: SignedIn, item: Item) -> str:
 def _show(
     request: SignedIn, item: Item, refusal: Refused | None = None, preloading: bool = False
 ) -> HttpResponse:
-    form, key = request.POST, request.GET.get("queue", "")
+    form = request.POST
     part = form.get("part") or _part(request, item)
     context: dict[str, Any] = {
         "item": item,
         "object": item.object,
         "part": part,
         "stamp": _stamp(item),
-        "queue": key and queues.find_queue(key),
+        "queue": _queue(request),
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
         "is_stale": isinstance(refusal, Stale),

@@ -21,7 +21,7 @@ from curatorium.review.measuring import LATEST
 from curatorium.review.models import Assignment, NamedQueue, Stratum
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.queries import standing_opinions
-from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, find_queue, queue_of
+from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, queue_of, required_queue
 
 _NAMED_SHOWN = 100
 
@@ -52,7 +52,7 @@ def queues(request: SignedIn) -> HttpResponse:
 @requires(May.REVIEW)
 @require_POST
 def assign(request: SignedIn, key: str) -> HttpResponse:
-    queue = find_queue(key)
+    queue = required_queue(key)
     people = list(
         organising.reviewers().filter(pk__in=[*filter(None, map(as_id, request.POST.getlist("person")))])
     )
