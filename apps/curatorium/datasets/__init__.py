@@ -1,1 +1,1 @@
-"""Exports: one small writer per format."""
+"""Snapshots, and exports: one small writer per format."""

@@ -6,11 +6,33 @@ from pathlib import Path
 from django.db.models import F
 
 from curatorium.core.storage import appearing_whole, stored_path
-from curatorium.datasets.models import Export
+from curatorium.datasets.consistency import reporting
+from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
+from curatorium.datasets.snapshots import comparing, freezing
 from curatorium.datasets.writers import FORMATS
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
+
+
+@handles("count snapshot")
+def count_snapshot(lease: Lease) -> None:
+    if preview := Preview.objects.filter(job=lease.job).first():
+        freezing.count(preview, lease)
+
+
+@handles("freeze snapshot")
+def freeze_snapshot(lease: Lease) -> None:
+    freezing.take(Snapshot.objects.get(job=lease.job), lease)
+
+
+@handles("compare snapshots")
+def compare_snapshots(lease: Lease) -> None:
+    record = Comparison.objects.get(job=lease.job)
+    with reporting(lease, record.old.summary["rows"] + record.new.summary["rows"]) as progress:
+        record.result = comparing.compare(record.old, record.new, progress)
+    with lease.checkpoint():
+        record.save(update_fields=["result"])
 
 
 @handles("export")

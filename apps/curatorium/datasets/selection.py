@@ -15,6 +15,16 @@ BATCH = 500
 Progress = Callable[[int], object]  # told how many more objects are done
 
 
+def in_batches(objects: QuerySet[Object], progress: Progress) -> Iterator[list[Object]]:
+    objects = objects.defer("raw", "search_text").prefetch_related("views__image")
+    after: int | None = 0
+    while after is not None:
+        page = page_of(objects, after, BATCH)
+        yield page.rows
+        progress(len(page.rows))
+        after = page.after
+
+
 @dataclass(frozen=True)
 class Selection:
     collection: Collection
@@ -27,13 +37,7 @@ class Selection:
         return Selected(self.within).of(self.collection.holdings.filter(withheld=False))
 
     def batches(self, progress: Progress) -> Iterator[list[Object]]:
-        objects = self.objects.defer("raw", "search_text").prefetch_related("views__image")
-        after: int | None = 0
-        while after is not None:
-            page = page_of(objects, after, BATCH)
-            yield page.rows
-            progress(len(page.rows))
-            after = page.after
+        return in_batches(self.objects, progress)
 
     def with_claims(self, progress: Progress) -> Iterator[tuple[Object, ClaimsByField]]:
         for batch in self.batches(progress):

@@ -1,0 +1,159 @@
+"""The rows that a recipe takes from the catalogue and its pairs, object by object."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from curatorium.browsing.selecting import Selected
+from curatorium.catalog.fields import active_fields
+from curatorium.catalog.models import Claim, Image, Object, Source
+from curatorium.catalog.queries import current_claims
+from curatorium.catalog.splits import split_of
+from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
+from curatorium.datasets.rows import Picture, Row
+from curatorium.datasets.selection import Progress, in_batches
+from curatorium.datasets.tokens import neutralised
+from curatorium.datasets.vouching import FieldReview, PairReview, field_reviews, origin_of, pair_reviews
+from curatorium.ingest.culturalground import PAIR_IMPORT
+from curatorium.ingest.models import Import
+from curatorium.judging.queries import as_stored, references_in
+from curatorium.proposals.prompts import field_prompt
+from curatorium.terms.languages import language_code
+from curatorium.terms.text import fold
+from curatorium.vqa import streaming
+from curatorium.vqa.conversations import as_record
+from curatorium.vqa.models import Pair, Status
+
+PROMPT_LANGUAGE = "en"
+
+
+def objects_for(recipe: Recipe) -> QuerySet[Object]:
+    objects = Object.objects.filter(collection__name__in=recipe.collections, withheld=False)
+    return Selected(recipe.within).of(objects)
+
+
+class Gathering:
+    """Afterwards `left_out` says how many rows were passed over, and why."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe, self.admitted = recipe, recipe.admitted
+        self.left_out: Counter[str] = Counter()
+        self._filters = {
+            "country": set(map(fold, recipe.countries)),
+            "language": set(map(fold, recipe.languages)),
+            "licence": set(map(fold, recipe.licences)),
+        }
+
+    def rows(self, progress: Progress) -> Iterator[Row]:
+        """In the order of their objects' ids."""
+        fields = [field.name for field in active_fields()]
+        # An import of pairs states each entity's country and name only to file it. Those are no records.
+        filing = set(Import.objects.filter(job__kind=PAIR_IMPORT).values_list("source", flat=True))
+        for batch in in_batches(objects_for(self.recipe).prefetch_related("collection"), progress):
+            claims, reviews = current_claims(obj.pk for obj in batch), field_reviews(batch)
+            pairs = self._pair_rows(batch)
+            pair = next(pairs, None)
+            for obj in batch:
+                for name in fields:
+                    stated = [c for c in claims[obj.pk][name] if c.confirmed or c.source_id not in filing]
+                    row = self._field_row(obj, name, stated, reviews[obj.pk, name]) if stated else None
+                    if row and self._passes(row):
+                        yield row
+                while pair and pair.object_id == obj.pk:
+                    if self._passes(pair):
+                        yield pair
+                    pair = next(pairs, None)
+
+    def _passes(self, row: Row) -> bool:
+        for name, wanted in self._filters.items():
+            if wanted and fold(getattr(row, name) or NOT_RECORDED) not in wanted:
+                self.left_out[f"Another {name}"] += 1
+                return False
+        return True
+
+    def _field_row(self, obj: Object, name: str, claims: list[Claim], review: FieldReview) -> Row | None:
+        trusted = {claim: trust for claim in claims if (trust := review.trust_in(claim)) in self.admitted}
+        view = next(iter(obj.views.all()), None)
+        if not (trusted and view) or review.is_disputed:
+            reason = "Less trusted" if not trusted else "Reviewers disagree" if view else "No image"
+            self.left_out[reason] += 1
+            return None
+        reviewers = min(map(review.vouchers, trusted))
+        answer = "; ".join(claim.wording for claim in trusted)
+        right = {fold(answer), *(fold(claim.wording) for claim in claims)}
+        languages = (language_code(claim.language) for claim in trusted if claim.language)
+        return Row(
+            **_about(obj, view.image),
+            field=name,
+            pair_id=None,
+            language=next(filter(None, languages), PROMPT_LANGUAGE),
+            country=obj.country,
+            question=field_prompt(name).question,
+            answer=neutralised(answer),
+            trust=next(level.value for level in reversed(Trust) if level in trusted.values()),
+            reviewers=reviewers,
+            source="; ".join(dict.fromkeys(origin_of(claim.source) for claim in trusted)),
+            rejected=[
+                neutralised(one) for one in review.wrong_answers if reviewers and fold(one) not in right
+            ],
+            references=as_stored(references_in([claim for claim in claims if review.trust_in(claim)])),
+        )
+
+    def _pair_rows(self, objects: Sequence[Object]) -> Iterator[Row]:
+        reviews = pair_reviews(objects)
+        for pair, standing in streaming.pairs_of(objects):
+            review = reviews.get(pair.pk) or PairReview()
+            if standing is streaming.Trust.REVIEWED:
+                trust = Trust.TWO if len(review.people) > 1 else Trust.PERSON
+            else:
+                trust = Trust.SOURCE
+            if standing is streaming.Trust.REJECTED:
+                self.left_out["Rejected"] += 1
+            elif standing is streaming.Trust.UNCHECKED or trust not in self.admitted:
+                self.left_out["Less trusted"] += 1
+            else:
+                yield _pair_row(pair, trust, review)
+
+
+def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
+    wording, was = pair.wording, review.original
+    is_corrected = pair.status == Status.CORRECTED
+    rejected = []
+    # An answer to a question that has since been rewritten was not necessarily wrong.
+    if is_corrected and was and pair.source.kind != Source.Kind.PERSON and was.prompt == wording.prompt:
+        rejected = [neutralised(was.answer)] if was.answer != wording.answer else []
+    return Row(
+        **_about(pair.object, pair.image),
+        field="",
+        pair_id=pair.pk,
+        language=pair.language,
+        country=pair.shelf.country or pair.object.country,
+        question=neutralised(wording.prompt),
+        answer=neutralised(wording.answer),
+        trust=trust.value,
+        reviewers=0 if trust == Trust.SOURCE else max(1, len(review.people)),
+        source=origin_of(pair.source) + ", corrected by a person" * is_corrected,
+        turns=[[neutralised(text) for text in turn] for turn in wording.turns],
+        rejected=rejected,
+        published=as_record(pair, neutralised),
+        missing_image="" if pair.image else pair.image_name,
+    )
+
+
+def _about(obj: Object, image: Image | None) -> dict[str, Any]:
+    view = next((view for view in obj.views.all() if image and view.image_id == image.pk), None)
+    credit, licence = (view and view.credit) or obj.credit_line, (view and view.licence) or obj.rights
+    return {
+        "object_id": obj.pk,
+        "collection_id": obj.collection_id,
+        "collection": obj.collection.name,
+        "external_id": obj.external_id,
+        "split": split_of(obj),
+        "image": image and Picture(image.sha256, image.width, image.height, image.format, credit, licence),
+        "region": obj.region,
+        "licence": licence,
+        "source_url": obj.source_url,
+        "knowledge_labels": obj.knowledge_labels,
+    }

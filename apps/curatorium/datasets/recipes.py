@@ -1,0 +1,88 @@
+"""What goes into a training set."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from django.db import models
+
+from curatorium.browsing.selecting import Selected
+from curatorium.core.errors import Refused
+from curatorium.terms.languages import language_code, language_name
+from curatorium.terms.text import storable
+
+NOT_RECORDED = "(none)"  # how a filter names an empty country or licence
+
+
+class Trust(models.TextChoices):
+    """Most trusted first."""
+
+    TWO = "two", "Reviewed by two people"
+    PERSON = "person", "Reviewed by a person"
+    AUTO = "auto", "Accepted by machine"
+    SOURCE = "source", "Unreviewed source"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An empty filter lets everything through. Caps and temperature thin the training split alone."""
+
+    collections: Sequence[str]  # their names
+    trust: Sequence[str] = (Trust.PERSON,)
+    countries: Sequence[str] = ()
+    languages: Sequence[str] = ()
+    licences: Sequence[str] = ()
+    within: str = ""  # a browsing.selecting.Selected
+    country_cap: int | None = None
+    language_cap: int | None = None
+    temperature: float = 1.0
+
+    @property
+    def admitted(self) -> set[str]:
+        """Every level takes in what people reviewed. The two unreviewed levels do not imply each other."""
+        return {Trust.TWO} if set(self.trust) == {Trust.TWO} else {Trust.TWO, Trust.PERSON, *self.trust}
+
+    def checked(self) -> "Recipe":
+        """The recipe as it is stored."""
+        if not self.collections:
+            raise Refused("Choose at least one collection.")
+        if not self.trust or set(self.trust) - set(Trust.values):
+            raise Refused(f"The levels of trust are {', '.join(Trust.values)}.")
+        if not 1 <= self.temperature <= 100:
+            raise Refused("The temperature runs from 1, which keeps every row, to 100.")
+        if any(cap is not None and cap < 1 for cap in (self.country_cap, self.language_cap)):
+            raise Refused("A cap is a whole number above 0.")
+        if unknown := [one for one in self.languages if not language_code(one)]:
+            raise Refused(f"“{storable(unknown[0])[:60]}” is not a language. Give a code such as ar.")
+        return replace(
+            self,
+            collections=_tidy(self.collections),
+            trust=[str(level) for level in Trust if level in self.trust],
+            countries=_tidy(self.countries),
+            languages=_tidy([language_code(one) or "" for one in self.languages]),
+            licences=_tidy(self.licences),
+            within=str(Selected(self.within)),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def terms(self) -> list[tuple[str, str]]:
+        """In words, for pages and dataset cards."""
+        said = {
+            "Collections": "; ".join(self.collections),
+            "Selection": Selected(self.within).description,
+            "Trust": "; ".join(level.label for level in Trust if level in self.admitted),
+            "Countries": "; ".join(self.countries),
+            "Languages": "; ".join(map(language_name, self.languages)),
+            "Licences": "; ".join(self.licences),
+            "Training rows for each country": f"at most {self.country_cap:,}" if self.country_cap else "",
+            "Training rows for each language": f"at most {self.language_cap:,}" if self.language_cap else "",
+            "Temperature": f"{self.temperature:g}" if self.temperature > 1 else "",
+        }
+        return [(label, text) for label, text in said.items() if text]
+
+
+def _tidy(names: Sequence[str]) -> list[str]:
+    return sorted({storable(name).strip() for name in names} - {""})

@@ -1,0 +1,73 @@
+"""One training example, whole: nothing in it has to be looked up in the catalogue again."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curatorium.catalog.images import viewable
+from curatorium.catalog.models import Image
+
+
+class Picture(NamedTuple):
+    sha256: str
+    width: int
+    height: int
+    format: str
+    credit: str
+    licence: str
+
+    @property
+    def path(self) -> Path:
+        """An upright sRGB JPEG, of at most 2,048 pixels a side."""
+        image = Image(sha256=self.sha256, width=self.width, height=self.height, format=self.format)
+        return viewable(image, "large")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`question`, `answer`, `turns` and `rejected` hold no control tokens."""
+
+    object_id: int
+    collection_id: int
+    collection: str
+    external_id: str
+    split: str
+    image: Picture | None  # None for a pair of text alone, or one whose image has not arrived
+    field: str  # the catalogue's; empty for a pair
+    pair_id: int | None
+    language: str
+    country: str
+    region: str
+    question: str  # for a field, as runs ask it; for a pair, with its options
+    answer: str
+    trust: str  # a recipes.Trust
+    reviewers: int  # how many people vouch for it
+    source: str  # where the answer's words came from
+    licence: str
+    source_url: str
+    knowledge_labels: list[Any]
+    turns: Sequence[Sequence[str]] = ()  # further questions and answers
+    rejected: Sequence[str] = ()  # a model's answers, which a person found wrong
+    # Of a field: wording, first year and last year of every value that an answer may be judged against.
+    references: Sequence[Sequence[Any]] = ()
+    published: dict[str, Any] | None = None  # of a pair: its record in CulturalGround's form
+    missing_image: str = ""  # the name of an image that has not arrived
+
+    @property
+    def id(self) -> str:
+        """The same in every snapshot."""
+        return f"{self.collection}/{self.external_id}:{self.field or self.pair_id}"
+
+    @property
+    def image_path(self) -> Path | None:
+        return self.image.path if self.image else None
+
+    def as_line(self) -> bytes:
+        return json.dumps(vars(self), sort_keys=True, separators=(",", ":")).encode() + b"\n"
+
+    @classmethod
+    def from_line(cls, line: bytes) -> "Row":
+        stored = json.loads(line)
+        return cls(**stored | {"image": stored["image"] and Picture(*stored["image"])})

@@ -1,0 +1,1 @@
+"""Named, unchanging training sets, kept as files."""

@@ -1,0 +1,81 @@
+"""Counting, freezing and comparing snapshots. A person of None is the command line."""
+
+from django.db import IntegrityError, transaction
+
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.catalog.models import Collection
+from curatorium.catalog.queries import find_collection
+from curatorium.core.errors import Refused
+from curatorium.datasets.gathering import objects_for
+from curatorium.datasets.models import Comparison, Preview, Snapshot
+from curatorium.datasets.recipes import Recipe
+from curatorium.jobs.actions import start_job, stop
+from curatorium.jobs.models import Job, Queue
+from curatorium.jobs.waiting import wait_for
+from curatorium.terms.text import storable
+
+
+def _start(kind: str, by: User | None) -> Job:
+    if by:
+        by.require(May.EXPORT)
+    return start_job(kind, Queue.FILES, {}, by, here=by is None)
+
+
+def _checked(recipe: Recipe, by: User | None) -> tuple[Recipe, list[Collection]]:
+    recipe = recipe.checked()
+    objects_for(recipe)  # refuses a selection that cannot be understood
+    return recipe, [find_collection(by, name) for name in recipe.collections]
+
+
+@transaction.atomic
+def start_preview(recipe: Recipe, by: User | None) -> Preview:
+    job, (recipe, _) = _start("count snapshot", by), _checked(recipe, by)
+    for earlier in Preview.objects.filter(job__started_by=by).select_related("job"):
+        if by or not earlier.job.is_running:  # another command may be waiting for its own
+            stop(earlier.job, Job.State.CANCELLED)
+            earlier.delete()
+    return Preview.objects.create(recipe=recipe.as_json(), job=job)
+
+
+@transaction.atomic
+def start_snapshot(name: str, recipe: Recipe, by: User | None, parent: Snapshot | None = None) -> Snapshot:
+    """With a `parent`, the rows are its own, but for those of objects that have since been withheld."""
+    job, (recipe, collections) = _start("freeze snapshot", by), _checked(recipe, by)
+    name = " ".join(storable(name).split())
+    if not 0 < len(name) <= 100:
+        raise Refused("A snapshot needs a name of 1 to 100 characters.")
+    # One that never froze gives up its name.
+    Snapshot.objects.filter(name=name, digest="").exclude(job__state=Job.State.RUNNING).delete()
+    try:
+        snapshot = Snapshot.objects.create(name=name, recipe=recipe.as_json(), parent=parent, job=job)
+    except IntegrityError:
+        raise Refused(f"There is already a snapshot called “{name}”. Choose another name.") from None
+    snapshot.collections.set(collections)
+    return snapshot
+
+
+def freeze(name: str, recipe: Recipe, parent: Snapshot | None = None) -> Snapshot:
+    """Freeze a snapshot in this process, with a progress bar."""
+    snapshot = start_snapshot(name, recipe, None, parent)
+    try:
+        finish_here(snapshot.job, "Freezing")
+    except BaseException:
+        Snapshot.objects.filter(pk=snapshot.pk, digest="").delete()
+        raise
+    snapshot.refresh_from_db()
+    return snapshot
+
+
+def finish_here(job: Job, label: str) -> None:
+    wait_for(job, label, here=True)
+    if job.state != Job.State.DONE:
+        raise Refused(job.error or f"It was {job.state} before the end.")
+
+
+@transaction.atomic
+def start_comparison(old: Snapshot, new: Snapshot, by: User | None) -> Comparison:
+    if old == new:
+        raise Refused("Choose two different snapshots.")
+    useful = Comparison.objects.filter(old=old, new=new, job__state__in=[Job.State.RUNNING, Job.State.DONE])
+    return useful.first() or Comparison.objects.create(old=old, new=new, job=_start("compare snapshots", by))

@@ -1,0 +1,71 @@
+"""How one snapshot's rows differ from another's, in one pass over both."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from curatorium.datasets.models import Snapshot
+from curatorium.datasets.rows import Row
+from curatorium.datasets.selection import Progress
+from curatorium.datasets.snapshots.reading import stored_rows
+
+# A row counts once, under the first of these that fits it.
+DIFFERENCES = {
+    "added": "Added",
+    "removed": "Removed",
+    "reworded": "Question or answer changed",
+    "moved": "Moved to another split",
+    "retrusted": "Trust changed",
+    "other": "Image, country, credit or source changed",
+    "same": "Unchanged",
+}
+EXAMPLES = 20
+
+
+def compare(old: Snapshot, new: Snapshot, progress: Progress) -> dict[str, Any]:
+    """`leaked` counts objects that one snapshot trains on and the other tests on."""
+    counts: Counter[str] = Counter()
+    examples: list[dict[str, Any]] = []
+    leaked = 0
+    for before, after in _by_object(old, new):
+        progress(len(before) + len(after))
+        leaked += {"train", "test"} == {row.split for row in (*before.values(), *after.values())}
+        for key in before | after:
+            was, now = before.get(key), after.get(key)
+            counts[kind := _difference(was, now)] += 1
+            if kind != "same" and counts[kind] <= EXAMPLES:
+                row = now or before[key]
+                about = {"object": row.object_id, "external_id": row.external_id, "question": row.question}
+                examples.append({"kind": kind, **about, "old": _brief(was), "new": _brief(now)})
+    return {"counts": {kind: counts[kind] for kind in DIFFERENCES}, "leaked": leaked, "examples": examples}
+
+
+def _by_object(old: Snapshot, new: Snapshot) -> Iterator[tuple[dict[str, Row], dict[str, Row]]]:
+    both = heapq.merge(
+        ((0, row) for row in stored_rows(old)),
+        ((1, row) for row in stored_rows(new)),
+        key=lambda sided: sided[1].object_id,
+    )
+    for _, group in groupby(both, key=lambda sided: sided[1].object_id):
+        sides: tuple[dict[str, Row], dict[str, Row]] = ({}, {})
+        for side, row in group:
+            sides[side][row.id] = row
+        yield sides
+
+
+def _difference(was: Row | None, now: Row | None) -> str:
+    if not (was and now):
+        return "removed" if was else "added"
+    if (was.question, was.answer, was.turns) != (now.question, now.answer, now.turns):
+        return "reworded"
+    if was.split != now.split:
+        return "moved"
+    if was.trust != now.trust:
+        return "retrusted"
+    return "same" if was == now else "other"
+
+
+def _brief(row: Row | None) -> dict[str, str] | None:
+    return {"answer": row.answer[:300], "split": row.split, "trust": row.trust} if row else None

@@ -1,0 +1,118 @@
+"""Reading a recipe's rows at one moment, to count them or to keep them."""
+
+import gzip
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from curatorium.catalog.images import sha256_of
+from curatorium.catalog.splits import SPLITS
+from curatorium.core.errors import Refused
+from curatorium.core.storage import stored_path
+from curatorium.datasets.consistency import consistent_read, reporting
+from curatorium.datasets.gathering import Gathering, objects_for
+from curatorium.datasets.holdings import Holdings
+from curatorium.datasets.models import Preview, Snapshot
+from curatorium.datasets.recipes import Recipe
+from curatorium.datasets.rows import Row
+from curatorium.datasets.selection import Progress
+from curatorium.datasets.snapshots.balancing import Draw
+from curatorium.datasets.snapshots.counting import Tally
+from curatorium.datasets.snapshots.reading import read_rows, rows_file
+from curatorium.jobs.leases import Lease
+
+
+def count(preview: Preview, lease: Lease) -> None:
+    recipe, tally = Recipe(**preview.recipe), Tally()
+    gathering = Gathering(recipe)
+    with reporting(lease, objects_for(recipe).count()) as progress:
+        for row, kept in _drawn(gathering, progress):
+            tally.add(row, kept)
+    with lease.checkpoint():
+        Preview.objects.filter(pk=preview.pk).update(summary=tally.summary(gathering.left_out))
+
+
+def take(snapshot: Snapshot, lease: Lease) -> None:
+    if snapshot.digest:
+        return
+    recipe, parent = Recipe(**snapshot.recipe), snapshot.parent
+    snapshot.taken = parent.taken if parent else timezone.now()
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=_room()) as staging:
+        folder = Path(staging, "rows")
+        folder.mkdir()
+        if parent:
+            with reporting(lease, parent.summary["rows"]) as progress:
+                tally = _store(
+                    snapshot, ((row, True) for row in read_rows(parent, progress=progress)), folder
+                )
+            left_out = Counter(parent.summary["left_out"])
+            left_out["Withheld since"] += parent.summary["rows"] - tally.summary({})["rows"]
+        else:
+            gathering = Gathering(recipe)
+            with reporting(lease, objects_for(recipe).count()) as progress:
+                tally = _store(snapshot, _drawn(gathering, progress), folder)
+            left_out = gathering.left_out
+        snapshot.summary = tally.summary(left_out)
+        if not snapshot.summary["rows"]:
+            raise Refused(f"Nothing matches, so there is nothing to freeze. {_why(left_out)}".strip())
+        snapshot.checksums = {path.name: sha256_of(path) for path in folder.iterdir()}
+        with lease.checkpoint():
+            # An attempt that died just here left the same rows, since the folder is named for them.
+            snapshot.folder.mkdir(exist_ok=True)
+            for path in folder.iterdir():
+                path.replace(snapshot.folder / path.name)
+            snapshot.save()
+
+
+def _room() -> Path:
+    stored_path("snapshots").mkdir(parents=True, exist_ok=True)
+    return stored_path("snapshots")
+
+
+def _why(left_out: dict[str, Any]) -> str:
+    reasons = ", ".join(f"{reason.lower()} ({rows:,})" for reason, rows in left_out.items())
+    return f"Left out: {reasons}." if reasons else ""
+
+
+def _drawn(gathering: Gathering, progress: Progress) -> Iterator[tuple[Row, bool]]:
+    """Each row, and whether balancing keeps it."""
+    draw = Draw(gathering.recipe)
+    # Spooled, so that the read ends as soon as it can, and is over before any row is passed on.
+    with tempfile.TemporaryFile(dir=_room()) as spool:
+        with consistent_read():
+            for row in gathering.rows(progress):
+                if row.missing_image:
+                    gathering.left_out["No image"] += 1
+                    continue
+                spool.write(row.as_line())
+                if draw.is_needed:
+                    draw.enter(row)
+        spool.seek(0)
+        wins = draw.winners()
+        for row in map(Row.from_line, spool):
+            yield row, not draw.is_needed or wins(row)
+
+
+def _store(snapshot: Snapshot, rows: Iterable[tuple[Row, bool]], folder: Path) -> Tally:
+    """Sets the snapshot's digest."""
+    tally, holdings, digest = Tally(), Holdings(), hashlib.sha256()
+    with ExitStack() as stack:
+        files = {
+            split: stack.enter_context(gzip.GzipFile(folder / rows_file(split), "wb", 3, mtime=0))
+            for split in SPLITS
+        }
+        for row, kept in rows:
+            tally.add(row, kept)
+            if kept:
+                files[row.split].write(line := row.as_line())
+                digest.update(line)
+                holdings.add(row.collection_id, row.external_id)
+    holdings.save(folder / snapshot.held_path.name)
+    snapshot.digest = digest.hexdigest()
+    return tally

@@ -1,0 +1,78 @@
+"""Finding snapshots, and streaming their rows."""
+
+import gzip
+import heapq
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from curatorium.accounts.models import User
+from curatorium.catalog.images import sha256_of
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import collections_of
+from curatorium.catalog.splits import SPLITS
+from curatorium.core.errors import Refused
+from curatorium.datasets.holdings import held_among, withheld_objects
+from curatorium.datasets.models import Snapshot
+from curatorium.datasets.rows import Row
+from curatorium.datasets.selection import Progress
+from curatorium.terms.text import storable
+
+
+def snapshots_of(user: User | None) -> QuerySet[Snapshot]:
+    """Those whose every collection is open to the user, frozen or not yet."""
+    if user is None or user.sees_all_collections:
+        return Snapshot.objects.all()
+    closed = Collection.objects.exclude(pk__in=collections_of(user).values("pk"))
+    return Snapshot.objects.exclude(collections__in=closed)
+
+
+def frozen_snapshots(user: User | None) -> QuerySet[Snapshot]:
+    return snapshots_of(user).exclude(digest="").order_by("-pk")
+
+
+def find_snapshot(user: User | None, name: str) -> Snapshot:
+    """A frozen one, by its name or else its number."""
+    snapshots, name = frozen_snapshots(user), storable(name.strip())
+    found = snapshots.filter(name=name).first()
+    if not found and name.isdecimal() and len(name) < 18:
+        found = snapshots.filter(pk=int(name)).first()
+    if found:
+        return found
+    known = ", ".join(f"“{one}”" for one in snapshots.values_list("name", flat=True)[:20]) or "none yet"
+    raise Refused(f"There is no snapshot called “{name}”. The snapshots are: {known}.")
+
+
+def withheld_in(snapshot: Snapshot) -> list[Object]:
+    """Its objects that have been withheld since it was frozen."""
+    return held_among(withheld_objects(), snapshot.held_path)
+
+
+def rows_file(split: str) -> str:
+    return f"{split}.jsonl.gz"
+
+
+def read_rows(
+    snapshot: Snapshot, split: str | None = None, progress: Progress | None = None
+) -> Iterator[Row]:
+    """One split's rows or all, in the order of their objects, but for those of objects withheld since."""
+    withheld = {(obj.collection_id, obj.external_id) for obj in withheld_in(snapshot)}
+    for row in stored_rows(snapshot, split):
+        if (row.collection_id, row.external_id) not in withheld:
+            yield row
+        if progress:
+            progress(1)
+
+
+def stored_rows(snapshot: Snapshot, split: str | None = None) -> Iterator[Row]:
+    """Exactly as frozen, withheld or not."""
+    files = [_rows_in(snapshot, name) for name in ([split] if split else SPLITS)]
+    return heapq.merge(*files, key=lambda row: row.object_id)
+
+
+def _rows_in(snapshot: Snapshot, split: str) -> Iterator[Row]:
+    path = snapshot.folder / rows_file(split)
+    if not (path.is_file() and sha256_of(path) == snapshot.checksums.get(path.name)):
+        raise Refused(f"The snapshot “{snapshot}” is damaged: {path} is missing or has been changed.")
+    with gzip.open(path) as file:
+        yield from map(Row.from_line, file)
