@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.core.errors import Refused
-from curatorium.terms.text import fold, storable
+from curatorium.terms.text import storable
 
 Row = TypeVar("Row", bound=Model)
 ClaimsByField = dict[str, list[Claim]]
@@ -36,12 +36,6 @@ def find_collection(user: User | None, name: str) -> Collection:
         return found
     known = ", ".join(f"“{collection}”" for collection in collections[:20]) or "none yet"
     raise Refused(f"There is no collection called “{storable(name)}”. The collections are: {known}.")
-
-
-def matching(objects: QuerySet[Object], text: str) -> QuerySet[Object]:
-    for word in fold(storable(text)).split()[:12]:
-        objects = objects.filter(search_text__contains=word)
-    return objects
 
 
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.catalog.queries import matching, objects_of
+from curatorium.catalog.queries import objects_of
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.proposals import profile_actions
@@ -18,6 +18,7 @@ from curatorium.proposals.models import Profile, Tryout
 from curatorium.proposals.profile_form import ProfileForm
 from curatorium.proposals.profiles import default_for
 from curatorium.proposals.queries import proposable
+from curatorium.search.queries import matching
 from curatorium.terms.text import storable
 
 

@@ -1,6 +1,6 @@
 """The choices with which a run is started in the browser."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from django import forms
 from django.db.models import QuerySet
@@ -16,6 +16,17 @@ from curatorium.proposals.queries import proposable
 from curatorium.proposals.selection import regions, select_objects, selection_in
 
 MOST_COUNTED = 10_000
+
+
+class Within(Protocol):
+    """A selection made while browsing, which the form narrows further."""
+
+    @property
+    def description(self) -> str: ...
+
+    def of(self, objects: QuerySet[Object]) -> QuerySet[Object]: ...
+
+    def collections_of(self, user: User) -> QuerySet[Collection]: ...
 
 
 class RunForm(forms.Form):
@@ -49,16 +60,18 @@ class RunForm(forms.Form):
     )
     judge_at_once = forms.BooleanField(label="Judge each proposal at once", required=False, initial=True)
 
-    def __init__(self, user: User, data: Any = None, initial: Any = None) -> None:
+    def __init__(self, user: User, within: Within, data: Any = None, initial: Any = None) -> None:
         super().__init__(data, initial=initial)
-        self.user = user
+        self.user, self.within = user, within
         fields: dict[str, Any] = self.fields
-        fields["collection"].queryset = fields["memory_from"].queryset = collections_of(user)
+        fields["collection"].queryset = within.collections_of(user)
+        fields["memory_from"].queryset = collections_of(user)
+        fields["new"].initial = not within.description
         fields["region"].choices = [("", "Any"), *((name, name) for name in regions())]
         fields["missing"].choices = [("", "No matter"), *((one.name, one.label) for one in active_fields())]
 
     def _objects(self) -> QuerySet[Object]:
-        return select_objects(self.cleaned_data["collection"], self.cleaned_data)
+        return self.within.of(select_objects(self.cleaned_data["collection"], self.cleaned_data))
 
     def count(self) -> int:
         """How many objects the run would cover, counted no further than one past MOST_COUNTED."""
@@ -72,7 +85,7 @@ class RunForm(forms.Form):
             self._objects(),
             ModelChoice(given["profile"].engine, given["profile"]) if given["profile"] else choose_model(),
             self.user,
-            selection=selection_in(given),
+            selection=selection_in({**given, "within": self.within.description}),
             limit=given["limit"],
             memory=given["memory"],
             memory_from=given["memory_from"],

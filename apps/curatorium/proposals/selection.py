@@ -7,12 +7,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object
-from curatorium.catalog.queries import matching
 from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.proposals.models import Proposal
+from curatorium.search.queries import matching
 from curatorium.terms.places.gazetteer import Kind, all_places
 
 _WORDING = {
+    "within": "{}",
     "q": "with the words “{}”",
     "region": "from {}",
     "missing": "{} not recorded",
@@ -30,7 +31,7 @@ def select_objects(collection: Collection, selection: Mapping[str, Any]) -> Quer
             ~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True))
         )
     if selection.get("new"):
-        proposals = Proposal.objects.filter(object=OuterRef("pk")).exclude(run__task=SOURCE_TASK)
+        proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(run__task=SOURCE_TASK)
         objects = objects.filter(~Exists(proposals.exclude(status=Proposal.Status.FAILED)))
     return objects
 

@@ -1,13 +1,14 @@
 """Starting runs, and following them."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
+from curatorium.browsing.selecting import Selected
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.errors import Refused
@@ -19,7 +20,7 @@ from curatorium.judging.queries import label_counts
 from curatorium.proposals import actions
 from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import default_for
-from curatorium.proposals.queries import failed_objects, runs_of, status_counts
+from curatorium.proposals.queries import answering_runs, failed_objects, runs_of, status_counts
 from curatorium.proposals.run_form import MOST_COUNTED, RunForm
 from curatorium.proposals.selection import describe
 from curatorium.review.outside import import_run
@@ -33,10 +34,14 @@ CONTROLS = {
 }
 
 
+def _within(given: QueryDict) -> Selected:
+    return Selected(given.get("within", ""))
+
+
 @requires(May.VIEW)
 def runs(request: SignedIn) -> HttpResponse:
     """The address may fill in the form, so that other pages can link to a selection."""
-    return _list(request, RunForm(request.user, initial=request.GET.dict()))
+    return _list(request, RunForm(request.user, _within(request.GET), initial=request.GET.dict()))
 
 
 def _list(request: SignedIn, form: RunForm) -> HttpResponse:
@@ -53,7 +58,7 @@ def _list(request: SignedIn, form: RunForm) -> HttpResponse:
 
 @requires(May.PROPOSE)
 def count(request: SignedIn) -> HttpResponse:
-    form = RunForm(request.user, request.GET)
+    form = RunForm(request.user, _within(request.GET), request.GET)
     context = {"count": form.count() if form.is_valid() else None, "most": MOST_COUNTED}
     return render(request, "runs/count.html", context)
 
@@ -61,7 +66,7 @@ def count(request: SignedIn) -> HttpResponse:
 @requires(May.PROPOSE)
 @require_POST
 def start(request: SignedIn) -> HttpResponse:
-    form = RunForm(request.user, request.POST)
+    form = RunForm(request.user, _within(request.POST), request.POST)
     if form.is_valid():
         try:
             return redirect("run", form.start().pk)
@@ -85,6 +90,8 @@ def upload(request: SignedIn) -> HttpResponse:
 
 @requires(May.VIEW)
 def one_run(request: SignedIn, pk: int) -> HttpResponse:
+    if answering_runs(request.user).filter(pk=pk).exists():
+        return redirect("scoring:answers", pk)
     run = get_object_or_404(runs_of(request.user), pk=pk)
     judging = run.judgings.select_related("job").order_by("pk").last()
     jobs = [job for job in (run.job, judging and judging.job) if job]
