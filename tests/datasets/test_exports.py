@@ -1,12 +1,12 @@
 import json
 import os
+import shutil
 
 import pytest
 from PIL import Image
 
 from curatorium.catalog.models import Object
 from curatorium.catalog.splits import SPLITS
-from curatorium.datasets.writers import llava
 from tests.support.making import command, make_collection, picture, review, scratch, write_table
 
 
@@ -109,7 +109,7 @@ def test_a_failed_export_leaves_the_last_one_whole(museum, monkeypatch):
     def disk_full(*_):
         raise OSError(28, os.strerror(28), "image.jpg")
 
-    monkeypatch.setattr(llava.shutil, "copyfile", disk_full)
+    monkeypatch.setattr(shutil, "copyfile", disk_full)
     result = command(
         "export", "--collection", "Museum", "--format", "llava", "--out", out, "--include-imported"
     )

@@ -39,6 +39,10 @@ def rule_without_model(cases: Sequence[Case], why: str) -> list[Ruling | Failure
 
 def judge_proposals(lease: Lease, proposals: QuerySet[Proposal]) -> None:
     waiting = list(awaiting_verdict(proposals.filter(object__withheld=False).order_by("pk")))
+    judge_waiting(lease, waiting)
+
+
+def judge_waiting(lease: Lease, waiting: Sequence[tuple[Proposal, Case]]) -> None:
     if not waiting:
         return
     spec = judge_spec()

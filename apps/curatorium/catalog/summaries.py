@@ -29,7 +29,7 @@ def summarise(obj: Object, current: Iterable[Claim]) -> None:
     dated = next((claim for claim in stated if claim.year_begin is not None), None)
     obj.year_begin, obj.year_end = (dated.year_begin, dated.year_end) if dated else (None, None)
     obj.century = _century(obj.year_begin, obj.year_end)
-    obj.title_key, obj.creator_key = _sort_key(obj.title), _sort_key(obj.creator)
+    obj.title_key, obj.creator_key = sort_key(obj.title), sort_key(obj.creator)
     names = [obj.external_id, obj.accession_number, obj.object_type]
     obj.search_text = searchable(" ".join(names + [claim.wording for claim in claims]))
 
@@ -42,7 +42,7 @@ def _century(begin: int | None, end: int | None) -> int | None:
     return hundreds + 1 if hundreds >= 0 else hundreds
 
 
-def _sort_key(text: str) -> str | None:
+def sort_key(text: str) -> str | None:
     return "".join(filter(str.isalnum, fold(text[:80])))[:40] or None
 
 

@@ -19,6 +19,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.ingest import uploads
+from curatorium.ingest.culturalground.plans import Choice, recognise
+from curatorium.ingest.culturalground.uploads import look_over_pairs
 from curatorium.ingest.models import Upload
 from curatorium.ingest.previews import earlier_choices, preview
 from curatorium.ingest.readers import TARGETS
@@ -63,6 +65,8 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
     if do == "discard":
         uploads.discard(upload)
         return redirect("ingest:imports")
+    if upload.name and (plan := recognise(upload.folder, None, Choice())):
+        return look_over_pairs(request, upload, plan, confirmed=do == "import")
     if request.method == "POST":
         upload.collection = storable(request.POST.get("collection", ""))
         upload.column_map = {} if do == "guess" else upload.column_map | _changed_columns(request.POST)

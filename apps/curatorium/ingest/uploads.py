@@ -18,6 +18,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
 from curatorium.ingest import archives
 from curatorium.ingest.actions import start_import
+from curatorium.ingest.culturalground.images import is_image_archive
+from curatorium.ingest.culturalground.plans import holds_pairs
 from curatorium.ingest.image_finder import IMAGE_SUFFIXES
 from curatorium.ingest.models import Import, Upload
 from curatorium.ingest.opening import RECORD_SUFFIXES, Material
@@ -83,7 +85,8 @@ def complete(upload: Upload) -> None:
     tables = [path for path in brought if path.suffix.lower() in RECORD_SUFFIXES]
     named = tables if len(tables) == 1 else brought
     name = named[0].name if len(named) == 1 else f"{named[0].name} and {len(named) - 1:,} more"
-    for archive in filter(archives.is_archive, brought):
+    are_pairs = all(holds_pairs(path) or is_image_archive(path) for path in brought)  # read as they stream
+    for archive in () if are_pairs else filter(archives.is_archive, brought):
         try:
             archives.unpack(archive, unpacked := upload.folder / f".{uuid.uuid4().hex}")
         finally:

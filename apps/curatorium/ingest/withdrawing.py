@@ -11,6 +11,8 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Image, Object, Source, View
 from curatorium.catalog.summaries import save_changed
 from curatorium.ingest import uploads
+from curatorium.ingest.culturalground import PAIR_IMPORT
+from curatorium.ingest.culturalground.withdrawing import withdraw_pairs
 from curatorium.ingest.merging import ADDRESSES, COLUMN, VIEWS
 from curatorium.ingest.models import Entry, Import, Problem, WebImage
 from curatorium.ingest.offers import Reviewers
@@ -19,7 +21,7 @@ from curatorium.jobs.leases import Lease
 from curatorium.vqa.facts import fact_changed
 
 BATCH = 250
-_DERIVED_APPS = ("ingest", "search", "memory")  # whose rows follow from the object, where they go with it
+_DERIVED_APPS = ("ingest", "search", "memory", "vqa")  # whose rows follow from the object, if they cascade
 _REASONS = {"review.Decision": "it has been reviewed", "proposals.Proposal": "a run has proposals for it"}
 
 Change = dict[str, Any]
@@ -28,6 +30,8 @@ Change = dict[str, Any]
 def run_withdrawal(lease: Lease, reviewers: Reviewers) -> None:
     """Each entry is deleted as it is reversed, so an interrupted withdrawal goes on where it stopped."""
     record = Import.objects.select_related("source").get(withdrawal=lease.job)
+    if record.job.kind == PAIR_IMPORT:
+        withdraw_pairs(lease, record)
     if lease.job.total is None:
         lease.report(total=record.entries.count())
     while ids := list(record.entries.order_by("pk").values_list("object", flat=True)[:BATCH]):

@@ -26,10 +26,14 @@ def start_judging(run: Run, by: User | None) -> Job:
     if run.task == SOURCE_TASK:
         raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not judged.")
     items = [proposal.pk for proposal, _ in awaiting_verdict(run.proposals.order_by("pk").iterator())]
+    return start_judging_job(run, "judge", items, by)
+
+
+def start_judging_job(run: Run, kind: str, items: Sequence[int], by: User | None) -> Job:
     with transaction.atomic():
         for earlier in run.judgings.filter(job__state=Job.State.RUNNING):
             stop(earlier.job, Job.State.CANCELLED)
-        job = start_job("judge", Queue.MODELS, {}, by, items=items, chunk_size=PROPOSALS_PER_CHUNK)
+        job = start_job(kind, Queue.MODELS, {}, by, items=items, chunk_size=PROPOSALS_PER_CHUNK)
         Judging.objects.create(run=run, job=job)
     return job
 

@@ -68,7 +68,7 @@ def _chunk_size(objects: int) -> int:
     return min(OBJECTS_PER_CHUNK, math.ceil(objects / max(1, workers_on(Queue.MODELS).count())))
 
 
-def _job_of(run: Run, by: User | None) -> Job:
+def locked_job(run: Run, by: User | None) -> Job:
     """Locked, so that two people who press the same button act one after the other."""
     if by:
         by.require(May.PROPOSE)
@@ -81,26 +81,26 @@ def _job_of(run: Run, by: User | None) -> Job:
 @transaction.atomic
 def pause_run(run: Run, by: User | None) -> None:
     """The objects that a model is looking at are finished first."""
-    stop(_job_of(run, by), Job.State.PAUSED)
+    stop(locked_job(run, by), Job.State.PAUSED)
 
 
 @transaction.atomic
 def cancel_run(run: Run, by: User | None) -> None:
-    stop(_job_of(run, by), Job.State.CANCELLED)
+    stop(locked_job(run, by), Job.State.CANCELLED)
 
 
 @transaction.atomic
 def resume_run(run: Run, by: User | None) -> None:
-    job = _job_of(run, by)
+    job = locked_job(run, by)
     if job.state == Job.State.FAILED:
-        _follow_profile(run)
+        follow_profile(run)
     resume(job)
 
 
 @transaction.atomic
 def retry_failures(run: Run, by: User | None) -> None:
     """Ask again for whatever failed. What the run did say stays as it is."""
-    job = _job_of(run, by)
+    job = locked_job(run, by)
     if job.state != Job.State.DONE:
         raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
     # One that a decision names must stay, and a withheld object would not be asked about again.
@@ -109,11 +109,11 @@ def retry_failures(run: Run, by: User | None) -> None:
     if not objects:
         raise Refused(f"{run} has no failure that can be retried.")
     failed.delete()
-    _follow_profile(run)
+    follow_profile(run)
     add_items(job, Queue.MODELS, objects, _chunk_size(len(objects)), again=True)
 
 
-def _follow_profile(run: Run) -> None:
+def follow_profile(run: Run) -> None:
     """A run that has said nothing yet is bound to nothing, and takes up whatever has been mended."""
     if not run.proposals.exclude(status=Proposal.Status.FAILED).exists():
         run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""

@@ -2,13 +2,16 @@ from pathlib import PurePath
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.jobs.models import Job
+from curatorium.vqa.models import Pair
 
 PANGEA = "neulab/CulturalPangea-7B"
 TRIAL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 JUDGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+VQA = "vqa"  # the task of a run that answers pairs, and the field of its proposals
 
 
 class Profile(models.Model):
@@ -89,7 +92,7 @@ class Run(AskedOfModel):
 
 
 class Proposal(models.Model):
-    """What a run said about one field. It never changes, and is no part of the catalogue."""
+    """What a run said about one field or pair. It never changes, and is no part of the catalogue."""
 
     class Status(models.TextChoices):
         PROPOSED = "proposed"
@@ -99,6 +102,7 @@ class Proposal(models.Model):
     run = models.ForeignKey(Run, models.PROTECT, related_name="proposals", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
     field = models.CharField(max_length=20)
+    pair = models.ForeignKey(Pair, models.PROTECT, null=True, related_name="proposals", db_index=False)
     status = models.CharField(max_length=10, choices=Status.choices)
     value = models.TextField(blank=True)  # what reviewers see; empty unless proposed
     best_guess = models.TextField(blank=True)  # before any broadening or abstention
@@ -109,7 +113,10 @@ class Proposal(models.Model):
     evidence = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "object", "field"], name="proposal_once")]
+        constraints = [
+            models.UniqueConstraint("run", "object", "field", Coalesce("pair", 0), name="proposal_once")
+        ]
+        indexes = [models.Index(fields=["pair"], condition=models.Q(pair__isnull=False), name="pair_answers")]
 
 
 class Question(AskedOfModel):

@@ -8,7 +8,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import Page, page_of
 from curatorium.ingest.offers import SOURCE_TASK
-from curatorium.proposals.models import Proposal, Run
+from curatorium.proposals.models import VQA, Proposal, Run
 from curatorium.terms.text import storable
 
 Reasons = dict[str, list[str]]
@@ -19,12 +19,22 @@ def proposable(objects: QuerySet[Object]) -> QuerySet[Object]:
 
 
 def runs_of(user: User | None) -> QuerySet[Run]:
-    """Those of models. What an import offers for review is kept as a run too, and is left out."""
+    """Those in which a model proposed catalogue values."""
+    return _model_runs(user).exclude(task=VQA)
+
+
+def answering_runs(user: User | None) -> QuerySet[Run]:
+    """Those in which a model answered pairs."""
+    return _model_runs(user).filter(task=VQA)
+
+
+def _model_runs(user: User | None) -> QuerySet[Run]:
+    """What an import offers for review is kept as a run too, and is left out."""
     return open_to(user, Run.objects.exclude(task=SOURCE_TASK).select_related("collection", "job"))
 
 
 def find_run(user: User | None, number_or_name: str) -> Run:
-    runs, name = runs_of(user), storable(number_or_name)
+    runs, name = _model_runs(user), storable(number_or_name)
     found = list(runs.filter(pk=as_id(name) or 0) or runs.filter(name=name).exclude(name=""))
     if len(found) > 1:
         choices = ", ".join(f"{run.pk} (in “{run.collection}”)" for run in found)

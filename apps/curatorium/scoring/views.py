@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.proposals.queries import runs_of
+from curatorium.proposals.queries import answering_runs, runs_of
 from curatorium.scoring.queries import report_on
 
 
@@ -15,6 +15,8 @@ def latest(request: SignedIn) -> HttpResponse:
 
 @requires(May.VIEW)
 def scores(request: SignedIn, pk: int) -> HttpResponse:
+    if answering_runs(request.user).filter(pk=pk).exists():
+        return redirect("scoring:answers", pk)
     report = report_on(get_object_or_404(runs_of(request.user), pk=pk))
     overall = report.overall
     context = {

@@ -8,7 +8,7 @@ from curatorium.core import bulk
 from curatorium.vqa import shelving
 from curatorium.vqa.checks import faults_of
 from curatorium.vqa.flags import Flag
-from curatorium.vqa.identity import identify
+from curatorium.vqa.identity import hashes_of
 from curatorium.vqa.models import WAITING, Pair
 
 
@@ -26,8 +26,7 @@ def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
         questions, entities = {key[:2] for key in known}, {key[0] for key in known}
         new: list[Pair] = []
         for pair in drafts:
-            image = pair.image_name or str(pair.image_id or "")
-            pair.asked, pair.digest = identify(pair.language, image, pair.wording)
+            pair.asked, pair.digest = hashes_of(pair)
             if (key := (pair.object_id, pair.asked, pair.digest)) in known:
                 continue
             if pair.status in WAITING:

@@ -3,17 +3,22 @@
 import re
 
 from curatorium.vqa.flags import Flag
-from curatorium.vqa.language_check import is_in_wrong_language
+from curatorium.vqa.language_check import COMMON_WORDS, is_in_wrong_language
 from curatorium.vqa.wording import Wording, split_label, split_options
 
 # Plain numbers, since arithmetic on flags is slow.
 _MISSING, _LANGUAGE, _GIVEN, _REPEATED, _BROKEN = map(
     int, (Flag.OPTION_MISSING, Flag.WRONG_LANGUAGE, Flag.GIVEN_AWAY, Flag.REPEATED_OPTION, Flag.BROKEN_TEXT)
 )
-CHECKED = _MISSING | _LANGUAGE | _GIVEN | _REPEATED | _BROKEN
 _EDGES = " \t\r\n.。।።!！\"'«»“”「」"
 _UNFILLED = re.compile(r"\{[a-z_]+\}")
-_OR = re.compile(r"\b(?:or|ou|oder|o|of|или|або|أو|أم|یا|או|hoặc|atau|veya|au)\b|還是|还是|それとも")
+_OR = re.compile(
+    r"\b(?:or|ou|oder|nebo|czy|eller|sau|или|чи|або|ή|أو|أم|یا|או|या|hay|atau|yoksa)\b|還是|还是|それとも|หรือ"
+)
+_OWN_OR = {"nl": "of", "es": "o", "it": "o", "sw": "au"}  # elsewhere these are other words
+_PUNCTUATION = ".,;:!?¿¡\"'«»“”()،؟।"
+# Hiragana, punctuation, and the Chinese of "it is in".
+_GRAMMAR = frozenset("它是在位于於的了这這那个個座。，、「」 ").union(map(chr, range(0x3041, 0x3097)))
 _UNSPACED = "\u0e00"  # from Thai on, the scripts either run words together or attach particles to them
 
 
@@ -22,10 +27,11 @@ def faults_of(language: str, kind: str, wording: Wording, key: str = "", name: s
     question, answer, options, turns = wording
     flags = 0
     if kind == "open":
-        flags = _GIVEN if gives_away(question, answer) or (name and gives_away(question, name)) else 0
+        if gives_away(question, answer, language) or (name and gives_away(question, name, language)):
+            flags = _GIVEN
     elif kind == "mcq":
         question = split_options(question)[0]
-        flags, answer = _choice_faults(question, answer, options, key), ""
+        flags, answer = _choice_faults(language, question, answer, options, key), ""
     if is_in_wrong_language(language, question, answer if kind == "open" else ""):
         flags |= _LANGUAGE
     text = wording.question + wording.answer
@@ -36,16 +42,31 @@ def faults_of(language: str, kind: str, wording: Wording, key: str = "", name: s
     return flags
 
 
-def gives_away(question: str, answer: str) -> bool:
-    """Whether the question holds the whole answer, other than as one of several alternatives."""
-    if len(answer) > len(question):
-        return False
+def gives_away(question: str, answer: str, language: str = "") -> bool:
+    """Whether the answer says nothing that the question has not, unless that offers alternatives."""
     question, answer = question.lower(), answer.strip(_EDGES).lower()
-    return len(answer) > 1 and _holds(question, answer) and not _OR.search(question.replace(answer, " "))
+    if len(answer) < 2 or not (_holds(question, answer) or _adds_nothing(question, answer, language)):
+        return False
+    rest = question.replace(answer, " ")
+    return not (_OR.search(rest) or _OWN_OR.get(language) in rest.split())
+
+
+def _adds_nothing(question: str, answer: str, language: str) -> bool:
+    """As in "It is in Kyoto", to a question about Kyoto Tower."""
+    if language in ("ja", "zh"):
+        content = set(answer) - _GRAMMAR
+        return len(content) > 1 and content.issubset(question)
+    common, found = COMMON_WORDS.get(language, ()), False
+    for written in reversed(answer.split()):
+        if written not in common:
+            if not _holds(question, written.strip(_PUNCTUATION)):
+                return False
+            found = True
+    return found
 
 
 def _holds(text: str, words: str) -> bool:
-    if words not in text:
+    if not words or words not in text:
         return False
     if max(words) >= _UNSPACED and not "\u1e00" <= max(words) <= "\u206f":
         return True
@@ -75,13 +96,13 @@ def right_option(answer: str, options: tuple[str, ...]) -> int | None:
     return last if last is not None and last < len(plain) else None
 
 
-def _choice_faults(stem: str, answer: str, options: tuple[str, ...], key: str) -> int:
+def _choice_faults(language: str, stem: str, answer: str, options: tuple[str, ...], key: str) -> int:
     flags = _REPEATED if len({option.lower() for option in options}) < len(options) else 0
     right = right_option(answer, options)
     if key and (right is not None or split_label(answer)[0] is None):
         right = right_option(key, options)
     if right is None:
         return flags | _MISSING
-    if gives_away(stem, options[right]) and sum(gives_away(stem, option) for option in options) == 1:
+    if gives_away(stem, options[right], language) and sum(gives_away(stem, one) for one in options) == 1:
         flags |= _GIVEN
     return flags

@@ -5,21 +5,29 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
 from curatorium.vqa import shelving
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.models import Pair, Status
-from curatorium.vqa.properties import properties_of
+from curatorium.vqa.properties import OTHER, properties_of
 
 Earlier = list[Any]  # a flagged pair's id and version, and the status and flags that it had before
 
 
 def same_fact(pair: Pair) -> QuerySet[Pair]:
     """The other pairs that ask about it, in any language."""
+    if pair.property == OTHER:
+        return Pair.objects.none()
     alike = Q(property=pair.property)
     if pair.claim_id:
         alike |= Q(claim=pair.claim_id)
     return Pair.objects.filter(alike, object=pair.object_id).exclude(pk=pair.pk)
+
+
+def field_of(pair: Pair) -> str:
+    """The catalogue field that states its fact, if one does."""
+    return pair.field or next((name for name in FIELDS if pair.property in properties_of(name)), "")
 
 
 def fact_changed(obj: Object, fields: Iterable[str]) -> None:

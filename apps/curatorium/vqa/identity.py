@@ -3,6 +3,7 @@
 from hashlib import blake2b
 from zlib import crc32
 
+from curatorium.vqa.models import Pair
 from curatorium.vqa.wording import Wording
 
 
@@ -15,3 +16,12 @@ def identify(language: str, image: str, wording: Wording) -> tuple[int, int]:
         whole += "".join(f"\1{more}\0{reply}" for more, reply in turns)
     digest = int.from_bytes(blake2b(whole.encode(), digest_size=8).digest(), signed=True)
     return crc32(asked.lower().encode()) >> 1, digest
+
+
+def hashes_of(pair: Pair) -> tuple[int, int]:
+    """Of its text as it stands."""
+    return identify(pair.language, pair.image_name or str(pair.image_id or ""), pair.wording)
+
+
+def is_as_it_arrived(pair: Pair) -> bool:
+    return hashes_of(pair)[1] == pair.digest

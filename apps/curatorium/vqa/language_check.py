@@ -15,7 +15,7 @@ _LETTERS = {
 }  # fmt: skip
 # Letters of a neighbour that shares the script, which the language itself never writes.
 _FOREIGN_LETTERS = {"zh": "\u3041-\u3093", "uk": "ыэ", "bg": "ыэії", "ru": "їє", "ar": "ٹڈڑںے", "fa": "ٹڈڑںے"}
-_SENTENCE = 24  # characters, below which an answer may be just a name or a date
+_SENTENCE = 16  # characters, below which an answer may be just a name or a date
 
 
 def _common_words() -> dict[str, frozenset[str]]:
@@ -23,8 +23,26 @@ def _common_words() -> dict[str, frozenset[str]]:
     return {code: frozenset(words) for code, *words in (line.split() for line in lines if line[0] != "#")}
 
 
-_COMMON = _common_words()
-_ANY_COMMON = frozenset().union(*_COMMON.values())
+COMMON_WORDS = _common_words()
+_IN_NAMES = {
+    "the",
+    "of",
+    "and",
+    "a",
+    "de",
+    "del",
+    "la",
+    "le",
+    "les",
+    "du",
+    "des",
+    "der",
+    "di",
+    "da",
+    "van",
+    "von",
+}
+_TELLING = frozenset().union(*COMMON_WORDS.values()) - _IN_NAMES
 
 
 class _Test:
@@ -35,8 +53,10 @@ class _Test:
         self.in_answer = re.compile(f"[{letters}{_HAN}]").search if script == "Jpan" else self.in_question
         foreign = _FOREIGN_LETTERS.get(base)
         self.foreign = re.compile(f"[{foreign}]").findall if foreign else None
-        self.own = _COMMON.get(base) if script == "Latn" else None
-        self.others = [words - (self.own or set()) for words in _COMMON.values()]
+        own = COMMON_WORDS.get(base, frozenset()) if script == "Latn" else frozenset()
+        # English is the usual intruder, so a word that is English too proves nothing.
+        self.own = own if base == "en" else own - COMMON_WORDS["en"]
+        self.others = [words - own for words in COMMON_WORDS.values()]
 
     def fails(self, question: str, answer: str) -> bool:
         if not self.in_question(question):
@@ -44,7 +64,7 @@ class _Test:
         if self.foreign and len(self.foreign(question)) > 1 + 2 * (question[0] > "\u3000"):
             return True
         if len(answer) >= _SENTENCE and not self.in_answer(answer):
-            return self._reads_as_another(answer.split()) or _is_foreign_sentence(answer)
+            return self._is_other(answer, self.own) or _is_foreign_sentence(answer)
         if not (own := self.own):
             return False
         # Splitting is the cost, so the first words have the chance to settle it.
@@ -56,10 +76,7 @@ class _Test:
 
     def _is_other(self, text: str, own: frozenset[str]) -> bool:
         words = (text[:1].lower() + text[1:]).rstrip("?.").split()
-        return own.isdisjoint(words) and self._reads_as_another(words)
-
-    def _reads_as_another(self, words: list[str]) -> bool:
-        common = _ANY_COMMON.intersection(words)
+        common = _TELLING.intersection(words) if own.isdisjoint(words) else frozenset()
         return len(common) > 1 and any(len(common & other) > 1 for other in self.others)
 
 

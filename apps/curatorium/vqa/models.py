@@ -93,6 +93,10 @@ class Pair(models.Model):
         return Wording.of(self.question, self.answer, self.options, self.turns)
 
     @builtins.property
+    def is_approved(self) -> bool:
+        return self.status in APPROVED
+
+    @builtins.property
     def priority(self) -> int:
         return priority_of(self.flags) if self.status == Status.FLAGGED else 0
 

@@ -2,6 +2,7 @@
 
 from curatorium.catalog.fields import FIELDS
 
+OTHER = "other"  # of a pair that someone added about a fact of its own
 _BY_FIELD = {
     "title": {"": "what it is", "P1476": "title", "P1705": "native label"},
     "creator": {"P170": "creator", "P84": "architect", "P50": "author", "P176": "manufacturer"},
@@ -20,6 +21,7 @@ _BY_FIELD = {
 _NAMES = {
     **{code: name for codes in _BY_FIELD.values() for code, name in codes.items()},
     **{name: field.label.lower() for name, field in FIELDS.items()},
+    OTHER: "something else",
     "P19": "place of birth",
     "P20": "place of death",
     "P31": "instance of",

@@ -9,7 +9,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Sum
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import Role
-from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.models import Object
 from curatorium.catalog.queries import open_to
 from curatorium.terms.languages import base_language, language_code
 from curatorium.vqa.models import Pair, Shelf
@@ -115,10 +115,10 @@ def worst_first(shelves: QuerySet[Shelf], after: Cursor | None, size: int) -> li
     return found
 
 
-def entities_on(shelves: QuerySet[Shelf], collection: Collection, pairs: int) -> QuerySet[Object]:
+def entities_on(shelves: QuerySet[Shelf], pairs: int) -> QuerySet[Object]:
     """The objects with a pair on these shelves, which hold `pairs` in all."""
     shelved = Pair.objects.filter(shelf__in=shelves)
-    objects = collection.holdings.defer("raw", "search_text")
+    objects = Object.objects.defer("raw", "search_text")
     if pairs <= FEW_PAIRS:
         return objects.filter(pk__in=shelved.values("object"))
     return objects.filter(Exists(shelved.filter(object=OuterRef("pk"))))

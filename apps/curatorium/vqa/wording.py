@@ -13,7 +13,7 @@ _LABELS = (
 )  # fmt: skip
 _ANY_LABEL = f"[{''.join(_LABELS)}]"
 _MARK = re.compile(
-    rf"(?<![^\s:：?？؟。,;，、])(?:[(（]({_ANY_LABEL})[)）]|({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)))\s*"
+    rf"(?:[(（]({_ANY_LABEL})[)）]|(?<![^\s:：?？؟。,;，、])({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)))\s*"
 )
 _LEADING = re.compile(rf"\W*?({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)|\W*$)\s*")
 _POSITION = {label: at for labels in _LABELS for at, label in enumerate(labels)}

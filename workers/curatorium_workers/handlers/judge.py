@@ -9,11 +9,11 @@ from curatorium.review.queue import after_judging
 from curatorium_workers.verdicts import judge_proposals
 
 
-def _set_aside(job: Job, items: list[Any], reason: str) -> None:
+def fail_verdicts(job: Job, items: list[Any], reason: str) -> None:
     record_verdicts([draft_failure(proposal, reason) for proposal in Proposal.objects.filter(pk__in=items)])
 
 
-@handles("judge", _set_aside)
+@handles("judge", fail_verdicts)
 def judge(lease: Lease) -> None:
     proposals = Proposal.objects.filter(pk__in=lease.items)
     judge_proposals(lease, proposals)

@@ -1,6 +1,7 @@
-from typing import Any
+from collections.abc import Iterable
 
 from django import template
+from django.db.models import QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
@@ -8,13 +9,17 @@ from curatorium.vqa.models import Pair
 from curatorium.vqa.properties import property_name
 from curatorium.vqa.queries import in_languages_of
 
-SHOWN = 6
+SHOWN = 4
 register = template.Library()
 register.filter(property_name)
 
 
+@register.filter
+def lines(texts: Iterable[str]) -> str:
+    return "\n".join(texts)
+
+
 @register.simple_tag
-def pairs_about(obj: Object, user: User) -> dict[str, Any]:
-    """The first few of an object's pairs, and whether there are more."""
-    found = list(in_languages_of(user, Pair.objects.filter(object=obj)).order_by("-flags", "pk")[: SHOWN + 1])
-    return {"first": found[:SHOWN], "more": len(found) > SHOWN}
+def pairs_about(obj: Object, user: User) -> QuerySet[Pair]:
+    """A few of an object's pairs."""
+    return in_languages_of(user, Pair.objects.filter(object=obj)).order_by("status", "pk")[:SHOWN]

@@ -1,6 +1,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +14,24 @@ from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.ingest import actions, rejected_rows
+from curatorium.ingest.culturalground.rehearsing import rehearse_pairs
 from curatorium.ingest.importing import OUTCOMES, rehearse
 from curatorium.ingest.models import Import, Problem, WebImage
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.web_images import start_fetching
 from curatorium.jobs.waiting import wait_for
 from curatorium.review.outside import import_run
-from curatorium.site import commands
+from curatorium.site import commands, pair_options
 
 WARNINGS_PRINTED = 30
 
 
 class Command(commands.Command):
-    help = "Import records and their images, or another system's proposals."
+    help = "Import records or questions and answers, with their images, or another system's proposals."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", type=Path)
-        parser.add_argument("--collection", required=True, help="created if it is new")
+        parser.add_argument("path", help="a file, a folder, an archive, or hf://datasets/OWNER/NAME")
+        parser.add_argument("--collection", help="created if it is new; from the Hub, the dataset's name")
         parser.add_argument("--images", type=Path, metavar="DIR_OR_ARCHIVE")
         parser.add_argument("--map", action="extend", nargs="+", default=[], metavar="FIELD=COLUMN")
         parser.add_argument(
@@ -38,29 +40,47 @@ class Command(commands.Command):
         parser.add_argument("--fetch-images", action="store_true", help="fetch images given by web address")
         parser.add_argument("--rejected", type=Path, metavar="FILE", help="write the rejected rows here")
         parser.add_argument("--as-run", metavar="NAME", help="PATH holds proposals, not records")
+        pair_options.add_import_arguments(parser)
 
     def run(self, **options: Any) -> commands.Outcome:
+        path, collection = Path(options["path"]), options["collection"]
+        collection = pair_options.default_collection(options["path"]) if collection is None else collection
         if options["as_run"] is not None:
-            return _import_run(options["path"], options["collection"], options["as_run"], options["dry_run"])
-        collection = check_collection_name(options["collection"])
-        material = Material(options["path"], options["images"], _column_map(options["map"]))
-        if options["dry_run"]:
-            with unpacked(material) as opened:
-                counts, problems = rehearse(opened, Collection.objects.filter(name=collection).first())
-            outcome = _outcome(counts, list(map(str, problems)), "Nothing was changed. It would be: ")
-            outcome.data["conflicts"] = counts["conflicts"]
-            return outcome
+            return _import_run(path, collection, options["as_run"], options["dry_run"])
+        collection = check_collection_name(collection)
         if (to := options["rejected"]) and (to.exists() or not os.access(to.parent, os.W_OK | os.X_OK)):
             raise Refused(f"--rejected needs the name of a new file, in a folder that can be written: {to}.")
-        record, notes = _start_or_resume(material, collection)
+        material = Material(path, options["images"], _column_map(options["map"]), options["limit"])
+        # A mapping says that the file is to be read as a table, whatever it looks like.
+        with nullcontext() if material.column_map else pair_options.pairs_in(options) as pairs:
+            if options["dry_run"]:
+                return _rehearse(material, pairs, Collection.objects.filter(name=collection).first())
+            if pairs:
+                return self._finish(*pair_options.start_or_resume(pairs, collection), options)
+        return self._finish(*_start_or_resume(material, collection), options)
+
+    def _finish(self, record: Import, notes: list[str], options: dict[str, Any]) -> commands.Outcome:
         wait_for(record.job, "Importing", here=True)
         record.refresh_from_db()
-        if to and record.rejected:
+        if (to := options["rejected"]) and record.rejected:
             with to.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(rejected_rows.lines(record))
         if options["fetch_images"] and record.finished and (job := start_fetching(record, None)):
             wait_for(job, "Fetching images")
         return _report(record, notes, options["fetch_images"])
+
+
+def _rehearse(
+    material: Material, pairs: pair_options.Pairs | None, collection: Collection | None
+) -> commands.Outcome:
+    if pairs:
+        counts, problems = rehearse_pairs(pairs.plan, collection)
+    else:
+        with unpacked(material) as opened:
+            counts, problems = rehearse(opened, collection)
+    outcome = _outcome(counts, list(map(str, problems)), "Nothing was changed. It would be: ")
+    outcome.data["conflicts"] = counts["conflicts"]
+    return outcome
 
 
 def _start_or_resume(material: Material, collection: str) -> tuple[Import, list[str]]:

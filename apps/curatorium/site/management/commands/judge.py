@@ -4,22 +4,22 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
 from curatorium.jobs.waiting import wait_for
-from curatorium.judging.actions import start_judging
 from curatorium.judging.queries import label_counts
 from curatorium.proposals.queries import find_run
 from curatorium.review.auto_accept import apply_policy
 from curatorium.site import commands
+from curatorium.workbench.comparing import judge_run
 
 
 class Command(commands.Command):
-    help = "Judge a run's proposals against the catalogue."
+    help = "Judge a run's proposals against the catalogue, or its answers against the pairs."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--run", required=True, help="its number, or the name that it was imported under")
 
     def run(self, **options: Any) -> commands.Outcome:
         run = find_run(None, options["run"])
-        job = start_judging(run, None)
+        job = judge_run(run, None)
         wait_for(job, "Judging")
         if stopped := commands.why_stopped(job):
             if not job.done:

@@ -7,23 +7,26 @@ from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.jobs.waiting import wait_for
 from curatorium.proposals.actions import discard_if_empty, resume_run, retry_failures, start_run
-from curatorium.proposals.models import Run
+from curatorium.proposals.models import VQA, Run
 from curatorium.proposals.profiles import choose_model
 from curatorium.proposals.queries import failures_of, find_run, status_counts
 from curatorium.proposals.selection import regions, select_objects, selection_in
-from curatorium.site import commands
+from curatorium.site import commands, pair_options
 from curatorium.terms.text import fold, storable
+from curatorium.vqa.models import Pair
+from curatorium.workbench.answering import retry_answers, start_answering
 
 REASONS_PRINTED = 5
-_OF_A_NEW_RUN = ("model", "memory", "memory_from", "judge", "q", "region", "missing", "new", "limit")
+_OF_OBJECTS, _OF_PAIRS = ("memory_from", "q", "region", "missing"), ("country", "language")
+_OF_A_NEW_RUN = ("model", "memory", "judge", "new", "limit", *_OF_OBJECTS, *_OF_PAIRS)
 
 
 class Command(commands.Command):
-    help = "Have a model propose each field of a collection's objects, from their images."
+    help = "Have a model propose each field of a collection's objects from their images, or answer its pairs."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--collection")
-        parser.add_argument("--task", choices=["metadata"], default="metadata")
+        parser.add_argument("--task", choices=["metadata", VQA], default="metadata", help="vqa answers pairs")
         parser.add_argument("--model", default="", help="a profile, a hub id or a folder")
         parser.add_argument("--memory", choices=["on", "off"], help="on if left out")
         parser.add_argument("--memory-from", metavar="COLLECTION", help="recall precedents from this one")
@@ -34,6 +37,7 @@ class Command(commands.Command):
         which.add_argument("--missing", choices=list(FIELDS), help="only where this field is not recorded")
         which.add_argument("--new", action="store_true", help="only those not proposed before")
         which.add_argument("--limit", type=commands.positive)
+        pair_options.add_choice(parser, "which pairs, with --task vqa (also --new and --limit)")
         earlier = parser.add_mutually_exclusive_group()
         earlier.add_argument("--resume", metavar="RUN", help="go on with a run that stopped")
         earlier.add_argument("--retry", metavar="RUN", help="ask again for a finished run's failures")
@@ -68,6 +72,22 @@ def _start(options: dict[str, Any]) -> Run:
     if options["collection"] is None:
         raise Refused("Give a --collection, or a run to --resume or --retry.")
     collection = find_collection(None, options["collection"])
+    if any(options[name] for name in (_OF_OBJECTS if options["task"] == VQA else _OF_PAIRS)):
+        raise Refused(
+            "--country and --language go only with --task vqa, and --words, --region, --missing and "
+            "--memory-from only without it."
+        )
+    if options["task"] == VQA:
+        choice = pair_options.choice_in(options)
+        return start_answering(
+            collection,
+            choose_model(options["model"]),
+            None,
+            facets={"country": choice.countries, "language": choice.languages},
+            only_new=options["new"],
+            limit=choice.limit,
+            judge_at_once=options["judge"],
+        )
     selection = selection_in({**options, "region": options["region"] and _region(options["region"])})
     return start_run(
         collection,
@@ -97,13 +117,18 @@ def _take_up(options: dict[str, Any]) -> Run:
     run = find_run(None, options["resume"] or options["retry"] or "")
     if options["collection"] not in (None, run.collection.name):
         raise Refused(f"{run} belongs to “{run.collection}”.")
-    (resume_run if options["resume"] else retry_failures)(run, None)
+    retry = retry_answers if run.task == VQA else retry_failures
+    (resume_run if options["resume"] else retry)(run, None)
     return run
 
 
 def _remarks(run: Run) -> list[str]:
     reasons = failures_of(run).order_by("note").values_list("note", flat=True).distinct()
     remarks = [f"Failed: {reason}" for reason in reasons[:REASONS_PRINTED]]
-    if unpictured := run.collection.holdings.filter(cover=None).count():
-        remarks.append(f"Objects left out for want of an image: {unpictured:,}.")
+    pairs = Pair.objects.filter(shelf__collection=run.collection, image=None)
+    noun, rows = (
+        ("Pairs", pairs) if run.task == VQA else ("Objects", run.collection.holdings.filter(cover=None))
+    )
+    if unpictured := rows.count():
+        remarks.append(f"{noun} left out for want of an image: {unpictured:,}.")
     return remarks

@@ -4,10 +4,12 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.statistics import Share
 from curatorium.jobs.waiting import wait_for
-from curatorium.judging.actions import start_judging
+from curatorium.proposals.models import VQA, Run
 from curatorium.proposals.queries import find_run
+from curatorium.scoring.pairs import SLICES, PairReport, report_on_pairs
 from curatorium.scoring.queries import Report, report_on
 from curatorium.site import commands
+from curatorium.workbench.comparing import judge_run
 
 
 class Command(commands.Command):
@@ -18,11 +20,11 @@ class Command(commands.Command):
 
     def run(self, **options: Any) -> commands.Outcome:
         run = find_run(None, options["run"])
-        report = report_on(run)
+        report = _report(run)
         if report.overall.total("unjudged"):
-            job = start_judging(run, None)
+            job = judge_run(run, None)
             wait_for(job, "Judging")
-            report = report_on(run)
+            report = _report(run)
             if left := report.overall.total("unjudged"):
                 self.stderr.write(
                     f"{left:,} proposals are not judged, and not scored. {commands.why_stopped(job)}"
@@ -32,7 +34,11 @@ class Command(commands.Command):
         )
 
 
-def _table(report: Report) -> str:
+def _report(run: Run) -> Report | PairReport:
+    return report_on_pairs(run) if run.task == VQA else report_on(run)
+
+
+def _table(report: Report | PairReport) -> str:
     def line(label: str, share: Share) -> str:
         if share.value is None:
             return f"{label:<34} nothing to score"
@@ -40,6 +46,12 @@ def _table(report: Report) -> str:
         return f"{label:<34} {share.value:>4.0%}  ({low:.0%} to {high:.0%}, n = {share.n:,})"
 
     run, overall = report.run, report.overall
+    if isinstance(report, PairReport):
+        lines = [f"{run}, {run.model_name}", line("Agrees with the pair", overall.accuracy(VQA))]
+        for name in SLICES:
+            shares = report.accuracies(name).items()
+            lines += [name.capitalize(), *(line(f"  {value or 'none'}", share) for value, share in shares)]
+        return "\n".join(lines)
     memory = "" if run.name else f", {run.model_name}, memory {'on' if run.memory else 'off'}"
     return "\n".join(
         [

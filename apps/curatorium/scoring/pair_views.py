@@ -1,0 +1,53 @@
+"""The page of a run that answers pairs: its progress, and its scores so far."""
+
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.core.errors import Refused
+from curatorium.proposals.actions import cancel_run, pause_run, resume_run
+from curatorium.proposals.models import VQA
+from curatorium.proposals.queries import answering_runs
+from curatorium.scoring.pairs import report_on_pairs
+from curatorium.workbench.answering import retry_answers
+from curatorium.workbench.comparing import judge_run
+from curatorium.workbench.filters import value_name
+
+_CONTROLS: dict[str, Callable[..., object]] = {
+    "pause": pause_run,
+    "resume": resume_run,
+    "cancel": cancel_run,
+    "retry": retry_answers,
+    "judge": judge_run,
+}
+_FACETS = {"languages": "language", "countries": "country", "kinds": "kind", "properties": "property"}
+
+
+@requires(May.VIEW)
+def answers(request: SignedIn, pk: int) -> HttpResponse:
+    run = get_object_or_404(answering_runs(request.user), pk=pk)
+    if request.method == "POST":
+        if (action := _CONTROLS.get(request.POST.get("action", ""))) is None:
+            raise Refused(f"A run can be told to {', '.join(_CONTROLS)}.")
+        action(run, request.user)
+        return redirect("scoring:answers", pk)
+    judging = run.judgings.select_related("job").order_by("pk").last()
+    context = {"run": run, "judging": judging}
+    # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
+    if any(job and job.is_running for job in (run.job, judging and judging.job)):
+        return render(request, "vqa/answers.html", {**context, "busy": True})
+    report = report_on_pairs(run, request.user)
+    tables = [
+        (facet, [(value_name(facet, value), share) for value, share in report.accuracies(name).items()])
+        for name, facet in _FACETS.items()
+    ]
+    scores = {
+        "accuracy": report.overall.accuracy(VQA),
+        "counts": report.overall.outcomes[VQA],
+        "references": report.accuracies("references"),
+        "tables": tables,
+    }
+    return render(request, "vqa/answers.html", context | scores)

@@ -1,0 +1,113 @@
+"""Runs in which a model answers pairs. Its answers are proposals, and never enter the curators' queue."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.catalog.models import Collection
+from curatorium.core.errors import Refused
+from curatorium.jobs.actions import add_items, start_job
+from curatorium.jobs.models import Job, Queue
+from curatorium.proposals.actions import follow_profile, locked_job
+from curatorium.proposals.models import VQA, Proposal, Run
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.proposals.queries import failures_of
+from curatorium.terms.text import storable
+from curatorium.vqa.models import Kind, Pair, Status
+from curatorium.vqa.wording import split_options
+
+PAIRS_PER_CHUNK = 64
+PROMPTS: dict[str, dict[str, Any]] = {
+    Kind.OPEN.value: {"instruction": "", "max_tokens": 64},
+    Kind.CHOICE.value: {
+        "instruction": "Answer with the option's letter from the given choices directly.",
+        "max_tokens": 16,
+    },
+    Kind.TRUE_FALSE.value: {"instruction": "", "max_tokens": 16},
+}
+
+
+def question_for_model(pair: Pair) -> str:
+    """Options are lettered A, B, C however the pair labels them, so that the judge can read the reply."""
+    wording = pair.wording
+    return (
+        wording._replace(question=split_options(wording.question)[0]).prompt
+        if wording.options
+        else pair.question
+    )
+
+
+def answerable(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
+    return pairs.filter(image__isnull=False, object__withheld=False).exclude(status=Status.REJECTED)
+
+
+@transaction.atomic
+def start_answering(
+    collection: Collection,
+    model: ModelChoice,
+    by: User | None,
+    *,
+    facets: dict[str, list[str]] | None = None,
+    only_new: bool = False,
+    limit: int | None = None,
+    judge_at_once: bool = False,
+) -> Run:
+    """`facets` gives the values to keep, of country, language, kind, property or status."""
+    if by:
+        by.require(May.PROPOSE)
+    facets = {name: values for name, values in (facets or {}).items() if values}
+    shelves = collection.shelves.filter(**{f"{name}__in": values for name, values in facets.items()})
+    pairs = answerable(Pair.objects.filter(shelf__in=shelves))
+    if only_new:
+        answers = Proposal.objects.filter(pair=OuterRef("pk")).exclude(status=Proposal.Status.FAILED)
+        pairs = pairs.filter(~Exists(answers))
+    if not pairs.exists():
+        raise Refused(f"No pair chosen in “{collection}” has an image that a model may look at.")
+    chosen = {**facets, "new": only_new, "limit": limit}
+    # By object, so that a chunk's questions share their images.
+    items = pairs.order_by("object", "asked", "digest").values_list("pk", flat=True)[:limit]
+    return Run.objects.create(
+        collection=collection,
+        task=VQA,
+        profile=model.profile,
+        engine=model.engine,
+        prompts=PROMPTS,
+        saw=["image", "question"],
+        selection={name: value for name, value in chosen.items() if value},
+        judge_at_once=judge_at_once,
+        started_by=by,
+        job=start_job(
+            "answer pairs", Queue.MODELS, {}, by, items=items.iterator(), chunk_size=PAIRS_PER_CHUNK
+        ),
+    )
+
+
+def draft_answer(run: Run, pair: Pair, status: str, **said: Any) -> Proposal:
+    """It keeps the question, since the pair's may be corrected later."""
+    evidence = {"question": question_for_model(pair)}
+    return Proposal(
+        run=run, object_id=pair.object_id, pair=pair, field=VQA, status=status, evidence=evidence, **said
+    )
+
+
+def record_unanswered(run: Run, pair_ids: Iterable[int], reason: str) -> None:
+    pairs = Pair.objects.filter(pk__in=pair_ids)
+    failures = [draft_answer(run, pair, Proposal.Status.FAILED, note=storable(reason)) for pair in pairs]
+    Proposal.objects.bulk_create(failures, ignore_conflicts=True)
+
+
+@transaction.atomic
+def retry_answers(run: Run, by: User | None) -> None:
+    job = locked_job(run, by)
+    if job.state != Job.State.DONE:
+        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
+    failed = failures_of(run).filter(pair__in=answerable(Pair.objects.all()))
+    if not (pairs := list(failed.values_list("pair", flat=True))):
+        raise Refused(f"{run} has no failure that can be retried.")
+    failed.delete()
+    follow_profile(run)
+    add_items(job, Queue.MODELS, pairs, PAIRS_PER_CHUNK, again=True)

@@ -1,0 +1,79 @@
+// The workbench's keys and forms. Keys pressed while an input method composes never get here: see site.js.
+(() => {
+  const bench = document.querySelector(".workbench");
+  const forms = [...document.querySelectorAll(".pair-form")];
+  const openForm = () => forms.find((form) => !form.hidden);
+  const openerOf = (form) => document.querySelector(`[aria-controls="${form.id}"]`);
+  const typedIn = (form) => [...form.querySelectorAll("textarea, select, [name=note]")];
+  const draftKey = (form) => `pair ${bench.dataset.user} ${bench.dataset.pair} ${form.id}`;
+
+  function show(wanted) {
+    for (const form of forms) {
+      form.hidden = form !== wanted;
+      openerOf(form).setAttribute("aria-expanded", !form.hidden);
+    }
+    const first = wanted?.querySelector("[data-first]");
+    first?.focus();
+    if (first?.matches("textarea")) first.setSelectionRange(first.value.length, first.value.length);
+  }
+
+  function close() {
+    show(null);
+    document.activeElement.blur();
+  }
+
+  function followChoices(form) {
+    const language = form.elements.language?.selectedOptions[0];
+    if (!language) return;
+    for (const box of form.querySelectorAll("textarea")) Object.assign(box, { lang: language.value, dir: language.dataset.dir });
+    form.elements.options.disabled = document.getElementById("new-options").hidden = form.elements.kind.value !== "mcq";
+  }
+
+  // What is typed outlives a reload, a lost connection or a sign-in, until the server says that it was saved.
+  const { saved } = document.querySelector("[data-saved]")?.dataset ?? {};
+  for (const key of Object.keys(sessionStorage).filter((key) => key.startsWith("pair "))) {
+    if (JSON.parse(sessionStorage[key]).requestKey === saved) sessionStorage.removeItem(key);
+  }
+
+  function keepDraft(form) {
+    const values = typedIn(form).map((box) => box.value);
+    sessionStorage[draftKey(form)] = JSON.stringify({ values, requestKey: form.elements.request_key.value });
+  }
+
+  function restoreDraft(form) {
+    const { values } = JSON.parse(sessionStorage[draftKey(form)] ?? "{}");
+    if (values?.length !== typedIn(form).length) return;
+    typedIn(form).forEach((box, at) => (box.value = values[at]));
+    form.hidden = false;
+    addEventListener("load", () => form.dispatchEvent(new Event("input")));
+  }
+
+  for (const form of forms) {
+    if (!openForm()) restoreDraft(form);
+    followChoices(form);
+    form.addEventListener("input", () => (followChoices(form), keepDraft(form)));
+    form.addEventListener("submit", () => keepDraft(form));
+    openerOf(form).addEventListener("click", () => (form.hidden ? show(form) : close()));
+    form.querySelector("[data-close]").addEventListener("click", close);
+  }
+  if (openForm()) show(openForm());
+
+  document.addEventListener("keydown", (event) => {
+    const form = openForm();
+    if (form && event.key === "Escape") return close();
+    if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      return form.requestSubmit();
+    }
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    if (event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return;
+    // On an Arabic, Greek or Thai layout, a shortcut is the key in the place where the Latin letter would be.
+    const key = /^[a-z0-9]$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
+    // With a form open only its own keys work, so that a stray letter cannot throw away what was typed.
+    const control = (form ?? document).querySelector(`[data-key="${CSS.escape(key.toLowerCase())}"]`);
+    if (!control || control.closest("[hidden]")) return;
+    event.preventDefault();
+    if (form) control.focus();
+    control.click();
+  });
+})();
