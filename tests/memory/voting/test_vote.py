@@ -109,7 +109,7 @@ def test_any_vote_is_well_formed(weights, said, trust, others):
     found = outcome("origin", weights, said, trust, others)
     offers = [offer for offer in (found.shown, *found.alternatives) if offer]
     assert len(set(wordings(offers))) == len(offers) and len(found.alternatives) <= 3
-    assert all(0 <= offer.confidence < 1 for offer in offers)
+    assert all(0 <= offer.confidence <= 0.95 for offer in offers)
     assert bool(offers) == bool(said or any(weight > 0 for weight in weights.values()))
 
 

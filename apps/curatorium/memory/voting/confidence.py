@@ -33,7 +33,7 @@ def chance(curves: Curves, field: str, tier: Tier, support: float, precedents: i
 
 def when_agreed(one: float, other: float) -> float:
     """Two sources give the same answer, which is wrong only if both are."""
-    return 1 - (1 - one) * (1 - other)
+    return min(SUREST, 1 - (1 - one) * (1 - other))
 
 
 def when_disputed(one: float, rival: float) -> float:

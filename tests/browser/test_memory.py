@@ -1,0 +1,21 @@
+from playwright.sync_api import expect
+
+from curatorium.review.models import Item
+from tests.support.accessibility import assert_accessible
+from tests.support.look_alikes import collect, outside_test, propose
+
+
+def test_a_curator_sees_the_precedents_and_the_similar_objects(open_page, curator, engine):
+    collect({"new": ("jar", {}), outside_test("old"): ("jar", {"title": "Stirrup jar", "origin": "Peru"})})
+    item = Item.objects.get(run=propose(), object__external_id="new")
+    page = open_page(curator)
+    page.goto(f"/review/{item.pk}/")
+    page.locator("#field-origin h2").click()
+    expect(
+        page.locator("#field-origin .evidence").get_by_role("link", name="Stirrup jar Peru")
+    ).to_be_visible()
+    assert_accessible(page)
+
+    page.goto(f"/objects/{item.object_id}/")
+    expect(page.locator("#similar").get_by_role("link", name="Stirrup jar")).to_be_visible()
+    assert_accessible(page)
