@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from curatorium.catalog.models import Claim, Object
 from curatorium.core.errors import Refused
 from curatorium.proposals.models import Proposal
-from curatorium.review.auto_accept import set_house_rules
+from curatorium.review.auto_accept import audits_by_slice, set_house_rules
 from curatorium.review.house_rules import HouseRules, house_rules
 from curatorium.review.models import Decision, Item, Stratum
 from curatorium.review.trust import audits_needed
@@ -125,6 +125,27 @@ def test_all_is_undone_together_and_peoples_work_stays(start, curator, admin, de
     set_house_rules(admin, HouseRules(0, 0.5, REQUIRED, fill_empty=True))
     work_off()
     assert Decision.objects.count() == made
+
+
+def test_each_audit_counts_once_and_for_its_own_model(start, curator):
+    run = start("Peru")
+    other = make_run(run.collection, {one: {"origin": "Peru"} for one in "01"}, "Another model")
+    other.items.filter(object__external_id="0").update(audit=True, draw=0.1)
+    other.items.filter(object__external_id="1").update(audit=False, draw=0.9)
+    command("judge", "--run", other.pk)
+    undo(curator, review(curator, run, "0", origin="reject"))
+    audit(curator, run, AUDITS[:NEEDED])
+    assert {key.model: [one.right for one in audits] for key, audits in audits_by_slice(0.5).items()} == {
+        "Other system": [True] * NEEDED + [None] * (len(AUDITS) - NEEDED),
+        "Another model": [None],
+    }
+    assert not other.items.filter(state="machine").exists()
+
+
+def test_the_sample_follows_its_share(run, admin):
+    for share, audited in ((1, 3), (0, 0)):
+        set_house_rules(admin, HouseRules(audit_share=share))
+        assert Item.objects.filter(audit=True).count() == audited
 
 
 def test_an_admin_sets_it_up_on_the_page(admin, curator, desk):

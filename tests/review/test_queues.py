@@ -144,6 +144,20 @@ def test_bulk_review_is_one_submission_and_leaves_other_fields_waiting(curator, 
     assert values("a", "origin") == values("c", "origin") == []
 
 
+def test_exceptions_do_not_come_back_ticked(curator, desk):
+    run = make_run(
+        make_collection([{"id": one} for one in "abc"], images=False),
+        {one: {"origin": "Peru"} for one in "abc"},
+    )
+    ids, client = list(run.proposals.values_list("pk", flat=True)), desk(curator)
+    client.post(
+        f"/review/bulk/{ids[0]}/",
+        {f"version-{pk}": 1 for pk in ids} | {"request_key": "k", "proposal": ids[0]},
+    )
+    assert client.get("/review/bulk/").context["groups"] == []
+    assert client.next_id() == "b"
+
+
 @pytest.mark.parametrize(
     "path",
     [

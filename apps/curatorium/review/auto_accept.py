@@ -58,6 +58,8 @@ def set_house_rules(by: User, rules: HouseRules) -> None:
             raise Refused("Auto-accept rests on audits. Set their share to 1% or more.")
     set_option(OPTION, asdict(rules))
     untouched(Item.objects.filter(draw__lt=rules.audit_share)).update(audit=True)
+    surplus = Item.objects.filter(audit=True, state=Item.State.OPEN, draw__gte=rules.audit_share)
+    free_for(None, surplus).update(audit=False)
     if not rules.second_share:
         Item.objects.filter(second=Item.Second.WANTED).update(second="")
     wake_policy()

@@ -1,7 +1,7 @@
 """Reviewing at once the objects that have the same proposal."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -44,7 +44,7 @@ class Group:
 
 
 def groups_in(
-    user: User, items: QuerySet[Item], after: int | None
+    user: User, items: QuerySet[Item], after: int | None, exceptions: Container[int]
 ) -> tuple[dict[tuple[str, str], Group], int | None]:
     """The groups by field and value, and the cursor of the next window."""
     eligible = free_for(user, waiting(items, user)).filter(audit=False, from_source=False)
@@ -63,7 +63,7 @@ def groups_in(
     )
     groups: dict[tuple[str, str], Group] = defaultdict(Group)
     for one in proposals.order_by("pk").values("pk", "run", "object", "field", "value", "recorded", "agreed"):
-        if (one["run"], one["object"]) in wanted:
+        if (one["run"], one["object"]) in wanted and one["pk"] not in exceptions:
             group = groups[one["field"], one["value"]]
             (group.disputed if one["recorded"] and not one["agreed"] else group.undisputed)[one["object"]] = (
                 one["pk"]

@@ -19,10 +19,19 @@ from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.queries import last_undoable
 
 _GROUPS_SHOWN = 40
+_EXCEPTIONS = "bulk_exceptions"
 
 
 def _groups(request: SignedIn) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
-    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")))
+    after, exceptions = as_id(request.GET.get("after")), set(request.session.get(_EXCEPTIONS, ()))
+    return bulk.groups_in(request.user, items_asked_for(request), after, exceptions)
+
+
+def _remember_exceptions(request: SignedIn, ticked: list[int]) -> None:
+    """Or they would come back, ticked, with the next grid."""
+    shown = (as_id(name.removeprefix("version-")) for name in request.POST if name.startswith("version-"))
+    unticked = [pk for pk in shown if pk and pk not in ticked]
+    request.session[_EXCEPTIONS] = [*request.session.get(_EXCEPTIONS, ()), *unticked][-bulk.WINDOW :]
 
 
 @requires(May.REVIEW)
@@ -51,6 +60,7 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
         versions = {one: as_id(request.POST.get(f"version-{one}")) or 0 for one in ticked}
         try:
             bulk.accept_together(request.user, request.POST.get("request_key", ""), versions)
+            _remember_exceptions(request, ticked)
             messages.success(request, f"Accepted for {len(versions):,} object{'s' * (len(versions) > 1)}.")
             return redirect(reverse("review:groups", query=request.GET))
         except Refused as error:
