@@ -76,6 +76,7 @@ def test_a_correction_with_a_term_a_source_and_a_second_value(page):
     ]
 
 
+@pytest.mark.full
 def test_keys_are_listed_and_objects_skipped_and_flagged(page):
     press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Undo your last save")
@@ -91,6 +92,7 @@ def test_keys_are_listed_and_objects_skipped_and_flagged(page):
     assert not Decision.objects.exists()
 
 
+@pytest.mark.full
 def test_input_methods_keep_their_keys(page):
     press(page, "k", "k", "c")
     session = page.context.new_cdp_session(page)
@@ -107,6 +109,18 @@ def test_input_methods_keep_their_keys(page):
     assert (values("1990.10", "period"), Submission.objects.count()) == (["江戸時代"], 1)
 
 
+@pytest.mark.full
+def test_keys_work_on_a_cyrillic_keyboard_and_rest_while_zooming(page):
+    press(page, "z")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    press(page, "s", "Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    pressed = {"type": "rawKeyDown", "key": "н", "code": "KeyY"}
+    page.context.new_cdp_session(page).send("Input.dispatchKeyEvent", pressed)
+    expect(page.locator("#said")).to_have_text("Saved “Melencolia I”.")
+
+
+@pytest.mark.full
 def test_arabic_runs_right_to_left(page, run, admin):
     review(admin, run, "1990.10", origin=("correct", "القاهرة (Cairo) 12"))
     page.reload()
@@ -115,6 +129,7 @@ def test_arabic_runs_right_to_left(page, run, admin):
         expect(page.locator(selector).first).to_have_css("direction", "rtl")
 
 
+@pytest.mark.full
 def test_a_stale_save_shows_both_values_and_keeps_the_typing(page, run, admin):
     correct_maker(page, "Mine")
     review(admin, run, "1990.10", creator=("correct", "Theirs"))
@@ -128,6 +143,7 @@ def test_a_stale_save_shows_both_values_and_keeps_the_typing(page, run, admin):
     assert values("1990.10", "creator") == ["Mine"]
 
 
+@pytest.mark.full
 def test_saving_twice_is_one_decision_and_a_lost_reply_swallows_nothing(page):
     page.route(page.url, lambda route: (route.fetch(), route.abort()), times=2)
     correct_maker(page, "Hans")
@@ -143,6 +159,7 @@ def test_saving_twice_is_one_decision_and_a_lost_reply_swallows_nothing(page):
     expect(page.locator("[name=value-creator]")).to_have_value("Hans Baldung")
 
 
+@pytest.mark.full
 def test_typing_outlives_a_dropped_connection_and_an_expired_sign_in(page, curator):
     correct_maker(page, "Hans Baldung")
     page.context.set_offline(True)

@@ -1,5 +1,6 @@
 """Queues, bulk review, second review and the judge's pages, by keyboard alone."""
 
+import pytest
 from playwright.sync_api import expect
 
 from curatorium.review.house_rules import house_rules
@@ -7,6 +8,8 @@ from curatorium.review.models import Item
 from tests.support.accessibility import assert_accessible
 from tests.support.browser import press, tab_to
 from tests.support.making import command, make_collection, make_run, make_user, review, values
+
+pytestmark = pytest.mark.full
 
 
 def test_bulk_review_with_an_exception_is_undone_as_one(open_page, curator):
