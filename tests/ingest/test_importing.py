@@ -197,3 +197,8 @@ def test_a_killed_import_is_resumed(installation, tmp_path, by):
         result = installation.run("import", table, "--collection", "Museum")
         assert (result["import"], result["created"], result["unchanged"]) == (1, 200, 0)
         assert "was resumed after" in result["warnings"][0]
+
+
+def test_a_table_of_many_batches_arrives_whole(bring):
+    assert bring("id\n" + "".join(f"{number}\n" for number in range(2100))).json["created"] == 2100
+    assert Object.objects.count() == 2100

@@ -73,6 +73,14 @@ def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
         return range(last - count + 1, last + 1)
 
 
+def analyse(model: type[Model], *columns: str) -> None:
+    """Tell PostgreSQL's planner that a table has grown. Otherwise it scans as if it were still small."""
+    if connection.vendor == "postgresql":
+        table, *names = map(connection.ops.quote_name, (model._meta.db_table, *columns))
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(names)})")
+
+
 def _fields(model: type[Model]) -> list[Field]:
     return [field for field in model._meta.concrete_fields if not field.generated]
 

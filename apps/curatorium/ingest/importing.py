@@ -13,7 +13,7 @@ from pathlib import Path
 from django.db.models import F
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Collection, View
+from curatorium.catalog.models import Collection, Object, View
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.ingest import merging, uploads, web_images
@@ -109,7 +109,12 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
         this.update(
             fingerprint=fingerprint, format=reading.format, columns=reading.columns, mapping=reading.mapping
         )
+    written, analysed_at = 0, 0
     for batch in _batches(material, reading, skip=lease.job.done, keep=True):
+        if written > 4 * analysed_at + LARGEST_BATCH:
+            bulk.analyse(Object, "collection_id", "external_id")
+            analysed_at = written
+        written += len(batch.rows)
         with lease.checkpoint(done=F("done") + len(batch.rows)):
             _write(record, reading, batch, reviewers)
             lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import

@@ -7,6 +7,8 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import F
+
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.catalog.queries import ClaimsByField, current_claims
@@ -74,7 +76,8 @@ def known_objects(collection: Collection | None, records: Sequence[Record], lock
     """By the records' ids. An image that comes without a table may be named for an accession number."""
     if collection is None:
         return {}
-    held = collection.holdings.order_by("pk")
+    # Locked in the order of their ids, but a plain "pk" tempts planners to walk the whole collection.
+    held = collection.holdings.order_by(F("pk") + 0)
     held = held.select_for_update(no_key=True) if lock else held
     objects = {obj.external_id: obj for obj in held.filter(external_id__in=[r.external_id for r in records])}
     bare = {r.external_id for r in records if r.raw.keys() == {"files"} and not r.fields} - objects.keys()
