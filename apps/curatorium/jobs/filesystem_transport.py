@@ -16,7 +16,7 @@ from curatorium.core.storage import appearing_whole
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         name = f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg"
         with appearing_whole(Path(self.data_folder_out, name)) as partial:
             partial.write_text(dumps(payload), encoding="utf-8")

@@ -177,8 +177,12 @@ def required_queue(key: str) -> Queue:
     raise Refused("There is no such queue. It may have been removed.")
 
 
+def assigned_to(user: User) -> Iterator[Queue]:
+    return filter(None, map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True)))
+
+
 def _usual_queues(user: User) -> Iterator[Queue]:
-    yield from filter(None, map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True)))
+    yield from assigned_to(user)
     yield from (SECOND, EVERYTHING)
 
 

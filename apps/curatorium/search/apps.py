@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 
 from curatorium.search.index import ensure_index
@@ -8,4 +8,4 @@ class SearchConfig(AppConfig):
     name = "curatorium.search"
 
     def ready(self) -> None:
-        post_migrate.connect(ensure_index, sender=self.apps.get_app_config("catalog"))
+        post_migrate.connect(ensure_index, sender=apps.get_app_config("catalog"))

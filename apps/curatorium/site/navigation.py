@@ -11,12 +11,14 @@ from curatorium.accounts.models import User
 _MAIN = (
     ("Objects", "browse"),
     ("Review", "review:next"),
+    ("Questions", "workbench:pairs"),
     ("Proposals", "runs"),
     ("Scores", "scoring:latest"),
 )
 _MORE = (
     ("Import", "ingest:imports"),
     ("Export", "datasets:exports"),
+    ("Make questions", "pairmaking:start"),
     ("The judge", "review:judge"),
     ("Lessons", "lessons:list"),
     ("Sandbox", "lessons:sandbox"),

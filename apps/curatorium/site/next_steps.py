@@ -10,7 +10,9 @@ from curatorium.accounts.roles import May
 from curatorium.catalog.queries import objects_of
 from curatorium.proposals.queries import proposable, runs_of
 from curatorium.review.queries import items_of, standing_decisions
-from curatorium.review.queues import EVERYTHING, QUEUES, find_queue
+from curatorium.review.queues import EVERYTHING, QUEUES, assigned_to
+from curatorium.vqa.models import WAITING
+from curatorium.vqa.queries import shelves_open_to
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Step:
 
 def next_steps(user: User) -> list[Step]:
     steps = list(_reviewing(user)) if May.REVIEW in user.may else []
+    if May.ANNOTATE in user.may and shelves_open_to(user).filter(status__in=WAITING, size__gt=0).exists():
+        steps.append(Step("Questions and answers need checking", "Start checking", reverse("workbench:next")))
     runs = runs_of(user)
     idle = not steps and not runs.filter(job__state="running").exists()
     if May.PROPOSE in user.may and idle and proposable(objects_of(user)).exists():
@@ -38,10 +42,7 @@ def next_steps(user: User) -> list[Step]:
 
 def _reviewing(user: User) -> Iterator[Step]:
     items, start = items_of(user), reverse("review:next")
-    assigned = [
-        (f"Assigned to you: {q.label}", q)
-        for q in map(find_queue, user.assignments.values_list("queue", flat=True))
-    ]
+    assigned = [(f"Assigned to you: {queue.label}", queue) for queue in assigned_to(user)]
     pressing = {
         "flagged": "A colleague has asked for your eye",
         "disputes": "Two colleagues disagree",

@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "curatorium.pairmaking",
     "curatorium.datasets",
     "curatorium.scoring",
+    "curatorium.training",
     "curatorium.site",
     "curatorium_workers",
 ]
