@@ -1,0 +1,169 @@
+"""Starting, stopping and resuming a batch, and the addresses that batches ask."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.catalog.actions import ensure_collection
+from curatorium.catalog.fields import active_fields
+from curatorium.catalog.models import Claim, Collection, Object, Source
+from curatorium.catalog.queries import current_claims, find_collection
+from curatorium.core.errors import Refused
+from curatorium.core.options import get_option, set_option
+from curatorium.ingest.models import Import
+from curatorium.jobs import actions as jobs
+from curatorium.jobs.models import Job, Queue
+from curatorium.pairmaking import museum
+from curatorium.pairmaking.distractors import Pool, add_to_pool
+from curatorium.pairmaking.models import Batch
+from curatorium.pairmaking.plans import ADDRESSES, Plan
+from curatorium.pairmaking.templates import read_library
+from curatorium.pairmaking.wikidata.criteria import country_key, kind_id
+from curatorium.pairmaking.wikidata.dumps import Dump
+from curatorium.pairmaking.wikidata.statements import ITEM
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.search.queries import matching
+from curatorium.terms.languages import language_code
+from curatorium.terms.text import storable
+
+SELECT, MAKE = "select entities", "make pairs"
+OBJECTS_AT_ONCE = 6
+POOLED_OBJECTS = 1000
+
+
+@transaction.atomic
+def start_batch(
+    name: str, plan: Plan, refiner: ModelChoice, filterer: ModelChoice, by: User | None, here: bool = False
+) -> Batch:
+    """`name` is the collection's. One for Wikidata's entities is made if need be."""
+    if by:
+        by.require(May.PROPOSE)
+    plan = replace(
+        plan, languages=_languages(plan.languages), catalogue_language=_code(plan.catalogue_language)
+    )
+    models = {"refine": refiner, "filter": filterer}
+    batch = Batch(
+        source=Source.objects.create(kind=Source.Kind.POLICY, name="Templates and models", user=by),
+        engines={stage: [one.engine, one.profile and one.profile.pk] for stage, one in models.items()},
+    )
+    (_from_wikidata if plan.wikidata else _from_claims)(batch, name, plan, by, here)
+    return batch
+
+
+def _code(typed: str) -> str:
+    if (code := language_code(typed)) is None:
+        raise Refused(f"“{storable(typed)[:80]}” is not a language. Give a code, such as ar or ja.")
+    return code
+
+
+def _languages(typed: Iterable[str]) -> list[str]:
+    known, codes = read_library().languages, list(dict.fromkeys(map(_code, typed)))
+    if lacking := next((code for code in codes if code not in known), "" if codes else "no language"):
+        raise Refused(f"There are no templates for “{lacking}”. There are for: {', '.join(known)}.")
+    return codes
+
+
+def _from_claims(batch: Batch, name: str, plan: Plan, by: User | None, here: bool) -> None:
+    batch.collection = find_collection(by, name)
+    objects = _candidates(batch.collection, plan)
+    if not objects.exists():
+        unreviewed = _candidates(batch.collection, replace(plan, include_imported=True)).exists()
+        raise Refused(
+            "None of these objects has a reviewed value yet. Review some, or include imported values."
+            if unreviewed
+            else "No such object has both an image and a value, and is open to models."
+        )
+    batch.asked, batch.pool = asdict(plan), _pool_of(batch.collection, plan)
+    batch.save()
+    start_making(batch, objects.order_by("pk").values_list("pk", flat=True)[: plan.limit].iterator())
+
+
+def _candidates(collection: Collection, plan: Plan) -> QuerySet[Object]:
+    claims = Claim.objects.filter(object=OuterRef("pk"), current=True)
+    stated = Exists(claims if plan.include_imported else claims.filter(confirmed=True))
+    return matching(collection.holdings.filter(stated, withheld=False).exclude(cover=None), plan.words)
+
+
+def _pool_of(collection: Collection, plan: Plan) -> Pool:
+    """A wrong option need not have been reviewed, since nothing is said of its own object."""
+    pool: Pool = {}
+    objects = list(collection.holdings.filter(withheld=False).defer("raw").order_by("pk")[:POOLED_OBJECTS])
+    claims, lenient = current_claims(obj.pk for obj in objects), replace(plan, include_imported=True)
+    fields = [one.name for one in active_fields() if one.name in ("creator", "origin", "culture")]
+    for obj in objects:
+        add_to_pool(pool, obj, museum.select_facts(obj, claims[obj.pk], fields, lenient).facts)
+    return pool
+
+
+def _from_wikidata(batch: Batch, name: str, plan: Plan, by: User | None, here: bool) -> None:
+    if by:
+        by.require(May.IMPORT)
+    keys = [*map(country_key, plan.countries), *map(kind_id, plan.kinds)]
+    if not (keys or plan.dump):
+        raise Refused("Give a country or a kind, or a dump to read.")
+    if plan.offline and not plan.dump:
+        raise Refused("Working offline needs a dump.")
+    if plan.offline and (code := next((key for key in keys if not ITEM.fullmatch(key)), "")):
+        raise Refused(f"Offline, give the Wikidata id of the country {code}, as Q1037 for Rwanda.")
+    if plan.dump:
+        next(iter(Dump(Path(plan.dump))), None)
+    limited = by is not None and not by.sees_all_collections
+    batch.collection = find_collection(by, name) if limited else ensure_collection(name)
+    batch.asked = asdict(replace(plan, addresses=_checked(addresses() | plan.addresses)))
+    batch.selecting = jobs.start_job(SELECT, Queue.FILES, {}, by, here=here)
+    batch.save()
+    cited = f"Wikidata ({storable(Path(plan.dump).name)})" if plan.dump else "Wikidata"
+    source = Source.objects.create(kind=Source.Kind.IMPORT, name=cited, user=by)
+    Import.objects.create(collection=batch.collection, source=source, job=batch.selecting)
+
+
+def start_making(batch: Batch, object_ids: Iterable[int]) -> None:
+    by = batch.source.user
+    batch.making = jobs.start_job(MAKE, Queue.MODELS, {}, by, items=object_ids, chunk_size=OBJECTS_AT_ONCE)
+    batch.save(update_fields=["making"])
+
+
+def stop_batch(batch: Batch, by: User) -> None:
+    by.require(May.PROPOSE)
+    jobs.stop(batch.job, Job.State.PAUSED)
+
+
+def resume_batch(batch: Batch, by: User | None) -> None:
+    if by:
+        by.require(May.PROPOSE)
+    if Import.objects.filter(job=batch.job).exclude(withdrawal=None).exists():
+        raise Refused("The entities of this batch were withdrawn. Start another.")
+    jobs.resume(batch.job)
+
+
+def addresses() -> dict[str, str]:
+    return {option: get_option(option, "") or usual for option, usual in ADDRESSES.items()}
+
+
+@transaction.atomic
+def set_addresses(by: User, given: Mapping[str, str]) -> None:
+    """An empty one restores the usual address."""
+    by.require(May.ADMINISTER)
+    chosen = {option: given.get(option, "").strip() or usual for option, usual in ADDRESSES.items()}
+    for option, address in _checked(chosen).items():
+        set_option(option, address)
+
+
+def _checked(given: dict[str, str]) -> dict[str, str]:
+    for address in given.values():
+        try:
+            parts = urlsplit(address)
+            is_plain = (
+                parts.hostname and parts.port != 0 and not (parts.query or parts.fragment or parts.username)
+            )
+        except ValueError:
+            is_plain = False
+        if not (is_plain and parts.scheme in ("http", "https") and address.isprintable()):
+            raise Refused("An API’s address begins with http or https, and has no query and no password.")
+    return given

@@ -1,0 +1,133 @@
+"""The choices with which a batch is started in the browser."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from curatorium.accounts.models import User
+from curatorium.catalog.models import Collection
+from curatorium.catalog.queries import collections_of
+from curatorium.pairmaking.actions import start_batch
+from curatorium.pairmaking.models import Batch
+from curatorium.pairmaking.plans import Plan
+from curatorium.pairmaking.wikidata.criteria import KINDS
+from curatorium.pairmaking.wikidata.dumps import SUFFIXES
+from curatorium.proposals.models import Profile
+from curatorium.proposals.profiles import ModelChoice, choose_model
+from curatorium.terms.languages import language_name
+from curatorium.terms.text import storable
+
+DUMPS = "dumps"
+
+
+def _text(label: str, help_text: str = "", **more: Any) -> forms.CharField:
+    more = {"required": False, "max_length": 300, **more}
+    return forms.CharField(label=label, help_text=help_text, widget=forms.TextInput({"dir": "auto"}), **more)
+
+
+def _model(label: str, use: Profile.Use) -> forms.ModelChoiceField:
+    profiles = Profile.objects.filter(use=use).order_by("name")
+    return forms.ModelChoiceField(profiles, label=label, required=False, empty_label="The default")
+
+
+class BatchForm(forms.Form):
+    limit = forms.IntegerField(
+        label="At most",
+        help_text="Objects. Empty means all.",
+        required=False,
+        initial=50,
+        min_value=1,
+        max_value=2**31 - 1,
+    )
+    languages = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple({"class": "languages"}),
+        initial=["en"],
+        error_messages={"required": "Choose a language or more."},
+    )
+    refine = forms.BooleanField(label="Have a language model reword them", required=False, initial=True)
+    refiner = _model("Language model", Profile.Use.JUDGING)
+    filter = forms.BooleanField(label="Have a vision model check the images", required=False, initial=True)
+    filterer = _model("Vision model", Profile.Use.PROPOSING)
+
+    def __init__(self, user: User, languages: list[str], data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=initial)
+        self.user, self.parts = user, dict[str, Any](self.fields)
+        self.parts["languages"].choices = sorted(
+            ((one, language_name(one)) for one in languages), key=lambda one: one[1]
+        )
+        for name in ("refiner", "filterer"):
+            if not self.parts[name].queryset.exists():
+                del self.fields[name]
+        self.order_fields([name for name in self.fields if name not in BatchForm.base_fields])
+
+    def selection(self) -> dict[str, Any]:
+        """The parts of the plan that say what to make pairs from."""
+        raise NotImplementedError
+
+    def start(self) -> Batch:
+        given = self.cleaned_data
+        plan = Plan(
+            given["languages"], given["limit"], 0, given["refine"], given["filter"], **self.selection()
+        )
+        refiner, filterer = (
+            ModelChoice(profile.engine, profile) if (profile := given.get(name)) else choose_model(use=use)
+            for name, use in (("refiner", Profile.Use.JUDGING), ("filterer", Profile.Use.PROPOSING))
+        )
+        return start_batch(str(given["collection"]), plan, refiner, filterer, self.user)
+
+
+class ClaimsForm(BatchForm):
+    collection = forms.ModelChoiceField(Collection.objects.none(), to_field_name="name", empty_label=None)
+    words = _text("Only objects with the words")
+    include_imported = forms.BooleanField(
+        label="Use imported values that nobody has reviewed, too",
+        help_text="Doubtful attributions, values that only a model gave and withheld objects are never used.",
+        required=False,
+    )
+    catalogue_language = _text(
+        "Language of the catalogue",
+        "Titles and cultures are asked about in their own language only.",
+        initial="English",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.parts["collection"].queryset = collections_of(self.user)
+
+    def selection(self) -> dict[str, Any]:
+        chosen = {name: self.cleaned_data[name] for name in ("words", "include_imported")}
+        return {**chosen, "catalogue_language": self.cleaned_data["catalogue_language"] or "en"}
+
+
+class WikidataForm(BatchForm):
+    countries = _text("Countries", "Names or Wikidata ids, with commas between.")
+    kinds = _text("Kinds", f"Wikidata ids, or: {', '.join(KINDS)}.")
+    dump = forms.ChoiceField(
+        label="Read from",
+        help_text=f"A dump in the folder “{DUMPS}” of Curatorium’s home is offered here.",
+        required=False,
+    )
+    offline = forms.BooleanField(label="Take labels from the dump too, and fetch no images", required=False)
+    collection = _text(
+        "Into the collection", "A new one, or one that exists.", required=True, initial="Wikidata"
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        files = sorted((settings.CURATORIUM_HOME / DUMPS).glob("[!.]*"))
+        names = [
+            one.name for one in files if one.suffix.lower() in SUFFIXES and one.name == storable(one.name)
+        ]
+        self.parts["dump"].choices = [("", "Wikidata’s API"), *((name, name) for name in names)]
+        if not names:
+            del self.fields["offline"]
+
+    def selection(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        dump = str(settings.CURATORIUM_HOME / DUMPS / given["dump"]) if given["dump"] else ""
+        lists = {
+            name: list(filter(None, map(str.strip, given[name].split(","))))
+            for name in ("countries", "kinds")
+        }
+        return {"wikidata": True, "dump": dump, "offline": given.get("offline", False), **lists}

@@ -1,0 +1,5 @@
+from curatorium.jobs.kinds import handles
+from curatorium.pairmaking.actions import SELECT
+from curatorium.pairmaking.wikidata.selecting import select_entities
+
+handles(SELECT)(select_entities)

@@ -1,0 +1,60 @@
+from django.db import models
+
+from curatorium.catalog.models import Collection, Image, Object, Source
+from curatorium.jobs.models import Job
+from curatorium.pairmaking.plans import Plan
+
+
+class Batch(models.Model):
+    """One making of pairs. Lock it to change `tallies` or `dealt`."""
+
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="pair_batches")
+    source = models.ForeignKey(Source, models.PROTECT, related_name="+")
+    selecting = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")  # from Wikidata
+    making = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    asked = models.JSONField()  # the fields of a Plan
+    engines = models.JSONField()  # by stage, the engine's settings and its profile's id
+    pool = models.JSONField(default=dict)  # by property, the values that may serve as wrong options
+    tallies = models.JSONField(default=list)  # see tallies.py
+    dealt = models.JSONField(default=dict)  # see dealing.py
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(**self.asked)
+
+    @property
+    def job(self) -> Job:
+        job = self.making or self.selecting
+        assert job
+        return job
+
+
+class Entity(models.Model):
+    """What Wikidata said of an object when a batch selected it."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="entities", db_index=False)
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+")
+    selection = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "object"], name="entity_selected_once")]
+
+
+class Mismatch(models.Model):
+    """An image that the filter took for something other than its object."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="mismatches")
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+")
+    image = models.ForeignKey(Image, models.CASCADE, related_name="+")
+    model = models.TextField()
+    note = models.TextField()
+
+
+class Counted(models.Model):
+    """An object that a batch has tallied, so that a chunk met twice counts once."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="counted", db_index=False)
+    object_id = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "object_id"], name="object_counted_once")]

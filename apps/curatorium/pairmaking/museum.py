@@ -1,0 +1,162 @@
+"""Selecting facts from a collection's own claims."""
+
+import re
+from collections.abc import Sequence
+
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import ClaimsByField
+from curatorium.ingest.readers.makers import qualifies
+from curatorium.judging.rules.wording import stock_phrase
+from curatorium.pairmaking.dating import Span
+from curatorium.pairmaking.facts import ANY_LANGUAGE, Fact, Selection, Value
+from curatorium.pairmaking.plans import Plan
+from curatorium.terms.dates import YearRange, read_dating
+from curatorium.terms.languages import language_code
+from curatorium.terms.makers import Attribution, parse_makers
+from curatorium.terms.places import country_code, country_of, read_places
+from curatorium.terms.text import fold
+
+LONGEST_VALUE = 150
+DOUBTFUL = "Doubted, qualified or disputed"
+UNKNOWN = "Said to be unknown"
+ANOTHER_VALUE = "Another value of the same field is asked about"
+VAGUE_DATE = "The date is open-ended, very broad or not understood"
+_DOUBT = re.compile(
+    r"[?？]|\b(possibl|probabl|presum|attribu|perhaps|said to|reported|reputed|alleged|likely"
+    r"|uncertain|disputed|formerly|style of|in the \w+ style|peut-etre|sans doute|vermutlich|wohl\b"
+    r"|posible|forse|mogelijk|waarschijnlijk|возможно|вероятно|предположительно|ربما)|推定|可能"
+)
+_EITHER = re.compile(r"\b(or|ou|oder|или|او)\b|或|または")
+_NOT_WHERE_MADE = re.compile(r"found|find|excavat|collected|acquired|purchased|market|made for|used|depict")
+
+
+class Unusable(Exception):
+    """Why a claim cannot be stated as a fact."""
+
+
+def select_facts(obj: Object, claims: ClaimsByField, fields: Sequence[str], plan: Plan) -> Selection:
+    """At most one fact for each field."""
+    selection = Selection(kind=obj.object_type)
+    for name in fields:
+        usable: list[tuple[Claim, Value]] = []
+        held = [claim for claim in claims[name] if not claim.machine_made]
+        for claim in claims[name]:
+            try:
+                _check_standing(claim, held, plan)
+                usable.append((claim, value_of(claim, plan.catalogue_language)))
+            except Unusable as reason:
+                selection.dropped.append((str(reason), claim.wording))
+        if name in ("origin", "period") and disagree([value for _, value in usable]):
+            selection.dropped += [(DOUBTFUL, claim.wording) for claim, _ in usable]
+        elif usable:
+            selection.dropped += [(ANOTHER_VALUE, c.wording) for c, _ in usable[1:]]
+            selection.facts.append(_fact(usable, claims))
+    return selection
+
+
+def _check_standing(claim: Claim, held: Sequence[Claim], plan: Plan) -> None:
+    if claim.machine_made:
+        raise Unusable("Made by a model, and seen by no person")
+    if not (claim.confirmed or plan.include_imported):
+        raise Unusable("Not reviewed")
+    # Beside "Attributed to Rubens", a bare "Van Dyck" is one view of two.
+    if claim.field != "title" and any(map(_is_doubted, held)):
+        raise Unusable(DOUBTFUL)
+
+
+def _is_doubted(claim: Claim) -> bool:
+    if claim.field == "creator":
+        makers = parse_makers(claim.wording)
+        return any(one.attribution is Attribution.DOUBTED or one.alternative for one in makers)
+    said = f"{claim.qualifier} {claim.wording}"
+    return is_doubt(said) or bool(_EITHER.search(fold(said)))
+
+
+def is_doubt(text: str) -> bool:
+    return bool(_DOUBT.search(fold(text)))
+
+
+def disagree(values: Sequence[Value]) -> bool:
+    spans = [value.span.years for value in values if value.span]
+    countries = {value.country for value in values}
+    return len(countries) > 1 or any(one.gap_to(other) for one in spans for other in spans)
+
+
+def _fact(usable: Sequence[tuple[Claim, Value]], claims: ClaimsByField) -> Fact:
+    claim, value = usable[0]
+    name = claim.field
+    related = [*claims["origin"], *claims["culture"]] if name in ("origin", "culture") else claims[name]
+    others = [Value(one.wording, {ANY_LANGUAGE: one.wording}) for one in related]
+    others += [Value("years", date=["year", *years]) for one in related for years in _years(one)]
+    standing = "Reviewed" if claim.confirmed else "Not reviewed"
+    cited = f"“{claim.wording}”. {claim.source.description}. {standing}."
+    several = name not in ("origin", "period", "title") and len({one.wording for one in claims[name]}) > 1
+    if name == "title":  # a title in each language is still one title
+        value.labels = {key: text for _, one in reversed(usable) for key, text in one.labels.items()}
+    return Fact(name, value, cited, name, claim.pk, several, others)
+
+
+def _years(claim: Claim) -> list[YearRange]:
+    """All the years that a date or a named period allows."""
+    dating = read_dating(claim.wording) if claim.field == "period" else None
+    read = [dating.years, *dating.asides] if dating else []
+    if claim.year_begin is None or claim.year_end is None:
+        return read
+    return [*read, YearRange(claim.year_begin, claim.year_end)]
+
+
+def value_of(claim: Claim, catalogue_language: str) -> Value:
+    wording = " ".join(claim.wording.split())
+    if stock_phrase(wording) or not any(map(str.isalnum, wording)):
+        raise Unusable(UNKNOWN)
+    if re.fullmatch(r"Q[0-9]+", wording):
+        raise Unusable("An id stands in for its name")
+    if claim.field == "creator":
+        return _maker(claim)
+    if claim.field == "origin":
+        return _country(claim)
+    if claim.field == "period":
+        return date_value(wording, claim.year_begin, claim.year_end)
+    if len(wording) > LONGEST_VALUE:
+        raise Unusable("Too long for an answer")
+    return Value(fold(wording), {language_code(claim.language) or catalogue_language: wording})
+
+
+def _maker(claim: Claim) -> Value:
+    makers = parse_makers(claim.wording)
+    if not makers or any(one.unknown or not one.name for one in makers):
+        raise Unusable(UNKNOWN)
+    if qualifies(claim.qualifier) or any(one.attribution is not Attribution.OWN for one in makers):
+        raise Unusable(DOUBTFUL)
+    name = " ".join(claim.wording.split())
+    # A lone name is given without its role and life dates. Anything more intricate stays as it is written.
+    if len(makers) == 1 and makers[0].generation is None and makers[0].name in name:
+        name = makers[0].name
+    if len(name) > LONGEST_VALUE:
+        raise Unusable("Too long for an answer")
+    return Value(fold(name), {ANY_LANGUAGE: name})
+
+
+def _country(claim: Claim) -> Value:
+    if _NOT_WHERE_MADE.search(fold(claim.role)) or _NOT_WHERE_MADE.match(fold(claim.wording)):
+        raise Unusable("Says where it was found or used, not where it is from")
+    country, reading = country_of(claim.wording), read_places(claim.wording)
+    if country is None or not (code := country_code(claim.wording)):
+        raise Unusable("Names no one present-day country")
+    # A town alone may be a namesake of the one that is listed.
+    if reading.unread and not any(place.name == country for place in reading.places):
+        raise Unusable("Names no one present-day country")
+    return Value(code, {"en": country}, country=code)
+
+
+def date_value(wording: str, begin: int | None, end: int | None) -> Value:
+    dating = read_dating(wording)
+    if dating and dating.periods and not any(map(str.isdigit, wording.partition("(")[0])):
+        raise Unusable("A named period, not a date")
+    if not dating or dating.open_before or dating.open_after or len(dating.dates) > 1:
+        raise Unusable(VAGUE_DATE)
+    if begin is not None and end is not None and dating.years.gap_to(YearRange(begin, end)):
+        raise Unusable("The date’s wording and its years disagree")
+    if (span := Span.holding(dating.years)) is None:
+        raise Unusable(VAGUE_DATE)
+    return Value(" ".join(map(str, span)), date=list(span))

@@ -1,0 +1,151 @@
+"""The templates and phrases of each language: those that ship, and an admin's, which take their place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.core.errors import Refused
+from curatorium.terms.datafiles import Row, TermsFileError, read_table
+from curatorium.terms.languages import language_code
+
+SUBJECTS = ("object", "place", "person")
+FOLDER = "pair-templates"
+_SHIPPED = Path(__file__).with_name("data")
+_SLOT = re.compile(r"\{([^{}]*)\}")
+_NUMBERS = ("number", "roman", "ordinal")
+# By column, the slots of which it must hold exactly one.
+_TEMPLATE_SLOTS: dict[str, tuple[str, ...]] = {"question": (), "answer": ("value",)}
+_PHRASE_SLOTS: dict[str, tuple[str, ...]] = {
+    "true_or_false": ("statement",),
+    "true": (),
+    "false": (),
+    "year": ("number",),
+    "century": _NUMBERS,
+    "bce": ("date",),
+    "ce": ("date",),
+}
+
+
+@dataclass(frozen=True)
+class Template:
+    question: str
+    answer: str  # a whole statement, so that it serves for true or false as well
+    written_by: str
+    place: str  # its file and line
+
+    def answered(self, value: str) -> str:
+        # "v. Chr." ends its sentence by itself.
+        answer = self.answer.replace("{value}.", "{value}") if value.endswith(".") else self.answer
+        return answer.replace("{value}", value)
+
+
+@dataclass(frozen=True)
+class Phrases:
+    true_or_false: str
+    true: str
+    false: str
+    year: str
+    century: str
+    bce: str
+    ce: str
+    first_century: str
+
+
+@dataclass(frozen=True)
+class Library:
+    templates: dict[tuple[str, str, str], Template]  # by language, subject and property
+    phrases: dict[str, Phrases]
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({language for language, _, _ in self.templates})
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """By language, how many templates there are, and how many of them a model wrote."""
+        distinct = {(language, template) for (language, _, _), template in self.templates.items()}
+        authors = {code: [one.written_by for of, one in distinct if of == code] for code in self.languages}
+        return {code: {"templates": len(by), "by_model": by.count("model")} for code, by in authors.items()}
+
+    def properties_of(self, subject: str) -> list[str]:
+        return list(dict.fromkeys(name for _, about, name in self.templates if about == subject))
+
+    def questions(self, language: str, subject: str) -> list[str]:
+        found = (one.question for key, one in self.templates.items() if key[:2] == (language, subject))
+        return list(dict.fromkeys(found))
+
+
+def read_library(added: Path | None = None) -> Library:
+    """Read afresh, so that an admin's edit needs no restart. A fault is refused by its file and line."""
+    folders = [_SHIPPED, added or settings.CURATORIUM_HOME / FOLDER]
+    library = Library({}, {})
+    try:
+        for folder in folders:
+            _check_names(folder)
+            library.phrases.update(_phrases(folder))
+            library.templates.update(_templates(folder, library))
+    except TermsFileError as error:
+        raise Refused(str(error)) from error
+    return library
+
+
+def _check_names(folder: Path) -> None:
+    for file in sorted(folder.glob("[!.~]*")):
+        if file.is_file() and not re.fullmatch(r"(templates|phrases).*\.csv|.*(~|\.bak|\.md)", file.name):
+            raise Refused(f"{file}: the name must begin with “templates” or “phrases”, and end in “.csv”.")
+
+
+def _phrases(folder: Path) -> Iterator[tuple[str, Phrases]]:
+    for row in read_table("phrases", folder, ["language", *_PHRASE_SLOTS], ["first_century", "written_by"]):
+        texts = {column: _text(row, column, slots) for column, slots in _PHRASE_SLOTS.items()}
+        if texts["true"] == texts["false"]:
+            raise row.error("“true” and “false” are the same.")
+        yield _language(row), Phrases(**texts, first_century=_text(row, "first_century", ()))
+
+
+def _templates(folder: Path, library: Library) -> dict[tuple[str, str, str], Template]:
+    found: dict[tuple[str, str, str], Template] = {}
+    columns = ["language", "property", *_TEMPLATE_SLOTS]
+    for row in read_table("templates", folder, columns, ["subject", "written_by"]):
+        language, subject = _language(row), row["subject"].lower() or SUBJECTS[0]
+        if language not in library.phrases:
+            raise row.error(f"“{language}” has no row in a phrases file, which a new language needs.")
+        if subject not in SUBJECTS:
+            raise row.error(f"the subject “{row['subject']}” is not one of {', '.join(SUBJECTS)}.")
+        question, answer = (_text(row, column, slots) for column, slots in _TEMPLATE_SLOTS.items())
+        template = Template(question, answer, row["written_by"], f"{row.path.name}, line {row.line}")
+        for name in dict.fromkeys(_property(row, name) for name in row.several("property") or ["|"]):
+            if earlier := found.get((language, subject, name)):
+                raise row.error(f"“{name}” has a template in this language already, at {earlier.place}.")
+            found[language, subject, name] = template
+    return found
+
+
+def _language(row: Row) -> str:
+    if (code := language_code(row["language"])) is None:
+        raise row.error(f"“{row['language']}” is not a language. Write a code, such as sw or pt-br.")
+    return code
+
+
+def _property(row: Row, name: str) -> str:
+    if name.lower() in FIELDS:
+        return name.lower()
+    if not re.fullmatch(r"[Pp][1-9][0-9]*", name):
+        raise row.error(f"“{name}” is neither a Wikidata property, as P170, nor one of {', '.join(FIELDS)}.")
+    return name.upper()
+
+
+def _text(row: Row, column: str, slots: tuple[str, ...]) -> str:
+    text = re.sub(r"[ \t\r\n]+", " ", row[column])
+    used = _SLOT.findall(text)
+    if "\0" in text or "\ufffd" in text:
+        raise row.error(f"“{column}” holds a damaged character.")
+    if len(used) != bool(slots) or not set(used) <= set(slots) or re.search("[{}]", _SLOT.sub("", text)):
+        needs = " or ".join(f"{{{slot}}}" for slot in slots)
+        raise row.error(
+            f"“{column}” must hold {f'{needs} once, and nothing else' if slots else 'nothing'} in braces."
+        )
+    return text

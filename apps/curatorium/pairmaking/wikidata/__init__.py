@@ -1,0 +1,1 @@
+"""Selecting entities from Wikidata, with their labels and Commons images."""

@@ -1,0 +1,90 @@
+"""Wikidata's and Commons' APIs."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from curatorium.core.batches import batches
+from curatorium.core.fetching import Fetcher, FetchFailed
+from curatorium.ingest.readers.decoding import mended
+from curatorium.ingest.readers.values import objects, plain_text, text_at
+from curatorium.ingest.records import ImageRef
+from curatorium.ingest.web_images import allowed_hosts
+from curatorium.pairmaking.plans import ADDRESSES, COMMONS_OPTION, WIKIDATA_OPTION
+
+Node = dict[str, Any]
+AT_ONCE = 50  # the API's own limit
+MOST_FOUND = 10_000  # where its search ends
+IMAGE_WIDTH = 1280
+_REPLY_BYTES = 128 * 1024**2  # a country's entity alone runs to a megabyte
+
+
+class NotOnCommons(FetchFailed):
+    """There is no such file to be had, so asking again is no use."""
+
+
+class Wikimedia:
+    def __init__(self, addresses: Mapping[str, str]) -> None:
+        self._addresses = addresses
+        # Only an admin can name another address, and so vouches for its host.
+        named = [urlsplit(one).netloc for one in addresses.values() if one not in ADDRESSES.values()]
+        self.fetcher = Fetcher([*allowed_hosts(), *named])
+
+    def search(self, conditions: Sequence[Sequence[str]]) -> Iterator[str]:
+        """The ids of items that have one statement, as "P17=Q17", out of each group."""
+        query = " ".join(f"haswbstatement:{'|'.join(group)}" for group in conditions if group)
+        for offset in range(0, MOST_FOUND, AT_ONCE):
+            asked = {"srsearch": query, "srlimit": AT_ONCE, "sroffset": offset, "srnamespace": 0}
+            reply = self._ask(
+                WIKIDATA_OPTION, action="query", list="search", srsort="create_timestamp_asc", **asked
+            )
+            yield from (text_at(one, "title") for one in objects(reply, "query", "search"))
+            if "continue" not in reply:
+                return
+
+    def look_up(self, ids: Collection[str]) -> dict[str, Node]:
+        """By the id that was asked for, which a merged item no longer has."""
+        found = {}
+        for some in batches(sorted(ids), AT_ONCE):
+            asked = {"ids": "|".join(some), "props": "labels|descriptions|claims"}
+            for entities in objects(self._ask(WIKIDATA_OPTION, action="wbgetentities", **asked), "entities"):
+                for key, node in entities.items():
+                    if isinstance(node, dict) and "missing" not in node and text_at(node, "id"):
+                        found[text_at(node.get("redirects"), "from") or key] = node
+        return found
+
+    def image(self, name: str) -> ImageRef:
+        """Where a Commons file is, with its credit and licence."""
+        asked = {"titles": f"File:{name}", "iiprop": "url|extmetadata", "iiurlwidth": IMAGE_WIDTH}
+        reply = self._ask(
+            COMMONS_OPTION, action="query", prop="imageinfo", redirects=1, formatversion=2, **asked
+        )
+        details = next(iter(objects(reply, "query", "pages", "imageinfo")), {})
+        if not (address := text_at(details, "thumburl", "url")):
+            raise NotOnCommons("Commons has no such file.")
+
+        def said(*keys: str) -> str:
+            texts = (text_at(one, "value") for key in keys for one in objects(details, "extmetadata", key))
+            return " ".join(plain_text(next(filter(None, texts), "")).split())[:500]
+
+        if not (licence := said("LicenseShortName", "UsageTerms")):
+            raise NotOnCommons("Commons states no licence for it.")
+        credit = ", ".join(
+            filter(None, (said("Attribution", "Artist", "Credit"), f"Wikimedia Commons: {name}"))
+        )
+        return ImageRef(address, credit, licence)
+
+    def _ask(self, which: str, **query: Any) -> Node:
+        address = self._addresses[which]
+        body = self.fetcher.get(f"{address}?{urlencode({**query, 'format': 'json'})}", _REPLY_BYTES)
+        try:
+            reply = mended(json.loads(body), [])
+        except (ValueError, RecursionError):
+            reply = None
+        host = urlsplit(address).hostname
+        if not isinstance(reply, dict):
+            raise FetchFailed(f"{host} answered with something that is not the API’s JSON.")
+        if "error" in reply:
+            raise FetchFailed(f"{host} answered: {text_at(reply['error'], 'info', 'code')[:300]}")
+        return reply

@@ -1,0 +1,149 @@
+"""Making pairs: a language model refines them, and a vision model filters them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.judging.calibration import MARGIN_LIMIT
+from curatorium.judging.rules.choices import yes_or_no
+from curatorium.pairmaking import refining, saving
+from curatorium.pairmaking.actions import MAKE
+from curatorium.pairmaking.filtering import CHOICES, Lineup, NoReading
+from curatorium.pairmaking.making import Draft, add_options, select_and_fill
+from curatorium.pairmaking.models import Batch, Mismatch
+from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
+from curatorium.pairmaking.templates import read_library
+from curatorium.proposals.models import Profile
+from curatorium.proposals.profiles import ModelChoice
+from curatorium_workers.engines.base import EngineSpec, Reply, Request
+from curatorium_workers.loaded import engine_for, spec_of
+
+_SWITCHED_OFF = "Switched off"
+_MISMATCH = "The image seems to show something else"
+
+
+@handles(MAKE, saving.set_aside)
+def make_pairs(lease: Lease) -> None:
+    batch, library, tally = Batch.objects.get(making=lease.job), read_library(), Tally()
+    counted = batch.counted.filter(object_id__in=lease.items).values("object_id")
+    waiting = Object.objects.filter(pk__in=lease.items).exclude(pk__in=counted)
+    objects = list(waiting.select_related("cover").defer("raw").order_by("pk"))
+    drafts = select_and_fill(batch, objects, library, tally)
+    drafts = add_options(batch, _refine(batch, drafts, tally), library, tally)
+    drafts, mismatches = _filter(batch, drafts, tally)
+    with lease.checkpoint():
+        saving.save(batch, objects, drafts, library, tally)
+        Mismatch.objects.bulk_create(mismatches)
+
+
+def _spec(batch: Batch, stage: Stage) -> EngineSpec:
+    engine, profile = batch.engines[stage]
+    return spec_of(ModelChoice(engine, Profile.objects.filter(pk=profile).first()))
+
+
+def _ask(spec: EngineSpec, requests: Sequence[Request]) -> dict[Request, Reply]:
+    """No model is loaded where there is nothing to ask."""
+    distinct = list(dict.fromkeys(requests))
+    return dict(zip(distinct, engine_for(spec).answer(distinct), strict=True)) if distinct else {}
+
+
+def _rewording(filled: refining.Filled) -> Request:
+    start, most = refining.ANSWER_START, filled.most_tokens
+    return Request(
+        filled.prompt,
+        system=refining.SYSTEM,
+        answer_start=start,
+        max_tokens=most,
+        stop=("\nQ", "\nEx", "\nLang"),
+    )
+
+
+def _refine(batch: Batch, drafts: list[Draft], tally: Tally) -> list[Draft]:
+    """A draft on which the model fails is left for the next batch, which may yet refine it."""
+    spec, kept = _spec(batch, Stage.REFINE), []
+    name = PurePath(spec.model).name
+    replies = _ask(spec, [_rewording(draft.filled) for draft in drafts if batch.plan.refine])
+    for draft in drafts:
+        reply = replies.get(_rewording(draft.filled))
+        if reply and reply.error:
+            tally.add(Stage.REFINE, Outcome.FAILED, reply.error, draft.language, draft.obj.external_id)
+            continue
+        outcome, reason, note = Outcome.SKIPPED, _SWITCHED_OFF, "Not refined."
+        if reply:
+            try:
+                draft.question, draft.answer = refining.refined(draft.filled, reply.text, reply.truncated)
+                outcome, reason, note = Outcome.PASSED, "", f"Reworded by {name}."
+            except refining.Discarded as discarded:
+                outcome, reason = Outcome.DROPPED, str(discarded)
+                note = (
+                    f"The template’s wording stays. The rewording by {name} was discarded: {reason.lower()}."
+                )
+        tally.add(Stage.REFINE, outcome, reason, draft.language, reply.text.strip() if reply else "")
+        draft.notes[Stage.REFINE] = note
+        kept.append(draft)
+    return kept
+
+
+def margin_of(reply: Reply) -> float:
+    if reply.error:
+        raise NoReading(reply.error)
+    if reply.choice_logprobs is None:  # a server that gives no probabilities
+        said = yes_or_no(reply.text)
+        return math.nan if len(said) != 1 else MARGIN_LIMIT if "yes" in said else -MARGIN_LIMIT
+    yes, no = reply.choice_logprobs
+    return math.nan if math.isnan(yes - no) else max(-MARGIN_LIMIT, min(MARGIN_LIMIT, yes - no))
+
+
+def _looks(obj: Object) -> list[Request]:
+    lineup = Lineup.of(obj.object_type, obj.title)
+    if not (obj.cover and lineup.own):
+        return []
+    return [Request(prompt, model_input(obj.cover), choices=CHOICES) for prompt in lineup.prompts]
+
+
+def _filter(batch: Batch, drafts: list[Draft], tally: Tally) -> tuple[list[Draft], list[Mismatch]]:
+    spec, by_object = _spec(batch, Stage.FILTER), defaultdict(list)
+    for draft in drafts:
+        by_object[draft.obj].append(draft)
+    earlier = Mismatch.objects.filter(object__in=by_object, model=spec.model)
+    refused = {(one.object_id, one.image_id): one.note for one in earlier if batch.plan.filter}
+    asked = {
+        obj: _looks(obj) for obj in by_object if batch.plan.filter and (obj.pk, obj.cover_id) not in refused
+    }
+    replies = _ask(spec, [request for requests in asked.values() for request in requests])
+    kept, mismatches = [], []
+    for obj, own in by_object.items():
+        if note := refused.get((obj.pk, obj.cover_id), ""):
+            outcome, reason = Outcome.DROPPED, _MISMATCH
+        else:
+            outcome, reason, note = _read(
+                obj, [replies[one] for one in asked.get(obj, ())], batch.plan.filter
+            )
+        pairs, region = sum(len(draft.kinds) for draft in own), obj.region or "No region"
+        tally.add(Stage.FILTER, outcome, reason, region, f"{obj.external_id}: {note}", pairs)
+        if outcome == Outcome.DROPPED:
+            mismatches.append(Mismatch(batch=batch, object=obj, image=obj.cover, model=spec.model, note=note))
+        elif outcome != Outcome.FAILED:
+            for draft in own:
+                draft.notes[Stage.FILTER] = (
+                    note if reason else f"Passed by {PurePath(spec.model).name}: {note}"
+                )
+            kept += own
+    return kept, mismatches
+
+
+def _read(obj: Object, replies: list[Reply], is_on: bool) -> tuple[Outcome, str, str]:
+    """The outcome, its reason, and a note for the pair."""
+    if not replies:
+        reason = NO_IMAGE if not obj.cover_id else "No title or type to look for" if is_on else _SWITCHED_OFF
+        return Outcome.SKIPPED, reason, f"Not filtered. {reason}."
+    try:
+        shows_it, note = Lineup.of(obj.object_type, obj.title).read(list(map(margin_of, replies)))
+    except NoReading as failure:
+        return Outcome.FAILED, str(failure), "not read"
+    return (Outcome.PASSED, "", note) if shows_it else (Outcome.DROPPED, _MISMATCH, note)
