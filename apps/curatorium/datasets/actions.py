@@ -1,5 +1,6 @@
 """Writing an export, so that nothing partial ever stands under its final name."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -7,15 +8,22 @@ from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
-from curatorium.datasets.models import Export
+from curatorium.datasets.consistency import consistent_read
+from curatorium.datasets.holdings import describe_withheld
+from curatorium.datasets.models import Export, Snapshot
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.writers import FORMATS
+from curatorium.datasets.snapshots.reading import withheld_in
+from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
+from curatorium.datasets.writers.contents import CHECKSUMS
 from curatorium.jobs.actions import start_job
 from curatorium.jobs.models import Queue
 from curatorium.proposals.models import Run
 from curatorium.proposals.queries import runs_of
+
+_VARYING_FILE = re.compile(r"[0-9a-f]{64}  (images/[0-9a-f]{64}\.jpg|data/[a-z]+-\d+\.parquet)")
 
 
 def select(
@@ -28,30 +36,54 @@ def select(
         raise Refused(f"{run} belongs to “{run.collection}”, not to “{collection}”.")
     if format == "proposals" and not (run := run or runs_of(None).filter(collection=collection).last()):
         raise Refused(f"Nothing has been proposed for “{collection}” yet.")
+    Selected(within).of(collection.holdings.all())  # refuses one that cannot be understood
     return Selection(collection, run, include_imported, within)
 
 
-def write_export(selection: Selection, format: str, out: Path, progress: Progress) -> int:
-    """Files of the same names are replaced, and any others are left alone."""
-    out, wanted = out.resolve(), FORMATS[format]
-    if out.exists() and not (out.is_dir() if wanted.is_folder else out.is_file()):
+def select_snapshot(snapshot: Snapshot, format: str) -> Selection:
+    if format not in TRAINING_FORMATS:
+        raise Refused(f"A snapshot is exported as {', '.join(TRAINING_FORMATS)}, not as “{format}”.")
+    if not snapshot.digest:
+        raise Refused(f"The snapshot “{snapshot}” is not frozen yet.")
+    if withheld := withheld_in(snapshot):
         raise Refused(
-            f"The {format} format is a {'folder' if wanted.is_folder else 'file'}, and {out} is not."
+            f"The snapshot “{snapshot}” holds {describe_withheld(withheld)}, so it cannot be exported. "
+            "Freeze a copy without them, on its page or by `curatorium snapshot copy`."
         )
+    return Selection(None, snapshot=snapshot)
+
+
+def write_export(selection: Selection, format: str, out: Path, progress: Progress) -> int:
+    """An earlier export in the same place is replaced, and any other files are left alone."""
+    out, is_folder = out.resolve(), FORMATS[format].is_training_set
+    if out.exists() and not (out.is_dir() if is_folder else out.is_file()):
+        raise Refused(f"The {format} format is a {'folder' if is_folder else 'file'}, and {out} is not.")
     try:
         home = out if out.is_dir() else out.parent
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=home) as staging:
-            rows = wanted.write(selection, Path(staging, out.name), progress)
+            with consistent_read():
+                rows = FORMATS[format].write(selection, Path(staging, out.name), progress)
+            outdated = _listed_in(out) - _listed_in(Path(staging, out.name))
             _move_in(Path(staging), out.parent)
+        for name in outdated:  # one may show an object that has since been withheld
+            (out / name).unlink(missing_ok=True)
     except OSError as error:
-        raise Refused(f"{out} cannot be written: {error.strerror} ({error.filename}).") from error
+        raise Refused(f"{out} cannot be written: {error.strerror or error} ({error.filename}).") from error
     return rows
 
 
+def _listed_in(folder: Path) -> set[str]:
+    """The images and Parquet files that an export put there."""
+    if not (folder / CHECKSUMS).is_file():
+        return set()
+    with (folder / CHECKSUMS).open(errors="replace") as lines:
+        return {found[1] for line in lines if (found := _VARYING_FILE.fullmatch(line.strip()))}
+
+
 def _move_in(source: Path, target: Path) -> None:
-    # Folders first, so that no file names an image that is not there yet.
-    for path in sorted(source.iterdir(), key=Path.is_file):
+    # Folders first, so that no file names an image that is not there yet, and the checksums last.
+    for path in sorted(source.iterdir(), key=lambda path: (path.is_file(), path.name == CHECKSUMS)):
         if path.is_dir() and (target / path.name).is_dir():
             _move_in(path, target / path.name)
         else:
@@ -63,6 +95,7 @@ def start_export(selection: Selection, format: str, by: User) -> Export:
     by.require(May.EXPORT)
     return Export.objects.create(
         collection=selection.collection,
+        snapshot=selection.snapshot,
         format=format,
         run=selection.run,
         within=selection.within,

@@ -1,6 +1,7 @@
 """The rows that a recipe takes from the catalogue and its pairs, object by object."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -25,8 +26,14 @@ from curatorium.terms.text import fold
 from curatorium.vqa import streaming
 from curatorium.vqa.conversations import as_record
 from curatorium.vqa.models import Pair, Status
+from curatorium.vqa.wrapping import IMAGE_TOKEN
+from curatorium.workbench.answering import question_for_model
+from curatorium.workbench.comparing import reference_of
 
 PROMPT_LANGUAGE = "en"
+MOST_OFFERED = 300  # some collections word each object's rights differently
+# Where a published question shows its image. Trainers that take rows put the image first themselves.
+_IMAGE_PLACE = re.compile(f" ?{IMAGE_TOKEN} ?")
 
 
 def objects_for(recipe: Recipe) -> QuerySet[Object]:
@@ -40,6 +47,7 @@ class Gathering:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.admitted = recipe, recipe.admitted
         self.left_out: Counter[str] = Counter()
+        self.met: defaultdict[str, set[str]] = defaultdict(set)  # the values that each filter could take
         self._filters = {
             "country": set(map(fold, recipe.countries)),
             "language": set(map(fold, recipe.languages)),
@@ -67,11 +75,15 @@ class Gathering:
                     pair = next(pairs, None)
 
     def _passes(self, row: Row) -> bool:
+        failed = []
         for name, wanted in self._filters.items():
-            if wanted and fold(getattr(row, name) or NOT_RECORDED) not in wanted:
-                self.left_out[f"Another {name}"] += 1
-                return False
-        return True
+            value = getattr(row, name) or NOT_RECORDED
+            if len(self.met[name]) < MOST_OFFERED:
+                self.met[name].add(value)
+            if wanted and fold(value) not in wanted:
+                failed.append(f"Another {name}")
+        self.left_out.update(failed[:1])
+        return not failed
 
     def _field_row(self, obj: Object, name: str, claims: list[Claim], review: FieldReview) -> Row | None:
         trusted = {claim: trust for claim in claims if (trust := review.trust_in(claim)) in self.admitted}
@@ -120,6 +132,7 @@ class Gathering:
 def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
     wording, was = pair.wording, review.original
     is_corrected = pair.status == Status.CORRECTED
+    is_source = pair.source.kind == Source.Kind.IMPORT
     rejected = []
     # An answer to a question that has since been rewritten was not necessarily wrong.
     if is_corrected and was and pair.source.kind != Source.Kind.PERSON and was.prompt == wording.prompt:
@@ -130,13 +143,17 @@ def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
         pair_id=pair.pk,
         language=pair.language,
         country=pair.shelf.country or pair.object.country,
-        question=neutralised(wording.prompt),
+        question=neutralised(_IMAGE_PLACE.sub(" ", wording.prompt).strip() if is_source else wording.prompt),
         answer=neutralised(wording.answer),
         trust=trust.value,
         reviewers=0 if trust == Trust.SOURCE else max(1, len(review.people)),
         source=origin_of(pair.source) + ", corrected by a person" * is_corrected,
         turns=[[neutralised(text) for text in turn] for turn in wording.turns],
         rejected=rejected,
+        references=[[reference_of(pair), None, None]],
+        kind=pair.kind,
+        subject=pair.property,
+        asked=question_for_model(pair),
         published=as_record(pair, neutralised),
         missing_image="" if pair.image else pair.image_name,
     )

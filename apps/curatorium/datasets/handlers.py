@@ -3,10 +3,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from django.db.models import F
-
+from curatorium.catalog.images import sha256_of
 from curatorium.core.storage import appearing_whole, stored_path
-from curatorium.datasets.consistency import reporting
+from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots import comparing, freezing
@@ -39,28 +38,36 @@ def compare_snapshots(lease: Lease) -> None:
 def export(lease: Lease) -> None:
     """The download is the one file that the writer made, or else a zip of them all."""
     record = Export.objects.get(job=lease.job)
-    selection, format = (
-        Selection(record.collection, record.run, record.include_imported, record.within),
-        FORMATS[record.format],
+    format = FORMATS[record.format]
+    selection = Selection(
+        record.collection, record.run, record.include_imported, record.within, record.snapshot
     )
-    lease.report(total=selection.objects.count(), done=0)
     stored_path("scratch").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=stored_path("scratch")) as scratch:
-        main = Path(scratch, record.format if format.is_folder else f"{record.format}.jsonl")
-        record.rows = format.write(selection, main, lambda more: lease.report(done=F("done") + more))
-        alone = not format.is_folder and list(Path(scratch).iterdir()) == [main]
+        main = Path(scratch, record.format + format.suffix)
+        with reporting(lease, selection.total) as progress, consistent_read():
+            record.rows = format.write(selection, main, progress)
+        alone = main.is_file() and list(Path(scratch).iterdir()) == [main]
         record.suffix = main.suffix if alone else ".zip"
+        selection.written.save(record.held_path)
         with appearing_whole(record.path) as partial:
             if alone:
                 shutil.move(main, partial)
             else:
-                _zip(main if format.is_folder else Path(scratch), partial)
+                _zip(main if main.is_dir() else Path(scratch), partial)
+            record.sha256 = sha256_of(partial)
+            lease.report()  # a job that was stopped meanwhile leaves no file
     with lease.checkpoint():
-        record.save(update_fields=["rows", "suffix"])
+        record.save(update_fields=["rows", "suffix", "sha256"])
 
 
 def _zip(folder: Path, to: Path) -> None:
+    """In a fixed order and without times, so that the same files give the same bytes."""
     with zipfile.ZipFile(to, "w") as archive:
-        for path in filter(Path.is_file, folder.rglob("*")):
-            packing = zipfile.ZIP_STORED if path.suffix == ".jpg" else zipfile.ZIP_DEFLATED
-            archive.write(path, path.relative_to(folder), packing)
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            member = zipfile.ZipInfo(path.relative_to(folder).as_posix())
+            member.file_size, member.external_attr = path.stat().st_size, 0o100644 << 16
+            is_packed = path.suffix in (".jpg", ".parquet")
+            member.compress_type = zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED
+            with path.open("rb") as source, archive.open(member, "w") as target:
+                shutil.copyfileobj(source, target)

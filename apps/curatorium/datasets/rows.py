@@ -50,9 +50,14 @@ class Row:
     knowledge_labels: list[Any]
     turns: Sequence[Sequence[str]] = ()  # further questions and answers
     rejected: Sequence[str] = ()  # a model's answers, which a person found wrong
-    # Of a field: wording, first year and last year of every value that an answer may be judged against.
+    # The wording, first year and last year of every value that an answer may be judged against.
     references: Sequence[Sequence[Any]] = ()
-    published: dict[str, Any] | None = None  # of a pair: its record in CulturalGround's form
+
+    # Of a pair.
+    kind: str = ""
+    subject: str = ""  # the property that it asks about
+    asked: str = ""  # the question as a run puts it
+    published: dict[str, Any] | None = None  # its record in CulturalGround's form
     missing_image: str = ""  # the name of an image that has not arrived
 
     @property

@@ -1,7 +1,7 @@
 """What an export holds, read in batches so that memory stays flat."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
@@ -9,10 +9,12 @@ from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.paging import page_of
+from curatorium.datasets.holdings import Holdings
+from curatorium.datasets.models import Snapshot
 from curatorium.proposals.models import Run
 
 BATCH = 500
-Progress = Callable[[int], object]  # told how many more objects are done
+Progress = Callable[[int], object]  # told how many more objects, or rows of a snapshot, are done
 
 
 def in_batches(objects: QuerySet[Object], progress: Progress) -> Iterator[list[Object]]:
@@ -27,14 +29,22 @@ def in_batches(objects: QuerySet[Object], progress: Progress) -> Iterator[list[O
 
 @dataclass(frozen=True)
 class Selection:
-    collection: Collection
+    """Of a collection as it now stands, or else of a snapshot."""
+
+    collection: Collection | None
     run: Run | None = None
     include_imported: bool = False
     within: str = ""  # a selection, as the query of a URL
+    snapshot: Snapshot | None = None
+    written: Holdings = field(default_factory=Holdings)  # a writer notes each object that it gives out
 
     @property
     def objects(self) -> QuerySet[Object]:
-        return Selected(self.within).of(self.collection.holdings.filter(withheld=False))
+        return Selected(self.within).of(Object.objects.filter(collection=self.collection, withheld=False))
+
+    @property
+    def total(self) -> int:
+        return self.snapshot.summary["rows"] if self.snapshot else self.objects.count()
 
     def batches(self, progress: Progress) -> Iterator[list[Object]]:
         return in_batches(self.objects, progress)
@@ -42,4 +52,6 @@ class Selection:
     def with_claims(self, progress: Progress) -> Iterator[tuple[Object, ClaimsByField]]:
         for batch in self.batches(progress):
             claims = current_claims(obj.pk for obj in batch)
-            yield from ((obj, claims[obj.pk]) for obj in batch)
+            for obj in batch:
+                self.written.add(obj.collection_id, obj.external_id)
+                yield obj, claims[obj.pk]

@@ -17,6 +17,7 @@ class Value:
     authority: str = ""  # a URI: ULAN, TGN, AAT or Wikidata
     year_begin: int | None = None  # only where the source states years; BCE is negative
     year_end: int | None = None
+    citation: str = ""  # a curator's evidence, which only Curatorium's own tables carry
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Answer:
 
     @property
     def case(self) -> Case:
-        references = (Reference(_reference(self.pair)),)
+        references = (Reference(reference_of(self.pair)),)
         return Case(VQA, self.proposal.value, references, question_for_model(self.pair), self.pair.language)
 
     @property
@@ -52,7 +52,7 @@ class Answer:
         return self.proposal.status == Proposal.Status.PROPOSED and not (self.verdict or self.is_outdated)
 
 
-def _reference(pair: Pair) -> str:
+def reference_of(pair: Pair) -> str:
     """A closed question's answer may be a whole sentence, so the source's key is the surer guide."""
     options = pair.wording.options
     key = str((pair.published or {}).get("correct_answer", "")) if is_as_it_arrived(pair) else ""

@@ -39,8 +39,7 @@ def start_preview(recipe: Recipe, by: User | None) -> Preview:
 
 
 @transaction.atomic
-def start_snapshot(name: str, recipe: Recipe, by: User | None, parent: Snapshot | None = None) -> Snapshot:
-    """With a `parent`, the rows are its own, but for those of objects that have since been withheld."""
+def start_snapshot(name: str, recipe: Recipe, by: User | None) -> Snapshot:
     job, (recipe, collections) = _start("freeze snapshot", by), _checked(recipe, by)
     name = " ".join(storable(name).split())
     if not 0 < len(name) <= 100:
@@ -48,19 +47,34 @@ def start_snapshot(name: str, recipe: Recipe, by: User | None, parent: Snapshot 
     # One that never froze gives up its name.
     Snapshot.objects.filter(name=name, digest="").exclude(job__state=Job.State.RUNNING).delete()
     try:
-        snapshot = Snapshot.objects.create(name=name, recipe=recipe.as_json(), parent=parent, job=job)
+        snapshot = Snapshot.objects.create(name=name, recipe=recipe.as_json(), job=job)
     except IntegrityError:
         raise Refused(f"There is already a snapshot called “{name}”. Choose another name.") from None
     snapshot.collections.set(collections)
     return snapshot
 
 
-def freeze(name: str, recipe: Recipe, parent: Snapshot | None = None) -> Snapshot:
-    """Freeze a snapshot in this process, with a progress bar."""
-    snapshot = start_snapshot(name, recipe, None, parent)
+@transaction.atomic
+def start_copy(parent: Snapshot, name: str, by: User | None) -> Snapshot:
+    """The same rows, but for those of objects that have since been withheld."""
+    if not parent.digest:
+        raise Refused(f"The snapshot “{parent}” is not frozen yet.")
+    copy = start_snapshot(name, Recipe(**parent.recipe), by)
+    copy.parent = parent
+    copy.save(update_fields=["parent"])
+    return copy
+
+
+def freeze(name: str, recipe: Recipe) -> Snapshot:
+    return freeze_here(start_snapshot(name, recipe, None))
+
+
+def freeze_here(snapshot: Snapshot) -> Snapshot:
+    """In this process, with a progress bar. One that fails leaves nothing."""
     try:
         finish_here(snapshot.job, "Freezing")
     except BaseException:
+        stop(snapshot.job, Job.State.CANCELLED)
         Snapshot.objects.filter(pk=snapshot.pk, digest="").delete()
         raise
     snapshot.refresh_from_db()

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.datasets.models import Snapshot
+from curatorium.datasets.recipes import Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
+from curatorium.datasets.snapshots.counting import balance
 from curatorium.datasets.snapshots.reading import stored_rows
 
 # A row counts once, under the first of these that fits it.
@@ -37,9 +40,21 @@ def compare(old: Snapshot, new: Snapshot, progress: Progress) -> dict[str, Any]:
             counts[kind := _difference(was, now)] += 1
             if kind != "same" and counts[kind] <= EXAMPLES:
                 row = now or before[key]
-                about = {"object": row.object_id, "external_id": row.external_id, "question": row.question}
-                examples.append({"kind": kind, **about, "old": _brief(was), "new": _brief(now)})
+                about = FIELDS[row.field].label if row.field else row.question[:300]
+                named = {"object": row.object_id, "external_id": row.external_id, "about": about}
+                examples.append({"kind": kind, **named, "sides": [was and _brief(was), now and _brief(now)]})
     return {"counts": {kind: counts[kind] for kind in DIFFERENCES}, "leaked": leaked, "examples": examples}
+
+
+def side_by_side(old: Snapshot, new: Snapshot) -> dict[str, list[tuple[str, int, int]]]:
+    """By dimension, the groups whose rows differ in number: the largest difference first."""
+    found = {}
+    for before, after in zip(balance(old.summary), balance(new.summary), strict=True):
+        was, now = (Counter({one.label: one.rows for one in side.groups}) for side in (before, after))
+        changed = [(label, was[label], now[label]) for label in was | now if was[label] != now[label]]
+        if changed:
+            found[before.label] = sorted(changed, key=lambda one: (-abs(one[2] - one[1]), one[0]))
+    return found
 
 
 def _by_object(old: Snapshot, new: Snapshot) -> Iterator[tuple[dict[str, Row], dict[str, Row]]]:
@@ -67,5 +82,6 @@ def _difference(was: Row | None, now: Row | None) -> str:
     return "same" if was == now else "other"
 
 
-def _brief(row: Row | None) -> dict[str, str] | None:
-    return {"answer": row.answer[:300], "split": row.split, "trust": row.trust} if row else None
+def _brief(row: Row) -> dict[str, str]:
+    trusted = str(Trust(row.trust).label)
+    return {"answer": row.answer[:300], "split": row.split, "trust": row.trust, "trusted": trusted}

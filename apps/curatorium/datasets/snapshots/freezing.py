@@ -34,8 +34,9 @@ def count(preview: Preview, lease: Lease) -> None:
     with reporting(lease, objects_for(recipe).count()) as progress:
         for row, kept in _drawn(gathering, progress):
             tally.add(row, kept)
+    met = {name: sorted(values) for name, values in gathering.met.items()}
     with lease.checkpoint():
-        Preview.objects.filter(pk=preview.pk).update(summary=tally.summary(gathering.left_out))
+        Preview.objects.filter(pk=preview.pk).update(summary=tally.summary(gathering.left_out) | {"met": met})
 
 
 def take(snapshot: Snapshot, lease: Lease) -> None:

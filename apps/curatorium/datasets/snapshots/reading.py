@@ -57,17 +57,19 @@ def read_rows(
 ) -> Iterator[Row]:
     """One split's rows or all, in the order of their objects, but for those of objects withheld since."""
     withheld = {(obj.collection_id, obj.external_id) for obj in withheld_in(snapshot)}
-    for row in stored_rows(snapshot, split):
-        if (row.collection_id, row.external_id) not in withheld:
-            yield row
-        if progress:
-            progress(1)
+    rows = stored_rows(snapshot, split, progress)
+    return (row for row in rows if (row.collection_id, row.external_id) not in withheld)
 
 
-def stored_rows(snapshot: Snapshot, split: str | None = None) -> Iterator[Row]:
+def stored_rows(
+    snapshot: Snapshot, split: str | None = None, progress: Progress | None = None
+) -> Iterator[Row]:
     """Exactly as frozen, withheld or not."""
     files = [_rows_in(snapshot, name) for name in ([split] if split else SPLITS)]
-    return heapq.merge(*files, key=lambda row: row.object_id)
+    for row in heapq.merge(*files, key=lambda row: row.object_id):
+        yield row
+        if progress:
+            progress(1)
 
 
 def _rows_in(snapshot: Snapshot, split: str) -> Iterator[Row]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.jsonl import write_jsonl, write_proposals
+from curatorium.datasets.writers.linked_art import write_linked_art
 from curatorium.datasets.writers.llava import write_llava
+from curatorium.datasets.writers.sheets import write_csv, write_xlsx
+from curatorium.datasets.writers.tables import write_catalogue, write_changes
 
 
 @dataclass(frozen=True)
@@ -14,16 +18,57 @@ class Format:
     label: str
     description: str
     write: Callable[[Selection, Path, Progress], int]
-    is_folder: bool = False
+    suffix: str = ""  # of its one file. A training set is a folder, and has none.
+
+    @property
+    def is_training_set(self) -> bool:
+        return not self.suffix
+
+
+def _write_parquet(selection: Selection, folder: Path, progress: Progress, preferences: bool = False) -> int:
+    from curatorium.datasets.writers import parquet  # pyarrow is slow to import, and seldom needed
+
+    return (parquet.write_dpo if preferences else parquet.write_sft)(selection, folder, progress)
 
 
 FORMATS = {
     "llava": Format(
-        "Training set (LLaVA)",
-        "What people accepted, corrected or let stand, as questions and answers with images.",
-        write_llava,
-        is_folder=True,
+        "Training set (LLaVA)", "Questions and answers with images, for LLaVA-NeXT and Pangea.", write_llava
     ),
-    "jsonl": Format("Catalogue (JSON Lines)", "Each object's current values and images.", write_jsonl),
-    "proposals": Format("Proposals (JSON Lines)", "What one run proposed, right or wrong.", write_proposals),
+    "jsonl": Format(
+        "Catalogue (JSON Lines)", "Each object's current values and images.", write_jsonl, ".jsonl"
+    ),
+    "csv": Format(
+        "Catalogue (CSV)",
+        "An object a row. It can be imported again.",
+        partial(write_catalogue, write_csv),
+        ".csv",
+    ),
+    "xlsx": Format(
+        "Catalogue (Excel)", "The same, as a workbook.", partial(write_catalogue, write_xlsx), ".xlsx"
+    ),
+    "linked-art": Format(
+        "Catalogue (Linked Art)", "JSON-LD, with machine-made statements marked.", write_linked_art, ".jsonld"
+    ),
+    "changes-csv": Format(
+        "Accepted changes (CSV)",
+        "Old and new values, with who, when and why, for your collection system.",
+        partial(write_changes, write_csv),
+        ".csv",
+    ),
+    "changes-xlsx": Format(
+        "Accepted changes (Excel)", "The same, as a workbook.", partial(write_changes, write_xlsx), ".xlsx"
+    ),
+    "parquet": Format(
+        "Training set (Parquet)", "Questions and answers with images, for Hugging Face TRL.", _write_parquet
+    ),
+    "dpo": Format(
+        "Preference pairs (Parquet)",
+        "Each correction beside the model's wrong answer, for DPO.",
+        partial(_write_parquet, preferences=True),
+    ),
+    "proposals": Format(
+        "Proposals (JSON Lines)", "What one run proposed, right or wrong.", write_proposals, ".jsonl"
+    ),
 }
+TRAINING_FORMATS = {name: format for name, format in FORMATS.items() if format.is_training_set}

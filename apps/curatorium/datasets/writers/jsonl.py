@@ -40,7 +40,9 @@ def write_proposals(selection: Selection, path: Path, progress: Progress) -> int
         assert selection.run
         answered = selection.run.proposals.exclude(status="failed").select_related("object")
         for batch in selection.batches(progress):
-            yield from map(proposal_line, answered.filter(object__in=batch).order_by("object_id", "pk"))
+            for proposal in answered.filter(object__in=batch).order_by("object_id", "pk"):
+                selection.written.add(proposal.object.collection_id, proposal.object.external_id)
+                yield proposal_line(proposal)
 
     return _write_lines(path, lines())
 

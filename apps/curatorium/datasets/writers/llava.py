@@ -1,78 +1,63 @@
-"""LLaVA's conversations: a JSON array for each split, and the images that they name."""
+"""LLaVA's conversations: a JSON array for each split, the images that they name, and a YAML mixture."""
 
 import json
-import re
+import shutil
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from curatorium.catalog.fields import active_fields
-from curatorium.catalog.models import Claim, Object, Source
-from curatorium.catalog.queries import ClaimsByField, current_claims
-from curatorium.catalog.splits import SPLITS, split_of
+import yaml
+
+from curatorium.catalog.splits import SPLITS
+from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.writers.llava_pairs import copied, pair_records
-from curatorium.ingest.culturalground import PAIR_IMPORT
-from curatorium.proposals.prompts import field_prompt
+from curatorium.datasets.tokens import neutralised
+from curatorium.datasets.writers.contents import Layout
+from curatorium.datasets.writers.training import image_name, provenance, training_rows
+from curatorium.vqa.conversations import IMAGE_TOKEN, USUAL_OPENING
 
-Record = dict[str, Any]
-_CONTROL_TOKEN = re.compile(r"<(\|[^<>]*\||/?(?:image|video|s)|[\w-]*(?:_|-)[\w-]+)>", re.IGNORECASE)
-
-
-def neutralised(text: str) -> str:
-    """The text with anything that a trainer would take for a control token put in look-alike brackets."""
-    return _CONTROL_TOKEN.sub(r"‹\1›", text)
+_LAYOUT = Layout(
+    "Questions about cultural objects with their answers and images, as LLaVA conversations.",
+    "From this folder, give LLaVA-NeXT's trainer `--data_path mixture.yaml --image_folder .`. It takes "
+    "`json_path` from the working directory, so make that absolute to run from elsewhere. The mixture names "
+    "the training split alone: add general data to it, so that the model keeps its other abilities.",
+)
+_MIXTURE = {"datasets": [{"json_path": "train.json", "sampling_strategy": "all"}]}
 
 
 def write_llava(selection: Selection, folder: Path, progress: Progress) -> int:
-    (folder / "images").mkdir(parents=True)
-    rows: Counter[str] = Counter()
-    with ExitStack() as stack:
+    written: Counter[str] = Counter()
+    with training_rows(selection, folder, progress, _LAYOUT, bool) as rows, ExitStack() as stack:
+        (folder / "images").mkdir()
+        (folder / "mixture.yaml").write_text(yaml.safe_dump(_MIXTURE))
         files = {name: stack.enter_context((folder / f"{name}.json").open("w")) for name in SPLITS}
-        for obj, record in _all_records(selection, folder, progress):
-            split = split_of(obj)
+        for row in rows:
+            if row.image and not (copy := folder / image_name(row)).exists():
+                shutil.copyfile(row.image.path, copy)
             # ASCII, because the trainer opens the file in the locale's encoding.
-            files[split].write((",\n" if rows[split] else "[\n") + json.dumps(record))
-            rows[split] += 1
+            files[row.split].write((",\n" if written[row.split] else "[\n") + json.dumps(_record(row)))
+            written[row.split] += 1
         for split, file in files.items():
-            file.write("\n]\n" if rows[split] else "[]\n")
-    return rows.total()
+            file.write("\n]\n" if written[split] else "[]\n")
+    return written.total()
 
 
-def _all_records(selection: Selection, folder: Path, progress: Progress) -> Iterator[tuple[Object, Record]]:
-    fields, imported = active_fields(), selection.include_imported
-    # An import of pairs states each entity's country and name only to file it. Those are no records of its.
-    of_pairs = set(
-        selection.collection.imports.filter(job__kind=PAIR_IMPORT).values_list("source", flat=True)
-    )
-
-    def is_trusted(claim: Claim) -> bool:
-        is_imported = claim.source.kind == Source.Kind.IMPORT and claim.source_id not in of_pairs
-        return claim.confirmed or (imported and is_imported)
-
-    for batch in selection.batches(progress):
-        claims = current_claims(obj.pk for obj in batch)
-        for obj in batch:
-            stated = {field.name: list(filter(is_trusted, claims[obj.pk][field.name])) for field in fields}
-            yield from ((obj, record) for record in _field_records(obj, stated, folder))
-        yield from pair_records(batch, imported, folder, neutralised)
-
-
-def _field_records(obj: Object, claims: ClaimsByField, folder: Path) -> Iterator[Record]:
-    view = next(iter(obj.views.all()), None)
-    for name, trusted in claims.items():
-        if not (view and trusted):
-            continue
-        yield {
-            "id": f"{obj.external_id}:{name}",
-            "external_id": obj.external_id,
-            "field": name,
-            "reviewed": all(claim.confirmed for claim in trusted),
-            "image": copied(view.image, folder),
-            "conversations": [
-                {"from": "human", "value": f"<image>\n{field_prompt(name).question}"},
-                {"from": "gpt", "value": neutralised("; ".join(claim.wording for claim in trusted))},
-            ],
-        }
+def _record(row: Row) -> dict[str, Any]:
+    """A pair keeps the form in which it was published."""
+    record = {"id": f"{row.external_id}:{row.field}", **provenance(row), "reviewed": row.reviewers > 0}
+    record |= row.published or {}
+    if row.image:
+        record["image"] = image_name(row)
+    elif row.missing_image:
+        # Where unpacking the country's archive into `images` puts it.
+        record |= {"image": f"images/{row.missing_image.replace('../', '')}", "image_missing": True}
+    # The trainer moves the image token to the front, which must not close up another token around it.
+    bare = [turn["value"].replace(IMAGE_TOKEN, "") for turn in record.get("conversations", ())]
+    if not bare or bare != list(map(neutralised, bare)):
+        opening = USUAL_OPENING * ("image" in record) + row.question
+        texts = [opening, row.answer, *(text for turn in row.turns for text in turn)]
+        record["conversations"] = [
+            {"from": ("human", "gpt")[at % 2], "value": t} for at, t in enumerate(texts)
+        ]
+    return record

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.readers.linked_names import (
@@ -32,6 +33,7 @@ from curatorium.ingest.readers.values import (
 from curatorium.ingest.readers.vocabularies import term_list
 from curatorium.ingest.records import ImageRef, Record, Value
 
+OWN_URN = "urn:curatorium:"
 _OBJECTS = ("HumanMadeObject", "ManMadeObject", "DigitalObject")
 # Concepts in Getty's Art & Architecture Thesaurus.
 _ACCESSION_NUMBER = "300312355"
@@ -103,7 +105,7 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
     pages = objects(node, "subject_of") + objects(node, "subject_of", "digitally_carried_by")
     yield Record(
         row.place,
-        text_at(node, "id", "@id"),
+        _external_id(text_at(node, "id", "@id")),
         fields,
         [ImageRef(url) for url in _images(node)],
         accession_number=text_at(next(iter(numbers), None), "content", "value"),
@@ -119,6 +121,11 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
         raw=row.source,
         warnings=row.warnings,
     )
+
+
+def _external_id(uri: str) -> str:
+    """Curatorium's own export makes a URN of an id that is no URI."""
+    return unquote(uri.rpartition(":")[2]) if uri.startswith(OWN_URN) else uri
 
 
 def _without_machine_made(node: Any, warnings: list[str]) -> Any:

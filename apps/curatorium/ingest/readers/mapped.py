@@ -9,6 +9,7 @@ from itertools import chain, islice, zip_longest
 from curatorium.core.errors import Refused
 from curatorium.ingest.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
 from curatorium.ingest.readers.makers import maker
+from curatorium.ingest.readers.own_tables import EXACT, own_records
 from curatorium.ingest.readers.returned import ADDED_COLUMNS, own_cells, own_columns
 from curatorium.ingest.readers.statements import makers_in, qualifier_in
 from curatorium.ingest.readers.targets import (
@@ -42,6 +43,8 @@ def read_rows(
     if ADDED_COLUMNS[0] in columns:
         columns = own_columns(columns)
         rows = (replace(row, source=own_cells(row.source)) if isinstance(row, Row) else row for row in rows)
+    if EXACT in columns and not column_map:
+        return Reading(f"{form}, exported by Curatorium", own_records(columns, rows), warnings=warnings)
     table = Table(columns, recognise(tuple(columns)), column_map)
 
     rows = iter(rows)

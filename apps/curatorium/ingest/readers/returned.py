@@ -1,4 +1,4 @@
-"""The file of rejected rows on its way through a spreadsheet, and back."""
+"""Our files on their way through a spreadsheet, and back: the guard on cells, and rejected rows."""
 
 import csv
 import io
@@ -18,18 +18,18 @@ def guarded(cell: str) -> str:
     return f"'{cell}" if _AT_RISK.match(cell) else cell
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _AT_RISK.match(cell[1:]) else cell
 
 
 def own_columns(columns: list[str]) -> list[str]:
-    return [_unguarded(name) for name in columns if name not in ADDED_COLUMNS]
+    return [unguarded(name) for name in columns if name not in ADDED_COLUMNS]
 
 
 def own_cells(source: dict[str, Any]) -> dict[str, Any]:
     """A row of the table as it was before the download."""
     return {
-        _unguarded(name): _unguarded(cell) if isinstance(cell, str) else cell
+        unguarded(name): unguarded(cell) if isinstance(cell, str) else cell
         for name, cell in source.items()
         if name not in ADDED_COLUMNS
     }
@@ -37,5 +37,5 @@ def own_cells(source: dict[str, Any]) -> dict[str, Any]:
 
 def own_line(cells: list[str]) -> str:
     """The same for a row that still does not fit its header."""
-    csv.writer(line := io.StringIO()).writerow(map(_unguarded, cells[len(ADDED_COLUMNS) :]))
+    csv.writer(line := io.StringIO()).writerow(map(unguarded, cells[len(ADDED_COLUMNS) :]))
     return line.getvalue()

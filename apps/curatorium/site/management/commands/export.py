@@ -4,31 +4,43 @@ from typing import Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
+from curatorium.browsing.selecting import Selected
 from curatorium.catalog.queries import find_collection
-from curatorium.datasets.actions import select, write_export
+from curatorium.core.errors import Refused
+from curatorium.datasets.actions import select, select_snapshot, write_export
+from curatorium.datasets.selection import Selection
+from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.datasets.writers import FORMATS
 from curatorium.proposals.queries import find_run
 from curatorium.site import commands
 
 
 class Command(commands.Command):
-    help = "Export a training set, the catalogue or a run's proposals."
+    help = "Export a training set, the catalogue, its accepted changes or a run's proposals."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--collection", required=True)
+        parser.add_argument("--collection")
+        parser.add_argument("--snapshot", help="in place of a collection, for a training set")
         parser.add_argument("--format", required=True, choices=list(FORMATS))
         parser.add_argument("--out", required=True, type=Path)
         parser.add_argument("--run", help="for proposals; the collection's latest if left out")
         parser.add_argument("--include-imported", action="store_true", help="also unreviewed source values")
+        parser.add_argument("--within", default="", metavar="QUERY", help="a Browse page's, such as q=jar")
 
     def run(self, **options: Any) -> commands.Outcome:
-        run = find_run(None, options["run"]) if options["run"] else None
-        collection, format, out = (
-            find_collection(None, options["collection"]),
-            options["format"],
-            options["out"],
-        )
-        selection = select(collection, format, run, options["include_imported"])
-        with tqdm(desc="Exporting", total=selection.objects.count(), unit="") as bar:
-            rows = write_export(selection, format, out, bar.update)
+        selection, out = _selection(options), options["out"]
+        with tqdm(desc="Exporting", total=selection.total, unit="") as bar:
+            rows = write_export(selection, options["format"], out, bar.update)
         return commands.Outcome({"rows": rows, "path": str(out)}, f"Wrote {rows:,} rows to {out}.")
+
+
+def _selection(options: dict[str, Any]) -> Selection:
+    if options["snapshot"] is not None:
+        if any(options[name] for name in ("collection", "run", "include_imported", "within")):
+            raise Refused("A snapshot's rows are fixed, so --snapshot takes only --format and --out.")
+        return select_snapshot(find_snapshot(None, options["snapshot"]), options["format"])
+    if options["collection"] is None:
+        raise Refused("Say what to export, with --collection or --snapshot.")
+    run = find_run(None, options["run"]) if options["run"] else None
+    collection, within = find_collection(None, options["collection"]), str(Selected(options["within"]))
+    return select(collection, options["format"], run, options["include_imported"], within)

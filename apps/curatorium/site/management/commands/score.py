@@ -3,9 +3,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.statistics import Share
+from curatorium.datasets.models import Snapshot
+from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.jobs.waiting import wait_for
 from curatorium.proposals.models import VQA, Run
 from curatorium.proposals.queries import find_run
+from curatorium.scoring.frozen import FrozenReport, judge_waiting_cases, report_on_snapshot
 from curatorium.scoring.pairs import SLICES, PairReport, report_on_pairs
 from curatorium.scoring.queries import Report, report_on
 from curatorium.site import commands
@@ -17,14 +20,16 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--run", required=True, help="its number, or the name that it was imported under")
+        parser.add_argument("--snapshot", help="score its test split alone, against its frozen values")
 
     def run(self, **options: Any) -> commands.Outcome:
         run = find_run(None, options["run"])
-        report = _report(run)
+        snapshot = None if options["snapshot"] is None else find_snapshot(None, options["snapshot"])
+        report = _report(run, snapshot)
         if report.overall.total("unjudged"):
-            job = judge_run(run, None)
+            job = judge_waiting_cases(report) if isinstance(report, FrozenReport) else judge_run(run, None)
             wait_for(job, "Judging")
-            report = _report(run)
+            report = _report(run, snapshot)
             if left := report.overall.total("unjudged"):
                 self.stderr.write(
                     f"{left:,} proposals are not judged, and not scored. {commands.why_stopped(job)}"
@@ -34,11 +39,17 @@ class Command(commands.Command):
         )
 
 
-def _report(run: Run) -> Report | PairReport:
+def _report(run: Run, snapshot: Snapshot | None) -> Report | PairReport | FrozenReport:
+    if snapshot:
+        return report_on_snapshot(run, snapshot)
     return report_on_pairs(run) if run.task == VQA else report_on(run)
 
 
-def _table(report: Report | PairReport) -> str:
+def _table(report: Report | PairReport | FrozenReport) -> str:
+    if isinstance(report, FrozenReport):
+        scope = f"On the test split of “{report.snapshot}”. Rows not asked of the run: {report.unanswered:,}."
+        return f"{_table(report.report)}\n{scope}"
+
     def line(label: str, share: Share) -> str:
         if share.value is None:
             return f"{label:<34} nothing to score"

@@ -1,0 +1,231 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from curatorium.accounts.api import caller
+from curatorium.accounts.roles import May
+from curatorium.browsing.selecting import Selected
+from curatorium.catalog.queries import find_collection
+from curatorium.core.errors import Refused
+from curatorium.datasets.actions import select, select_snapshot, start_export
+from curatorium.datasets.holdings import held_among, withheld_objects
+from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
+from curatorium.datasets.queries import download_of, exports_of, offered
+from curatorium.datasets.recipes import Recipe, Trust
+from curatorium.datasets.snapshots import actions
+from curatorium.datasets.snapshots.reading import find_snapshot, snapshots_of
+from curatorium.datasets.writers import FORMATS
+from curatorium.jobs.models import Job
+from curatorium.proposals.queries import find_run
+
+Document = dict[str, Any]
+
+
+def _texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class RecipeSerializer(serializers.Serializer):
+    collections = serializers.ListField(child=serializers.CharField())
+    trust = serializers.ListField(child=serializers.ChoiceField(Trust.choices), required=False)
+    countries = _texts()
+    languages = _texts()
+    licences = _texts()
+    within = serializers.CharField(required=False, allow_blank=True, help_text="The query of a Browse page.")
+    country_cap = serializers.IntegerField(required=False, allow_null=True)
+    language_cap = serializers.IntegerField(required=False, allow_null=True)
+    temperature = serializers.FloatField(required=False)
+
+
+class NewSnapshotSerializer(RecipeSerializer):
+    name = serializers.CharField()
+
+
+class NewComparisonSerializer(serializers.Serializer):
+    old = serializers.CharField(help_text="A snapshot's name or number.")
+    new = serializers.CharField()
+
+
+class NewExportSerializer(serializers.Serializer):
+    format = serializers.ChoiceField(list(FORMATS))
+    collection = serializers.CharField(required=False)
+    snapshot = serializers.CharField(required=False, help_text="In place of a collection and its options.")
+    run = serializers.CharField(required=False)
+    within = serializers.CharField(required=False, allow_blank=True)
+    include_imported = serializers.BooleanField(required=False)
+
+
+class WorkSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    state = serializers.ChoiceField(Job.State.choices)
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(allow_null=True)
+    error = serializers.CharField()
+
+
+class ResultSerializer(WorkSerializer):
+    result = serializers.JSONField(allow_null=True)
+
+
+class SnapshotSerializer(WorkSerializer):
+    name = serializers.CharField()
+    recipe = RecipeSerializer()
+    digest = serializers.CharField(help_text="Empty until it is frozen.")
+    summary = serializers.JSONField()
+    withheld = serializers.ListField(child=serializers.CharField(), help_text="Ids withheld since.")
+
+
+class ExportSerializer(WorkSerializer):
+    format = serializers.CharField()
+    rows = serializers.IntegerField(allow_null=True)
+    sha256 = serializers.CharField()
+    download = serializers.CharField(allow_null=True)
+    blocked = serializers.CharField(help_text="Why it can no longer be downloaded.")
+
+
+def _work(record: Snapshot | Export | Preview | Comparison) -> Document:
+    job = record.job
+    return {"id": record.pk, "state": job.state, "done": job.done, "total": job.total, "error": job.error}
+
+
+def _snapshots(snapshots: Sequence[Snapshot]) -> list[Document]:
+    withheld = withheld_objects()
+    return [
+        _work(one)
+        | {"name": one.name, "recipe": one.recipe, "digest": one.digest, "summary": one.summary}
+        | {"withheld": [obj.external_id for obj in held_among(withheld, one.held_path)] if one.digest else []}
+        for one in snapshots
+    ]
+
+
+def _exports(exports: Sequence[Export]) -> list[Document]:
+    documents = []
+    for one in offered(exports):
+        export, is_ready = one.export, one.export.rows is not None and not one.blocked
+        download = reverse("export_download", args=[export.pk]) if is_ready else None
+        about = {"format": export.format, "rows": export.rows, "sha256": export.sha256}
+        documents.append(_work(export) | about | {"download": download, "blocked": one.blocked})
+    return documents
+
+
+class _View(GenericAPIView):
+    permission = May.EXPORT
+    queryset = Export.objects.none()  # for the schema
+
+    def given(self) -> Document:
+        serializer = self.get_serializer(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+
+class Snapshots(_View):
+    serializer_class = NewSnapshotSerializer
+
+    @extend_schema(responses=SnapshotSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        page: Any = self.paginate_queryset(snapshots_of(caller(request)).select_related("job"))
+        return self.get_paginated_response(_snapshots(page))
+
+    @extend_schema(responses={202: SnapshotSerializer})
+    def post(self, request: Request) -> Response:
+        """Start freezing a snapshot."""
+        given = self.given()
+        snapshot = actions.start_snapshot(given.pop("name"), Recipe(**given), caller(request))
+        return Response(_snapshots([snapshot])[0], 202)
+
+
+class OneSnapshot(_View):
+    serializer_class = SnapshotSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(_snapshots([get_object_or_404(snapshots_of(caller(request)), pk=pk)])[0])
+
+
+class Previews(_View):
+    serializer_class = RecipeSerializer
+
+    @extend_schema(responses={202: ResultSerializer})
+    def post(self, request: Request) -> Response:
+        """Start counting what a snapshot would hold. This replaces your last count."""
+        preview = actions.start_preview(Recipe(**self.given()), caller(request))
+        return Response(_work(preview) | {"result": None}, 202)
+
+
+class OnePreview(_View):
+    serializer_class = ResultSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        preview = get_object_or_404(Preview, pk=pk, job__started_by=caller(request))
+        return Response(_work(preview) | {"result": preview.summary})
+
+
+class Comparisons(_View):
+    serializer_class = NewComparisonSerializer
+
+    @extend_schema(responses={202: ResultSerializer})
+    def post(self, request: Request) -> Response:
+        """Start comparing two snapshots. Ask again for the same two until `result` is there."""
+        user, given = caller(request), self.given()
+        old, new = (find_snapshot(user, given[side]) for side in ("old", "new"))
+        comparison = actions.start_comparison(old, new, user)
+        return Response(_work(comparison) | {"result": comparison.result}, 202)
+
+
+class Exports(_View):
+    serializer_class = NewExportSerializer
+
+    @extend_schema(responses=ExportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        page: Any = self.paginate_queryset(exports_of(caller(request)))
+        return self.get_paginated_response(_exports(page))
+
+    @extend_schema(responses={202: ExportSerializer})
+    def post(self, request: Request) -> Response:
+        """Start an export."""
+        user, given = caller(request), self.given()
+        format = given.pop("format")
+        if given.keys() == {"snapshot"}:
+            selection = select_snapshot(find_snapshot(user, given["snapshot"]), format)
+        elif "collection" in given and "snapshot" not in given:
+            collection = find_collection(user, given["collection"])
+            run = find_run(user, given["run"]) if "run" in given else None
+            within = str(Selected(given.get("within", "")))
+            selection = select(collection, format, run, given.get("include_imported", False), within)
+        else:
+            raise Refused("Give a collection, or else a snapshot and nothing but the format.")
+        return Response(_exports([start_export(selection, format, user)])[0], 202)
+
+
+class OneExport(_View):
+    serializer_class = ExportSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(_exports([get_object_or_404(exports_of(caller(request)), pk=pk)])[0])
+
+
+class Download(_View):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """409 if it holds an object that has since been withheld."""
+        return download_of(get_object_or_404(exports_of(caller(request)), pk=pk))
+
+
+urlpatterns = [
+    path("snapshots/", Snapshots.as_view()),
+    path("snapshots/<int:pk>/", OneSnapshot.as_view()),
+    path("snapshots/counts/", Previews.as_view()),
+    path("snapshots/counts/<int:pk>/", OnePreview.as_view()),
+    path("snapshots/comparisons/", Comparisons.as_view()),
+    path("exports/", Exports.as_view()),
+    path("exports/<int:pk>/", OneExport.as_view()),
+    path("exports/<int:pk>/download/", Download.as_view(), name="export_download"),
+]

@@ -1,0 +1,49 @@
+"""Finished and running exports, and whether they may still be downloaded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+from django.http import FileResponse, Http404
+from django.utils.text import slugify
+
+from curatorium.accounts.models import User
+from curatorium.catalog.queries import collections_of
+from curatorium.core.errors import Stale
+from curatorium.datasets.holdings import describe_withheld, held_among, withheld_objects
+from curatorium.datasets.models import Export
+from curatorium.datasets.snapshots.reading import snapshots_of
+from curatorium.datasets.writers import FORMATS
+
+
+@dataclass(frozen=True)
+class Offered:
+    export: Export
+    label: str
+    blocked: str  # why it cannot be downloaded any longer
+
+
+def exports_of(user: User) -> QuerySet[Export]:
+    mine = Q(collection__in=collections_of(user)) | Q(snapshot__in=snapshots_of(user))
+    return Export.objects.filter(mine).select_related("collection", "snapshot", "job", "run").order_by("-pk")
+
+
+def offered(exports: Iterable[Export]) -> list[Offered]:
+    withheld = withheld_objects()
+
+    def blocked(export: Export) -> str:
+        record = export.snapshot or export
+        held = held_among(withheld, record.held_path) if export.rows is not None else []
+        return f"It holds {describe_withheld(held)}, so it cannot be downloaded." if held else ""
+
+    return [Offered(export, FORMATS[export.format].label, blocked(export)) for export in exports]
+
+
+def download_of(export: Export) -> FileResponse:
+    if export.rows is None or not export.path.is_file():
+        raise Http404
+    if reason := offered([export])[0].blocked:
+        raise Stale(reason)
+    subject = slugify(str(export.snapshot or export.collection)) or "export"
+    name = f"{subject}-{export.format}-{export.pk}{export.suffix}"
+    return FileResponse(export.path.open("rb"), as_attachment=True, filename=name)

@@ -1,0 +1,95 @@
+"""Choosing what goes into a snapshot."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+
+from curatorium.accounts.models import User
+from curatorium.catalog.queries import collections_of
+from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
+from curatorium.datasets.snapshots.counting import DIMENSIONS
+
+FILTERS = {"countries": "country", "languages": "language", "licences": "licence"}
+
+
+class _Ticks(forms.MultipleChoiceField):
+    """Its choices come from the last count, so others are valid too."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def valid_value(self, value: Any) -> bool:
+        return True
+
+
+class RecipeForm(forms.Form):
+    collections = _Ticks(error_messages={"required": "Choose at least one collection."})
+    reviewed = forms.ChoiceField(
+        label="Trust",
+        choices=[(level.value, level.label) for level in (Trust.PERSON, Trust.TWO)],
+        initial=Trust.PERSON.value,
+        widget=forms.RadioSelect,
+    )
+    unreviewed = forms.MultipleChoiceField(
+        label="Also take, beside all that is reviewed",
+        choices=[(level.value, level.label) for level in (Trust.SOURCE, Trust.AUTO)],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    countries = _Ticks(required=False)
+    languages = _Ticks(required=False)
+    licences = _Ticks(required=False)
+    country_cap = forms.IntegerField(label="Most training rows for a country", min_value=1, required=False)
+    language_cap = forms.IntegerField(label="Most training rows for a language", min_value=1, required=False)
+    temperature = forms.FloatField(
+        min_value=1,
+        max_value=100,
+        initial=1,
+        required=False,
+        help_text="1 keeps every row. At 2, a country or language nine times the usual size keeps a third.",
+    )
+    within = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        names = list(collections_of(user).values_list("name", flat=True))
+        self._offer("collections", ((name, name) for name in names))
+        self.has_collections = bool(names)
+        if len(names) == 1:
+            self.initial.setdefault("collections", names)
+
+    def _offer(self, name: str, choices: Iterable[tuple[str, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, _Ticks)
+        field.choices = sorted(choices, key=lambda choice: choice[1].casefold())
+
+    def offer_filters(self, summary: dict[str, Any]) -> None:
+        """What the count met, whether or not a filter then left it out."""
+        for name, dimension in FILTERS.items():
+            values = {*summary.get("met", {}).get(dimension, ()), *(self[name].value() or ())}
+            wording = DIMENSIONS[dimension][1]
+            self._offer(
+                name, ((one, "Not recorded" if one == NOT_RECORDED else wording(one)) for one in values)
+            )
+
+    @property
+    def choices(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("collections", "reviewed", "unreviewed")]
+
+    @property
+    def filters(self) -> list[forms.BoundField]:
+        return [self[name] for name in FILTERS if len(self[name]) > 1 or self[name].value()]
+
+    @property
+    def thinning(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("country_cap", "language_cap", "temperature")]
+
+    @staticmethod
+    def initial_for(recipe: Recipe) -> dict[str, Any]:
+        reviewed = Trust.PERSON if Trust.PERSON in recipe.admitted else Trust.TWO
+        return recipe.as_json() | {"reviewed": reviewed.value, "unreviewed": recipe.trust}
+
+    def recipe(self) -> Recipe:
+        given = dict(self.cleaned_data)
+        trust = [given.pop("reviewed"), *given.pop("unreviewed")]
+        return Recipe(**given | {"temperature": given["temperature"] or 1.0}, trust=trust)

@@ -1,0 +1,115 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.roles import May
+from curatorium.browsing.selecting import Selected
+from curatorium.core.errors import Refused
+from curatorium.datasets.actions import select_snapshot, start_export
+from curatorium.datasets.models import Comparison, Preview
+from curatorium.datasets.queries import exports_of, offered
+from curatorium.datasets.recipes import Recipe
+from curatorium.datasets.snapshots import actions
+from curatorium.datasets.snapshots.comparing import DIFFERENCES, side_by_side
+from curatorium.datasets.snapshots.counting import balance
+from curatorium.datasets.snapshots.forms import RecipeForm
+from curatorium.datasets.snapshots.reading import frozen_snapshots, snapshots_of, withheld_in
+from curatorium.datasets.writers import TRAINING_FORMATS
+
+
+def _counts(summary: dict[str, Any] | None) -> dict[str, Any]:
+    return {"summary": summary, "balance": balance(summary)} if summary else {}
+
+
+@requires(May.EXPORT)
+def snapshots(request: SignedIn) -> HttpResponse:
+    recent = snapshots_of(request.user).select_related("job__started_by").order_by("-pk")[:100]
+    return render(request, "datasets/snapshots.html", {"snapshots": recent})
+
+
+@requires(May.EXPORT)
+def new(request: SignedIn) -> HttpResponse:
+    """Only a recipe that has been counted can be frozen."""
+    user, posted, refusal = request.user, request.POST, ""
+    previews = Preview.objects.filter(job__started_by=user).select_related("job")
+    preview = previews.last() if posted or "counted" in request.GET else None
+    initial = (
+        RecipeForm.initial_for(Recipe(**preview.recipe))
+        if preview
+        else {"within": request.GET.get("within", "")}
+    )
+    form = RecipeForm(user, posted if posted and "freeze" not in posted else None, initial=initial)
+    try:
+        if form.is_valid():
+            actions.start_preview(form.recipe(), user)
+            return redirect(f"{request.path}?counted")
+        if "freeze" in posted:
+            if not (preview and str(preview.pk) == posted.get("preview")):
+                raise Refused(
+                    "You have counted something else since, so nothing was frozen. This is that count."
+                )
+            frozen = actions.start_snapshot(posted.get("name", ""), Recipe(**preview.recipe), user)
+            return redirect("datasets:snapshot", frozen.pk)
+    except Refused as error:
+        refusal = str(error)
+    form.offer_filters((preview and preview.summary) or {})
+    context = {
+        "form": form,
+        "within": Selected(form["within"].value() or ""),
+        "preview": preview,
+        "refusal": refusal,
+        **_counts(preview and preview.summary),
+    }
+    return render(request, "datasets/new_snapshot.html", context, status=400 if posted else 200)
+
+
+@requires(May.EXPORT)
+def snapshot(request: SignedIn, pk: int) -> HttpResponse:
+    user, posted = request.user, request.POST
+    found = get_object_or_404(snapshots_of(user).select_related("job__started_by", "parent"), pk=pk)
+    if "copy" in posted:
+        return redirect("datasets:snapshot", actions.start_copy(found, posted["copy"], user).pk)
+    if request.method == "POST":
+        format = posted.get("format", "")
+        start_export(select_snapshot(found, format), format, user)
+        return redirect("datasets:snapshot", pk)
+    exports = offered(exports_of(user).filter(snapshot=found)[:6])
+    context = {
+        "snapshot": found,
+        "terms": Recipe(**found.recipe).terms,
+        "withheld": withheld_in(found) if found.digest else [],
+        "formats": TRAINING_FORMATS,
+        "exports": exports,
+        "busy": any(one.export.job.is_running for one in exports),
+        "others": frozen_snapshots(user).exclude(pk=pk).only("name")[:100],
+        **_counts(found.summary),
+    }
+    return render(request, "datasets/snapshot.html", context)
+
+
+@requires(May.EXPORT)
+def compare(request: SignedIn, pk: int) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("datasets:snapshot", pk)
+    frozen, other = frozen_snapshots(request.user), request.POST.get("other", "")
+    this = get_object_or_404(frozen, pk=pk)
+    that = get_object_or_404(frozen, pk=int(other) if other.isdecimal() and len(other) < 18 else 0)
+    old, new = sorted((this, that), key=lambda one: one.pk)
+    return redirect("datasets:comparison", actions.start_comparison(old, new, request.user).pk)
+
+
+@requires(May.EXPORT)
+def comparison(request: SignedIn, pk: int) -> HttpResponse:
+    mine = snapshots_of(request.user)
+    found = get_object_or_404(
+        Comparison.objects.select_related("old", "new", "job"), pk=pk, old__in=mine, new__in=mine
+    )
+    result = found.result or {"counts": {}, "examples": []}
+    differences = [
+        (label, result["counts"].get(kind), [one for one in result["examples"] if one["kind"] == kind])
+        for kind, label in DIFFERENCES.items()
+    ]
+    context = {"comparison": found, "differences": differences, "sides": side_by_side(found.old, found.new)}
+    return render(request, "datasets/comparison.html", context)

@@ -1,0 +1,124 @@
+"""The way back to a museum's own system: its whole catalogue, or only what people have changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from django.utils import timezone
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.queries import ClaimsByField
+from curatorium.datasets.selection import Progress, Selection
+from curatorium.datasets.writers.sheets import Cells, SheetWriter
+from curatorium.ingest.offers import SOURCE_TASK
+from curatorium.ingest.readers.own_tables import (
+    BETWEEN,
+    CHANGE_COLUMNS,
+    EXACT,
+    MACHINE_MADE,
+    SINGLE,
+    Entry,
+    exact_cell,
+    shown,
+)
+from curatorium.review.models import Action, Decision
+from curatorium.review.queries import standing_decisions
+from curatorium.review.statements import Statement
+
+_COLUMNS = (*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image")
+
+
+def _entries(claims: Iterable[Claim]) -> list[Entry]:
+    return [_filled(**vars(Statement.of(claim))) for claim in claims]
+
+
+def _filled(**parts: object) -> Entry:
+    return {name: part for name, part in parts.items() if part not in ("", None)}
+
+
+def _texts(*texts: str) -> list[Entry]:
+    return [{"wording": text} for text in texts if text]
+
+
+def write_catalogue(write: SheetWriter, selection: Selection, path: Path, progress: Progress) -> int:
+    rows = (_object_row(obj, claims) for obj, claims in selection.with_claims(progress))
+    return write(path, [*_COLUMNS, MACHINE_MADE, EXACT], rows)
+
+
+def _object_row(obj: Object, claims: ClaimsByField) -> Cells:
+    """A machine's values stand apart, so that no other system takes them for the museum's."""
+    columns = {
+        "id": _texts(obj.external_id),
+        **{name: _texts(getattr(obj, name)) for name in SINGLE[1:]},
+        **{name: _entries(claim for claim in claims[name] if not claim.machine_made) for name in FIELDS},
+        "knowledge_labels": _texts(*obj.knowledge_labels),
+        "image": [
+            _filled(wording=v.name, credit=v.credit, licence=v.licence) for v in obj.views.all() if v.name
+        ],
+    }
+    guesses = [f"{name}: {claim.wording}" for name in FIELDS for claim in claims[name] if claim.machine_made]
+    return [*(shown(columns[name]) for name in _COLUMNS), BETWEEN.join(guesses), exact_cell(columns)]
+
+
+def write_changes(write: SheetWriter, selection: Selection, path: Path, progress: Progress) -> int:
+    def rows() -> Iterator[Cells]:
+        for batch in selection.batches(progress):
+            for obj, row in _changes_in(batch):
+                selection.written.add(obj.collection_id, obj.external_id)
+                yield row
+
+    return write(path, [*CHANGE_COLUMNS, EXACT], rows())
+
+
+def _changes_in(objects: Sequence[Object]) -> Iterator[tuple[Object, Cells]]:
+    histories = defaultdict(list)
+    decisions = standing_decisions().filter(object__in=objects).order_by("pk")
+    for decision in decisions.select_related("submission__user", "proposal__run"):
+        histories[decision.object_id, decision.field].append(decision)
+    claims = defaultdict(list)
+    for claim in Claim.objects.filter(object__in={pk for pk, _ in histories}).select_related("source__user"):
+        claims[claim.object_id, claim.field].append(claim)
+    for obj in objects:
+        for name in FIELDS:
+            if row := _change(obj, histories.get((obj.pk, name), []), claims.get((obj.pk, name), [])):
+                yield obj, row
+
+
+def _change(obj: Object, history: list[Decision], claims: list[Claim]) -> Cells | None:
+    """From what the source last said to what now stands, however many steps lay between."""
+    baseline, standing, maker = set[int](), None, None
+    for decision in history:
+        result = decision.result
+        before = set(result["standing"]) - set(result["added"]) | set(result["retired"])
+        if before != standing:  # an import came between
+            baseline, maker = before, None
+        standing = set(result["standing"])
+        is_offer = decision.proposal and decision.proposal.run.task == SOURCE_TASK
+        if is_offer and decision.action == Action.ACCEPT and standing != before:
+            baseline, maker = standing, None
+        elif decision.submission.user_id and (standing != before or result["confirmed"]):
+            maker = decision
+    old = [claim for claim in claims if claim.pk in baseline]
+    new = [claim for claim in claims if claim.current]
+    if not maker or standing != {claim.pk for claim in new} or any(claim.machine_made for claim in new):
+        return None
+    if _entries(old) == _entries(new):
+        return None
+    sources = [_source_of(claim) for claim in new] + [claim.citation for claim in new]
+    return [
+        obj.external_id,
+        maker.field,
+        shown(_entries(old)),
+        shown(_entries(new)),
+        str(maker.submission.user),
+        timezone.localtime(maker.submission.created).isoformat(timespec="seconds"),
+        BETWEEN.join(dict.fromkeys(filter(None, sources))) or f"Emptied by {maker.submission.user}",
+        exact_cell({"id": _texts(obj.external_id), "new": _entries(new)}),
+    ]
+
+
+def _source_of(claim: Claim) -> str:
+    if claim.source.kind == Source.Kind.POLICY:
+        return f"Proposed by {claim.source.name}, accepted by machine, then confirmed by a person"
+    return claim.source.description

@@ -1,0 +1,32 @@
+"""Judging proposals against a snapshot's values. Reviewers never see these verdicts: none is current."""
+
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.judging.actions import draft_verdict
+from curatorium.judging.cases import Case, Reference, Ruling
+from curatorium.judging.models import Verdict
+from curatorium.proposals.models import Proposal
+from curatorium.scoring.frozen import JUDGE_FROZEN
+from curatorium_workers.verdicts import judge_spec, rule_on
+
+
+@handles(JUDGE_FROZEN)
+def judge_frozen(lease: Lease) -> None:
+    proposals = Proposal.objects.filter(object__withheld=False).in_bulk([pk for pk, _ in lease.items])
+    waiting = [
+        (proposals[pk], Case(**case | {"references": tuple(Reference(**one) for one in case["references"])}))
+        for pk, case in lease.items
+        if pk in proposals
+    ]
+    spec = judge_spec()
+    verdicts = [
+        draft_verdict(proposal, case, ruling, spec.model)
+        for (proposal, case), ruling in zip(
+            waiting, rule_on([case for _, case in waiting], spec), strict=True
+        )
+        if isinstance(ruling, Ruling)
+    ]
+    for verdict in verdicts:
+        verdict.current = False
+    with lease.checkpoint():
+        Verdict.objects.bulk_create(verdicts)
