@@ -29,12 +29,13 @@ def terms_like(collection: Collection, field: str, typed: str) -> list[Term]:
         return []
     newest = Claim.objects.aggregate(pk=Max("pk"))["pk"] or 0
     recent = Claim.objects.filter(pk__gt=newest - _RECENT_CLAIMS, confirmed=True, current=True, field=field)
-    rows = recent.filter(object__collection=collection).values_list("wording", "authority")
+    # Given the collection, SQLite would start from all its objects and not from these few claims.
+    rows = recent.values_list("wording", "authority", "object__collection")
     stretch = int(time.monotonic() // _VOCABULARY_SECONDS)
     found: dict[str, Term] = {}
     for term in (
         *_vocabulary(collection.pk, collection.created, field, stretch),
-        *(Term(wording, authority, fold(wording)) for wording, authority in rows),
+        *(Term(wording, authority, fold(wording)) for wording, authority, pk in rows if pk == collection.pk),
     ):
         if all(word in term.folded for word in words):
             found.setdefault(term.wording, term)
