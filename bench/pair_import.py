@@ -5,11 +5,14 @@ DATABASE_URL names a PostgreSQL server on which this may create a database, whic
 
 import argparse
 import os
+import re
+import subprocess
+import sys
 import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +20,6 @@ from urllib.parse import urlsplit
 import ijson
 import psycopg
 
-from bench.import_speed import run
 from bench.pair_records import write_array
 from curatorium.ingest.culturalground.streams import Stream
 
@@ -45,6 +47,23 @@ def new_database(server: str) -> Iterator[str]:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def run(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of the command and of its reading process together. Linux only."""
+    began, peaks = time.perf_counter(), {}
+    command = [sys.executable, "-m", "curatorium.site", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError):  # it has just ended
+                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+                for pid in (process.pid, *children):
+                    if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+                        peaks[pid] = int(found[1]) / 1024
+            time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"{' '.join(command)} failed.")
+    return time.perf_counter() - began, sum(peaks.values())
+
+
 def floor(database: str, path: Path, parse: Callable[[Path], Iterator[Any]]) -> float:
     """Seconds to parse the file and COPY five columns into a table with no index."""
     with psycopg.connect(database, autocommit=True) as connection:
@@ -64,12 +83,12 @@ def floor(database: str, path: Path, parse: Callable[[Path], Iterator[Any]]) -> 
 def measure(server: str, count: int, shuffled: bool, again: bool) -> float:
     """Returns the import's seconds a pair, from the start of the command to its end."""
     with tempfile.TemporaryDirectory() as folder, new_database(server) as database:
-        home, path = Path(folder, "home"), Path(folder, "pairs.json")
+        path = Path(folder, "pairs.json")
         write_array(path, count, shuffled)
-        os.environ["DATABASE_URL"] = database
-        run(home, "migrate")
+        os.environ.update(DATABASE_URL=database, CURATORIUM_HOME=str(Path(folder, "home")))
+        run("migrate")
         floors = {name: floor(database, path, parse) for name, parse in PARSERS.items()}
-        seconds, busy, peak = run(home, "import", path, "--collection", "Bench")
+        seconds, peak = run("import", path, "--collection", "Bench")
         with psycopg.connect(database) as connection:
             [(pairs, entities)] = connection.execute(
                 "SELECT count(*), count(DISTINCT object_id) FROM vqa_pair"
@@ -77,13 +96,11 @@ def measure(server: str, count: int, shuffled: bool, again: bool) -> float:
         print(
             f"{count:,} records, {path.stat().st_size / 1e6:,.0f} MB: {pairs:,} pairs, {entities:,} entities"
         )
-        print(
-            f"  import: {seconds / count * 1e6:.1f} µs a pair, {seconds:.0f} s ({busy:.0f} s its own), {peak:.0f} MB"
-        )
+        print(f"  import: {seconds / count * 1e6:.1f} µs, peak {peak:.0f} MB, load {os.getloadavg()[0]:.1f}")
         for name, least in floors.items():
             print(f"  floor with {name}: {least / count * 1e6:.1f} µs a pair; ratio {seconds / least:.2f}")
         if again:
-            print(f"  importing again: {run(home, 'import', path, '--collection', 'Bench')[0]:.0f} s")
+            print(f"  importing again: {run('import', path, '--collection', 'Bench')[0]:.0f} s")
     return seconds / count
 
 

@@ -8,24 +8,39 @@ from typing import Any
 
 from curatorium.ingest.culturalground.names import COUNTRIES
 
-# The filtered open-ended file has 14.2 million pairs about at most 1.9 million entities, with 1 to 3 images each.
+# The filtered open-ended file has 14.2 million pairs, about 1.9 million entities at most.
 PAIRS_AN_ENTITY = (1, 14)
 PROPERTIES = ["None"] * 25 + [f"P{number}" for number in range(17, 93)]
 WORDING = {
-    "en": ("Which tradition does the subject of this image belong to, and who is known for it?", "It is {}, which belongs to {}."),
-    "de": ("Zu welcher Tradition gehört das, was auf diesem Bild zu sehen ist?", "Das ist {}, und es gehört zu {}."),
-    "fr": ("À quelle tradition appartient le sujet que montre cette image ?", "C’est {}, qui appartient à {}."),
+    "en": (
+        "Which tradition does the subject of this image belong to, and who is known for it?",
+        "It is {}, which belongs to {}.",
+    ),
+    "de": (
+        "Zu welcher Tradition gehört das, was auf diesem Bild zu sehen ist?",
+        "Das ist {}, und es gehört zu {}.",
+    ),
+    "fr": (
+        "À quelle tradition appartient le sujet que montre cette image ?",
+        "C’est {}, qui appartient à {}.",
+    ),
     "es": ("¿A qué tradición pertenece lo que se muestra en esta imagen?", "Es {}, que pertenece a {}."),
-    "id": ("Termasuk tradisi apa objek yang ditampilkan dalam gambar ini?", "Ini adalah {}, yang termasuk dalam {}."),
+    "id": (
+        "Termasuk tradisi apa objek yang ditampilkan dalam gambar ini?",
+        "Ini adalah {}, yang termasuk dalam {}.",
+    ),
     "sw": ("Kitu kilicho katika picha hii ni cha utamaduni gani?", "Hiki ni {}, na ni cha {}."),
-    "ru": ("К какой традиции относится то, что показано на этом изображении?", "Это {}, и оно относится к {}."),
+    "ru": (
+        "К какой традиции относится то, что показано на этом изображении?",
+        "Это {}, и оно относится к {}.",
+    ),
     "ar": ("إلى أي تقليد ينتمي الشيء الظاهر في هذه الصورة؟", "هذا هو {}، وهو ينتمي إلى {}."),
     "iw": ("לאיזו מסורת שייך הדבר המוצג בתמונה הזו?", "זהו {}, והוא שייך למסורת {}."),
     "hi": ("इस चित्र में दिखाई गई वस्तु किस परंपरा से संबंधित है?", "यह {} है, जो {} से संबंधित है।"),
     "th": ("สิ่งที่ปรากฏในภาพนี้เป็นของประเพณีใด", "นี่คือ {} ซึ่งเป็นของ {}"),
     "ja": ("この画像に写っているものは、どの伝統に属していますか？", "これは{}で、{}に属しています。"),
     "zh": ("这张图片中展示的事物属于哪一种传统？", "这是{}，属于{}。"),
-}  # fmt: skip
+}
 
 
 def _name(chance: random.Random) -> str:
@@ -53,9 +68,10 @@ def records(count: int, shuffled: bool) -> Iterator[dict[str, Any]]:
         )
         if chance.random() < 0.05:
             question, answer = f'"{question}"', f'"{answer}"'
+        file = f"{qid}_{name.replace(' ', '_')}_{chance.randint(0, entity % 2)}.jpg"
         yield {
             "id": f"{qid}_{chance.choice(PROPERTIES)}",
-            "image": f"Wikidata_images_v3/{country}/{qid}_{name.replace(' ', '_')}_{chance.randint(0, entity % 2)}.jpg",
+            "image": f"Wikidata_images_v3/{country}/{file}",
             "language": language,
             "conversations": [
                 {"from": "human", "value": f"<image>\n{question}"},

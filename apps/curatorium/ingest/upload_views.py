@@ -19,7 +19,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.ingest import uploads
-from curatorium.ingest.culturalground.plans import Choice, recognise
+from curatorium.ingest.culturalground.plans import Choice
+from curatorium.ingest.culturalground.recognising import recognise
 from curatorium.ingest.culturalground.uploads import look_over_pairs
 from curatorium.ingest.models import Upload
 from curatorium.ingest.previews import earlier_choices, preview

@@ -19,7 +19,7 @@ from curatorium.core.storage import stored_path
 from curatorium.ingest import archives
 from curatorium.ingest.actions import start_import
 from curatorium.ingest.culturalground.images import is_image_archive
-from curatorium.ingest.culturalground.plans import holds_pairs
+from curatorium.ingest.culturalground.recognising import holds_pairs
 from curatorium.ingest.image_finder import IMAGE_SUFFIXES
 from curatorium.ingest.models import Import, Upload
 from curatorium.ingest.opening import RECORD_SUFFIXES, Material

@@ -11,7 +11,8 @@ from django.core.management.base import CommandParser
 from curatorium.core.errors import Refused
 from curatorium.ingest import actions
 from curatorium.ingest.culturalground import hub, images, importing
-from curatorium.ingest.culturalground.plans import Choice, Plan, recognise
+from curatorium.ingest.culturalground.plans import Choice, Plan
+from curatorium.ingest.culturalground.recognising import recognise
 from curatorium.ingest.models import Import
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.site import commands

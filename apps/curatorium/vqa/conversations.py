@@ -1,41 +1,12 @@
 """A pair as a LLaVA conversation. What surrounds a turn's text is kept, so that it can be given back."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from curatorium.vqa.checks import right_option
 from curatorium.vqa.identity import is_as_it_arrived
 from curatorium.vqa.models import Kind, Pair
-
-IMAGE_TOKEN = "<image>"
-USUAL_OPENING = f"{IMAGE_TOKEN}\n"
-_OPENING = re.compile(rf"(?:\s|{IMAGE_TOKEN})*")
-_SURROUNDING = frozenset('<>" \n\t\r')
-
-
-def unwrap(value: str) -> tuple[str, str, str]:
-    """The image token, space and stray quotes before a turn's text; the text; and those after it."""
-    before, text = (USUAL_OPENING, value[8:]) if value.startswith(USUAL_OPENING) else ("", value)
-    if text[:1] not in _SURROUNDING and text[-1:] not in _SURROUNDING:
-        return before, text, ""
-    start, end = 0, len(value)
-    for _ in range(8):
-        start = _OPENING.match(value, start, end).end()  # type: ignore[union-attr]
-        while (shorter := len(value[start:end].rstrip().removesuffix(IMAGE_TOKEN))) < end - start:
-            end = start + shorter
-        if not _is_quoted(value[start:end]):
-            break
-        start, end = start + 1, end - 1
-    return value[:start], value[start:end], value[end:]
-
-
-def _is_quoted(text: str) -> bool:
-    """Not so for `"Guernica" or "The Dream"`, whose first quote closes before the end."""
-    if len(text) < 2 or text[0] != '"' or text[-1] != '"':
-        return False
-    inner = text.find('"', 1, -1)
-    return inner < 0 or inner == 1 or text[inner - 1] in " (:\n"
+from curatorium.vqa.wrapping import IMAGE_TOKEN, USUAL_OPENING
 
 
 def turn_values(pair: Pair, clean: Callable[[str], str]) -> list[str]:

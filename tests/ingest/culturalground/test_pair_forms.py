@@ -8,7 +8,8 @@ from curatorium.ingest.culturalground import streams
 from curatorium.ingest.culturalground.forms import Unfit, read_row
 from curatorium.ingest.culturalground.names import COUNTRIES, country_named, country_of_file, folder_of
 from curatorium.ingest.culturalground.streams import Broken, Stream
-from curatorium.vqa.conversations import unwrap
+from curatorium.terms.places import country_of
+from curatorium.vqa.wrapping import unwrap
 from tests.support.pairs import record
 
 ANYTHING = st.recursive(
@@ -25,6 +26,7 @@ KEYS = "id image media language conversations options correct_answer question_ty
 
 def test_every_published_country_has_its_own_name():
     assert [folder_of(country_named(folder)) for folder in COUNTRIES] == list(COUNTRIES)
+    assert all(country_of(name) == name for name in map(country_named, COUNTRIES))
     assert country_of_file("united_kingdom2_refined.jsonl") == "United Kingdom"
 
 

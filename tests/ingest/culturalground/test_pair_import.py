@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.summaries import save_changed
-from curatorium.ingest.culturalground import importing
+from curatorium.ingest.culturalground import batching, importing
 from curatorium.ingest.models import Import
 from curatorium.search.queries import matching
 from curatorium.vqa.models import EntityCount, Pair
@@ -77,6 +77,12 @@ def test_an_unknown_country_is_refused():
     assert (result.status, Collection.objects.count()) == (2, 0)
 
 
+def test_a_large_file_is_read_by_a_second_process(monkeypatch):
+    monkeypatch.setattr(batching, "LARGE_BYTES", 0)
+    assert counts(import_pairs([*RECORDS, 7, KENYA], "--language", "en,he")) == [3, 0, 1, 1]
+    assert pair_in("he").wording[:2] == CITY["iw"]
+
+
 def test_it_goes_on_after_a_stop_and_keeps_to_its_limit(monkeypatch):
     write_rows, written = importing.write_rows, []
 
@@ -87,7 +93,7 @@ def test_it_goes_on_after_a_stop_and_keeps_to_its_limit(monkeypatch):
             raise KeyboardInterrupt
         return created
 
-    monkeypatch.setattr(importing, "RECORDS_AT_ONCE", 2)
+    monkeypatch.setattr(batching, "RECORDS_AT_ONCE", 2)
     monkeypatch.setattr(importing, "write_rows", until_stopped)
     arguments = ("import", write_records([7, *RECORDS]), "--collection", "Ground", "--limit", 4)
     with pytest.raises(json.JSONDecodeError):  # a stopped command prints nothing

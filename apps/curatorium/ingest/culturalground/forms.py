@@ -9,9 +9,9 @@ from curatorium.ingest.culturalground.names import country_named, read_path
 from curatorium.terms.languages import UNDETERMINED, language_code
 from curatorium.terms.text import storable
 from curatorium.vqa.checks import faults_of
-from curatorium.vqa.conversations import USUAL_OPENING, unwrap
 from curatorium.vqa.identity import identify
 from curatorium.vqa.wording import Wording, split_label, split_options
+from curatorium.vqa.wrapping import SURROUNDING, USUAL_OPENING, unwrap
 
 LONGEST_NAME = 500
 MOST_OPTIONS = 26
@@ -151,6 +151,24 @@ def _other_language(written: Any, language: str | None, published: dict[str, Any
 
 
 def _conversation(turns: Any, has_image: object, published: dict[str, Any]) -> list[str]:
+    try:
+        first, second = turns
+        question, answer = first["value"][len(USUAL_OPENING) :], second["value"]
+        if (
+            first["from"] == "human"
+            and second["from"] == "gpt"
+            and has_image
+            and first["value"].startswith(USUAL_OPENING)
+            and SURROUNDING.isdisjoint(question[0] + question[-1] + answer[0] + answer[-1])
+            and type(answer) is str
+        ):
+            return [question, answer]
+    except (LookupError, TypeError, ValueError, AttributeError):
+        pass  # not the usual form
+    return _any_conversation(turns, has_image, published)
+
+
+def _any_conversation(turns: Any, has_image: object, published: dict[str, Any]) -> list[str]:
     try:
         speakers, values = [turn["from"] for turn in turns], [turn["value"] for turn in turns]
         if speakers != ["human", "gpt"]:

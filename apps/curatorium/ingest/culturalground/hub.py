@@ -15,7 +15,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
 from curatorium.ingest.culturalground.forms import Row
 from curatorium.ingest.culturalground.names import folder_of
-from curatorium.ingest.culturalground.plans import Choice, Plan, Reading, recognise
+from curatorium.ingest.culturalground.plans import Choice, Plan, Reading
+from curatorium.ingest.culturalground.recognising import recognise
 from curatorium.terms.text import storable
 
 PAIR_FILES = (

@@ -1,8 +1,9 @@
 """Running an import of pairs. Each batch commits with the job's position, so it can go on after a stop."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+import gc
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 from django.db import transaction
@@ -15,30 +16,22 @@ from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.ingest import actions, uploads
 from curatorium.ingest.culturalground import PAIR_IMPORT, entities, images
+from curatorium.ingest.culturalground.batching import read_batches, seldom_collecting
 from curatorium.ingest.culturalground.forms import Row
-from curatorium.ingest.culturalground.plans import Plan, Reading
+from curatorium.ingest.culturalground.plans import Plan
 from curatorium.ingest.culturalground.writing import write_rows
 from curatorium.ingest.importing import problems_in
 from curatorium.ingest.models import Import, Problem
 from curatorium.ingest.opening import Material
 from curatorium.ingest.picturing import images_at
-from curatorium.ingest.records import Rejected
 from curatorium.ingest.scratch import scratch_folder
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.vqa import shelving
 from curatorium.vqa.models import Pair
 
-RECORDS_AT_ONCE = 10_000
 IMAGES_AT_ONCE = 64
 MISSING_NAMED = 5
-
-
-@dataclass
-class Batch:
-    read: int = 0
-    rows: list[Row] = field(default_factory=list)
-    rejected: list[Rejected] = field(default_factory=list)
 
 
 @transaction.atomic
@@ -58,33 +51,6 @@ def interrupted(plan: Plan, collection: str) -> Import | None:
     same = Import.objects.filter(collection__name=collection, fingerprint=plan.fingerprint(), withdrawal=None)
     stopped = [Job.State.RUNNING, Job.State.PAUSED, Job.State.FAILED]
     return same.filter(job__state__in=stopped).select_related("job").order_by("pk").last()
-
-
-def read_batches(reading: Reading, room: int | None) -> Iterator[Batch]:
-    """Up to `room` pairs in all."""
-    batch = Batch()
-    for item in reading if room != 0 else ():
-        batch.read += 1
-        if type(item) is Row:
-            batch.rows.append(item)
-            if room is not None and not (room := room - 1):
-                break
-        elif isinstance(item, Rejected):
-            batch.rejected.append(item)
-        if batch.read == RECORDS_AT_ONCE:
-            yield batch
-            batch = Batch()
-    if batch.read:
-        yield batch
-
-
-def _read_ahead(source: Iterator[Batch]) -> Iterator[Batch]:
-    """Parses the next batch while the database is busy with this one."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, source, None)
-        while batch := coming.result():
-            coming = pool.submit(next, source, None)
-            yield batch
 
 
 def run_pair_import(lease: Lease) -> None:
@@ -107,17 +73,19 @@ def run_pair_import(lease: Lease) -> None:
 
 def _import_pairs(lease: Lease, record: Import, plan: Plan) -> None:
     done, limit, folder = lease.job.done, plan.choice.limit, images.Folder(Path(plan.folder))
-    reading = Reading(plan, skip=done)
-    room = None if limit is None else limit - record.created - record.unchanged
-    for batch in _read_ahead(read_batches(reading, room)) if plan.files else ():
-        done += batch.read
-        # Counting the records first would mean reading the file twice, so the total is an estimate.
-        total = max(done, limit or round(done / max(reading.share_read, 1e-9)))
-        _import_loose_images(lease, record, folder, batch.rows)
-        with lease.checkpoint(done=done, total=total), shelving.locked(record.collection_id):
-            created = write_rows(record, batch.rows) if batch.rows else 0
-            _note(record, list(problems_in(batch.rejected)))
-            _count(record, created=created, unchanged=len(batch.rows) - created, rejected=len(batch.rejected))
+    room = None if limit is None or not plan.files else limit - record.created - record.unchanged
+    with seldom_collecting(), closing(read_batches(plan, done, room)) as reading:
+        for batch in reading:
+            done += batch.read
+            # Counting the records first would mean reading the file twice, so the total is an estimate.
+            total = max(done, limit or round(done / batch.share_read))
+            _import_loose_images(lease, record, folder, batch.rows)
+            with lease.checkpoint(done=done, total=total), shelving.locked(record.collection_id):
+                new = write_rows(record, batch.rows) if batch.rows else 0
+                _note(record, list(problems_in(batch.rejected)))
+                _count(record, created=new, unchanged=len(batch.rows) - new, rejected=len(batch.rejected))
+            batch.rows.clear()
+            gc.collect(0)  # cheap, now that the rows are gone
 
 
 def _import_loose_images(lease: Lease, record: Import, folder: images.Folder, rows: Sequence[Row]) -> None:

@@ -6,8 +6,8 @@ from contextlib import closing
 
 from curatorium.catalog.models import Collection
 from curatorium.ingest.culturalground import entities
-from curatorium.ingest.culturalground.importing import read_batches
-from curatorium.ingest.culturalground.plans import Plan, Reading
+from curatorium.ingest.culturalground.batching import read_batches
+from curatorium.ingest.culturalground.plans import Plan
 from curatorium.ingest.culturalground.writing import known_pairs
 from curatorium.ingest.importing import problems_in
 from curatorium.ingest.models import Problem
@@ -21,7 +21,7 @@ def rehearse_pairs(plan: Plan, collection: Collection | None) -> tuple[Counter[s
     # A nameless database spills to disk, so millions of pairs take no more memory than a few.
     with closing(sqlite3.connect("")) as seen:
         seen.execute("CREATE TABLE seen (entity, digest, PRIMARY KEY (entity, digest)) WITHOUT ROWID")
-        for batch in read_batches(Reading(plan), plan.choice.limit):
+        for batch in read_batches(plan, 0, plan.choice.limit):
             held = entities.find(collection.pk, {row.entity for row in batch.rows}) if collection else {}
             known = known_pairs(held, batch.rows)
             new = [

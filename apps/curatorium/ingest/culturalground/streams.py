@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from curatorium.ingest.readers.decoding import mended
+from curatorium.terms.text import storable
 
-BLOCK = 1024 * 1024
+BLOCK = 512 * 1024
 LONGEST_RECORD = 200_000
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _OPENING = re.compile(r'\{\s*"(?:[^"\\]|\\.){1,100}"')
-_HALF_CHARACTERS = (re.compile(r"\\ud[89a-f]"), re.compile(r"\\uD[89A-Fa-f]"))
+_BAD_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _decode = json.JSONDecoder(strict=False, parse_constant=lambda _: None).raw_decode
 
 
@@ -24,12 +24,19 @@ class Broken(NamedTuple):
 
 
 def _may_be_unstorable(text: str) -> bool:
-    return "\0" in text or "\\u0000" in text or any(half.search(text) for half in _HALF_CHARACTERS)
+    return "\0" in text or bool(_BAD_ESCAPE.search(text))
 
 
 def _storable(node: Any) -> Any:
+    def mended(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {storable(key): mended(value) for key, value in part.items()}
+        if isinstance(part, list):
+            return list(map(mended, part))
+        return storable(part) if isinstance(part, str) else part
+
     try:
-        return mended(node, [])
+        return mended(node)
     except RecursionError:
         return Broken("it is nested too deeply", "")
 
@@ -104,7 +111,7 @@ class Stream:
                 following = opening and text.find(opening[0], at + 1)
                 end = following if following and following > 0 else len(text)
                 if ended and end == len(text) and not text.rstrip().endswith("]"):
-                    yield number, Broken("the file is cut short", mended(text[at : at + 2000], []))
+                    yield number, Broken("the file is cut short", storable(text[at : at + 2000]))
                     return
                 yield number, _broken(error, text[at:end])
             else:
@@ -119,4 +126,4 @@ def _broken(error: Exception, text: str) -> Broken:
         cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
     else:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
-    return Broken(cause, mended(text[:2000], []))
+    return Broken(cause, storable(text[:2000]))
