@@ -26,7 +26,7 @@ def _rows() -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def stages(home: Path) -> int:
+def stages(home: Path, refiner: str) -> int:
     rows, table = _rows()[::36], home / "sample.csv"
     if table.exists():
         call_command("make-pairs", "--resume", "1")
@@ -36,11 +36,12 @@ def stages(home: Path) -> int:
         writer.writeheader()
         writer.writerows(rows)
     call_command("import", str(table), "--images", str(MUSEUM), "--collection", "Met", stdout=io.StringIO())
-    call_command("make-pairs", "--collection", "Met", "--include-imported", "--language", LANGUAGES)
+    asked = ("--include-imported", "--language", LANGUAGES, "--refiner", refiner)
+    call_command("make-pairs", "--collection", "Met", *asked)
     return 0
 
 
-def filter_alone(home: Path) -> int:
+def filter_alone() -> int:
     from curatorium.core.statistics import Share
     from curatorium.pairmaking.filtering import CHOICES, Lineup
     from curatorium.proposals.profiles import ModelChoice
@@ -69,16 +70,16 @@ def filter_alone(home: Path) -> int:
 
 
 def main() -> int:
-    parts = {"stages": stages, "filter": filter_alone}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=list(parts))
+    parser.add_argument("part", choices=["stages", "filter"])
+    parser.add_argument("--refiner", default="", help="another language model than the default")
     parser.add_argument("--home", type=Path, help="a folder to keep, so that a stopped run goes on")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = arguments.home or Path(scratch)
         os.environ.update(CURATORIUM_HOME=str(home), DJANGO_SETTINGS_MODULE="curatorium.site.settings")
         django.setup()
-        return parts[arguments.part](home)
+        return stages(home, arguments.refiner) if arguments.part == "stages" else filter_alone()
 
 
 if __name__ == "__main__":

@@ -174,7 +174,7 @@ def test_a_batch_goes_on_from_where_its_model_went_away(works, models):
 
     models.reply = reply
     stopped = make(ALL)
-    assert (stopped.status, stopped.json["made"]) == (1, 60) and "--resume" in stopped.json["warnings"][0]
+    assert (stopped.status, stopped.json["made"]) == (1, 40) and "--resume" in stopped.json["warnings"][0]
     models.reply = obliging
     assert command("make-pairs", "--resume", stopped.json["batch"]).json["made"] == 80
 
@@ -189,7 +189,7 @@ def test_a_chunk_met_twice_counts_once(works):
 
 def test_an_object_withheld_while_the_models_work_gets_no_pairs(works, models):
     models.reply = lambda one: Object.objects.update(withheld=True) and obliging(one)
-    assert reasons(make(ALL), "review") == {"The object is withheld": 60} and not Pair.objects.exists()
+    assert reasons(make(ALL), "review") == {"The object is withheld": 40} and not Pair.objects.exists()
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,10 @@ import gzip
 import json
 
 import pytest
+from django.urls import reverse
 
 from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.ingest.models import Import
 from curatorium.vqa.models import Pair
 from tests.support.making import command
 from tests.support.needs import shared_data
@@ -194,3 +196,13 @@ def test_the_samples_get_their_labels_and_stop_before_the_filter(wikimedia, mode
     assert "stopped before the filter" in result.json["warnings"][0]
     assert not any(request.image for request in models.requests)
     assert command("make-pairs", "--resume", result.json["batch"]).json["made"] == result.json["made"]
+
+
+def test_the_selection_is_an_import_like_any_other(mock, client, admin):
+    make("--wikidata", *JAPANESE_PAINTINGS)
+    record = Import.objects.get()
+    client.force_login(admin)
+    assert (record.created, record.finished) == (2, True)
+    assert "Wikidata" in client.get(reverse("ingest:import", args=[record.pk])).text
+    assert command("withdraw", record.pk).status in (0, 1)
+    assert len(held()) == 2  # objects with pairs are kept

@@ -16,6 +16,7 @@ from curatorium.catalog.models import Claim, Collection, Object, Source
 from curatorium.catalog.queries import current_claims, find_collection
 from curatorium.core.errors import Refused
 from curatorium.core.options import get_option, set_option
+from curatorium.ingest.actions import resume_import
 from curatorium.ingest.models import Import
 from curatorium.jobs import actions as jobs
 from curatorium.jobs.models import Job, Queue
@@ -33,7 +34,7 @@ from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
 
 SELECT, MAKE = "select entities", "make pairs"
-OBJECTS_AT_ONCE = 6
+OBJECTS_AT_ONCE = 4
 POOLED_OBJECTS = 1000
 
 
@@ -52,7 +53,10 @@ def start_batch(
         source=Source.objects.create(kind=Source.Kind.POLICY, name="Templates and models", user=by),
         engines={stage: [one.engine, one.profile and one.profile.pk] for stage, one in models.items()},
     )
-    (_from_wikidata if plan.wikidata else _from_claims)(batch, name, plan, by, here)
+    if plan.wikidata:
+        _from_wikidata(batch, name, plan, by, here)
+    else:
+        _from_claims(batch, name, plan, by)
     return batch
 
 
@@ -69,7 +73,7 @@ def _languages(typed: Iterable[str]) -> list[str]:
     return codes
 
 
-def _from_claims(batch: Batch, name: str, plan: Plan, by: User | None, here: bool) -> None:
+def _from_claims(batch: Batch, name: str, plan: Plan, by: User | None) -> None:
     batch.collection = find_collection(by, name)
     objects = _candidates(batch.collection, plan)
     if not objects.exists():
@@ -134,12 +138,13 @@ def stop_batch(batch: Batch, by: User) -> None:
     jobs.stop(batch.job, Job.State.PAUSED)
 
 
-def resume_batch(batch: Batch, by: User | None) -> None:
+def resume_batch(batch: Batch, by: User | None, here: bool = False) -> None:
     if by:
         by.require(May.PROPOSE)
-    if Import.objects.filter(job=batch.job).exclude(withdrawal=None).exists():
-        raise Refused("The entities of this batch were withdrawn. Start another.")
-    jobs.resume(batch.job)
+    if batch.making:
+        jobs.resume(batch.making)
+    else:
+        resume_import(Import.objects.get(job=batch.job), by, here)
 
 
 def addresses() -> dict[str, str]:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from django.db.models import F
+
 from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
 from curatorium.jobs.kinds import handles
@@ -107,25 +109,23 @@ def _looks(obj: Object) -> list[Request]:
 
 
 def _filter(batch: Batch, drafts: list[Draft], tally: Tally) -> tuple[list[Draft], list[Mismatch]]:
-    spec, by_object = _spec(batch, Stage.FILTER), defaultdict(list)
+    spec, is_on, by_object = _spec(batch, Stage.FILTER), batch.plan.filter, defaultdict(list)
     for draft in drafts:
         by_object[draft.obj].append(draft)
     earlier = Mismatch.objects.filter(object__in=by_object, model=spec.model)
-    refused = {(one.object_id, one.image_id): one.note for one in earlier if batch.plan.filter}
-    asked = {
-        obj: _looks(obj) for obj in by_object if batch.plan.filter and (obj.pk, obj.cover_id) not in refused
-    }
+    same_image = earlier.filter(image=F("object__cover"))
+    refused = dict(same_image.values_list("object", "note")) if is_on else {}
+    asked = {obj: _looks(obj) for obj in by_object if is_on and obj.pk not in refused}
     replies = _ask(spec, [request for requests in asked.values() for request in requests])
     kept, mismatches = [], []
     for obj, own in by_object.items():
-        if note := refused.get((obj.pk, obj.cover_id), ""):
+        if note := refused.get(obj.pk, ""):
             outcome, reason = Outcome.DROPPED, _MISMATCH
         else:
-            outcome, reason, note = _read(
-                obj, [replies[one] for one in asked.get(obj, ())], batch.plan.filter
-            )
+            outcome, reason, note = _read(obj, [replies[one] for one in asked.get(obj, ())], is_on)
         pairs, region = sum(len(draft.kinds) for draft in own), obj.region or "No region"
-        tally.add(Stage.FILTER, outcome, reason, region, f"{obj.external_id}: {note}", pairs)
+        example = f"{obj.external_id}: {note}" if outcome == Outcome.DROPPED else obj.external_id
+        tally.add(Stage.FILTER, outcome, reason, region, example, pairs)
         if outcome == Outcome.DROPPED:
             mismatches.append(Mismatch(batch=batch, object=obj, image=obj.cover, model=spec.model, note=note))
         elif outcome != Outcome.FAILED:
@@ -145,5 +145,5 @@ def _read(obj: Object, replies: list[Reply], is_on: bool) -> tuple[Outcome, str,
     try:
         shows_it, note = Lineup.of(obj.object_type, obj.title).read(list(map(margin_of, replies)))
     except NoReading as failure:
-        return Outcome.FAILED, str(failure), "not read"
+        return Outcome.FAILED, str(failure), ""
     return (Outcome.PASSED, "", note) if shows_it else (Outcome.DROPPED, _MISMATCH, note)

@@ -126,7 +126,7 @@ def _start(options: dict[str, Any]) -> Batch:
 def _take_up(number: int) -> Batch:
     if (batch := Batch.objects.filter(pk=number).first()) is None:
         raise Refused(f"There is no batch {number}.")
-    resume_batch(batch, None)
+    resume_batch(batch, None, here=True)
     return batch
 
 
