@@ -25,9 +25,9 @@ WORKS = [
 
 
 def obliging(request, lean=0.0):
-    """Names the kind of object in English questions, and prefers anything to a decoy."""
+    """Names the kind of object in English questions, and sees a vase or a painting in every image."""
     if request.choices:
-        is_decoy = any(f"“{decoy}”" in request.prompt for decoy in DECOYS)
+        is_decoy = any(f"“{decoy}”" in request.prompt for decoy in DECOYS if decoy != "painting")
         return Reply(choice_logprobs=(lean - 30 - is_decoy, -30.5))
     return Reply(
         request.prompt.partition("Question:")[2]
