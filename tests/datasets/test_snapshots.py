@@ -95,6 +95,12 @@ def test_pairs_come_with_their_language_reviewers_and_first_answer(db, curator, 
     assert [row.language for row in read_rows(frozen(collections=["Ground"], languages=["Arabic"]))] == ["ar"]
 
 
+def test_translations_of_a_corrected_fact_wait_for_their_own_review(db, curator):
+    make_pairs()
+    rule(curator, "en", answer="It stands in Kyoto.")
+    assert [row.language for row in read_rows(frozen("source", collections=["Ground"]))] == ["en"]
+
+
 def test_filters_and_caps_by_command_count_as_they_freeze(db):
     rows = [
         {"id": name, "origin": "Japan", "rights": "CC0"} for name in ids_in("train", 12) + ids_in("test", 4)

@@ -18,8 +18,7 @@ def snapshot(db, curator):
     run = make_run(museum, {name: {"origin": "Japan <image>"} for name in names})
     for name in names:
         review(curator, run, name, origin=("correct", "Korea <image><end_of_utterance>"))
-    entity = {"id": "Q5_P131", "image": "images/japan/Q1_金閣寺.jpg"}
-    make_pairs([record("ja", "どこ？", "京都", "いつ？", "1397年", **entity)])
+    make_pairs([record("ja", "どこ？", "京都", "いつ？", "1397年")]).holdings.update(split_group="0" * 16)
     return frozen("source", collections=["Museum", "Ground"])
 
 
@@ -81,4 +80,5 @@ def test_croissant_is_valid_and_leads_to_the_rows(snapshot, format, name):
     row = next(iter(dataset.records(name)))
     assert (row[f"{name}/external_id"].decode(), row[f"{name}/reviewers"]) == (ids_in("test", 1)[0], 1)
     assert "Korea" in str(row)
+    assert row["test/image"].startswith(b"images/") if format == "llava" else row[f"{name}/images"][0].size
     assert b"CC0" in [one["credits/licence"] for one in dataset.records("credits")]

@@ -25,6 +25,7 @@ from curatorium.terms.languages import language_code
 from curatorium.terms.text import fold
 from curatorium.vqa import streaming
 from curatorium.vqa.conversations import as_record
+from curatorium.vqa.flags import Flag
 from curatorium.vqa.models import Pair, Status
 from curatorium.vqa.wrapping import IMAGE_TOKEN
 from curatorium.workbench.answering import question_for_model
@@ -125,6 +126,8 @@ class Gathering:
                 self.left_out["Rejected"] += 1
             elif standing is streaming.Trust.UNCHECKED or trust not in self.admitted:
                 self.left_out["Less trusted"] += 1
+            elif trust == Trust.SOURCE and pair.flags & Flag.FACT_CHANGED:
+                self.left_out["Its fact was corrected elsewhere"] += 1
             else:
                 yield _pair_row(pair, trust, review)
 

@@ -51,7 +51,8 @@ class RecipeForm(forms.Form):
     within = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         names = list(collections_of(user).values_list("name", flat=True))
         self._offer("collections", ((name, name) for name in names))
         self.has_collections = bool(names)
@@ -92,4 +93,5 @@ class RecipeForm(forms.Form):
     def recipe(self) -> Recipe:
         given = dict(self.cleaned_data)
         trust = [given.pop("reviewed"), *given.pop("unreviewed")]
-        return Recipe(**given | {"temperature": given["temperature"] or 1.0}, trust=trust)
+        given["temperature"] = given["temperature"] or 1.0
+        return Recipe(**given, trust=trust)

@@ -60,7 +60,7 @@ def new(request: SignedIn) -> HttpResponse:
         "within": Selected(form["within"].value() or ""),
         "preview": preview,
         "refusal": refusal,
-        **_counts(preview and preview.summary),
+        **_counts(preview.summary if preview else None),
     }
     return render(request, "datasets/new_snapshot.html", context, status=400 if posted else 200)
 

@@ -45,7 +45,10 @@ FORMATS = {
         ".csv",
     ),
     "xlsx": Format(
-        "Catalogue (Excel)", "The same, as a workbook.", partial(write_catalogue, write_xlsx), ".xlsx"
+        "Catalogue (Excel)",
+        "A workbook that can be imported again.",
+        partial(write_catalogue, write_xlsx),
+        ".xlsx",
     ),
     "linked-art": Format(
         "Catalogue (Linked Art)", "JSON-LD, with machine-made statements marked.", write_linked_art, ".jsonld"
@@ -57,7 +60,10 @@ FORMATS = {
         ".csv",
     ),
     "changes-xlsx": Format(
-        "Accepted changes (Excel)", "The same, as a workbook.", partial(write_changes, write_xlsx), ".xlsx"
+        "Accepted changes (Excel)",
+        "Old and new values, as a workbook.",
+        partial(write_changes, write_xlsx),
+        ".xlsx",
     ),
     "parquet": Format(
         "Training set (Parquet)", "Questions and answers with images, for Hugging Face TRL.", _write_parquet

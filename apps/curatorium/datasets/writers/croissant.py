@@ -6,6 +6,7 @@ from typing import Any
 
 from curatorium.datasets.writers.contents import CREDITS, CREDITS_COLUMNS, PROVENANCE, Contents
 
+Node = dict[str, Any]
 _TERMS = (
     "citeAs", "column", "equivalentProperty", "extract", "field", "fileObject", "fileProperty", "fileSet",
     "format", "includes", "isLiveDataset", "jsonPath", "key", "md5", "parentField", "path", "recordSet",
@@ -25,6 +26,7 @@ _CONTEXT = {
     "examples": {"@id": "cr:examples", "@type": "@json"},
     **{term: f"cr:{term}" for term in _TERMS},
 }
+_ROW = {"id": "The row's name.", **PROVENANCE}
 _MEDIA = {"parquet": "application/x-parquet", "json": "application/json", "csv": "text/csv"}
 
 
@@ -39,7 +41,10 @@ def croissant(contents: Contents) -> str:
             "includes": "images/*.jpg",
         }
         distribution.append({"@type": "cr:FileSet", **images})
-    columns = {"id": "The row's name.", **PROVENANCE}
+    layout = contents.layout
+    rows = [
+        _parquet_rows(one, layout.is_preferences) if layout.is_parquet else _json_rows(one) for one in files
+    ]
     document = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -49,13 +54,7 @@ def croissant(contents: Contents) -> str:
         "license": [name or "Not recorded" for name in contents.licences],
         "inLanguage": sorted(contents.summary["by"]["language"]),
         "distribution": distribution,
-        "recordSet": [
-            *(
-                _records(name.removeprefix("data/").partition(".")[0], name, columns, contents)
-                for name in files
-            ),
-            _records("credits", CREDITS, CREDITS_COLUMNS, contents),
-        ],
+        "recordSet": [*rows, _records("credits", _columns("credits", CREDITS, CREDITS_COLUMNS))],
     }
     if (snapshot := contents.snapshot) and snapshot.taken:
         day = snapshot.taken.date().isoformat()
@@ -67,46 +66,56 @@ def croissant(contents: Contents) -> str:
     return json.dumps(document, indent=1) + "\n"
 
 
-def _file(name: str, sha256: str) -> dict[str, Any]:
+def _file(name: str, sha256: str) -> Node:
     about = {"contentUrl": name, "encodingFormat": _MEDIA[name.rpartition(".")[2]], "sha256": sha256}
     return {"@type": "cr:FileObject", "@id": name, "name": name, **about}
 
 
-def _records(name: str, file: str, columns: Mapping[str, str], contents: Contents) -> dict[str, Any]:
-    def field(column: str, description: str) -> dict[str, Any]:
-        extract = {"jsonPath": f"$[*].{column}"} if file.endswith(".json") else {"column": column}
-        return {
-            "@type": "cr:Field",
-            "@id": f"{name}/{column}",
-            "name": column,
-            "description": description,
-            "dataType": "sc:Integer" if column == "reviewers" else "sc:Text",
-            "source": {"fileObject": {"@id": file}, "extract": extract},
-        }
-
-    fields = [field(*column) for column in columns.items()]
-    if file != CREDITS:
-        talks = (
-            ["prompt", "chosen", "rejected"] if contents.layout.is_preferences else ["prompt", "completion"]
-        )
-        parts = ("role", "content") if contents.layout.is_parquet else ("from", "value")
-        fields += [
-            _messages(field(talk, "The turns of a conversation."), parts)
-            for talk in (talks if contents.layout.is_parquet else ["conversations"])
-        ]
+def _records(name: str, fields: list[Node]) -> Node:
     return {"@type": "cr:RecordSet", "@id": name, "name": name, "field": fields}
 
 
-def _messages(field: dict[str, Any], parts: tuple[str, str]) -> dict[str, Any]:
-    source, kind = field.pop("source"), field.pop("dataType")
-    inner = [
+def _field(within: str, name: str, source: Node, description: str = "") -> Node:
+    kind = {"reviewers": "sc:Integer", "images": "sc:ImageObject"}.get(name, "sc:Text")
+    field = {"@type": "cr:Field", "@id": f"{within}/{name}", "name": name, "dataType": kind, "source": source}
+    return field | ({"description": description} if description else {})
+
+
+def _source(file: str, pick: str = "", **extract: str) -> Node:
+    transform = {"transform": {"jsonPath": pick}} if pick else {}
+    return {"fileObject": {"@id": file}, "extract": extract, **transform}
+
+
+def _columns(name: str, file: str, columns: Mapping[str, str]) -> list[Node]:
+    return [_field(name, column, _source(file, column=column), text) for column, text in columns.items()]
+
+
+def _json_rows(file: str) -> Node:
+    name = file.removesuffix(".json")
+    paths = {column: (f"$[*].{column}", text) for column, text in _ROW.items()} | {
+        "question": ("$[*].conversations[0].value", "The first turn. A few conversations go on."),
+        "answer": ("$[*].conversations[1].value", "The second turn."),
+    }
+    fields = [_field(name, key, _source(file, jsonPath=path), text) for key, (path, text) in paths.items()]
+    image = _field(name, "image", _source(file, "image", jsonPath="$[*]"), "Its path, if the row has one.")
+    return _records(name, [*fields, image])
+
+
+def _parquet_rows(file: str, is_preferences: bool) -> Node:
+    name = file.removeprefix("data/").removesuffix(".parquet")
+    talks = ("prompt", "chosen", "rejected") if is_preferences else ("prompt", "completion")
+    conversations = [
         {
             "@type": "cr:Field",
-            "@id": f"{field['@id']}/{part}",
-            "name": part,
-            "dataType": kind,
-            "source": source | {"transform": {"jsonPath": part}},
+            "@id": f"{name}/{talk}",
+            "name": talk,
+            "repeated": True,
+            "subField": [
+                _field(f"{name}/{talk}", part, _source(file, part, column=talk))
+                for part in ("role", "content")
+            ],
         }
-        for part in parts
+        for talk in talks
     ]
-    return field | {"repeated": True, "subField": inner}
+    images = _field(name, "images", _source(file, "bytes", column="images")) | {"repeated": True}
+    return _records(name, [*_columns(name, file, _ROW), images, *conversations])

@@ -45,7 +45,7 @@ class Command(commands.Command):
         chosen = {one.name: options[one.name] for one in fields(Recipe) if options[one.name] is not None}
         if chosen and action not in ("count", "freeze"):
             raise Refused(f"Only count and freeze take a choice of rows, not {action}.")
-        recipe = Recipe(**{"collections": []} | chosen)
+        recipe = Recipe(chosen.pop("collections", []), **chosen)
         if action == "count":
             return _count(recipe)
         if action == "freeze":
