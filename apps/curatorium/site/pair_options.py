@@ -61,7 +61,7 @@ def pairs_in(options: dict[str, Any]) -> Iterator[Pairs | None]:
     elif images.holds_packed_pairs(path):
         with unpacked(Material(path)) as opened:
             found = recognise(opened.path, options["images"], choice)
-            yield found and Pairs(found, path.name, [])
+            yield Pairs(found, path.name, []) if found else None
     elif path.exists() and (choice.countries or choice.languages):
         raise Refused(
             f"--country and --language choose among questions and answers, and {path.name} has none."

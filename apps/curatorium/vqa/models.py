@@ -49,6 +49,7 @@ class Shelf(models.Model):
                 name="shelf_once",
             )
         ]
+        indexes = [models.Index(fields=["-priority", "id"], name="shelf_worst_first")]
 
 
 def _unchecked(to: type[models.Model], on_delete: Any, related_name: str = "+", **more: Any) -> Any:

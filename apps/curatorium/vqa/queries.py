@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import NamedTuple, TypeVar
 
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Sum
+from django.db.models import Model, OuterRef, Q, QuerySet, Subquery, Sum
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import Role
@@ -15,7 +15,7 @@ from curatorium.terms.languages import base_language, language_code
 from curatorium.vqa.models import Pair, Shelf
 
 Row = TypeVar("Row", bound=Model)
-FEW_PAIRS = 20_000
+FEW_PAIRS = 5000
 
 
 def languages_of(user: User | None) -> list[str] | None:
@@ -115,13 +115,20 @@ def worst_first(shelves: QuerySet[Shelf], after: Cursor | None, size: int) -> li
     return found
 
 
-def entities_on(shelves: QuerySet[Shelf], pairs: int) -> QuerySet[Object]:
-    """The objects with a pair on these shelves, which hold `pairs` in all."""
-    shelved = Pair.objects.filter(shelf__in=shelves)
-    objects = Object.objects.defer("raw", "search_text")
-    if pairs <= FEW_PAIRS:
-        return objects.filter(pk__in=shelved.values("object"))
-    return objects.filter(Exists(shelved.filter(object=OuterRef("pk"))))
+def entities_on(shelves: QuerySet[Shelf], after: int | None, size: int) -> list[int]:
+    """The ids of the next objects with a pair on these shelves, which should hold few pairs."""
+    shelved = Pair.objects.filter(shelf__in=list(shelves.values_list("pk", flat=True)))
+    return sorted(pk for pk in set(shelved.values_list("object", flat=True)) if pk > (after or 0))[:size]
+
+
+def having_pairs(user: User | None, objects: QuerySet[Object], chosen: Filter) -> QuerySet[Object]:
+    """For a filter that many pairs pass, so that a page of objects is soon found."""
+    wanted = chosen.chosen()
+    if "country" in wanted:
+        objects = objects.filter(country=wanted.pop("country"))
+    pairs = in_languages_of(user, Pair.objects.filter(object=OuterRef("pk"), **wanted))
+    # Not EXISTS, which the planner may turn into a join that reads every pair.
+    return objects.alias(first_pair=Subquery(pairs.values("object")[:1])).filter(first_pair__isnull=False)
 
 
 def pairs_by_object(user: User | None, objects: Iterable[Object]) -> dict[int, Counter[str]]:

@@ -84,8 +84,13 @@ def _pairs(request: SignedIn, scope: Scope) -> dict[str, Any]:
 
 
 def _entities(request: SignedIn, scope: Scope, total: int) -> dict[str, Any]:
-    entities = queries.entities_on(scope.shelves, total)
-    page = page_of(entities, as_id(request.GET.get("from")), ENTITIES_SHOWN)
+    after, objects = as_id(request.GET.get("from")), objects_of(request.user).defer("raw", "search_text")
+    if total <= queries.FEW_PAIRS:
+        objects = objects.filter(pk__in=queries.entities_on(scope.shelves, after, ENTITIES_SHOWN + 1))
+    else:
+        objects = objects.filter(collection=scope.collection) if scope.collection else objects
+        objects = queries.having_pairs(request.user, objects, scope.filter)
+    page = page_of(objects, after, ENTITIES_SHOWN)
     counts = queries.pairs_by_object(request.user, page.rows)
     return {
         "entities": [(obj, counts[obj.pk], counts[obj.pk].total()) for obj in page.rows],

@@ -74,7 +74,7 @@ def latest_answer(pair: Pair) -> Answer | None:
     proposal = (
         pair.proposals.exclude(status=Proposal.Status.FAILED).select_related("run").order_by("pk").last()
     )
-    return proposal and Answer(proposal, pair, current_verdicts([proposal]).get(proposal.pk))
+    return Answer(proposal, pair, current_verdicts([proposal]).get(proposal.pk)) if proposal else None
 
 
 def judge_run(run: Run, by: User | None) -> Job:

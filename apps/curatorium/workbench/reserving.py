@@ -35,5 +35,5 @@ def reserve(user: User, pair: Pair) -> User | None:
             PairReservation.objects.create(user=user, pair=pair, until=now + RESERVED_FOR)
     except IntegrityError:
         held = PairReservation.objects.filter(pair=pair).select_related("user").first()
-        return held and held.user
+        return held.user if held else None
     return user

@@ -35,7 +35,7 @@ class Batch:
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """Rows hold no cycles, and looking through every batch for some takes a third of the time."""
+    """Rows hold no cycles, and looking through every batch for some only costs time."""
     usual = gc.get_threshold()
     gc.set_threshold(500_000)
     try:

@@ -177,7 +177,8 @@ def _any_conversation(turns: Any, has_image: object, published: dict[str, Any]) 
         raise Unfit(
             "Its conversations are not a list of turns with `from` (human or gpt) and `value`."
         ) from error
-    texts, around, usual = [], [], True
+    texts: list[str] = []
+    around, usual = [], True
     for value in values:
         if type(value) is not str:
             raise Unfit("A turn’s value is not text.")
