@@ -48,6 +48,11 @@ def test_the_narrowest_safe_answer_is_shown(field, weights, guess, shown):
     assert found.shown.confidence >= SAFE
 
 
+def test_neighbouring_centuries_break_a_near_tie():
+    found = outcome("period", {"450": 0.21, "1550": 0.2, "1650": 0.15, "1450": 0.1})
+    assert found.best_guess.wording == "16th century"
+
+
 def test_scattered_precedents_abstain_and_leave_three_alternatives():
     found = outcome("origin", {"Peru": 0.2, "Japan": 0.18, "Mali": 0.16, "Iran": 0.14}, said="Italy")
     assert found.shown is None

@@ -43,6 +43,7 @@ class Rung:
     key: str
     wording: str = field(compare=False)
     width: int = field(default=0, compare=False)  # orders the rungs of a tier; years, for dates
+    beside: tuple["Rung", ...] = field(default=(), compare=False)  # the centuries before and after
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,8 @@ def _date(wording: str, years: YearRange) -> Ladder:
         for count in counts
         for first in range(century - count + 1, min(century, 21 - count) + 1)
     ]
-    return Ladder(Rung(Tier.MAIN, str(century), name, 100), tuple(details), tuple(broader))
+    beside = tuple(Rung(Tier.MAIN, str(century + step), "") for step in (-1, 1))
+    return Ladder(Rung(Tier.MAIN, str(century), name, 100, beside), tuple(details), tuple(broader))
 
 
 def _centuries(first: int, count: int) -> str:

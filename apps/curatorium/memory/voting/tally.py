@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from curatorium.memory.voting.ladders import Ladder, Rung, Tier
 
+# Styles outlast centuries, so a precedent of 1590 says something for the 17th.
+_BESIDE_COUNTS = 1 / 6
+
 
 @dataclass(frozen=True)
 class Ballot:
@@ -25,7 +28,8 @@ class Tally:
                 self._backers[rung].append((ballot, rung))
 
     def support(self, rung: Rung) -> float:
-        return sum(ballot.weight for ballot, _ in self._backers.get(rung, ()))
+        own = sum(ballot.weight for ballot, _ in self._backers.get(rung, ()))
+        return own + _BESIDE_COUNTS * sum(map(self.support, rung.beside))
 
     def backers(self, rung: Rung) -> list[int]:
         """The precedents that count for this answer, weightiest first."""
