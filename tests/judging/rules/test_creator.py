@@ -20,6 +20,8 @@ EXPECTED = {
         ("Rembrandt van Rijn", "Rembrandt"),
         ("Vincent van Gogh", "Gogh, Vincent van"),
         ("Carle Van Loo", "Carle Vanloo"),
+        ("Govaert Flinck", "Govert Flinck"),
+        ("Joan Miró", "Juan Miro"),
         ("Katsushika Hokusai", "Hokusai Katsushika"),
         ("Kawanabe Kyōsai 河鍋暁斎", "河鍋暁斎"),
         ("葛飾北斎", "北斎"),
@@ -59,6 +61,10 @@ EXPECTED = {
         ("John Sell Cotman", "John Joseph Cotman"),
         ("John Raphael Smith", "John Smith"),
         ("Paul Signac", "Paula Signac"),
+        ("Martin Hutty", "Marvin Hutty"),
+        ("Carl Hutty", "Carlton Hutty"),
+        ("Joan Hutty", "John Hutty"),
+        ("Victor Hugo", "Charles-Victor Hugo"),
         ("Al Williamson", "Jack Williamson"),
         ("Kano Motonobu", "Kano Sansetsu"),
         ("王維", "王翬"),
@@ -74,6 +80,9 @@ EXPECTED = {
     "unsure": [
         ("Pierre Drevet", "Pierre-Imbert Drevet"),
         ("Roger Morris", "R. Morris"),
+        ("Roger Chapman", "R. Chapman"),
+        ("John Hutty", "J. D. Hutty"),
+        ("William Unger", "Wilhelm Unger"),
         ("Hans Weiner", "Hannes Weiner"),
         ("Adolf de Meyer", "Adolf Meyer"),
         ("Ferdinand Barbedienne", "Maison Barbedienne"),
@@ -98,7 +107,17 @@ def test_verdicts(references, proposal, label):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("Édouard Manet", "Claude Monet"), ("Manet", "Monet"), ("Manet", "Моне"), ("Xu Wei", "Su Wei")],
+    [
+        ("Édouard Manet", "Claude Monet"),
+        ("Manet", "Monet"),
+        ("Manet", "Моне"),
+        ("Xu Wei", "Su Wei"),
+        ("Arthur Dove", "Arthur Wesley Dow"),
+        ("George Baer", "George Barret"),
+        ("George H. Hayes", "George Hayter"),
+        ("Ammi Phillips", "Fra Filippo"),
+        ("Antonio Canova", "Giovanni Antonio Canal"),
+    ],
 )
 def test_near_names_of_different_people_are_never_correct(one, other):
     found = ruling(one, other)

@@ -9,15 +9,18 @@ from rapidfuzz.distance import Indel
 from curatorium.terms.makers.names import Name, read_names
 from curatorium.terms.makers.parsing import Maker
 from curatorium.terms.makers.spelling import (
+    are_listed_names,
     consonants,
     is_common_surname,
     is_feminine_form,
+    is_frequent_surname,
     is_given_name,
     is_school_name,
     same_given_name,
     same_surname,
     similar_surname,
     sound,
+    variant_surname,
 )
 
 # Sources differ by a few years on one life, and a parent is older by more than this.
@@ -168,6 +171,8 @@ def _compare_single(word: str, full: Words, marked: bool, vaguer: bool) -> Findi
         return Identity.OPEN, ""
     if len(full) == 1:
         return Identity.SAME, "the same name, spelled differently"
+    if word not in full and (is_given_name(word) or any(map(is_frequent_surname, full))):
+        return Identity.OPEN, ""  # "Filippo" only sounds like "Phillips"
     if is_common_surname(word) or marked:
         return (Identity.VAGUER if vaguer else Identity.NAMESAKE), "several makers bear that name"
     if is_given_name(word) and not same_surname(word, full[-1]):
@@ -195,13 +200,15 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
         if len(long) == 2 and is_school_name(short[0]) != is_school_name(long[0]):
             return Identity.OPEN, ""  # one art name under two family names, as Hiroshige's
         return Identity.DIFFERENT, "the given names differ"
-    common = is_common_surname(short[-1])
+    common, frequent = is_common_surname(short[-1]), is_frequent_surname(short[-1])
     same_first = same_given_name(short[0], long[0])
     if not right:
-        if common and len(short) == 2 and 1 in (len(short[0]), len(long[0])):
+        if frequent and len(short) == 2 and 1 in (len(short[0]), len(long[0])):
             return Identity.NAMESAKE, "an initial and a common surname fit many people"
-        if (common or marked) and len(short) == 2 and not _same_spelling(short[0], long[0]):
+        if (frequent or marked) and len(short) == 2 and not _same_spelling(short[0], long[0]):
             return Identity.NAMESAKE, "the given names are only related, and others bear the surname"
+        if len(short) == 2 and not _same_spelling(short[0], long[0]) and not _alike(short[0], long[0]):
+            return Identity.NAMESAKE, "one given name is a translation or a pet form of the other"
         return Identity.SAME, "the same name"
     if len(short) > 2 and same_first:
         return Identity.SAME, "a shorter form of the same name"
@@ -218,9 +225,18 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     if marked and (compound or not same_first):
         return Identity.DIFFERENT, "the family has several makers, and their given names differ"
     if not same_first:
+        if compound and len(short) == 2:
+            return (
+                Identity.DIFFERENT,
+                "one has a double given name that begins otherwise, as a relative's does",
+            )
         if compound or (is_given_name(short[0]) and is_given_name(long[0])):
             return Identity.NAMESAKE, "the first given names differ, as a relative's might"
         return Identity.SAME, "known by a middle name"
+    if not spelled_out:
+        return Identity.NAMESAKE, "only an initial agrees, and one has another given name besides"
+    if marked:
+        return Identity.NAMESAKE, "the family has several makers, and only one name has a further given name"
     if not _same_spelling(short[0], long[0]):
         return Identity.NAMESAKE, "the given names are only related, and one has another besides"
     if compound:
@@ -233,25 +249,34 @@ def _same_spelling(one: str, other: str) -> bool:
 
 
 def _near(one: str, other: str) -> bool:
-    if (is_given_name(one) and is_given_name(other)) or is_feminine_form(*sorted((one, other), reverse=True)):
+    if are_listed_names(one, other) or is_feminine_form(*sorted((one, other), reverse=True)):
         return False
-    return min(len(one), len(other)) > 3 and Indel.normalized_similarity(sound(one), sound(other)) >= 0.75
+    return min(len(one), len(other)) > 3 and _alike(one, other)
+
+
+def _alike(one: str, other: str) -> bool:
+    return Indel.normalized_similarity(sound(one), sound(other)) >= 0.75
 
 
 def _compare_other_surnames(short: Words, long: Words) -> Finding:
     """Two full names that end differently: a married name, a place, a variant, or two people."""
     left, right = _unmatched(short, long, _same_word)
-    if not left and any(len(word) > 2 and not is_given_name(word) for word in short):
+    keeps_surname = any(same_surname(short[-1], word) for word in long)
+    if not left and keeps_surname and any(len(word) > 2 and not is_given_name(word) for word in short):
         return Identity.SAME, "one adds a second surname or a place"
-    if not _unmatched(short[:-1], long[:-1], same_given_name)[0] and similar_surname(short[-1], long[-1]):
+    same_given = (
+        same_given_name(short[0], long[0]) and not _unmatched(short[:-1], long[:-1], same_given_name)[0]
+    )
+    if same_given and min(len(short[0]), len(long[0])) > 1 and variant_surname(short[-1], long[-1]):
         return Identity.SAME, "the same name, spelled differently"
     shared = [word for word in short if word not in left and len(word) > 1]
-    if same_given_name(short[0], long[0]) and any(not is_given_name(word) for word in shared[1:]):
+    surnames = [word for word in shared[1:] if not is_given_name(word)]
+    if same_given_name(short[0], long[0]) and any(same_surname(*pair) for pair in product(surnames, long)):
         return Identity.SAME, "the same names, but for a last one"
     if len(short) == len(long) == 2 and short[0] == long[0] and is_common_surname(short[0]):
         family_first = not is_given_name(short[0]) and not _near(short[1], long[1])
         return (Identity.DIFFERENT, "another member of the family") if family_first else (Identity.OPEN, "")
-    ordinary = all(is_given_name(name[0]) for name in (short, long))
+    ordinary = are_listed_names(short[0], long[0])
     if ordinary and not shared and not any(similar_surname(*pair) for pair in product(left, right)):
         return Identity.DIFFERENT, "the names have nothing in common"
     return Identity.OPEN, ""

@@ -49,17 +49,25 @@ def _word_lines(name: str) -> list[list[str]]:
     return [line.split() for line in read_data(name).splitlines() if not line.startswith("#")]
 
 
-def _given_names() -> dict[str, set[int]]:
+def _words(name: str) -> list[str]:
+    return [word for line in _word_lines(name) for word in line]
+
+
+def _number_families(listed: list[list[str]]) -> dict[str, set[int]]:
     families: dict[str, set[int]] = defaultdict(set)
-    for number, forms in enumerate(_word_lines("given_names.txt")):
+    for number, forms in enumerate(listed):
         for form in forms:
             families[form].add(number)
     return dict(families)
 
 
-_GIVEN_NAMES = _given_names()
+_FAMILIES = _word_lines("given_names.txt")
+_GIVEN_NAMES = _number_families(_FAMILIES)
+# Many of the further names are surnames too, so they tell given names apart but do not show a word to be one.
+_LISTED_NAMES = _number_families(_FAMILIES + [forms.split(",") for forms in _words("distinct_names.txt")])
 _GIVEN_SOUNDS = {sound(form): families for form, families in _GIVEN_NAMES.items()}
-_COMMON_SURNAMES = frozenset(word for line in _word_lines("common_surnames.txt") for word in line)
+_COMMON_SURNAMES = frozenset(_words("common_surnames.txt"))
+_FREQUENT_SURNAMES = frozenset(_words("frequent_surnames.txt"))
 
 
 def is_given_name(word: str) -> bool:
@@ -68,6 +76,10 @@ def is_given_name(word: str) -> bool:
 
 def is_common_surname(word: str) -> bool:
     return word in _COMMON_SURNAMES or word in SCHOOLS
+
+
+def is_frequent_surname(word: str) -> bool:
+    return word in _FREQUENT_SURNAMES or is_common_surname(word)
 
 
 def is_school_name(word: str) -> bool:
@@ -85,27 +97,42 @@ def same_surname(one: str, other: str) -> bool:
         return True
     if max(len(one), len(other)) < 4:  # "Xu" and "Su", "Li" and "Lee": each letter counts
         return False
+    if is_frequent_surname(one) and is_frequent_surname(other):  # "Peters" and "Peterson" are no slips
+        return sound(one) == sound(other)
     if sound(one) == sound(other):
-        return True
-    return min(len(one), len(other)) >= 7 and OSA.distance(sound(one), sound(other)) <= 1
+        return len(sound(one)) > 3 or OSA.distance(one, other) <= 1  # "Dow" is not "Dove"
+    ours, theirs = sound(one), sound(other)
+    return min(len(one), len(other)) >= 7 and ours[0] == theirs[0] and OSA.distance(ours, theirs) <= 1
 
 
 def similar_surname(one: str, other: str) -> bool:
     """Near enough to be a clerk's or a translator's variant, if the rest of the name agrees."""
-    if is_common_surname(one) or is_common_surname(other) or min(len(one), len(other)) < 4:
+    if is_frequent_surname(one) or is_frequent_surname(other) or min(len(one), len(other)) < 4:
         return False
     return Indel.normalized_similarity(sound(one), sound(other)) >= 0.7
+
+
+def variant_surname(one: str, other: str) -> bool:
+    """Apart only in vowels or an ending: "Agnolo" and "Agnoli", but not "Carter" and "Carver"."""
+    short, long = sorted((consonants(one), consonants(other)), key=len)
+    alike = long.startswith(short) and len(long) - len(short) <= 1
+    return alike and similar_surname(one, other) and Indel.normalized_similarity(one, other) >= 0.7
 
 
 def is_feminine_form(word: str, of: str) -> bool:
     return len(of) > 3 and word.startswith(of) and word[len(of) :] in _FEMININE_ENDINGS
 
 
+def are_listed_names(one: str, other: str) -> bool:
+    """Then the lists say whether they are one name, however alike they look."""
+    return one in _LISTED_NAMES and other in _LISTED_NAMES
+
+
 def same_given_name(one: str, other: str) -> bool:
     if len(one) == 1 or len(other) == 1:
         return one[0] == other[0]
-    if one in _GIVEN_NAMES and other in _GIVEN_NAMES:
-        return bool(_GIVEN_NAMES[one] & _GIVEN_NAMES[other])
+    if are_listed_names(one, other):
+        return bool(_LISTED_NAMES[one] & _LISTED_NAMES[other])
     short, long = sorted((one, other), key=len)
     if len(short) > 2 and long.startswith(short):
         return not is_feminine_form(long, short)
@@ -113,7 +140,11 @@ def same_given_name(one: str, other: str) -> bool:
         return True
     if _families(one) & _families(other) or same_surname(one, other):
         return True
-    return len(short) > 4 and Indel.normalized_similarity(sound(one), sound(other)) >= 0.8
+    if len(short) < 5 or Indel.normalized_similarity(sound(one), sound(other)) < 0.8:
+        return False
+    # Clerks vary vowels and endings. Another consonant makes another name: Martin and Marvin.
+    fewer, more = sorted((consonants(one), consonants(other)), key=len)
+    return more.startswith(fewer) and sound(one)[0] == sound(other)[0]
 
 
 def _families(word: str) -> set[int]:
