@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.calibrate_judge import judge_options, labels_of, open_judge, thresholds_for
+from bench.calibrate_judge import judge_options, labels_of, open_judge, remembering_reader, thresholds_for
 from curatorium.judging.calibration import read_labelled_cases
 from curatorium.judging.rules import settle
+from curatorium_workers.joining import join_for
 from curatorium_workers.judge import judge_cases
 
 CASES = Path(__file__).parent / "cases" / "held_out.csv"
@@ -35,7 +36,9 @@ def main() -> None:
         labels = labels_of(judge_cases(cases, None, {}))
     else:
         engine = open_judge(options)
-        labels = labels_of(judge_cases(cases, lambda: engine, thresholds_for(options.model, engine)))
+        reader = remembering_reader(options)
+        join = join_for(options.model, lambda: reader)
+        labels = labels_of(judge_cases(cases, lambda: engine, thresholds_for(options.model, engine), join))
 
     rows = list(csv.DictReader(table.splitlines()))
     print_slices("All", ["all"] * len(cases), truths, labels)

@@ -41,6 +41,15 @@ class FakeEngine:
         return [self.reply(request) for request in requests]
 
 
+class FakeReader:
+    """An entailment model that leans to no side, so that the judge model decides."""
+
+    revision = "fake"
+
+    def answer(self, requests):
+        return [Reply(choice_logprobs=(-1.1,) * len(request.choices)) for request in requests]
+
+
 class FakeEmbedder:
     """A picture's colours are its vector, so pictures that look alike lie close together."""
 
@@ -68,10 +77,11 @@ def embedder(monkeypatch):
 @pytest.fixture
 def engine(monkeypatch, embedder):
     """Stands in for every model, the judge's and the image encoder too."""
-    from curatorium_workers import engines, loaded
+    from curatorium_workers import engines, joining, loaded
 
     fake = FakeEngine()
     monkeypatch.setattr(engines, "open_engine", lambda spec: fake.specs.append(spec) or fake)
+    monkeypatch.setattr(joining, "open_reader", FakeReader)
     monkeypatch.setattr(engines, "gpu_fits_pangea", lambda: False)
     loaded.engine_for.cache_clear()
     yield fake

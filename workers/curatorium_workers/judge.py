@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from curatorium.judging.calibration import (
     BROADER,
     IMPLIED,
     MARGIN_LIMIT,
+    TRANSCRIBED,
     Thresholds,
     calibration_cases,
     fit_thresholds,
@@ -21,11 +22,13 @@ from curatorium.judging.questions import (
     LONGEST_TEXT,
     Question,
     Questions,
+    in_two_scripts,
     questions_about,
     references_to_ask,
 )
 from curatorium.judging.rules import settle
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
+from curatorium_workers.joining import Join, Signs, Weights, fit_weights, readings, signs_of
 
 _REASONS = {
     Label.INCORRECT: "The judge model reads this as differing from “{}”.",
@@ -34,8 +37,11 @@ _REASONS = {
     Label.CORRECT: "The judge model reads this as meaning the same as “{}”.",
 }
 _WORST_TO_BEST = list(_REASONS)
+_WITHOUT_READER = "Its second, multilingual model could not be loaded, so this is less reliable."
 _NOT_ASKED = Ruling(Label.UNSURE, "The rules cannot settle this, and no model was asked.", "rule")
 _TOO_LONG = Ruling(Label.UNSURE, "The proposal is too long for the judge model to read it all.", "rule")
+
+Labelled = Sequence[tuple[Case, Label]]
 
 
 @dataclass(frozen=True)
@@ -52,32 +58,60 @@ class Score:
     reference: str
     margin: float | None  # that they are the same; None when the wording is plainly broader
     implied: float | None  # that the reference implies the proposal; None for names
+    asked: tuple[float, ...] = ()  # the judge model's margin on each question
+    signs: Signs = field(default_factory=dict)  # once the reader has been asked too
 
 
 def judge_cases(
-    cases: Sequence[Case], engine: Callable[[], Engine] | None, thresholds: Mapping[str, Thresholds]
+    cases: Sequence[Case],
+    engine: Callable[[], Engine] | None,
+    thresholds: Mapping[str, Thresholds],
+    join: Join | None = None,
 ) -> list[Ruling | Failure]:
     """A ruling or failure for each case, in order.
 
     `engine` is called only if the rules leave something, and None means rules only. A model that cannot be
-    opened at all raises EngineUnavailable, as the engine does.
+    opened at all raises EngineUnavailable, as the engine does. `join` is what `join_for` gives for the model.
     """
     settled = [settle(case) or (_TOO_LONG if len(case.proposal) > LONGEST_TEXT else None) for case in cases]
     left = [case for case, ruling in zip(cases, settled, strict=True) if ruling is None]
-    asked = iter(ask_model(left, engine(), thresholds) if left and engine else [_NOT_ASKED] * len(left))
+    asked = iter(ask_model(left, engine(), thresholds, join) if left and engine else [_NOT_ASKED] * len(left))
     return [ruling or next(asked) for ruling in settled]
 
 
 def ask_model(
-    cases: Sequence[Case], engine: Engine, thresholds: Mapping[str, Thresholds]
+    cases: Sequence[Case], engine: Engine, thresholds: Mapping[str, Thresholds], join: Join | None = None
 ) -> list[Ruling | Failure]:
     """The model's own ruling on each case, against the reference that suits the proposal best."""
+    scored = score_cases(cases, engine)
+    try:
+        return _best_rulings(cases, _joined(cases, scored, join), thresholds)
+    except EngineUnavailable:
+        own = {kind: pair for kind, pair in thresholds.items() if kind in (kind_of("creator"), TRANSCRIBED)}
+        rulings = _best_rulings(cases, scored, {**(join.alone if join else {}), **own})
+    # These margins are on another scale than joined ones, so they are not kept to be refitted with them.
+    return [
+        ruling
+        if isinstance(ruling, Failure) or case.field == "creator"
+        else replace(ruling, reason=f"{ruling.reason} {_WITHOUT_READER}", margin=None)
+        for case, ruling in zip(cases, rulings, strict=True)
+    ]
+
+
+def _best_rulings(
+    cases: Sequence[Case], scored: Sequence[list[Score] | Failure], thresholds: Mapping[str, Thresholds]
+) -> list[Ruling | Failure]:
     return [
         scores
         if isinstance(scores, Failure)
-        else max((_rule(score, kind_of(case.field), thresholds) for score in scores), key=_merit)
-        for case, scores in zip(cases, score_cases(cases, engine), strict=True)
+        else max((_rule(score, _kind(case, score), thresholds) for score in scores), key=_merit)
+        for case, scores in zip(cases, scored, strict=True)
     ]
+
+
+def _kind(case: Case, score: Score) -> str:
+    transcribed = case.field == "creator" and in_two_scripts(case.proposal, score.reference)
+    return TRANSCRIBED if transcribed else kind_of(case.field)
 
 
 def _merit(ruling: Ruling) -> tuple[int, float]:
@@ -91,6 +125,53 @@ def score_cases(cases: Sequence[Case], engine: Engine) -> list[list[Score] | Fai
     replies = engine.answer([Request(one.prompt, system=one.system, choices=CHOICES) for one in batch])
     margins = dict(zip(batch, map(_margin, replies), strict=True))
     return [_scores(by_reference, margins) for by_reference in asked]
+
+
+def _joined(
+    cases: Sequence[Case], scored: list[list[Score] | Failure], join: Join | None
+) -> list[list[Score] | Failure]:
+    if join is None:
+        return scored
+
+    def weighed(score: Score) -> Score:
+        margin, implied = join.margins(score.signs) if score.signs else (score.margin, score.implied)
+        return replace(score, margin=margin, implied=implied)
+
+    return [
+        scores if isinstance(scores, Failure) else [*map(weighed, scores)]
+        for scores in _with_signs(cases, scored, join.reader)
+    ]
+
+
+def _with_signs(
+    cases: Sequence[Case], scored: Sequence[list[Score] | Failure], reader: Callable[[], Engine]
+) -> list[list[Score] | Failure]:
+    """The reader knows languages but no artists, so it is not asked about names."""
+    to_read = {
+        at: scores
+        for at, scores in enumerate(scored)
+        if not isinstance(scores, Failure) and cases[at].field != "creator"
+    }
+    pairs = {(score.reference, cases[at].proposal) for at, scores in to_read.items() for score in scores}
+    batch = [*dict.fromkeys(request for pair in sorted(pairs) for request in readings(*pair))]
+    replies = dict(zip(batch, reader().answer(batch), strict=True)) if batch else {}
+    return [
+        _read(to_read[at], case.proposal, replies) if at in to_read else scored[at]
+        for at, case in enumerate(cases)
+    ]
+
+
+def _read(scores: list[Score], proposal: str, replies: Mapping[Request, Reply]) -> list[Score] | Failure:
+    read = []
+    for score in scores:
+        relations = []
+        for request in readings(score.reference, proposal):
+            reply = replies[request]
+            if not reply.choice_logprobs or not all(map(math.isfinite, reply.choice_logprobs)):
+                return Failure(reply.error or "The entailment model gave no probabilities.")
+            relations.append(reply.choice_logprobs)
+        read.append(replace(score, signs=signs_of(score.reference, proposal, score.asked, relations)))
+    return read
 
 
 def _each(questions: Questions) -> list[Question]:
@@ -120,18 +201,21 @@ def _scores(
                 return margin
             answered[question] = margin
         same = fmean(answered[question] for question in questions.sameness) if questions.sameness else None
-        scores.append(Score(reference, same, answered[questions.implied] if questions.implied else None))
+        implied = answered[questions.implied] if questions.implied else None
+        each = tuple(answered[question] for question in questions.sameness or _each(questions))
+        scores.append(Score(reference, same, implied, each))
     return scores or Failure("There is no reference to judge by.")
 
 
 def _rule(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Ruling:
     label = _label(score, kind, thresholds)
+    margin = None if kind == TRANSCRIBED else score.margin  # kept margins are refitted by their field's kind
     if label is None:
         reason = "This judge model is not calibrated for such a case, so its score is not trusted."
-        return Ruling(Label.UNSURE, reason, "model", score.reference, margin=score.margin)
+        return Ruling(Label.UNSURE, reason, "model", score.reference, margin=margin)
     suggestion = score.reference if label in (Label.INCORRECT, Label.PARTIAL) else ""
     reason = _REASONS[label].format(score.reference)
-    return Ruling(label, reason, "model", score.reference, suggestion, margin=score.margin)
+    return Ruling(label, reason, "model", score.reference, suggestion, margin=margin)
 
 
 def _label(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Label | None:
@@ -147,15 +231,31 @@ def _label(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Lab
     return label
 
 
-def calibrate(engine: Engine) -> dict[str, Thresholds]:
-    """Thresholds by kind for any judge model, from those shipped cases that the rules leave to it."""
-    labelled = [(case, label) for case, label in calibration_cases() if settle(case) is None]
+def _scored_examples(
+    labelled: Labelled | None, score: Callable[[list[Case]], list[list[Score] | Failure]]
+) -> list[tuple[Score, str, Label]]:
+    left = [(case, label) for case, label in labelled or calibration_cases() if settle(case) is None]
     scored = []
-    for (case, label), scores in zip(labelled, score_cases([c for c, _ in labelled], engine), strict=True):
+    for (case, label), scores in zip(left, score([case for case, _ in left]), strict=True):
         if isinstance(scores, Failure):
             raise EngineUnavailable(f"The judge model could not be calibrated: {scores.error}")
-        scored.append((scores[0], kind_of(case.field), label))
+        scored.append((scores[0], _kind(case, scores[0]), label))
+    return scored
 
+
+def fit_join(engine: Engine, reader: Engine, labelled: Labelled | None = None) -> Weights:
+    """Weights that join a judge model to the reader, by default from the shipped cases."""
+    scored = _scored_examples(
+        labelled, lambda cases: _with_signs(cases, score_cases(cases, engine), lambda: reader)
+    )
+    return fit_weights([(score.signs, label) for score, _, label in scored if score.signs])
+
+
+def calibrate(
+    engine: Engine, join: Join | None = None, labelled: Labelled | None = None
+) -> dict[str, Thresholds]:
+    """Thresholds by kind for any judge model, by default from the shipped cases that the rules leave."""
+    scored = _scored_examples(labelled, lambda cases: _joined(cases, score_cases(cases, engine), join))
     examples = defaultdict(list)
     for score, kind, label in scored:
         if score.margin is not None:

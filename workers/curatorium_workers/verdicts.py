@@ -12,9 +12,11 @@ from curatorium.judging.queries import awaiting_verdict, thresholds_of
 from curatorium.judging.rules import settle
 from curatorium.proposals.models import Profile, Proposal
 from curatorium.proposals.profiles import choose_model
+from curatorium_workers import joining
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.judge import Failure, calibrate, judge_cases
 from curatorium_workers.loaded import engine_for, spec_of
+from curatorium_workers.reply_cache import CachingEngine
 
 _GAVE_UP = "judge_unavailable"  # in a job's params, so that each chunk does not wait for the same dead model
 
@@ -29,7 +31,8 @@ def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
     if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
         record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")
-    return judge_cases(cases, lambda: engine_for(spec), thresholds)
+    join = joining.join_for(spec.model, lambda: CachingEngine(joining.open_reader(), joining.READER))
+    return judge_cases(cases, lambda: engine_for(spec), thresholds, join)
 
 
 def rule_without_model(cases: Sequence[Case], why: str) -> list[Ruling | Failure]:

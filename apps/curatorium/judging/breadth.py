@@ -19,7 +19,8 @@ _AND = re.compile(r" (?:and|et|y|und|e|en|och|и|ve|dan|na|va|और) | و|(?<=\
 
 def _pattern(word: str) -> str:
     if _UNSPACED.search(word):
-        return re.escape(word)
+        # A compound's last character names its class: 花瓶 is a vase, and no flower.
+        return re.escape(word) + ("(?![\u4e00-\u9fff])" if len(word) == 1 else "")
     # A long word may be inflected, or close a compound as in "Blasinstrument".
     if len(word) > 5:
         return rf"{re.escape(word[:-1])}\w{{0,3}}(?={_EDGE})"

@@ -18,6 +18,8 @@ CONFIDENCE = 0.6
 # the reference implies the proposal: BROADER where the wording shows a class, and IMPLIED where it does not.
 BROADER = "broader"
 IMPLIED = "implied"
+# A model that knows artists in one script may be guessing across two, so those names are calibrated apart.
+TRANSCRIBED = "transcribed"
 
 
 @dataclass(frozen=True)

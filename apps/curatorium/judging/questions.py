@@ -4,6 +4,7 @@ The thresholds in thresholds.json belong to this wording: after a change, run be
 """
 
 import json
+import unicodedata
 from typing import NamedTuple
 
 from curatorium.judging.breadth import looks_broader
@@ -82,6 +83,14 @@ def questions_about(case: Case, reference: str) -> Questions:
     asked = f"Question: {_quoted(case.question)}\n" if YES_OR_NO.get(words_of(reference)) else ""
     implied = Question(_ABOUT_MEANING, f"{asked}A: {known}\nB: {proposed}")
     return Questions(implied, (implied, Question(_ABOUT_MEANING, f"{asked}A: {proposed}\nB: {known}")))
+
+
+def in_two_scripts(one: str, other: str) -> bool:
+    return _scripts(one).isdisjoint(_scripts(other))
+
+
+def _scripts(text: str) -> set[str]:
+    return {unicodedata.name(letter, "").partition(" ")[0] for letter in _names_in(text) if letter.isalpha()}
 
 
 def _names_in(text: str) -> str:
