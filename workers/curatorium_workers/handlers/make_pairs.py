@@ -61,7 +61,7 @@ def _rewording(filled: refining.Filled) -> Request:
         system=refining.SYSTEM,
         answer_start=start,
         max_tokens=most,
-        stop=("\nQ", "\nEx", "\nLang"),
+        stop=("\nQ", "\nEx", "\nLang", "\nRew"),
     )
 
 
