@@ -25,7 +25,7 @@ class Image(models.Model):
     format = models.CharField(max_length=12)
     perceptual_hash = models.CharField(max_length=16)
     colours = models.BinaryField()  # a tiny thumbnail, which tells apart pictures with like outlines
-    # Thirds of the perceptual hash. Two hashes that differ in two bits at most share one of them.
+    # Thirds of the perceptual hash. Of two hashes within five bits, one third differs by a bit at most.
     band_0 = models.IntegerField(db_index=True)
     band_1 = models.IntegerField(db_index=True)
     band_2 = models.IntegerField(db_index=True)
@@ -70,6 +70,7 @@ class Object(models.Model):
             models.Index(fields=["title_key", "id"], name="object_by_title"),
             models.Index(fields=["creator_key", "id"], name="object_by_creator"),
             models.Index(fields=["year_begin", "id"], name="object_by_year"),
+            models.Index(fields=["id"], condition=models.Q(withheld=True), name="object_withheld"),
         ]
 
     def __str__(self) -> str:
@@ -124,7 +125,7 @@ class Source(models.Model):
             "import": f"Imported from {self.name}",
             "person": f"Entered by {self.user}",
             "accepted": f"Proposed by {self.name}, accepted by {self.user}",
-            "policy": f"Proposed by {self.name}, accepted by machine, not seen by a person",
+            "policy": f"Proposed by {self.name}, accepted by machine",
         }[self.kind]
 
 

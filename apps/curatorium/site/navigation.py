@@ -18,11 +18,13 @@ _MAIN = (
 _MORE = (
     ("Import", "ingest:imports"),
     ("Export", "datasets:exports"),
+    ("Snapshots", "datasets:snapshots"),
     ("Make questions", "pairmaking:start"),
     ("The judge", "review:judge"),
     ("Lessons", "lessons:list"),
     ("Sandbox", "lessons:sandbox"),
     ("Models", "proposals:profiles"),
+    ("Fine-tuning", "training:list"),
     ("Fields", "fields"),
     ("People", "people"),
 )
