@@ -56,6 +56,12 @@ def test_scores_follow_the_pairs_as_they_are_corrected(ground, curator):
     assert list(scores["references"]) == ["reviewed"]
 
 
+def test_repeating_the_question_is_no_answer(ground, engine):
+    engine.reply = lambda request: Reply(f"{request.prompt} {request.prompt[:9]}")
+    result = command(*PROPOSE, "--language", "de,en")
+    assert (result.json["proposed"], result.json["abstained"]) == (0, 2)
+
+
 def test_choosing_failing_and_retrying(ground, engine):
     working, engine.reply = engine.reply, lambda request: Reply(error="Out of memory")
     result = command(*PROPOSE, "--language", "de,en")
