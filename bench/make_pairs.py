@@ -1,6 +1,6 @@
 """Making pairs with the default models, from the museum sample.
 
-`stages` takes every 36th object through the command. `filter` shows the filter 25 other images, each with its
+`stages` takes every 74th object through the command. `filter` shows the filter 25 other images, each with its
 own record and with another object's. It passes if it keeps most of the first and drops the second oftener.
 """
 
@@ -27,7 +27,7 @@ def _rows() -> list[dict[str, str]]:
 
 
 def stages(home: Path, refiner: str) -> int:
-    rows, table = _rows()[::36], home / "sample.csv"
+    rows, table = _rows()[::74], home / "sample.csv"
     if table.exists():
         call_command("make-pairs", "--resume", "1")
         return 0

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from jinja2 import TemplateError
@@ -54,12 +55,13 @@ class Chat:
         self.end_ids: set[int] = {*ends, self._tokenizer.eos_token_id} - {None}
         self._context = getattr(loaded.model.config.get_text_config(), "max_position_embeddings", None)
 
-    def prompt(self, request: Request) -> Prompt:
+    def prompt(self, request: Request, earlier: Sequence[str] = ()) -> Prompt:
+        """`earlier` holds the questions and answers that came before it, by turns."""
         if request.image and self._processor is None:
             raise BadRequest("This model reads text only. Choose an image-text model.")
         if not request.choices and request.max_tokens < 1:
             raise BadRequest("The reply needs room for at least one token.")
-        text = continued(self._render(request), self._as_text(request.answer_start.rstrip(" ")))
+        text = continued(self._render(request, earlier), self._as_text(request.answer_start.rstrip(" ")))
         ids = self._encode(text)
         choice_ids = [self._continuation(text, ids, choice) for choice in request.choices]
         if not ids or not all(choice_ids):
@@ -95,22 +97,22 @@ class Chat:
         start = self._tokenizer.bos_token
         return self._template_owner is not self._tokenizer and not (start and text.startswith(start))
 
-    def _render(self, request: Request) -> str:
-        system, question = self._as_text(request.system), self._as_text(request.prompt)
+    def _render(self, request: Request, earlier: Sequence[str]) -> str:
+        system, question, *later = map(self._as_text, (request.system, *earlier, request.prompt))
         together = f"{system}\n\n{question}" if system else question
         if self._template_owner is None:
             placeholder = getattr(self._processor, "image_token", "") if request.image else ""
-            return f"{placeholder}{together}"
+            return "\n".join([f"{placeholder}{together}", *later])
         if system:
             try:
-                text = self._apply_template(request, question, system)
+                text = self._apply_template(request, question, system, later)
                 if system.strip() in text:
                     return text
             except TemplateError:
                 pass  # some templates refuse a system turn, and some drop it
-        return self._apply_template(request, together, "")
+        return self._apply_template(request, together, "", later)
 
-    def _apply_template(self, request: Request, question: str, system: str) -> str:
+    def _apply_template(self, request: Request, question: str, system: str, later: Sequence[str]) -> str:
         def content(text: str, image: bool = False) -> Any:
             if self._processor is None:
                 return text
@@ -118,6 +120,8 @@ class Chat:
 
         messages = [{"role": "system", "content": content(system)}] if system else []
         messages.append({"role": "user", "content": content(question, request.image is not None)})
+        for role, text in zip(cycle(("assistant", "user")), later):
+            messages.append({"role": role, "content": content(text)})
         assert self._template_owner is not None
         return self._template_owner.apply_chat_template(
             messages, tokenize=False, add_generation_prompt=True, enable_thinking=False

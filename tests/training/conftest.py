@@ -1,0 +1,1 @@
+from tests.support.training import snapshot, tiny  # noqa: F401

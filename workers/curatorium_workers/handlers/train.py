@@ -1,0 +1,71 @@
+"""A fine-tuning, stage by stage. Each stage goes on from where it was stopped."""
+
+import gc
+import shutil
+from dataclasses import replace
+
+from django.utils import timezone
+
+from curatorium.core.errors import Refused
+from curatorium.jobs.kinds import handles
+from curatorium.jobs.leases import Lease
+from curatorium.proposals.profiles import ModelChoice
+from curatorium.training import actions
+from curatorium.training.comparing import summarise
+from curatorium.training.models import Training
+from curatorium_workers.engines.base import EngineSpec
+from curatorium_workers.loaded import engine_for, spec_of
+
+
+@handles(actions.TRAIN)
+def train(lease: Lease) -> None:
+    from curatorium_workers.training.course import Course
+    from curatorium_workers.training.examining import examine
+
+    training = Training.objects.select_related("snapshot").get(job=lease.job)
+    base = _base_of(lease, training)
+    course = Course(lease, training, base)
+    if training.stage == Training.Stage.LEARNING:
+        _make_room()
+        course.learn()
+        _enter(lease, training, Training.Stage.SAVING)
+    if training.stage == Training.Stage.SAVING:
+        _make_room()
+        course.save_model()
+        with lease.checkpoint():
+            actions.add_result(training)
+            _enter(lease, training, Training.Stage.SCORING)
+    shutil.rmtree(training.work_folder, ignore_errors=True)
+    examine(lease, training, base, replace(base, model=str(training.model_folder), revision=""))
+    training.scores = summarise(training)
+    with lease.checkpoint():
+        training.save(update_fields=["scores"])
+        _enter(lease, training, Training.Stage.DONE)
+
+
+def _base_of(lease: Lease, training: Training) -> EngineSpec:
+    """The first worker's choice of model and weights binds any that goes on after it."""
+    from curatorium_workers.engines.checkpoint import Checkpoint
+
+    spec = spec_of(ModelChoice(training.engine))
+    revision = Checkpoint.find(spec.model, spec.revision).revision()
+    if training.revision not in ("", revision):
+        raise Refused(
+            f"{training.model_name} has changed since this training began, from “{training.revision}” to "
+            f"“{revision}”. Put it back and resume, or train again."
+        )
+    training.engine, training.revision = training.engine or {"model": spec.model}, revision
+    with lease.checkpoint():
+        training.save(update_fields=["engine", "revision"])
+    return spec
+
+
+def _make_room() -> None:
+    engine_for.cache_clear()
+    gc.collect()
+
+
+def _enter(lease: Lease, training: Training, stage: Training.Stage) -> None:
+    training.stage = stage
+    with lease.checkpoint(paced_from=timezone.now()):
+        training.save(update_fields=["stage"])

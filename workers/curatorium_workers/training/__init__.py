@@ -1,0 +1,1 @@
+"""Fine-tuning: the vision encoder stays frozen, and the connector and language model learn."""
