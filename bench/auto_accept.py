@@ -57,9 +57,7 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=0.1)
     options = parser.parse_args()
     steady = [(precision, precision) for precision in (0.9, 0.94, 0.95, 0.97, 0.99, 0.998)]
-    print(
-        "truth | policy | trials that acted | accepted | right | accepted after the fall | acting at end"
-    )
+    print("truth | policy | trials that acted | accepted | right | accepted after the fall | acting at end")
     for early, late in [*steady, (0.998, 0.9), (0.998, 0.7)]:
         truth = [early] * 3000 + [late] * 1000
         for name, policy in (("ours", licence), ("Wilson", wilson)):

@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.core.statistics import Change, change_in
 from curatorium.datasets.models import Snapshot
 from curatorium.judging.cases import Label
 from curatorium.scoring.queries import UNPLACED
 from curatorium.terms.languages import language_name
 from curatorium.training.models import Answer, Training
-from curatorium.training.paired import Change, change_in
 from curatorium.training.queries import scored_snapshots
 
 _ALL = ("All", "All answers")
