@@ -83,10 +83,12 @@ async function save(sheet, button) {
     if (!["skip", "flag"].includes(button?.name)) localStorage.removeItem(draftKey(desk));
     return goOn(await reply.json());
   }
-  const page = reply && !isSignedOut && (await parse(reply));
+  const outage = reply?.status === 503 ? await reply.json().then(({ cause }) => cause, () => null) : null;
+  const page = reply && !isSignedOut && reply.status !== 503 && (await parse(reply));
   if (page && page.querySelector(".desk")) return turnTo(page, url);
   sheet.querySelector("dialog").close();
   one("#unsent").hidden = isSignedOut;
+  one("#unsent span").textContent = outage ?? "The site did not answer.";
   one("#signed-out").hidden = !isSignedOut;
   sheet.dataset.sent = "";
   sheet.removeAttribute("aria-busy");

@@ -73,12 +73,12 @@ def test_a_finished_export_is_blocked_once_one_of_its_objects_is_withheld(run, a
 
 
 def test_a_failed_job_says_why_and_leaves_no_file(museum, admin, api, monkeypatch):
-    def disk_full(*_):
-        raise OSError(28, os.strerror(28))
+    def broken(*_):
+        raise OSError(5, os.strerror(5))
 
-    monkeypatch.setattr(shutil, "copyfileobj", disk_full)
+    monkeypatch.setattr(shutil, "copyfileobj", broken)
     export = finished(api(admin), "exports", collection="Museum", format="parquet", include_imported=True)
-    assert (export["state"], export["error"], export["download"]) == ("failed", os.strerror(28), None)
+    assert (export["state"], export["error"], export["download"]) == ("failed", os.strerror(5), None)
     assert [*stored_path("scratch").iterdir(), *stored_path("exports").glob("*.zip")] == []
 
 

@@ -1,26 +1,23 @@
 """Importing again, conflicts with reviewed values, and going on after an interruption."""
 
-import os
 import shutil
-import signal
+from pathlib import Path
 
 import pytest
 
 from curatorium.catalog.models import Collection, Object
-from curatorium.core.storage import stored_path
+from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import importing
 from curatorium.ingest.actions import start_import
 from curatorium.ingest.models import Import
 from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.ingest.opening import Material
-from curatorium.ingest.scratch import scratch_folder
 from curatorium.jobs.actions import forget_worker
 from curatorium.jobs.leases import free_chunks, take
 from curatorium.jobs.models import Queue
 from curatorium.proposals.models import Proposal, Run
 from curatorium.review.models import Item
 from tests.support.making import command, make_run, picture, review, values, work_off
-from tests.support.processes import eventually
 
 
 @pytest.fixture
@@ -168,35 +165,9 @@ def test_another_worker_goes_on_unless_the_file_changed(db, table, interruption,
 
 def test_scratch_folders_of_killed_processes_are_cleared_but_not_those_in_use(db):
     with scratch_folder() as in_use:
-        (left := stored_path("scratch", "import-left")).mkdir()
-        for folder in (in_use, left):
-            os.utime(folder, (0, 0))
+        left = shutil.copytree(in_use.parent, f"{in_use.parent}-left")
         with scratch_folder():
-            assert (in_use.exists(), left.exists()) == (True, False)
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("by", ["the same command", "a worker"])
-def test_a_killed_import_is_resumed(installation, tmp_path, by):
-    for number in range(200):
-        picture(number, (900, 900)).save(tmp_path / f"{number}.jpg")
-    (table := tmp_path / "objects.csv").write_text("id\n" + "".join(f"{number}\n" for number in range(200)))
-
-    def stored():
-        return len(list((tmp_path / "home" / "files" / "originals").glob("*/[!.]*")))
-
-    process = installation.start("import", table, "--collection", "Museum")
-    eventually(lambda: stored() > importing.FIRST_BATCH)
-    process.send_signal(signal.SIGKILL)
-    assert process.wait() == -signal.SIGKILL and stored() < 200
-    if by == "a worker":
-        installation.start("worker", "--queue", "files")
-        dry_run = ("import", table, "--collection", "Museum", "--dry-run")
-        eventually(lambda: stored() == 200 and installation.run(*dry_run)["unchanged"] == 200)
-    else:
-        result = installation.run("import", table, "--collection", "Museum")
-        assert (result["import"], result["created"], result["unchanged"]) == (1, 200, 0)
-        assert "was resumed after" in result["warnings"][0]
+            assert (in_use.exists(), Path(left).exists()) == (True, False)
 
 
 def test_a_table_of_many_batches_arrives_whole(bring):

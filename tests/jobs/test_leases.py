@@ -8,11 +8,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from curatorium.core.errors import Refused
+from curatorium.core.errors import Away, Refused
 from curatorium.core.models import Option
 from curatorium.jobs import actions
 from curatorium.jobs.kinds import Kind, kinds
-from curatorium.jobs.leases import LeaseLost, free_chunks, take, worker_name
+from curatorium.jobs.leases import LEASE, LeaseLost, free_chunks, take, worker_name
 from curatorium.jobs.models import Chunk, Job, Queue
 from curatorium.jobs.queries import is_unattended
 from curatorium.jobs.waiting import wait_for
@@ -137,16 +137,53 @@ def test_an_unexpected_error_costs_only_its_item(notes):
     assert notes.aside == {2: "Unexpected ZeroDivisionError: oops"}
 
 
-@pytest.mark.parametrize("error", [Refused("No space left"), OSError(28, "No space left")])
+@pytest.mark.parametrize("error", [Refused("Permission denied"), OSError(13, "Permission denied")])
 def test_trouble_that_is_no_items_fault_stops_the_job_until_it_is_resumed(notes, error):
     notes.before = raising(error, on=3)
     job = notes.start([1, 2, 3, 4, 5])
     work_off()
-    assert (standing(job), job.error, notes.aside) == (("failed", 2), "No space left", {})
+    assert (standing(job), job.error, notes.aside) == (("failed", 2), "Permission denied", {})
     notes.before = lambda lease: None
     actions.resume(job)
     work_off()
     assert (notes.written, standing(job), job.error) == ([1, 2, 3, 4, 5], ("done", 5), "")
+
+
+def hurry(job):
+    Job.objects.filter(pk=job.pk).update(retry_at=timezone.now())
+    actions.end_delays(Job.objects.all())
+
+
+@pytest.mark.parametrize("error", [Away("The disk is full."), OSError(28, "No space left")])
+def test_an_outage_is_waited_out_ever_longer_and_counts_against_no_item(notes, error):
+    notes.before = raising(error, on=3)
+    job, waits = notes.start([1, 2, 3, 4, 5]), []
+    for _ in range(10):
+        work_off()
+        actions.end_delays(Job.objects.all())
+        assert (standing(job), job.trouble, next_lease()) == (("running", 2), "The disk is full.", None)
+        waits.append(round((job.retry_at - job.trouble_at) / LEASE, 1))
+        hurry(job)
+    assert waits == pytest.approx([0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8, 20, 20], abs=0.15)
+    notes.before = lambda lease: None
+    work_off()
+    assert (notes.written, standing(job), notes.aside, job.delays) == ([1, 2, 3, 4, 5], ("done", 5), {}, 0)
+
+
+def test_a_job_that_is_paused_during_an_outage_stays_paused(notes):
+    notes.before = raising(Away("It is down."))
+    job = notes.start([1])
+    work_off()
+    actions.stop(job, Job.State.PAUSED)
+    assert (job.retry_at, next_lease()) == (None, None)
+
+
+@pytest.mark.parametrize("by_command", [True, False])
+def test_nobody_is_kept_waiting_on_a_server_that_has_never_answered(notes, by_command):
+    notes.before = raising(Away("It is down."))
+    job = notes.start(urgent=not by_command)
+    wait_for(job, "Noting") if by_command else work_off()
+    assert (standing(job), job.error) == (("failed", 0), "It is down.")
 
 
 @pytest.mark.parametrize(("state", "kept"), [("paused", [1, 2]), ("cancelled", [])])

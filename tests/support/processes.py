@@ -3,10 +3,12 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import psycopg
@@ -23,7 +25,7 @@ def eventually(look, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
-        time.sleep(0.2)
+        time.sleep(0.1)
     return found
 
 
@@ -49,6 +51,11 @@ class Installation:
     def serve(self, *arguments):
         """Start `serve` or `demo`, and return the addresses that it prints."""
         return json.loads(self.start(*arguments, "--port", free_port()).stdout.readline())
+
+    def query(self, statement):
+        url, file = self.env["DATABASE_URL"], self.folder / "home" / "curatorium.sqlite3"
+        with closing(psycopg.connect(url) if url else sqlite3.connect(file, timeout=60)) as connection:
+            return connection.execute(statement).fetchall()
 
     def has_worker(self, queue):
         command = [*self.program, "worker", "--check", "--queue", queue]

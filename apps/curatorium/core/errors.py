@@ -7,3 +7,7 @@ class Refused(Exception):
 
 class Stale(Refused):
     """The request was made against a state that someone has since changed."""
+
+
+class Away(Refused):
+    """Something that the work needs is not answering. The same request may succeed later."""

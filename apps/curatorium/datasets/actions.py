@@ -1,7 +1,6 @@
 """Writing an export, so that nothing partial ever stands under its final name."""
 
 import re
-import tempfile
 from pathlib import Path
 
 from django.db import transaction
@@ -11,6 +10,7 @@ from curatorium.accounts.roles import May
 from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
+from curatorium.core.scratch import scratch_folder
 from curatorium.datasets.consistency import consistent_read
 from curatorium.datasets.holdings import describe_withheld
 from curatorium.datasets.models import Export, Snapshot
@@ -59,13 +59,11 @@ def write_export(selection: Selection, format: str, out: Path, progress: Progres
     if out.exists() and not (out.is_dir() if is_folder else out.is_file()):
         raise Refused(f"The {format} format is a {'folder' if is_folder else 'file'}, and {out} is not.")
     try:
-        home = out if out.is_dir() else out.parent
-        home.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=home) as staging:
+        with scratch_folder(out if out.is_dir() else out.parent) as staging:
             with consistent_read():
-                rows = FORMATS[format].write(selection, Path(staging, out.name), progress)
-            outdated = _listed_in(out) - _listed_in(Path(staging, out.name))
-            _move_in(Path(staging), out.parent)
+                rows = FORMATS[format].write(selection, staging / out.name, progress)
+            outdated = _listed_in(out) - _listed_in(staging / out.name)
+            _move_in(staging, out.parent)
         for name in outdated:  # one may show an object that has since been withheld
             (out / name).unlink(missing_ok=True)
     except OSError as error:

@@ -1,10 +1,10 @@
 import shutil
-import tempfile
 import zipfile
 from pathlib import Path
 
 from curatorium.catalog.images import sha256_of
-from curatorium.core.storage import appearing_whole, stored_path
+from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import appearing_whole
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
@@ -42,19 +42,18 @@ def export(lease: Lease) -> None:
     selection = Selection(
         record.collection, record.run, record.include_imported, record.within, record.snapshot
     )
-    stored_path("scratch").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=stored_path("scratch")) as scratch:
-        main = Path(scratch, record.format + format.suffix)
+    with scratch_folder() as scratch:
+        main = scratch / (record.format + format.suffix)
         with reporting(lease, selection.total) as progress, consistent_read():
             record.rows = format.write(selection, main, progress)
-        alone = main.is_file() and list(Path(scratch).iterdir()) == [main]
+        alone = main.is_file() and list(scratch.iterdir()) == [main]
         record.suffix = main.suffix if alone else ".zip"
         selection.written.save(record.held_path)
         with appearing_whole(record.path) as partial:
             if alone:
                 shutil.move(main, partial)
             else:
-                _zip(main if main.is_dir() else Path(scratch), partial)
+                _zip(main if main.is_dir() else scratch, partial)
             record.sha256 = sha256_of(partial)
             lease.report()  # a job that was stopped meanwhile leaves no file
     with lease.checkpoint():

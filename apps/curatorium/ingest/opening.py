@@ -11,10 +11,10 @@ from pathlib import Path
 
 from curatorium.catalog.images import sha256_of
 from curatorium.core.errors import Refused
+from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import archives, readers
 from curatorium.ingest.image_finder import ImageFinder, files_under
 from curatorium.ingest.records import Reading, Record, Rejected
-from curatorium.ingest.scratch import scratch_folder
 
 RECORD_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".jsonld", ".xml"}

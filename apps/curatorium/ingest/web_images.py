@@ -15,9 +15,10 @@ from curatorium.catalog.summaries import save_changed
 from curatorium.core.errors import Refused
 from curatorium.core.fetching import Fetcher, FetchFailed
 from curatorium.core.options import get_option, set_option
+from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage
+from curatorium.core.scratch import scratch_folder
 from curatorium.ingest.models import Import, WebImage
-from curatorium.ingest.scratch import scratch_folder
 from curatorium.ingest.writing import replace_views
 from curatorium.jobs.actions import start_job, stop
 from curatorium.jobs.leases import Lease
@@ -100,6 +101,8 @@ def _download(url: str) -> Image | str:
             fetcher().download(url, path := folder / "image")
             return examine(path, sha256_of(path))
         except FetchFailed as failure:
+            if outage_in(failure):  # our own disk, and no fault of the address
+                raise
             return str(failure)
         except UnreadableImage as fault:
             return f"What the address gave is {fault}."

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from curatorium.accounts.models import User
@@ -16,6 +16,7 @@ from curatorium.jobs.queries import workers_on
 from curatorium.terms.text import storable
 
 URGENT_TURN = -1
+LONGEST_DELAY = 20 * LEASE
 
 
 @transaction.atomic
@@ -64,7 +65,8 @@ def resume(job: Job) -> None:
 
 
 def _set_going(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, error="", paced_from=None)
+    afresh = {"error": "", "paced_from": None, "retry_at": None, "delays": 0}
+    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, **afresh)
     job.chunks.filter(held=True).update(held=False, attempts=0)
     finish_if_empty(job)
     if chunk := job.chunks.first():
@@ -79,16 +81,41 @@ def _wake(queue: str) -> None:
 def finish_if_empty(job: Job) -> None:
     if not job.chunks.exists():
         going = [Job.State.RUNNING, Job.State.PAUSED]
-        Job.objects.filter(pk=job.pk, state__in=going).update(state=Job.State.DONE)
+        Job.objects.filter(pk=job.pk, state__in=going).update(state=Job.State.DONE, retry_at=None)
 
 
 @transaction.atomic
 def stop(job: Job, state: Job.State, error: str = "") -> None:
     """Pause, cancel or fail a job. What is done stays, and what is left can be resumed."""
     going = Job.objects.filter(pk=job.pk, state__in=[Job.State.RUNNING, Job.State.PAUSED])
-    if going.update(state=state, error=storable(error)):
+    if going.update(state=state, error=storable(error), retry_at=None, trouble=""):
         job.chunks.update(held=True)
     job.refresh_from_db()
+
+
+def note_trouble(job: Job, trouble: str) -> None:
+    Job.objects.filter(pk=job.pk).update(trouble=storable(trouble), trouble_at=timezone.now())
+
+
+@transaction.atomic
+def delay(job: Job, trouble: str) -> None:
+    """Hold a running job back for a while: twice as long each time that the trouble is still there."""
+    running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, retry_at=None)
+    if (delays := running.select_for_update().values_list("delays", flat=True).first()) is None:
+        return
+    wait = min(LEASE / 10 * 2 ** min(delays, 10), LONGEST_DELAY)
+    running.update(retry_at=timezone.now() + wait, delays=delays + 1, paced_from=None)
+    note_trouble(job, trouble)
+    job.chunks.update(held=True)
+
+
+def end_delays(jobs: QuerySet[Job]) -> None:
+    """Set going those whose wait is over."""
+    due = jobs.filter(retry_at__lte=timezone.now())
+    for job in due:
+        with transaction.atomic():
+            if due.filter(pk=job.pk).update(retry_at=None):
+                job.chunks.update(held=False)
 
 
 def forget_worker(name: str, crashed: bool) -> None:

@@ -33,7 +33,8 @@ def celery_app() -> Any:
 def _redis() -> dict[str, Any]:
     # Sites that share a Redis must not take each other's messages.
     site = hashlib.sha256(str(settings.DATABASES["default"]["NAME"]).encode()).hexdigest()[:12]
-    options = {"global_keyprefix": f"curatorium:{site}:", "socket_connect_timeout": 2, "max_retries": 0}
+    impatient = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}  # a page may be waiting
+    options = {"global_keyprefix": f"curatorium:{site}:", **impatient}
     return {"broker_url": settings.REDIS_URL, "broker_transport_options": options}
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest
@@ -18,8 +19,8 @@ from django.utils import timezone
 
 from curatorium.jobs.models import Chunk, Job
 
-LEASE = timedelta(seconds=30)
-BEAT_SECONDS = 3
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
+BEAT_SECONDS = settings.LEASE_SECONDS / 10
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +44,8 @@ def beating(beat: Callable[[], object]) -> Iterator[None]:
             except Error as error:
                 log.warning("The database did not answer: %s", error)
                 connection.close()
+            except Exception:
+                log.exception("A beat failed.")
         connection.close()
 
     threading.Thread(target=keep_beating, daemon=True).start()

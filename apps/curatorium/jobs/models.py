@@ -28,6 +28,11 @@ class Job(models.Model):
     # When work last began and how much was done by then, so that a pause does not spoil the estimate.
     paced_from = models.DateTimeField(null=True)
     paced_done = models.BigIntegerField(default=0)
+    # The latest interruption that the job outlived, or is waiting out.
+    trouble = models.TextField(blank=True)
+    trouble_at = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True, db_index=True)
+    delays = models.IntegerField(default=0)  # since it last finished a chunk
 
     @property
     def is_running(self) -> bool:
@@ -49,7 +54,7 @@ class Chunk(models.Model):
     # Lowest first. Each job counts from 0, so a small job never waits for the whole of a large one.
     turn = models.BigIntegerField()
     items = models.JSONField(default=list)
-    held = models.BooleanField(default=False)  # its job is not running
+    held = models.BooleanField(default=False)  # its job is not running, or waits out some trouble
     free_at = models.DateTimeField(default=timezone.now)  # when its lease runs out
     lease = models.CharField(max_length=32, blank=True)
     worker = models.CharField(max_length=300, blank=True)

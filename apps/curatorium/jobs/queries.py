@@ -1,11 +1,10 @@
-from datetime import timedelta
-
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from curatorium.jobs.leases import LEASE
 from curatorium.jobs.models import Job, Worker
 
-SILENCE = timedelta(seconds=12)
+SILENCE = LEASE * 0.4
 
 
 def workers_on(queue: str) -> QuerySet[Worker]:

@@ -9,17 +9,23 @@ from curatorium.jobs import actions
 from curatorium.jobs.leases import beating, free_chunks_of, take
 from curatorium.jobs.models import Job
 from curatorium.jobs.queries import lacks_worker
-from curatorium.jobs.working import work
+from curatorium.jobs.working import patiently, work
+
+MOST_DELAYS = 8  # which add up to a quarter of an hour
 
 
 def wait_for(job: Job, label: str, here: bool = False) -> None:
-    """Return once the job is no longer running. Ctrl-C pauses it."""
+    """Return once the job is no longer running. Ctrl-C pauses it.
+
+    A script must not hang for ever, so an outage fails the job if it lasts, or comes before any work is done.
+    """
     with tqdm(desc=label, total=job.total, unit="") as bar:
 
         def show() -> Job:
             now = Job.objects.get(pk=job.pk)
             bar.total = now.total
-            bar.set_postfix_str(now.warning.rpartition("\n")[2][:90], refresh=False)
+            remark = f"Waiting. {now.trouble}" if now.retry_at else now.warning.rpartition("\n")[2]
+            bar.set_postfix_str(remark[:90], refresh=False)
             bar.update(now.done - bar.n)
             return now
 
@@ -27,14 +33,24 @@ def wait_for(job: Job, label: str, here: bool = False) -> None:
             with suppress(Job.DoesNotExist):  # made in a transaction that this thread cannot see into
                 show()
 
+        def step() -> bool:
+            """Whether the job is still running."""
+            if not (now := show()).is_running:
+                return False
+            if now.retry_at and (not now.done or now.delays > MOST_DELAYS):
+                actions.stop(job, Job.State.FAILED, now.trouble)
+            elif now.retry_at:
+                actions.end_delays(Job.objects.filter(pk=job.pk))
+            if (here or lacks_worker(now)) and (lease := take(free_chunks_of(job))):
+                work(lease)
+            else:
+                time.sleep(0.1)
+            return True
+
         try:
             with beating(show_meanwhile):
-                while (now := show()).is_running:
-                    lease = take(free_chunks_of(job)) if here or lacks_worker(now) else None
-                    if lease:
-                        work(lease)
-                    else:
-                        time.sleep(0.1)
+                while patiently(step):
+                    pass
         except KeyboardInterrupt:
             actions.stop(job, Job.State.PAUSED)
             raise

@@ -1,17 +1,22 @@
 """Doing one chunk. This alone decides what an error or a crash means for its job."""
 
 import logging
+import time
+from collections.abc import Callable
+from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error, connection
 from django.db.models import F
 
 from curatorium.core.errors import Refused
+from curatorium.core.outages import DATABASE_AWAY, outage_in
 from curatorium.jobs import actions
 from curatorium.jobs.kinds import Kind, kinds
-from curatorium.jobs.leases import Lease, LeaseLost, beating
+from curatorium.jobs.leases import BEAT_SECONDS, Lease, LeaseLost, beating
 from curatorium.jobs.models import Chunk, Job
 
 MOST_ATTEMPTS = 2
+Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -20,30 +25,55 @@ def work(lease: Lease) -> None:
         with beating(lease.renew):
             _attempt(lease, kinds()[lease.job.kind])
     except LeaseLost:
-        lease.release()
-    except (InterfaceError, OperationalError):
-        raise  # the database is away: the lease runs out, and the chunk is taken again
+        patiently(lease.release)
     except Exception as error:
-        if lease.renew():  # otherwise the chunk is another's, who may well succeed
-            actions.stop(lease.job, Job.State.FAILED, _explain(error))
-        lease.release()
+        outage = outage_in(error)
+        failure = "" if outage else _explain(error)
+        patiently(lambda: _break_off(lease, outage, failure))
     except BaseException:
         lease.release()
         raise
 
 
+def patiently(act: Callable[[], Result]) -> Result:
+    """Repeat it while the database is away or its disk is full, for as long as the longest delay."""
+    deadline = time.monotonic() + actions.LONGEST_DELAY.total_seconds()
+    while True:
+        try:
+            return act()
+        except Error as error:
+            if not outage_in(error) or time.monotonic() > deadline:
+                raise
+            connection.close()
+            time.sleep(BEAT_SECONDS)
+
+
+def _break_off(lease: Lease, outage: str, failure: str) -> None:
+    if outage == DATABASE_AWAY:  # and is back, or this could not be written
+        actions.note_trouble(lease.job, outage)
+    elif not lease.renew():
+        return  # the chunk is another's, who may well succeed
+    elif outage and lease.chunk.turn != actions.URGENT_TURN:  # for which somebody sits waiting
+        actions.delay(lease.job, outage)
+    else:
+        actions.stop(lease.job, Job.State.FAILED, outage or failure)
+    lease.release()
+
+
 def _attempt(lease: Lease, kind: Kind) -> None:
+    if lease.chunk.attempts > 1:
+        actions.note_trouble(lease.job, "A worker stopped without warning.")
     if lease.chunk.attempts > MOST_ATTEMPTS:
         _give_up(lease, kind, f"The worker stopped {MOST_ATTEMPTS} times while it was on this.")
         return
     try:
         kind.handle(lease)
-    except (LeaseLost, Refused, OSError, InterfaceError, OperationalError):
-        raise  # not the fault of one item
     except Exception as error:
+        if isinstance(error, LeaseLost | Refused | OSError) or outage_in(error):
+            raise  # not the fault of one item
         _give_up(lease, kind, _explain(error))
     else:
-        with lease.checkpoint(done=F("done") + len(lease.items)):
+        with lease.checkpoint(done=F("done") + len(lease.items), delays=0):
             _complete(lease)
 
 

@@ -14,6 +14,7 @@ CURATORIUM_HOME = prepare_home(env.str("CURATORIUM_HOME", "") or "~/.curatorium"
 PUBLIC_URL = env.str("CURATORIUM_URL", "").rstrip("/")
 REDIS_URL = env.str("REDIS_URL", "")
 DEBUG = env.bool("CURATORIUM_DEBUG", False)
+LEASE_SECONDS = max(1, env.float("CURATORIUM_LEASE_SECONDS", 30))
 CACHE_REPLIES = env.bool("CURATORIUM_CACHE_REPLIES", True)
 SECRET_KEY = env.str("CURATORIUM_SECRET_KEY", "") or secret_key(CURATORIUM_HOME)
 

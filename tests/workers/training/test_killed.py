@@ -8,14 +8,13 @@ from tests.support.training import CHECKED, TAUGHT, TESTED
 
 # Saves after every step, and dies in the third as a killed worker does. Its lease is short.
 DYING = """
-import datetime, os, signal, sys, django
+import os, signal, sys, django
 os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
 django.setup()
 from django.core.management import execute_from_command_line
-from curatorium.jobs import leases
 from curatorium_workers.training import course, learner
 
-leases.LEASE, course.CHECKPOINT_SECONDS, course.SAVING_SHARE = datetime.timedelta(seconds=4), 0, float("inf")
+course.CHECKPOINT_SECONDS, course.SAVING_SHARE = 0, float("inf")
 steps = iter([learner.Learner.learn] * 2 + [lambda *_: os.kill(os.getpid(), signal.SIGKILL)])
 learner.Learner.learn = lambda *given: next(steps)(*given)
 execute_from_command_line(sys.argv)
@@ -29,7 +28,7 @@ def test_another_process_goes_on_from_the_checkpoint_of_one_that_was_killed(inst
     train = "train --collection Jars --trust source --field origin --batch 2 --no-judge --name Ours"
     died = subprocess.run(
         [sys.executable, "-c", DYING, *train.split(), "--model", tiny],
-        env=installation.env,
+        env=installation.env | {"CURATORIUM_LEASE_SECONDS": "4"},
         capture_output=True,
     )
     assert died.returncode == -9, died.stderr

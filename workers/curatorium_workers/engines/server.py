@@ -13,7 +13,14 @@ from typing import Any
 
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.terms.text import storable
-from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, EngineUnavailable, Reply, Request
+from curatorium_workers.engines.base import (
+    LONGEST_SIDE,
+    EngineSpec,
+    EngineUnavailable,
+    Reply,
+    Request,
+    ServerAway,
+)
 from curatorium_workers.engines.server_client import Busy, Rejected, ServerClient, ServerFault, Unreachable
 from curatorium_workers.engines.server_replies import read_completion
 
@@ -36,6 +43,7 @@ class _Outage:
 
     def __init__(self) -> None:
         self.reason = ""
+        self.may_pass = False
         self.failures = 0  # since the last success
 
 
@@ -51,7 +59,7 @@ class ServerEngine:
         return self._spec.revision or f"as served by {self._client.address}"
 
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        """Raises EngineUnavailable if the server is down or refuses us before any request is answered."""
+        """Raises ServerAway if it goes down, and EngineUnavailable if it refuses us before any answer."""
         # Those that begin alike go together, for the sake of the server's prefix cache and our image cache.
         distinct = sorted(dict.fromkeys(requests), key=lambda one: (str(one.image), one.system))
         outage, encoding = _Outage(), threading.Lock()
@@ -64,6 +72,8 @@ class ServerEngine:
         with self._turn, ThreadPoolExecutor(self._spec.concurrency, "ask-server") as threads:
             asked = threads.map(lambda request: self._reply(request, data_url, outage), distinct)
             replies = dict(zip(distinct, asked, strict=True))
+        if outage.may_pass:
+            raise ServerAway(outage.reason)
         if outage.reason and all(reply.error for reply in replies.values()):
             raise EngineUnavailable(outage.reason)
         return [replies[request] for request in requests]
@@ -76,12 +86,12 @@ class ServerEngine:
         except UnreadableImage as error:
             return Reply(error=f"The image {request.image and request.image.name} could not be used: {error}")
         except (EngineUnavailable, Unreachable) as error:
-            outage.reason = str(error)
+            outage.reason, outage.may_pass = str(error), isinstance(error, Unreachable)
             return Reply(error=str(error))
         except Busy as error:
             outage.failures += not isinstance(error, ServerFault)
             if outage.failures >= _FAILURES_BEFORE_GIVING_UP:
-                outage.reason = f"{error} Try again later, or lower the concurrency."
+                outage.reason, outage.may_pass = f"{error} If this goes on, lower the concurrency.", True
             return Reply(error=str(error))
         except Rejected as error:
             return Reply(error=str(error))

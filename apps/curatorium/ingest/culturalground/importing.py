@@ -14,6 +14,7 @@ from curatorium.catalog.models import Image
 from curatorium.core import bulk
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import actions, uploads
 from curatorium.ingest.culturalground import PAIR_IMPORT, entities, images
 from curatorium.ingest.culturalground.batching import read_batches, seldom_collecting
@@ -24,7 +25,6 @@ from curatorium.ingest.importing import problems_in
 from curatorium.ingest.models import Import, Problem
 from curatorium.ingest.opening import Material
 from curatorium.ingest.picturing import images_at
-from curatorium.ingest.scratch import scratch_folder
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.vqa import shelving

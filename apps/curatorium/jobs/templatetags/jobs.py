@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 
+from curatorium.core.outages import disk_is_full
 from curatorium.jobs.models import Job
 from curatorium.jobs.queries import is_unattended
 
@@ -10,4 +11,11 @@ register = template.Library()
 
 @register.inclusion_tag("jobs/progress.html")
 def progress(job: Job, unit: str) -> dict[str, Any]:
-    return {"job": job, "unit": unit, "unattended": is_unattended(job)}
+    # Looked for here, since a worker cannot write that down in a database on the same disk.
+    is_full = job.is_running and disk_is_full()
+    return {
+        "job": job,
+        "unit": unit,
+        "disk_is_full": is_full,
+        "unattended": not is_full and is_unattended(job),
+    }

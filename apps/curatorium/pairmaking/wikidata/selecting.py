@@ -12,13 +12,13 @@ from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.fetching import FetchFailed
+from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import merging
 from curatorium.ingest.models import Import
 from curatorium.ingest.picturing import images_at
 from curatorium.ingest.readers import wikidata
 from curatorium.ingest.readers.cells import Row
 from curatorium.ingest.records import Record
-from curatorium.ingest.scratch import scratch_folder
 from curatorium.ingest.writing import write
 from curatorium.jobs.leases import Lease
 from curatorium.pairmaking.actions import start_making
