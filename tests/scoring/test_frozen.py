@@ -2,7 +2,7 @@ import pytest
 
 from curatorium.judging.models import Verdict
 from curatorium.review.deciding import Statement
-from tests.support.making import command, make_collection, make_run
+from tests.support.making import command, make_collection, make_run, review
 from tests.support.pairs import make_pairs, record
 from tests.support.snapshots import edit, frozen, ids_in
 
@@ -47,3 +47,23 @@ def test_answers_to_pairs_are_scored_too(engine):
     run = command("propose", "--collection", "Ground", "--task", "vqa").json["run"]
     languages = score(run, frozen("source", collections=["Ground"])).json["languages"]
     assert (languages["en"]["accuracy"], languages["ar"]["n"]) == (1, 1)
+
+
+def test_rescoring_on_a_newer_snapshot_shows_what_corrections_changed(db, curator):
+    museum = make_collection([{"id": name, "origin": "Peru"} for name in TEST])
+    run = make_run(
+        museum, {one: {"origin": said} for one, said in zip(TEST, ["Peru", "Mali", "Fiji"], strict=True)}
+    )
+    old = frozen("source")
+    first = score(run.pk, old).json
+    edit(curator, TEST[1], "origin", Statement("Mali"))
+    review(curator, run, TEST[2], origin="accept")
+    second = command(
+        "score", "--run", run.pk, "--snapshot", frozen("source").name, "--against", first["score"]
+    ).json
+    changed = second["comparison"]
+    assert [changed[one] for one in ("gained", "lost", "references_changed")] == [2, 0, 2]
+    assert (second["decided_by_people"], second["own_references"]) == (1, 1)
+    assert (first["snapshot"], first["digest"], first["mean"]) == (old.name, old.digest, 1 / 3)
+    assert command("score", "--kept", first["score"]).json == first == score(run.pk, old).json
+    assert len(command("score", "--leaderboard").json["leaderboards"]) == 2

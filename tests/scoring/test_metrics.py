@@ -1,40 +1,98 @@
+import random
+
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curatorium.core.statistics import Share
-from curatorium.scoring.metrics import NOT_SCORED, SCORED, Mark, Scores
+from curatorium.scoring.marks import METADATA, NOT_SCORED, SCORED, Mark, Provenance
+from curatorium.scoring.summary import FIVE, figure_in, summarise
+
+ABOUT = Provenance(METADATA, "Museum", "Model", "Judge", {"region": "Region"})
+LETTERS = dict(zip("CPIUAR-FJ", SCORED + NOT_SCORED, strict=True))
 
 
-def scores_of(*objects):
-    scores = Scores()
-    for outcomes in objects:
-        scores.add_object(Mark(field, outcome) for field, outcome in outcomes.items())
-    return scores
+def summary_of(*objects):
+    """Each is a region, and a letter for each of title, creator, culture, origin and period."""
+    marks = [
+        Mark(str(at), field, LETTERS[letter], {"region": region})
+        for at, (region, letters) in enumerate(objects)
+        for field, letter in zip(FIVE, letters, strict=True)
+    ]
+    return summarise(marks, ABOUT)
+
+
+def shares(group, *measures):
+    return [(figure_in(group, one)["value"], figure_in(group, one)["n"]) for one in measures]
 
 
 def test_a_case_worked_by_hand():
-    scores = scores_of(
-        {"origin": "correct", "period": "correct", "creator": "no_reference"},
-        {"origin": "correct", "period": "abstained"},
-        {"origin": "partial", "period": "unsure"},
-        {"origin": "failed", "period": "correct"},
-        {"origin": "no_reference", "period": "unjudged"},
+    summary = summary_of(
+        ("Asia", "CCCCC"),
+        ("Asia", "ICCCC"),  # all but the title
+        ("Asia", "C-FCJ"),  # an exact match on two fields, and no part of Ctx or Acc
+        ("Africa", "PAURI"),  # none of these is right
+        ("Africa", "-CICI"),
+        ("", "--FJ-"),  # nothing scored
     )
-    assert (scores.exact_match, scores.partial_match) == (Share(2, 4), Share(3, 4))
-    assert [scores.accuracy(field) for field in ("origin", "period")] == [Share(2, 3), Share(2, 4)]
-    assert scores.accuracy("creator").value is None
+    overall = summary["overall"]
+    assert shares(overall, *FIVE) == [(2 / 4, 4), (3 / 4, 4), (2 / 4, 4), (4 / 5, 5), (2 / 4, 4)]
+    assert shares(overall, "exact_match", "partial_match", "ctx", "acc", "accuracy") == [
+        (2 / 5, 5),
+        (4 / 5, 5),
+        (2 / 4, 4),
+        (1 / 3, 3),
+        (13 / 21, 21),
+    ]
+    assert overall["mean"]["value"] == pytest.approx((0.5 + 0.75 + 0.5 + 0.8 + 0.5) / 5)
+    assert list(overall["outcomes"].values()) == [13, 1, 4, 1, 1, 1, 5, 2, 2]
+    (regions,) = summary["dimensions"]
+    asia, africa = (2 / 3 + 4) / 5, (0 + 0.5 + 0 + 0.5 + 0) / 5
+    spread = regions["spread"]
+    assert (spread["worst"]["slice"], spread["worst"]["small"]) == ("Africa", True)
+    assert [spread[one]["value"] for one in ("worst", "gap", "macro")] == pytest.approx(
+        [africa, asia - africa, (asia + africa) / 2]
+    )
+    assert regions["slices"][0]["outcomes"]["failed"] == 1  # a slice of failures does not vanish
 
 
-@given(st.lists(st.dictionaries(st.sampled_from("abc"), st.sampled_from(SCORED + NOT_SCORED))))
-def test_scores_are_ordered_and_ignore_what_is_not_scored(objects):
-    scores = scores_of(*objects)
-    assert scores.exact_match.hits <= scores.partial_match.hits <= scores.objects <= len(objects)
-    without = scores_of(*({f: o for f, o in one.items() if o in SCORED} for one in reversed(objects)))
-    assert (without.exact_match, without.accuracy("a")) == (scores.exact_match, scores.accuracy("a"))
+def test_a_tiny_slice_is_not_named_the_worst_but_counts_in_the_macro_average():
+    summary = summary_of(*[("Asia", "CCCCC")] * 20, *[("Africa", "CCIII")] * 20, ("Oceania", "IIIII"))
+    spread = summary["dimensions"][0]["spread"]
+    assert (spread["worst"]["slice"], spread["ranked"], spread["slices"]) == ("Africa", 2, 3)
+    assert (spread["gap"]["value"], spread["macro"]["value"]) == pytest.approx((0.6, 1.4 / 3))
 
 
-def test_the_interval_is_wilsons():
-    # Newcombe (1998), Statistics in Medicine 17, table I.
-    assert Share(81, 263).interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert Share(0, 20).interval == pytest.approx((0, 0.1611), abs=1e-4)
+def test_pandas_reaches_the_same_figures():
+    draw = random.Random(0)
+    objects = [(draw.choice("XYZ"), draw.choices("CIA-F", [12, 2, 1, 2, 1], k=5)) for _ in range(150)]
+    summary = summary_of(*objects)
+    table = pd.DataFrame([one for _, one in objects], columns=FIVE).map({"C": 1.0, "I": 0.0, "A": 0.0}.get)
+    by_region = table.groupby([region for region, _ in objects]).mean().mean(axis=1)
+    expected = {
+        "mean": table.mean().mean(),
+        "accuracy": table.stack().mean(),
+        "exact_match": table.min(axis=1).mean(),
+        "partial_match": table.max(axis=1).mean(),
+        "ctx": table.drop(columns="title").dropna().min(axis=1).mean(),
+        "acc": table.dropna().min(axis=1).mean(),
+        **table.mean(),
+    }
+    assert {one: figure_in(summary["overall"], one)["value"] for one in expected} == pytest.approx(expected)
+    spread = summary["dimensions"][0]["spread"]
+    assert (spread["worst"]["slice"], spread["macro"]["value"], spread["gap"]["value"]) == (
+        by_region.idxmin(),
+        pytest.approx(by_region.mean()),
+        pytest.approx(by_region.max() - by_region.min()),
+    )
+
+
+@settings(max_examples=10)
+@given(st.lists(st.tuples(st.sampled_from("XY"), st.text(list(LETTERS), min_size=5, max_size=5)), max_size=6))
+def test_scores_are_ordered_and_ignore_why_something_is_not_scored(objects):
+    overall = summary_of(*objects)["overall"]
+    (exact, n), (partial, _) = shares(overall, "exact_match", "partial_match")
+    assert not n or exact <= partial
+    assert overall["acc"]["n"] <= overall["ctx"]["n"] <= n <= len(objects)
+    blank = summary_of(*((region, one.replace("F", "-").replace("J", "-")) for region, one in objects))
+    assert shares(blank["overall"], "mean", "ctx", *FIVE) == shares(overall, "mean", "ctx", *FIVE)

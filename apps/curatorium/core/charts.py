@@ -1,10 +1,10 @@
-"""Charts of shares, laid out here and drawn by templates/charts/lines.html, with the table behind them."""
+"""Charts of shares, laid out here and drawn by templates/charts/, with the table behind them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curatorium.core.statistics import Share
+from curatorium.core.statistics import Estimate, Share
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 408, 10, 200
 _MOST_TICKS = 11
@@ -85,3 +85,66 @@ class LineChart:
 
 def _y(share: float) -> str:
     return f"{_BOTTOM - share * (_BOTTOM - _TOP):.1f}"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Places values along a strip, in percent of its width, so that it stretches with the page."""
+
+    start: float
+    end: float
+
+    @classmethod
+    def up_to(cls, highest: float) -> "Axis":
+        return cls(0, next((end for end in (0.2, 0.4, 0.6, 0.8) if highest <= end), 1.0))
+
+    @classmethod
+    def about_zero(cls, furthest: float) -> "Axis":
+        end = cls.up_to(furthest).end
+        return cls(-end, end)
+
+    def at(self, value: float) -> str:
+        return f"{100 * min(1, max(0, (value - self.start) / (self.end - self.start))):.1f}%"
+
+    @property
+    def ticks(self) -> list[tuple[str, str]]:
+        values = [self.start + step * (self.end - self.start) / 4 for step in range(5)]
+        wording = "{:+.0f}" if self.start else "{:.0f}%"
+        labels = (wording.format(100 * value).replace("-", "−").replace("+0", "0") for value in values)
+        return list(zip(map(self.at, values), labels, strict=True))
+
+    def strip(
+        self, figure: Estimate, line: float | None = None, tick: float | None = None
+    ) -> dict[str, object]:
+        """For charts/strip.html: a dot in its interval, a line across all rows, and a tick of its own."""
+        places = {"dot": figure.value, "low": figure.low, "high": figure.high, "line": line, "tick": tick}
+        placed = {name: self.at(value) for name, value in places.items() if value is not None}
+        return {**placed, "small": figure.small, "rules": [at for at, _ in self.ticks]}
+
+
+@dataclass(frozen=True)
+class Dot:
+    label: str
+    figure: Estimate
+    url: str = ""
+    baseline: float | None = None
+
+
+@dataclass(frozen=True)
+class DotPlot:
+    """Shares with their intervals, drawn by templates/charts/dots.html in the table that lists them."""
+
+    title: str
+    heading: str  # of the labels
+    dots: Sequence[Dot]
+    overall: float | None = None
+
+    @property
+    def axis(self) -> Axis:
+        ends = (max(dot.figure.high, dot.baseline or 0) for dot in self.dots if dot.figure.n)
+        return Axis.up_to(max(ends, default=1))
+
+    @property
+    def rows(self) -> list[tuple[Dot, dict[str, object]]]:
+        axis = self.axis
+        return [(dot, axis.strip(dot.figure, self.overall, dot.baseline)) for dot in self.dots]

@@ -175,6 +175,10 @@ class Change:
         return self.objects < FEWEST_OBJECTS
 
     @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.difference, self.low, self.high, self.n, self.objects, self.small)
+
+    @property
     def finding(self) -> str:
         if self.p >= 0.05 or self.low <= 0 <= self.high:
             return "no clear change"

@@ -12,6 +12,8 @@ from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
+from curatorium.datasets.models import Snapshot
+from curatorium.jobs.models import Job
 from curatorium.proposals.models import Run
 from curatorium.scoring.marks import Mark, Provenance
 
@@ -51,6 +53,21 @@ class Score(models.Model):
         return Provenance(**self.provenance | {"dimensions": headings})
 
     @property
+    def key(self) -> str:
+        """For queries.find_score."""
+        return str(self.pk or f"run-{self.run_id}")
+
+    @property
+    def headline(self) -> dict[str, Any]:
+        return self.headlines["overall"][self.headlines["headline"]]
+
+    @property
+    def spread(self) -> dict[str, Any] | None:
+        """Over the first dimension that has any, with its `name` and `heading`."""
+        found = (one for one in self.headlines["dimensions"] if one["spread"])
+        return next((one["spread"] | {"name": one["name"], "heading": one["heading"]} for one in found), None)
+
+    @property
     def path(self) -> Path:
         return stored_path("scores", f"{self.checksum}.jsonl.gz")
 
@@ -62,3 +79,12 @@ class Score(models.Model):
             raise Refused(f"{self} is damaged: the file of its answers is missing or has been changed.")
         with gzip.open(self.path) as file:
             yield from (Mark(**json.loads(line)) for line in file)
+
+
+class Scoring(models.Model):
+    """A run that is being judged and scored in the background."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="+")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    score = models.ForeignKey(Score, models.PROTECT, null=True, related_name="+")

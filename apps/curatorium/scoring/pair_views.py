@@ -9,12 +9,10 @@ from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
 from curatorium.core.errors import Refused
 from curatorium.proposals.actions import cancel_run, pause_run, resume_run
-from curatorium.proposals.models import VQA
-from curatorium.proposals.queries import answering_runs
-from curatorium.scoring.pairs import report_on_pairs
+from curatorium.proposals.queries import answering_runs, failures_of
+from curatorium.scoring.views import standing_of
 from curatorium.workbench.answering import retry_answers
 from curatorium.workbench.comparing import judge_run
-from curatorium.workbench.filters import value_name
 
 _CONTROLS: dict[str, Callable[..., object]] = {
     "pause": pause_run,
@@ -23,7 +21,6 @@ _CONTROLS: dict[str, Callable[..., object]] = {
     "retry": retry_answers,
     "judge": judge_run,
 }
-_FACETS = {"languages": "language", "countries": "country", "kinds": "kind", "properties": "property"}
 
 
 @requires(May.VIEW)
@@ -39,15 +36,5 @@ def answers(request: SignedIn, pk: int) -> HttpResponse:
     # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
     if any(job and job.is_running for job in (run.job, judging and judging.job)):
         return render(request, "vqa/answers.html", {**context, "busy": True})
-    report = report_on_pairs(run, request.user)
-    tables = [
-        (facet, [(value_name(facet, value), share) for value, share in report.accuracies(name).items()])
-        for name, facet in _FACETS.items()
-    ]
-    scores = {
-        "accuracy": report.overall.accuracy(VQA),
-        "counts": report.overall.outcomes[VQA],
-        "references": report.accuracies("references"),
-        "tables": tables,
-    }
-    return render(request, "vqa/answers.html", context | scores)
+    failed = failures_of(run).exists()
+    return render(request, "vqa/answers.html", context | standing_of(run, request.user) | {"failed": failed})

@@ -1,76 +1,47 @@
-"""Scores of a run that answered pairs. The reference is each pair's answer as it now stands."""
+"""Marking a run that answered pairs. The reference is each pair's answer as it now stands."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from itertools import groupby
-from typing import Any
+from dataclasses import replace
 
 from curatorium.accounts.models import User
-from curatorium.core.statistics import Share
-from curatorium.proposals.models import VQA, Proposal, Run
-from curatorium.scoring.metrics import SCORED, Mark, Scores
+from curatorium.catalog.models import Object
+from curatorium.proposals.models import Run
+from curatorium.scoring.marking import Marking
 from curatorium.vqa.models import APPROVED, Status
 from curatorium.vqa.queries import works_in
-from curatorium.workbench.comparing import Answer, answers_in
+from curatorium.workbench.comparing import answers_in
 
-SLICES = ("languages", "countries", "kinds", "properties", "references")
+PAIR_DIMENSIONS = {
+    "language": "Language",
+    "country": "Country",
+    "kind": "Kind of question",
+    "property": "Subject",
+    "reference": "Review of the pair",
+}
 
 
-@dataclass
-class PairReport:
-    run: Run
-    overall: Scores = field(default_factory=Scores)
-    outcomes: dict[str, defaultdict[str, Counter[str]]] = field(
-        default_factory=lambda: {name: defaultdict(Counter) for name in SLICES}
+def pair_slices(language: str, country: str, kind: str, subject: str, reviewed: bool) -> dict[str, str]:
+    values = (language, country, kind, subject, "reviewed" if reviewed else "unreviewed")
+    return dict(zip(PAIR_DIMENSIONS, values, strict=True))
+
+
+def mark_pairs(run: Run, user: User | None = None) -> Marking:
+    """Only those in the user's languages."""
+    marking = Marking()
+    names = dict(
+        Object.objects.filter(pk__in=run.proposals.values("object")).values_list("pk", "external_id")
     )
-
-    def accuracies(self, slice: str) -> dict[str, Share]:
-        """Lowest first."""
-        shares = {
-            value: Share(counts["correct"], sum(counts[outcome] for outcome in SCORED))
-            for value, counts in sorted(self.outcomes[slice].items())
-        }
-        return dict(sorted((one for one in shares.items() if one[1].n), key=lambda one: one[1].value or 0))
-
-    def as_json(self) -> dict[str, Any]:
-        slices = {
-            name: {
-                value: {"accuracy": share.value, "n": share.n, "interval": share.interval}
-                for value, share in self.accuracies(name).items()
-            }
-            for name in SLICES
-        }
-        return {
-            "run": str(self.run.pk),
-            "model": self.run.model_name,
-            **self.overall.as_json([VQA]),
-            **slices,
-        }
-
-
-def report_on_pairs(run: Run, user: User | None = None) -> PairReport:
-    report = PairReport(run)
-    answers = (
-        one for one in answers_in(run.proposals.order_by("object")) if works_in(user, one.pair.language)
-    )
-    for _, of_object in groupby(answers, lambda answer: answer.pair.object_id):
-        marks = []
-        for answer in of_object:
-            pair, outcome = answer.pair, _outcome(answer)
-            reference = "reviewed" if pair.status in APPROVED else "unreviewed"
-            values = (pair.language, pair.shelf.country, pair.kind, pair.property, reference)
-            for name, value in zip(SLICES, values, strict=True):
-                report.outcomes[name][value][outcome] += 1
-            marks.append(Mark(VQA, outcome))
-        report.overall.add_object(marks)
-    return report
-
-
-def _outcome(answer: Answer) -> str:
-    if answer.proposal.status == Proposal.Status.FAILED:
-        return "failed"
-    if answer.pair.status == Status.REJECTED or answer.is_outdated:
-        return "no_reference"
-    if answer.proposal.status == Proposal.Status.ABSTAINED:
-        return "abstained"
-    return verdict.label if (verdict := answer.verdict) else "unjudged"
+    for answer in answers_in(run.proposals.order_by("object", "pair")):
+        pair = answer.pair
+        if not works_in(user, pair.language):
+            continue
+        is_void = pair.status == Status.REJECTED or answer.is_outdated
+        marking.add(
+            answer.proposal,
+            replace(answer.case, references=()) if is_void else answer.case,
+            answer.verdict,
+            object=names[pair.object_id],
+            slices=pair_slices(
+                pair.language, pair.shelf.country, pair.kind, pair.property, pair.status in APPROVED
+            ),
+        )
+    return marking

@@ -1,39 +1,77 @@
-from collections import defaultdict
+"""Finding scores, and ranking those that can be ranked."""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS, Field
-from curatorium.proposals.models import Run
-from curatorium.scoring.marking import marked_objects
-from curatorium.scoring.metrics import Scores
+from django.db.models import Q, QuerySet
 
-UNPLACED = "No region recorded"
+from curatorium.accounts.models import User
+from curatorium.catalog.models import Collection
+from curatorium.catalog.queries import collections_of, open_to
+from curatorium.core.errors import Refused
+from curatorium.core.numbers import as_id
+from curatorium.datasets.snapshots.reading import snapshots_of
+from curatorium.proposals.queries import find_run
+from curatorium.scoring.models import Score, Scoring
+from curatorium.scoring.runs import as_it_stands
+from curatorium.terms.text import storable
+from curatorium.vqa.queries import languages_of, works_in
+
+MOST_RANKED = 500
+
+
+def scores_of(user: User | None) -> QuerySet[Score]:
+    """Those whose every collection, and every language, is open to the user."""
+    scores = Score.objects.all()
+    if user and not user.sees_all_collections:
+        closed = Collection.objects.exclude(pk__in=collections_of(user).values("pk"))
+        scores = scores.exclude(collections__in=closed)
+    if languages_of(user) is not None:
+        held = scores.values_list("pk", "languages")
+        scores = scores.exclude(
+            pk__in=[pk for pk, codes in held if not all(works_in(user, c) for c in codes)]
+        )
+    return scores
+
+
+def scorings_of(user: User) -> QuerySet[Scoring]:
+    scorings = Scoring.objects.filter(Q(snapshot=None) | Q(snapshot__in=snapshots_of(user)))
+    return open_to(user, scorings, "run__collection").select_related("job", "run")
+
+
+def find_score(user: User | None, key: str) -> Score:
+    """A kept score by its number, or `run-R` for a run as it stands."""
+    key = storable(key).strip()
+    if key.startswith("run-"):
+        return as_it_stands(find_run(user, key.removeprefix("run-")), user)
+    if found := scores_of(user).filter(pk=as_id(key) or 0).first():
+        return found
+    latest = ", ".join(map(str, scores_of(user).order_by("-pk").values_list("pk", flat=True)[:10]))
+    raise Refused(f"There is no score “{key[:80]}”. The latest scores are: {latest or 'none yet'}.")
 
 
 @dataclass(frozen=True)
-class Report:
-    run: Run
-    fields: list[Field]
-    overall: Scores
-    regions: dict[str, Scores]
+class Entry:
+    score: Score
+    rank: int
 
-    def as_json(self) -> dict[str, Any]:
-        names = [field.name for field in self.fields]
-        return {
-            "run": str(self.run.pk),
-            "model": self.run.model_name,
-            "memory": None if self.run.name else self.run.memory,  # another system's is not known
-            **self.overall.as_json(names),
-            "regions": {region: scores.as_json(names) for region, scores in self.regions.items()},
-        }
+    @property
+    def figure(self) -> dict[str, Any]:
+        return self.score.headline
+
+    @property
+    def baseline(self) -> float | None:
+        return self.score.headlines["overall"]["baseline"]["value"]
 
 
-def report_on(run: Run) -> Report:
-    overall: Scores = Scores()
-    regions: defaultdict[str, Scores] = defaultdict(Scores)
-    for obj, marks in marked_objects(run):
-        overall.add_object(marks)
-        regions[obj.region or UNPLACED].add_object(marks)
-    fields = [field for field in FIELDS.values() if field.standard or field.name in overall.outcomes]
-    scored = sorted((name for name in regions if regions[name].objects), key=lambda n: (n == UNPLACED, n))
-    return Report(run, fields, overall, {name: regions[name] for name in scored})
+def leaderboards(user: User | None) -> Iterator[list[Entry]]:
+    """One for each contest, the newest first. A run stands in each once, with its latest score there."""
+    contests: dict[str, dict[object, Score]] = {}
+    for score in scores_of(user).defer("summary").order_by("-pk")[:MOST_RANKED]:
+        if score.headline["n"]:
+            contests.setdefault(score.contest, {}).setdefault(score.run_id or score.digest, score)
+    for latest in contests.values():
+        scores = sorted(latest.values(), key=lambda one: -one.headline["value"])
+        values = [one.headline["value"] for one in scores]
+        yield [Entry(one, values.index(one.headline["value"]) + 1) for one in scores]

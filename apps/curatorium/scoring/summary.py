@@ -10,14 +10,6 @@ from curatorium.scoring.marks import METADATA, NOT_SCORED, SCORED, Mark, Provena
 
 CONTEXT = ("creator", "culture", "origin", "period")
 FIVE = ("title", *CONTEXT)
-MEASURES = {
-    "mean": "Mean",
-    "exact_match": "Exact match",
-    "partial_match": "Partial match",
-    "ctx": "Ctx",
-    "acc": "Acc",
-    "accuracy": "Accuracy",
-}
 # Measures of whole objects: the fields that must all be scored, if any, and which of them must be right.
 WHOLE: dict[str, tuple[Sequence[str], Callable[[Iterable[bool]], bool]]] = {
     "exact_match": ((), all),
@@ -62,12 +54,17 @@ def figure_of(sample: Sample) -> Figure:
     return dict(vars(sample.estimate()))
 
 
+def figure_in(group: dict[str, Any], measure: str) -> Figure:
+    """`measure` may be a field's name."""
+    return group["fields"][measure]["accuracy"] if measure in group["fields"] else group[measure]
+
+
 def summarise(marks: Sequence[Mark], about: Provenance) -> dict[str, Any]:
     scorer = _Scorer(marks, about.task == METADATA)
     scored = [mark for mark in marks if mark.is_scored]
     overall = scorer.group(marks)
-    for name, of_field in grouped(marks, attrgetter("item")).items() if scorer.fields else ():
-        overall["fields"][name]["outcomes"] = _outcomes(of_field)
+    for name, field in overall["fields"].items():
+        field["outcomes"] = _outcomes(mark for mark in marks if mark.item == name)
     slices = {name: sliced(marks, name) for name in about.dimensions}
     return {
         "headline": "mean" if scorer.by_field else "accuracy",
@@ -77,12 +74,17 @@ def summarise(marks: Sequence[Mark], about: Provenance) -> dict[str, Any]:
             {
                 "name": name,
                 "heading": about.dimensions[name],
-                "slices": [{"value": value, **scorer.group(some)} for value, some in groups.items()],
+                "slices": [
+                    {"value": value, **scorer.group(some)}
+                    for value, some in groups.items()
+                    if any(mark.outcome != "no_reference" for mark in some)
+                ],
                 "spread": scorer.spread(groups),
             }
             for name, groups in slices.items()
         ],
         "overall": overall,
+        "in_catalogue": any(mark.object_id for mark in marks),
         "decided_by_people": sum(mark.by_person for mark in scored),
         "own_references": sum(mark.own_reference for mark in scored),
         "without_own_references": figure_of(scorer.headline(m for m in scored if not m.own_reference)),
@@ -110,21 +112,21 @@ class _Scorer:
     def group(self, marks: Sequence[Mark]) -> dict[str, Any]:
         scored, baseline = [mark for mark in marks if mark.is_scored], attrgetter("baseline")
         samples = {"accuracy": sample_of(scored), "baseline": self.headline(scored, baseline)}
-        fields = {}
         if self.by_field:
-            objects, items = grouped(scored, attrgetter("object")), grouped(scored, attrgetter("item"))
             samples["mean"] = self.headline(scored)
-            for measure in WHOLE:
-                samples[measure] = Sample()
-                for obj, of_object in objects.items():
-                    if (right := whole_object(measure, of_object)) is not None:
-                        samples[measure].add(obj, right)
-            for name in self.fields:
-                some = items.get(name, ())
-                fields[name] = {
-                    "accuracy": figure_of(sample_of(some)),
-                    "baseline": figure_of(sample_of(some, baseline)),
-                }
+        objects, items = grouped(scored, attrgetter("object")), grouped(scored, attrgetter("item"))
+        for measure in WHOLE if self.by_field else ("exact_match", "partial_match"):
+            samples[measure] = Sample()
+            for obj, of_object in objects.items():
+                if (right := whole_object(measure, of_object)) is not None:
+                    samples[measure].add(obj, right)
+        fields = {
+            name: {
+                "accuracy": figure_of(sample_of(items.get(name, ()))),
+                "baseline": figure_of(sample_of(items.get(name, ()), baseline)),
+            }
+            for name in self.fields
+        }
         figures = {name: figure_of(sample) for name, sample in samples.items()}
         return {**figures, "fields": fields, "outcomes": _outcomes(marks)}
 

@@ -9,11 +9,11 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.core.statistics import Change, change_in
 from curatorium.datasets.models import Snapshot
 from curatorium.judging.cases import Label
-from curatorium.scoring.queries import UNPLACED
 from curatorium.terms.languages import language_name
 from curatorium.training.models import Answer, Training
 from curatorium.training.queries import scored_snapshots
 
+UNPLACED = "No region recorded"
 _ALL = ("All", "All answers")
 _HEADINGS = (_ALL[0], "Field", "Region", "Language")
 

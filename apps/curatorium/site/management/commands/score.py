@@ -1,76 +1,108 @@
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.core.statistics import Share
-from curatorium.datasets.models import Snapshot
+from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
+from curatorium.core.errors import Refused
+from curatorium.core.storage import appearing_whole
 from curatorium.datasets.snapshots.reading import find_snapshot
+from curatorium.jobs.models import Job
 from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.models import VQA, Run
 from curatorium.proposals.queries import find_run
-from curatorium.scoring.frozen import FrozenReport, judge_waiting_cases, report_on_snapshot
-from curatorium.scoring.pairs import SLICES, PairReport, report_on_pairs
-from curatorium.scoring.queries import Report, report_on
+from curatorium.scoring import reports
+from curatorium.scoring.actions import queue_cell
+from curatorium.scoring.cells import Cell
+from curatorium.scoring.comparing import compare
+from curatorium.scoring.downloads import FORMATS, file_of
+from curatorium.scoring.models import Score
+from curatorium.scoring.queries import find_score, leaderboards
+from curatorium.scoring.runs import score_run
 from curatorium.site import commands
-from curatorium.workbench.comparing import judge_run
+from curatorium.terms.text import storable
+
+_NEEDING_A_SCORE = ("against", "out", "answers", "review")
 
 
 class Command(commands.Command):
-    help = "Score a run, judging first whatever has no verdict."
+    help = "Judge whatever has no verdict, score a run and keep the score. Or show, compare and rank scores."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--run", required=True, help="its number, or the name that it was imported under")
+        which = parser.add_mutually_exclusive_group(required=True)
+        which.add_argument("--run", help="its number, or the name that it was imported under")
+        which.add_argument("--kept", metavar="SCORE", help="a score that was kept before, by its number")
+        which.add_argument("--leaderboard", action="store_true", help="rank the scores that are alike")
         parser.add_argument("--snapshot", help="score its test split alone, against its frozen values")
+        parser.add_argument("--against", metavar="SCORE", help="compare with this score, or with run-R")
+        parser.add_argument("--out", type=Path, help="save the figures, as .html, .csv or .json")
+        parser.add_argument("--answers", type=Path, help="save every answer with its outcome, as CSV")
+        parser.add_argument("--review", metavar="BY=VALUE", help="queue a slice, such as region=Oceania")
+        parser.add_argument("--by", metavar="NAME", help="the curator in whose name the queue is made")
 
     def run(self, **options: Any) -> commands.Outcome:
-        run = find_run(None, options["run"])
+        _check(options)
+        if options["leaderboard"]:
+            boards = list(leaderboards(None))
+            text = "\n\n".join(map(reports.board_as_text, boards)) or "No score has been kept yet."
+            return commands.Outcome({"leaderboards": list(map(reports.board_as_json, boards))}, text)
+        other = None if options["against"] is None else find_score(None, options["against"])
+        curator = _curator(options["by"]) if options["review"] else None
+        score = self._score(options)
+        data, texts = reports.as_json(score), [reports.as_text(score)]
+        if other:
+            comparison = compare(other, score)
+            data["comparison"] = reports.comparison_as_json(comparison)
+            texts = [reports.comparison_as_text(comparison)]
+        if out := options["out"]:
+            texts.append(_save(score, out.suffix[1:].lower(), out))
+        if options["answers"]:
+            texts.append(_save(score, "answers", options["answers"]))
+        if curator:
+            by, _, value = options["review"].partition("=")
+            queue = queue_cell(Cell.read(score, {"by": by, "value": value}), curator)
+            data["queue"] = {"queue": queue.key, "name": queue.name, "size": queue.size}
+            texts.append(f"The queue “{queue.name}” holds {queue.size:,} objects.")
+        flawed = options["run"] is not None and bool(data["outcomes"]["unjudged"])
+        return commands.Outcome(data, "\n\n".join(texts), flawed)
+
+    def _score(self, options: dict[str, Any]) -> Score:
+        if options["run"] is None:
+            return find_score(None, options["kept"])
+        run, stopped = find_run(None, options["run"]), []
         snapshot = None if options["snapshot"] is None else find_snapshot(None, options["snapshot"])
-        report = _report(run, snapshot)
-        if report.overall.total("unjudged"):
-            job = judge_waiting_cases(report) if isinstance(report, FrozenReport) else judge_run(run, None)
+
+        def wait(job: Job) -> None:
             wait_for(job, "Judging")
-            report = _report(run, snapshot)
-            if left := report.overall.total("unjudged"):
-                self.stderr.write(
-                    f"{left:,} proposals are not judged, and not scored. {commands.why_stopped(job)}"
-                )
-        return commands.Outcome(
-            report.as_json(), _table(report), flawed=bool(report.overall.total("unjudged"))
-        )
+            stopped.append(commands.why_stopped(job))
+
+        score = score_run(run, snapshot, None, wait)
+        if left := score.summary["overall"]["outcomes"]["unjudged"]:
+            self.stderr.write(f"{left:,} proposals are not judged, and not scored. {''.join(stopped)}")
+        return score
 
 
-def _report(run: Run, snapshot: Snapshot | None) -> Report | PairReport | FrozenReport:
-    if snapshot:
-        return report_on_snapshot(run, snapshot)
-    return report_on_pairs(run) if run.task == VQA else report_on(run)
+def _check(options: dict[str, Any]) -> None:
+    """Before any judging, which may take long."""
+    if options["snapshot"] is not None and options["run"] is None:
+        raise Refused("--snapshot goes with --run. A kept score never changes.")
+    if options["leaderboard"] and (given := [name for name in _NEEDING_A_SCORE if options[name]]):
+        raise Refused(f"--{given[0]} goes with --run or --kept.")
+    if (out := options["out"]) and out.suffix.lower() not in (ending for ending, _ in FORMATS.values()):
+        raise Refused(f"--out takes a file whose name ends in .html, .csv or .json, and not “{out.name}”.")
 
 
-def _table(report: Report | PairReport | FrozenReport) -> str:
-    if isinstance(report, FrozenReport):
-        scope = f"On the test split of “{report.snapshot}”. Rows not asked of the run: {report.unanswered:,}."
-        return f"{_table(report.report)}\n{scope}"
+def _curator(name: str | None) -> User:
+    user = User.objects.filter(username=storable(name or ""), is_active=True).first()
+    if not (user and May.REVIEW in user.may):
+        raise Refused("--review needs --by, with the name of a curator or an admin.")
+    return user
 
-    def line(label: str, share: Share) -> str:
-        if share.value is None:
-            return f"{label:<34} nothing to score"
-        low, high = share.interval
-        return f"{label:<34} {share.value:>4.0%}  ({low:.0%} to {high:.0%}, n = {share.n:,})"
 
-    run, overall = report.run, report.overall
-    if isinstance(report, PairReport):
-        lines = [f"{run}, {run.model_name}", line("Agrees with the pair", overall.accuracy(VQA))]
-        for name in SLICES:
-            shares = report.accuracies(name).items()
-            lines += [name.capitalize(), *(line(f"  {value or 'none'}", share) for value, share in shares)]
-        return "\n".join(lines)
-    memory = "" if run.name else f", {run.model_name}, memory {'on' if run.memory else 'off'}"
-    return "\n".join(
-        [
-            f"{run}{memory}",
-            line("Exact match", overall.exact_match),
-            line("Partial match", overall.partial_match),
-            *(line(f"  {field.name}", overall.accuracy(field.name)) for field in report.fields),
-            "Partial match by region",
-            *(line(f"  {name}", scores.partial_match) for name, scores in report.regions.items()),
-        ]
-    )
+def _save(score: Score, format: str, path: Path) -> str:
+    try:
+        with appearing_whole(path) as partial:
+            partial.write_bytes(file_of(score, format, None))
+    except OSError as error:
+        raise Refused(f"{path} cannot be written: {error.strerror}. It is still {score}.") from error
+    return f"Saved {path}."
