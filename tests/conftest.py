@@ -26,11 +26,18 @@ def pytest_make_collect_report():
     return fail_if_skipped_in_ci((yield))
 
 
+def is_database_sensitive(item):
+    """Browser tests are about the page. The requests that they make have tests of their own."""
+    fixtures = set(item.fixturenames)
+    if "chromium" in fixtures or item.get_closest_marker("any_database"):
+        return False
+    return bool(fixtures & {"db", "transactional_db", "installation"} or item.get_closest_marker("django_db"))
+
+
 def pytest_collection_modifyitems(config, items):
-    """On PostgreSQL, repeat only the tests that use a database."""
+    """On PostgreSQL, repeat only the tests whose result may depend on the database."""
     if os.environ.get("TEST_ON_POSTGRES") != "true":
         return
-    fixtures = {"db", "transactional_db", "live_server", "installation"}
-    others = {i for i in items if not (fixtures & {*i.fixturenames} or i.get_closest_marker("django_db"))}
+    others = {item for item in items if not is_database_sensitive(item)}
     config.hook.pytest_deselected(items=list(others))
     items[:] = [item for item in items if item not in others]

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 from curatorium.review.house_rules import house_rules
 from curatorium.review.models import Item
 from tests.support.accessibility import assert_accessible
-from tests.support.browser import press, tab_to
+from tests.support.browser import press
+from tests.support.keyboard import tab_to
 from tests.support.making import command, make_collection, make_run, make_user, review, values
 
 pytestmark = pytest.mark.full
@@ -33,7 +34,7 @@ def test_bulk_review_with_an_exception_is_undone_as_one(open_page, curator):
 def test_a_second_review_goes_to_a_third_who_keeps_both(open_page, run, curator, admin):
     page = open_page(admin)
     page.goto("/judge/auto-accept/")
-    tab_to(page, "#id_second_share")
+    tab_to(page, page.locator("#id_second_share"))
     page.keyboard.type("100")
     with page.expect_navigation():
         press(page, "Enter")
@@ -61,7 +62,7 @@ def test_an_assigned_audit_reaches_the_judges_pages(open_page, run, admin, engin
     Item.objects.filter(object__external_id="1990.10").update(draw=0)
     page = open_page(admin)
     page.goto("/review/queues/")
-    tab_to(page, "#queue-audit summary")
+    tab_to(page, page.locator("#queue-audit summary"))
     press(page, "Enter", "Tab", "Space", "Tab")
     assert_accessible(page)
     with page.expect_navigation():

@@ -42,12 +42,3 @@ def open_page(chromium, live_server):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-
-
-def tab_to(page, selector):
-    """Press Tab until that element has the focus, and fail if it never does."""
-    for _ in range(150):
-        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
-            return
-        page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {selector}")

@@ -52,6 +52,7 @@ def test_a_failed_reply_is_no_answer(engine, image):
 
 
 @pytest.mark.full
+@pytest.mark.any_database
 def test_the_tiny_checkpoint_gives_the_reference_tokens_before_and_after_convert(installation):
     folder = shared_data("pangea")
     case = json.loads((folder / "cases.json").read_text())["landscape"]

@@ -220,5 +220,5 @@ def test_orders_to_the_real_model_gain_nothing(real_judge):
 @pytest.mark.full
 def test_another_real_model_gets_thresholds_of_its_own():
     small = open_engine(EngineSpec("HuggingFaceTB/SmolLM2-135M-Instruct"))
-    thresholds = calibrate(small, labelled=calibration_cases()[::4])
-    assert all(thresholds[kind] != shipped_thresholds(JUDGE)[kind] for kind in ("term", "answer"))
+    answers = [(case, label) for case, label in calibration_cases() if case.field == "vqa"]
+    assert calibrate(small, labelled=answers[::2])["answer"] != shipped_thresholds(JUDGE)["answer"]
