@@ -57,7 +57,8 @@ def test_only_an_admin_may_export(museum, curator, api, client):
 
 def test_a_finished_export_is_blocked_once_one_of_its_objects_is_withheld(run, admin, api, client):
     review(admin, run, "1990.1", origin=("correct", "Gwangju"))
-    exports = [finished(api(admin), "exports", collection="Museum", format=name) for name in FORMATS]
+    formats = FORMATS.keys() - {"lmms-eval"}  # which needs a test split
+    exports = [finished(api(admin), "exports", collection="Museum", format=name) for name in formats]
     client.force_login(admin)
 
     def blocked():
@@ -68,7 +69,7 @@ def test_a_finished_export_is_blocked_once_one_of_its_objects_is_withheld(run, a
     withhold("1990.10")
     assert blocked() == {"jsonl", "csv", "xlsx", "linked-art", "proposals"}
     withhold("1990.1")
-    assert blocked() == set(FORMATS)
+    assert blocked() == formats
     assert "Download<" not in client.get("/exports/").text
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from curatorium.benchmarks.models import BenchmarkRun
 from curatorium.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers import engines
@@ -70,9 +71,9 @@ def _folder_state(spec: EngineSpec) -> str:
     return ""
 
 
-def engine_of_run(run: Run) -> Engine:
+def engine_of_run(run: Run | BenchmarkRun) -> Engine:
     """The first worker's choice of model and weights binds the others, so that a run never mixes two."""
-    runs = Run.objects.filter(pk=run.pk)
+    runs = type(run).objects.filter(pk=run.pk)
     if not run.engine:
         runs.filter(engine={}).update(engine={"model": spec_of(ModelChoice({})).model})
         run.refresh_from_db(fields=["engine"])

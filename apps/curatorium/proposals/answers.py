@@ -76,10 +76,14 @@ def read_answer(field: str, text: str, token_logprobs: Sequence[float] | None, t
     reply = storable(text).strip()[: 10 * _LONGEST_VALUE]
     sentence, is_whole = _first_sentence(_without_label(field, reply))
     value = _value(field, sentence)
-    if reason := _fault(field, fold(sentence).replace("’", "'"), value, truncated and not is_whole):
+    if reason := _fault(field, sentence, value, truncated and not is_whole):
         return Answer(None, None, reason)
     total = sum(token_logprobs) if token_logprobs else math.nan
     return Answer(value, None if math.isnan(total) else math.exp(min(total, 0)))
+
+
+def cannot_tell(reply: str) -> bool:
+    return bool(_CANNOT_TELL.search(fold(reply).replace("’", "'")))
 
 
 def _without_label(field: str, reply: str) -> str:
@@ -114,7 +118,7 @@ def _fault(field: str, sentence: str, value: str, cut_off: bool) -> str:
     folded = fold(value)
     if not _words(value):
         return "The model gave no answer."
-    if _CANNOT_TELL.search(sentence) or _says_unknown(field, folded):
+    if cannot_tell(sentence) or _says_unknown(field, folded):
         return "The model said that it cannot tell."
     if _LOOP.search(folded):
         return "The reply repeats itself."

@@ -20,6 +20,7 @@ _MORE = (
     ("Export", "datasets:exports"),
     ("Snapshots", "datasets:snapshots"),
     ("Make questions", "pairmaking:start"),
+    ("Benchmarks", "benchmarks:list"),
     ("The judge", "review:judge"),
     ("Lessons", "lessons:list"),
     ("Sandbox", "lessons:sandbox"),

@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "curatorium.pairmaking",
     "curatorium.datasets",
     "curatorium.scoring",
+    "curatorium.benchmarks",
     "curatorium.training",
     "curatorium.site",
     "curatorium_workers",

@@ -16,7 +16,7 @@ from curatorium.proposals.actions import follow_profile, locked_job
 from curatorium.proposals.models import VQA, Proposal, Run
 from curatorium.proposals.profiles import ModelChoice
 from curatorium.proposals.queries import failures_of
-from curatorium.terms.text import storable
+from curatorium.terms.text import fold, storable
 from curatorium.vqa.models import Kind, Pair, Status
 from curatorium.vqa.wording import split_options
 
@@ -91,6 +91,27 @@ def draft_answer(run: Run, pair: Pair, status: str, **said: Any) -> Proposal:
     evidence = {"question": question_for_model(pair)}
     return Proposal(
         run=run, object_id=pair.object_id, pair=pair, field=VQA, status=status, evidence=evidence, **said
+    )
+
+
+def _repeats(question: str, reply: str, truncated: bool) -> bool:
+    """Once or many times, the last perhaps cut off."""
+    asked, said = ("".join(filter(str.isalnum, fold(text))) for text in (question, reply))
+    rest = said.replace(asked, "")
+    return bool(asked) and (truncated or asked in said) and asked.startswith(rest)
+
+
+def read_reply(run: Run, pair: Pair, reply: str, truncated: bool) -> Proposal:
+    raw, statuses = storable(reply), Proposal.Status
+    if not (value := raw.strip()):
+        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note="It said nothing.")
+    # Small models do this in languages that they do not know, and the judge can take it for agreement.
+    if pair.kind == Kind.OPEN and _repeats(pair.question, value, truncated):
+        note = "It only repeated the question."
+        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note=note)
+    note = "It was cut off at the most tokens allowed." if truncated else ""
+    return draft_answer(
+        run, pair, statuses.PROPOSED, raw_output=raw, value=value, best_guess=value, note=note
     )
 
 

@@ -11,8 +11,8 @@ from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.proposals.models import Proposal, Run
-from curatorium.terms.text import fold, storable
-from curatorium.vqa.models import Kind, Pair
+from curatorium.terms.text import storable
+from curatorium.vqa.models import Pair
 from curatorium.workbench import answering, comparing
 from curatorium_workers.engines.base import Engine, Reply, Request
 from curatorium_workers.handlers.judge import fail_verdicts
@@ -66,24 +66,7 @@ def _ask(run: Run, engine: Engine, pairs: Sequence[Pair]) -> list[Proposal]:
     return [_proposal(run, pair, replies[pair]) for pair in pairs]
 
 
-def _repeats(question: str, reply: str, truncated: bool) -> bool:
-    """Once or many times, the last perhaps cut off."""
-    asked, said = ("".join(filter(str.isalnum, fold(text))) for text in (question, reply))
-    rest = said.replace(asked, "")
-    return bool(asked) and (truncated or asked in said) and asked.startswith(rest)
-
-
 def _proposal(run: Run, pair: Pair, reply: Reply) -> Proposal:
-    raw, statuses = storable(reply.text), Proposal.Status
     if reply.error:
-        return answering.draft_answer(run, pair, statuses.FAILED, note=storable(reply.error))
-    if not (value := raw.strip()):
-        return answering.draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note="It said nothing.")
-    # Small models do this in languages that they do not know, and the judge can take it for agreement.
-    if pair.kind == Kind.OPEN and _repeats(pair.question, value, reply.truncated):
-        note = "It only repeated the question."
-        return answering.draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note=note)
-    note = "It was cut off at the most tokens allowed." if reply.truncated else ""
-    return answering.draft_answer(
-        run, pair, statuses.PROPOSED, raw_output=raw, value=value, best_guess=value, note=note
-    )
+        return answering.draft_answer(run, pair, Proposal.Status.FAILED, note=storable(reply.error))
+    return answering.read_reply(run, pair, reply.text, reply.truncated)

@@ -9,6 +9,7 @@ from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.jsonl import write_jsonl, write_proposals
 from curatorium.datasets.writers.linked_art import write_linked_art
 from curatorium.datasets.writers.llava import write_llava
+from curatorium.datasets.writers.lmms_eval import write_lmms_eval
 from curatorium.datasets.writers.sheets import write_csv, write_xlsx
 from curatorium.datasets.writers.tables import write_catalogue, write_changes
 
@@ -72,6 +73,9 @@ FORMATS = {
         "Preference pairs (Parquet)",
         "Each correction beside the model's wrong answer, for DPO.",
         partial(_write_parquet, preferences=True),
+    ),
+    "lmms-eval": Format(
+        "Test task (lmms-eval)", "The test split, as a task that lmms-eval runs.", write_lmms_eval
     ),
     "proposals": Format(
         "Proposals (JSON Lines)", "What one run proposed, right or wrong.", write_proposals, ".jsonl"

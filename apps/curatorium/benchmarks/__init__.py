@@ -1,0 +1,1 @@
+"""The country probe, CVQA, MaRVL, and lmms-eval's logs."""

@@ -1,0 +1,1 @@
+"""Asking which country a picture is from, in settings that should not change the answer."""

@@ -1,0 +1,1 @@
+"""Reading CVQA, MaRVL and Country211 from the files in which they are published."""
