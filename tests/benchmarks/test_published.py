@@ -142,6 +142,7 @@ def test_files_by_page_and_what_is_no_benchmark(engine, curator, client):
     }.items():
         (folder / name).write_bytes(content)
         assert name in add(folder / name).json["error"]
+    assert "not CVQA" in add(shutil.make_archive(scratch() / "notes", "zip", scratch())).json["error"]
     assert add(folder / "absent").status == add(folder).status == 2 and not Collection.objects.exists()
 
     client.force_login(curator)

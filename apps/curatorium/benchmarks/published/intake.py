@@ -2,13 +2,13 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, ProtectedError
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
@@ -24,12 +24,12 @@ from curatorium.catalog.splits import first_group, join_duplicates
 from curatorium.catalog.summaries import summarise
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.ingest import uploads
 from curatorium.ingest.archives import is_archive
 from curatorium.ingest.image_finder import ImageFinder
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.picturing import images_at
 from curatorium.ingest.records import Rejected
-from curatorium.ingest.uploads import keep_upload
 from curatorium.jobs.actions import start_job
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Queue
@@ -68,12 +68,29 @@ def start_intake(
 def start_upload(
     files: Sequence[UploadedFile], images: UploadedFile | None, collection: str, by: User
 ) -> Intake:
-    by.require(May.IMPORT)
-    first, name = keep_upload(files[0], files[1:]).path, files[0].name or "upload"
-    material = Material(first.parent if files[1:] else first, keep_upload(images).path if images else None)
-    return start_intake(
-        material, f"{name} and {len(files) - 1:,} more" if files[1:] else name, collection, by
-    )
+    upload, name = uploads.begin(by), files[0].name or "upload"
+    for part, sent in (("files", files), ("images", [images] if images else [])):
+        for file in sent:
+            uploads.receive(upload, f"{part}/{file.name}", 0, file.chunks())
+    folder = upload.folder / "files"
+    path = folder if files[1:] else next(folder.iterdir())
+    material = Material(path, next(upload.folder.glob("images/*"), None))
+    name += f" and {len(files) - 1:,} more" * (len(files) > 1)
+    try:
+        return start_intake(material, name, collection, by)
+    except Refused:
+        uploads.discard(upload)
+        raise
+
+
+@transaction.atomic
+def discard_intake(intake: Intake, with_collection: bool) -> None:
+    """For one that stopped before it had read anything."""
+    for row in (intake, intake.job, intake.source):
+        row.delete()
+    if with_collection:
+        with suppress(ProtectedError):
+            intake.collection.delete()
 
 
 def read_through(lease: Lease) -> None:

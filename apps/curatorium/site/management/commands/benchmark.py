@@ -6,15 +6,16 @@ from django.core.management.base import CommandParser
 from curatorium.benchmarks import actions, reports
 from curatorium.benchmarks.logs import read_log
 from curatorium.benchmarks.models import BenchmarkRun
-from curatorium.benchmarks.published.intake import start_intake
+from curatorium.benchmarks.published.intake import discard_intake, start_intake
 from curatorium.benchmarks.queries import benchmark_runs, find_benchmark_run
-from curatorium.catalog.queries import find_collection
+from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.errors import Refused
 from curatorium.ingest.opening import Material
 from curatorium.jobs.models import Job
 from curatorium.jobs.waiting import wait_for
 from curatorium.proposals.profiles import choose_model
 from curatorium.site import commands
+from curatorium.terms.text import storable
 
 _RUNNING = "--collection C [--model M] [--setting S] [--seed N] [--limit N]"
 _FORMS = {
@@ -103,11 +104,13 @@ def _outcome(run: BenchmarkRun) -> commands.Outcome:
 
 
 def _add(material: Material, collection: str) -> commands.Outcome:
+    is_new = not collections_of(None).filter(name=storable(collection.strip())).exists()
     intake = start_intake(material, material.path.resolve().name, collection, None, here=True)
     wait_for(intake.job, "Reading", here=True)
     intake.refresh_from_db()
     stopped = commands.why_stopped(intake.job)
     if stopped and not intake.job.done:
+        discard_intake(intake, with_collection=is_new)
         raise Refused(stopped)
     counts = f"{intake.created:,} created, {intake.unchanged:,} unchanged, {intake.rejected:,} rejected."
     lines = filter(None, [counts, stopped, *intake.problems[:WARNINGS_PRINTED]])
