@@ -8,8 +8,9 @@ from typing import Any
 
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Count, Q, QuerySet
+from django.db.models.lookups import In
 
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Collection, Object, Opening
 from curatorium.review.queries import REVIEW_STATES, with_review_state, with_verdict
 
 Objects = QuerySet[Object]
@@ -40,6 +41,25 @@ class Column:
     def _tally(self, objects: Objects, order: str) -> list[tuple[Any, int]]:
         rows = objects.values_list(self.column).annotate(n=Count("pk")).order_by(order, self.column)
         return list(rows[:MOST_VALUES])
+
+
+class LongColumn(Column):
+    """Its values come from the source at any length, so only their openings are indexed."""
+
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        openings = ["" if one == NOT_RECORDED else one[: Opening.LENGTH] for one in values]
+        objects = objects.filter(In(Opening(self.column), openings))
+        return (
+            super().narrow(objects, values) if any(len(one) >= Opening.LENGTH for one in values) else objects
+        )
+
+
+class Collections(Column):
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        # Looked up first, or the database could not tell where a collection's objects begin.
+        return objects.filter(
+            collection__in=list(Collection.objects.filter(name__in=values).values_list("pk", flat=True))
+        )
 
 
 class Century(Column):
@@ -91,12 +111,12 @@ _VERDICTS = {
     "failed": "Judge failed",
 }
 FACETS: tuple[Facet, ...] = (
-    Column("collection", "Collection", "collection__name"),
+    Collections("collection", "Collection", "collection__name"),
     Column("region", "Region", "region", "No single region"),
     Column("country", "Country", "country", "No single country"),
-    Column("culture", "Culture", "culture"),
+    LongColumn("culture", "Culture", "culture"),
     Century("century", "Period", "century", "Not dated"),
-    Column("type", "Type", "object_type"),
+    LongColumn("type", "Type", "object_type"),
     State("review", "Review", REVIEW_STATES, with_review_state),
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict),
 )

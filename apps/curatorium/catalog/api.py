@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import prefetch_related_objects
 from django.urls import reverse
 from rest_framework import serializers
 
-from curatorium.catalog.documents import object_document
-from curatorium.catalog.fields import active_fields
+from curatorium.catalog.documents import Document, object_documents
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import current_claims
 
 
 class ImageSerializer(serializers.Serializer):
@@ -33,23 +30,13 @@ class ObjectSerializer(serializers.Serializer):
         return {**super().get_fields(), "fields": values}
 
 
-def api_documents(objects: Sequence[Object]) -> list[dict[str, Any]]:
-    prefetch_related_objects(list(objects), "collection", "views__image")
-    claims, fields = current_claims(obj.pk for obj in objects), active_fields()
+def api_documents(objects: Sequence[Object]) -> list[Document]:
+    """Give objects that were fetched with their collection."""
+    documents = object_documents(
+        {obj.pk: obj.external_id for obj in objects},
+        lambda image: reverse("catalog:image", args=[image.pk, "large"]),
+    )
     return [
-        {
-            "id": obj.pk,
-            **object_document(obj, claims[obj.pk], fields),
-            "collection": obj.collection.name,
-            "version": obj.version,
-            "images": [
-                {
-                    "path": reverse("catalog:image", args=[view.image_id, "large"]),
-                    "width": view.image.width,
-                    "height": view.image.height,
-                }
-                for view in obj.views.all()
-            ],
-        }
+        {"id": obj.pk, **documents[obj.pk], "collection": obj.collection.name, "version": obj.version}
         for obj in objects
     ]

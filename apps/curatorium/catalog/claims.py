@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.core.errors import Stale
@@ -20,16 +20,39 @@ class Change:
     standing: list[int] = field(default_factory=list)  # the field's current claims afterwards
 
 
+class Draft(NamedTuple):
+    """What a claim says. Making one of these costs a twentieth of a Claim."""
+
+    field: str
+    wording: str
+    language: str = ""
+    qualifier: str = ""
+    role: str = ""
+    authority: str = ""
+    year_begin: int | None = None
+    year_end: int | None = None
+    citation: str = ""
+
+    @property
+    def machine_made(self) -> bool:
+        return False
+
+
+def draft(field: str, wording: str, **details: Any) -> Draft:
+    """With the years and qualifier that its wording implies, where none are given."""
+    said = Draft(field, wording, **details)
+    if field == "period" and None in (said.year_begin, said.year_end):
+        known = said.year_end if said.year_begin is None else said.year_begin
+        begin, end = parse_years(wording) or (known, known)
+        return said._replace(year_begin=begin, year_end=end)
+    if field == "creator" and not said.qualifier and len(makers := parse_makers(wording)) == 1:
+        return said._replace(qualifier=makers[0].qualifier)
+    return said
+
+
 def draft_claim(obj: Object, field: str, wording: str, source: Source, **details: Any) -> Claim:
-    """An unsaved claim, with the years and qualifier that its wording implies where none are given."""
     by_person = source.kind in (Source.Kind.PERSON, Source.Kind.ACCEPTED)
-    claim = Claim(object=obj, field=field, wording=wording, source=source, confirmed=by_person, **details)
-    if field == "period" and None in (claim.year_begin, claim.year_end):
-        known = claim.year_end if claim.year_begin is None else claim.year_begin
-        claim.year_begin, claim.year_end = parse_years(wording) or (known, known)
-    if field == "creator" and not claim.qualifier and len(makers := parse_makers(wording)) == 1:
-        claim.qualifier = makers[0].qualifier
-    return claim
+    return Claim(object=obj, source=source, confirmed=by_person, **draft(field, wording, **details)._asdict())
 
 
 def supersede(old: Sequence[Claim], new: Sequence[Claim]) -> Change:

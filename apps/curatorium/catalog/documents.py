@@ -1,18 +1,38 @@
-"""An object as the API and the `jsonl` export give it."""
+"""Objects as the API and the `jsonl` export give them, without making an instance of each claim."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from curatorium.catalog.fields import Field
-from curatorium.catalog.models import Object
-from curatorium.catalog.queries import ClaimsByField
+from curatorium.catalog.fields import active_fields
+from curatorium.catalog.models import Claim, Image, Source, View
+from curatorium.core.bulk import Among
+
+Document = dict[str, Any]
+_POLICY = Source.Kind.POLICY.value
 
 
-def object_document(obj: Object, claims: ClaimsByField, fields: Sequence[Field]) -> dict[str, Any]:
-    document: dict[str, Any] = {
-        "external_id": obj.external_id,
-        "fields": {field.name: [claim.wording for claim in claims[field.name]] for field in fields},
+def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image], str]) -> dict[int, Document]:
+    """Both are by the object's id."""
+    names, ours = [field.name for field in active_fields()], Among("object", external_ids)
+    documents: dict[int, Document] = {
+        pk: {"external_id": external_id, "fields": {name: [] for name in names}, "images": []}
+        for pk, external_id in external_ids.items()
     }
-    if guessed := [field.name for field in fields if any(c.machine_made for c in claims[field.name])]:
-        document["machine_made"] = guessed
-    return document
+    guessed = defaultdict(set)
+    claims = Claim.objects.filter(ours, current=True)
+    for pk, name, wording, confirmed, kind in claims.values_list(
+        "object", "field", "wording", "confirmed", "source__kind"
+    ):
+        if name in names:
+            documents[pk]["fields"][name].append(wording)
+            if kind == _POLICY and not confirmed:
+                guessed[pk].add(name)
+    for pk, fields in guessed.items():
+        documents[pk]["machine_made"] = [name for name in names if name in fields]
+    for view in View.objects.filter(ours).select_related("image"):
+        image = view.image
+        documents[view.object_id]["images"].append(
+            {"path": path_of(image), "width": image.width, "height": image.height}
+        )
+    return documents

@@ -31,6 +31,13 @@ class Image(models.Model):
     band_2 = models.IntegerField(db_index=True)
 
 
+class Opening(models.Func):
+    """As much of a text as surely fits in an index. SQLite uses that only if the numbers are written out."""
+
+    LENGTH = 200
+    template = f"SUBSTR(%(expressions)s, 1, {LENGTH})"
+
+
 class Object(models.Model):
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="holdings", db_index=False)
     external_id = models.TextField()
@@ -43,7 +50,7 @@ class Object(models.Model):
     raw = models.TextField(default="{}")  # the source record, as JSON text so that its order is kept
     source_digests = models.JSONField(default=dict)  # by field, of what the source last said
     # Shared by objects with duplicate images. It decides the split: see splits.py.
-    split_group = models.CharField(max_length=16, db_index=True)
+    split_group = models.CharField(max_length=16)
     withheld = models.BooleanField(default=False)  # from models and exports
     withheld_reason = models.TextField(blank=True)
     version = models.IntegerField(default=1)  # rises with each change, so that a stale save is noticed
@@ -67,9 +74,16 @@ class Object(models.Model):
         constraints = [models.UniqueConstraint(fields=["collection", "external_id"], name="object_once")]
         indexes = [
             models.Index(fields=["collection", "id"], name="object_in_collection"),
+            models.Index(fields=["split_group"], name="object_in_group"),
             models.Index(fields=["title_key", "id"], name="object_by_title"),
             models.Index(fields=["creator_key", "id"], name="object_by_creator"),
             models.Index(fields=["year_begin", "id"], name="object_by_year"),
+            # For filters. Without them a rare value means reading every object.
+            models.Index(Opening("culture"), "id", name="object_by_culture"),
+            models.Index(Opening("object_type"), "id", name="object_by_type"),
+            models.Index(fields=["country", "id"], name="object_by_country"),
+            models.Index(fields=["region", "id"], name="object_by_region"),
+            models.Index(fields=["century", "id"], name="object_by_century"),
             models.Index(fields=["id"], condition=models.Q(withheld=True), name="object_withheld"),
         ]
 
@@ -165,7 +179,7 @@ class Claim(models.Model):
 
     @property
     def machine_made(self) -> bool:
-        return self.source.kind == Source.Kind.POLICY and not self.confirmed
+        return not self.confirmed and self.source.kind == Source.Kind.POLICY
 
 
 class Note(models.Model):

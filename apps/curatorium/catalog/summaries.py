@@ -1,9 +1,11 @@
 """The columns of an object that are derived from its claims."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 
-from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.claims import Draft
+from curatorium.catalog.models import Claim, Object
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
@@ -11,27 +13,28 @@ from curatorium.terms.text import fold, searchable
 _ESCAPED_ITALICS = re.compile("&lt;/?(?:i|em)&gt;")
 
 
-def summarise(obj: Object, current: Iterable[Claim]) -> None:
+def summarise(obj: Object, current: Iterable[Claim | Draft]) -> None:
     """Set the columns, unsaved. A list cannot mark a value, so machine-made ones are only searched."""
-    claims = list(current)
-    stated = [claim for claim in claims if claim.confirmed or claim.source.kind != Source.Kind.POLICY]
-
-    def wordings(field: str) -> list[str]:
-        return [claim.wording for claim in stated if claim.field == field]
-
-    def first(look_up: Callable[[str], str | None]) -> str:
-        return next(filter(None, map(look_up, wordings("origin") + wordings("culture"))), "")
-
-    obj.title, obj.culture, obj.date = (next(iter(wordings(f)), "") for f in ("title", "culture", "period"))
-    obj.title = _ESCAPED_ITALICS.sub("", obj.title)
-    obj.creator = "; ".join(wordings("creator"))
-    obj.country, obj.region = first(country_of), first(region_of)
-    dated = next((claim for claim in stated if claim.year_begin is not None), None)
-    obj.year_begin, obj.year_end = (dated.year_begin, dated.year_end) if dated else (None, None)
+    searched, stated = [obj.external_id, obj.accession_number, obj.object_type], defaultdict(list)
+    obj.year_begin = obj.year_end = None
+    for claim in current:
+        searched.append(claim.wording)
+        if not claim.machine_made:
+            stated[claim.field].append(claim.wording)
+            if obj.year_begin is None and claim.year_begin is not None:
+                obj.year_begin, obj.year_end = claim.year_begin, claim.year_end
+    obj.title = _ESCAPED_ITALICS.sub("", _first(stated["title"]))
+    obj.culture, obj.date = _first(stated["culture"]), _first(stated["period"])
+    obj.creator = "; ".join(stated["creator"])
+    places = stated["origin"] + stated["culture"]
+    obj.country, obj.region = _first(map(country_of, places)), _first(map(region_of, places))
     obj.century = _century(obj.year_begin, obj.year_end)
     obj.title_key, obj.creator_key = sort_key(obj.title), sort_key(obj.creator)
-    names = [obj.external_id, obj.accession_number, obj.object_type]
-    obj.search_text = searchable(" ".join(names + [claim.wording for claim in claims]))
+    obj.search_text = searchable(" ".join(searched))
+
+
+def _first(texts: Iterable[str | None]) -> str:
+    return next(filter(None, texts), "")
 
 
 def _century(begin: int | None, end: int | None) -> int | None:

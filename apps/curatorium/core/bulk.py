@@ -6,12 +6,55 @@ Values go in as they are, so give text that is `storable`. A clash with a unique
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import Field, JSONField, Model
+from django.db.models import BooleanField, Field, Func, JSONField, Model
+from django.db.models.base import ModelState
 
 _PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
+Row = TypeVar("Row", bound=Model)
+
+
+class Among(Func):
+    """`filter(Among("object", ids))` is `object__in`, without the ORM's work on each of a thousand values."""
+
+    output_field = BooleanField()
+
+    def __init__(self, field: str, values: Iterable[int] | Iterable[str]) -> None:
+        super().__init__(field)
+        self.values = tuple(values)
+
+    def as_sql(self, compiler: Any, *_: Any, **__: Any) -> tuple[str, Any]:
+        if not self.values:
+            raise EmptyResultSet
+        column, _ = compiler.compile(self.source_expressions[0])
+        if connection.vendor == "postgresql":  # which reads an array of texts as the column's type
+            return f"{column} = ANY(%s)", [list(map(str, self.values))]
+        return f"{column} IN (SELECT value FROM json_each(%s))", [json.dumps(self.values)]
+
+
+def maker_of(model: type[Row]) -> Callable[..., Row]:
+    """Makes unsaved instances as the class does, but ten times sooner. A foreign key is given as its id."""
+    usual = vars(model())
+    fresh = [
+        (field.attname, field.default)
+        for field in _fields(model)
+        if field.has_default() and callable(field.default)
+    ]
+
+    def make(**values: Any) -> Row:
+        instance = model.__new__(model)
+        instance.__dict__ = {
+            **usual,
+            "_state": ModelState(),
+            **{name: new() for name, new in fresh},
+            **values,
+        }
+        return instance
+
+    return make
 
 
 def insert(instances: Sequence[Model]) -> None:
@@ -21,9 +64,10 @@ def insert(instances: Sequence[Model]) -> None:
     model = type(instances[0])
     columns = [field.attname for field in _fields(model)]
     with transaction.atomic(savepoint=False):
-        new = [instance for instance in instances if instance.pk is None]
-        for instance, pk in zip(new, reserve_ids(model, len(new)), strict=True):
-            instance.pk = pk
+        key = model._meta.pk.attname
+        new = [values for values in map(vars, instances) if values[key] is None]
+        for values, pk in zip(new, reserve_ids(model, len(new)), strict=True):
+            values[key] = pk
         for instance in instances:
             instance._state.adding = False
         for field in filter(_is_clock, _fields(model)):
@@ -81,6 +125,12 @@ def analyse(model: type[Model], *columns: str) -> None:
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(names)})")
 
 
+def check_keys_now() -> None:
+    """PostgreSQL would leave foreign keys for the commit, when there is no reading left to do meanwhile."""
+    if connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
 def _fields(model: type[Model]) -> list[Field]:
     return [field for field in model._meta.concrete_fields if not field.generated]
 
@@ -101,11 +151,15 @@ def _completed(
         yield values
 
 
+def _as_json(value: Any) -> str:
+    return "{}" if value == {} else "[]" if value == [] else json.dumps(value)
+
+
 def _converter(field: Field) -> Callable[[Any], Any] | None:
     if field.is_relation or field.get_internal_type().endswith(_PLAIN_TYPES):
         return None
     if isinstance(field, JSONField):
-        return json.dumps
+        return _as_json
     if field.get_internal_type() == "BinaryField":
         return bytes
     return lambda value: field.get_db_prep_save(value, connection)

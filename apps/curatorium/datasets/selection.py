@@ -49,6 +49,16 @@ class Selection:
     def batches(self, progress: Progress) -> Iterator[list[Object]]:
         return in_batches(self.objects, progress)
 
+    def external_ids(self, progress: Progress) -> Iterator[dict[int, str]]:
+        """Batches of them, by the object's id."""
+        rows, after = self.objects.order_by("pk").values_list("pk", "collection", "external_id"), 0
+        while batch := list(rows.filter(pk__gt=after)[:BATCH]):
+            for _, collection, external_id in batch:
+                self.written.add(collection, external_id)
+            yield {pk: external_id for pk, _, external_id in batch}
+            progress(len(batch))
+            after = batch[-1][0]
+
     def with_claims(self, progress: Progress) -> Iterator[tuple[Object, ClaimsByField]]:
         for batch in self.batches(progress):
             claims = current_claims(obj.pk for obj in batch)

@@ -15,6 +15,7 @@ from django.db.models import F
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Collection, Object, View
 from curatorium.core import bulk
+from curatorium.core.batches import read_ahead
 from curatorium.core.errors import Refused
 from curatorium.ingest import merging, uploads, web_images
 from curatorium.ingest.models import Import, Problem
@@ -22,7 +23,7 @@ from curatorium.ingest.offers import Reviewers
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.picturing import views_of
 from curatorium.ingest.records import Reading, Record, Rejected
-from curatorium.ingest.writing import write
+from curatorium.ingest.writing import draft_ahead, write
 from curatorium.jobs.leases import Lease
 from curatorium.terms.text import storable
 
@@ -54,11 +55,12 @@ def _batches(material: Material, reading: Reading, skip: int, keep: bool) -> Ite
     """Sized by time, so that progress shows on large scans and plain rows share their queries."""
     finder, size = material.image_finder(reading), FIRST_BATCH
     remaining, began = islice(reading.records, skip, None), time.monotonic()
-    while rows := list(islice(remaining, size)):
+    parts = iter(lambda: list(islice(remaining, size)), [])
+    for rows in read_ahead(map(draft_ahead, parts) if keep else parts):
         records = [row for row in rows if isinstance(row, Record)]
         yield Batch(rows, records, views_of(records, finder, keep))
         quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
-        size = min(size * 2, LARGEST_BATCH) if quick else max(size // 2, FIRST_BATCH)
+        size = min(len(rows) * 2, LARGEST_BATCH) if quick else max(len(rows) // 2, FIRST_BATCH)
 
 
 def rehearse(material: Material, collection: Collection | None) -> tuple[Counter[str], list[Problem]]:

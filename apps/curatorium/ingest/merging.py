@@ -13,6 +13,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.splits import first_group
+from curatorium.core import bulk
 from curatorium.ingest.models import WebImage
 from curatorium.ingest.offers import Offer
 from curatorium.ingest.readers.values import is_url
@@ -20,6 +21,7 @@ from curatorium.ingest.records import ImageRef, Record, Value
 
 DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
 VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass
@@ -59,10 +61,10 @@ def plan(
         shown[view.object_id].append(view)
     for web_image in WebImage.objects.filter(object__in=ids):
         web_images[web_image.object_id].append(web_image)
-    merges = []
+    merges, new_object = [], bulk.maker_of(Object)
     for record, found in zip(records, views, strict=True):
         name, addresses = record.external_id, [ref for ref in record.images if is_url(ref.location)]
-        obj = objects.get(name) or Object(external_id=name, split_group=first_group(name))
+        obj = objects.get(name) or new_object(external_id=name, split_group=first_group(name))
         merge = Merge(obj, name not in objects, addresses)
         _merge_details(merge, record, mapped)
         _merge_fields(merge, record, claims[obj.pk])
@@ -79,7 +81,8 @@ def known_objects(collection: Collection | None, records: Sequence[Record], lock
     # Locked in the order of their ids, but a plain "pk" tempts planners to walk the whole collection.
     held = collection.holdings.order_by(F("pk") + 0)
     held = held.select_for_update(no_key=True) if lock else held
-    objects = {obj.external_id: obj for obj in held.filter(external_id__in=[r.external_id for r in records])}
+    named = bulk.Among("external_id", [record.external_id for record in records])
+    objects = {obj.external_id: obj for obj in held.filter(named)}
     bare = {r.external_id for r in records if r.raw.keys() == {"files"} and not r.fields} - objects.keys()
     numbered = list(held.filter(accession_number__in=bare))
     uses = Counter(obj.accession_number for obj in numbered)
@@ -97,7 +100,7 @@ def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None
             if not merge.is_new and value != getattr(obj, name):
                 merge.changes[name] = {"was": getattr(obj, name), "now": value}
             setattr(obj, name, value)
-    raw = json.dumps(record.raw, ensure_ascii=False)
+    raw = _as_json(record.raw)
     if merge.is_new:
         obj.raw = raw
     elif raw != obj.raw:
@@ -106,7 +109,7 @@ def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None
             if column not in old or json.dumps(old[column]) != json.dumps(value):
                 # As text, since PostgreSQL's JSON keeps no order and holds no NaN.
                 merge.changes[COLUMN + column] = {"was": json.dumps(old[column]) if column in old else None}
-        obj.raw = json.dumps(old | new, ensure_ascii=False)
+        obj.raw = _as_json(old | new)
 
 
 def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
@@ -132,7 +135,7 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
 def _digest(values: list[Value]) -> str:
     if not values:
         return ""
-    return hashlib.sha256(repr([tuple(vars(value).values()) for value in values]).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(list(map(tuple, values))).encode()).hexdigest()[:16]
 
 
 def _merge_views(merge: Merge, record: Record, before: list[View], found: list[View]) -> None:

@@ -23,7 +23,7 @@ class Offer:
         return "; ".join(value.wording for value in self.values)
 
     def evidence(self, source: Source) -> dict[str, Any]:
-        return {"source": source.pk, "claims": [vars(value) for value in self.values]}
+        return {"source": source.pk, "claims": [value._asdict() for value in self.values]}
 
 
 class Reviewers(Protocol):

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import itemgetter
 
-from curatorium.catalog.claims import draft_claim, supersede
-from curatorium.catalog.models import Claim, Object, Source, View
+from curatorium.catalog.claims import Draft, draft, draft_claim, supersede
+from curatorium.catalog.models import Claim, Object, View
 from curatorium.catalog.splits import join_duplicates
 from curatorium.catalog.summaries import save_changed, summarise
 from curatorium.core import bulk
 from curatorium.ingest.merging import Merge
 from curatorium.ingest.models import Entry, Import, WebImage
-from curatorium.ingest.records import Value
+from curatorium.ingest.records import Record, Rejected, Value
 from curatorium.vqa.facts import fact_changed
-
-_NO_OBJECT = Object()
 
 
 def write(record: Import, merges: Sequence[Merge]) -> None:
@@ -34,29 +31,36 @@ def write(record: Import, merges: Sequence[Merge]) -> None:
     )
 
 
-@lru_cache(maxsize=8192)
-def _pattern(source: Source, name: str, value: Value) -> Claim:
-    """A claim of no object, to be copied. Most values come again and again, and drafting one is slow."""
-    return draft_claim(_NO_OBJECT, name, source=source, **vars(value))
+@lru_cache(maxsize=32768)
+def _drafted(name: str, value: Value) -> Draft:
+    """Most makers and dates come again and again, and reading one is slow."""
+    return draft(name, **value._asdict())
+
+
+def draft_ahead(rows: list[Record | Rejected]) -> list[Record | Rejected]:
+    """Do the part of writing them that needs no database, and so can be done while it is busy."""
+    for row in rows:
+        for name, values in row.fields.items() if isinstance(row, Record) else ():
+            for value in values:
+                _drafted(name, value)
+    return rows
 
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
-    columns = [field.attname for field in Claim._meta.concrete_fields if field.name not in ("id", "object")]
-    values_of, rows = itemgetter(*columns), []
+    rows, source, collection = [], record.source_id, record.collection_id
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
-        merge.obj.pk, merge.obj.collection_id = pk, record.collection_id
-        stated = merge.fields.items()
-        claims = [_pattern(record.source, name, value) for name, (_, values) in stated for value in values]
-        summarise(merge.obj, claims)
-        rows += [(pk, *values_of(vars(claim))) for claim in claims]
+        vars(merge.obj).update(id=pk, collection_id=collection)
+        drafts = [_drafted(name, value) for name, (_, values) in merge.fields.items() for value in values]
+        summarise(merge.obj, drafts)
+        rows += [(pk, source, *one) for one in drafts]
     bulk.insert([merge.obj for merge in merges])
-    bulk.insert_values(Claim, ["object", *columns], rows)
+    bulk.insert_values(Claim, ["object", "source", *Draft._fields], rows)
 
 
 def _update(record: Import, merge: Merge) -> None:
     for name, (old, values) in merge.fields.items():
         change = supersede(
-            old, [draft_claim(merge.obj, name, source=record.source, **vars(v)) for v in values]
+            old, [draft_claim(merge.obj, name, source=record.source, **v._asdict()) for v in values]
         )
         merge.changes[name].update(retired=change.retired, added=change.added)
     save_changed(merge.obj)

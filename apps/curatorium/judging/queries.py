@@ -6,6 +6,7 @@ from django.db.models import Count
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.batches import batches
+from curatorium.core.bulk import Among
 from curatorium.judging.calibration import Thresholds, shipped_thresholds
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.models import FAILED, Calibration, Verdict
@@ -27,7 +28,11 @@ def case_of(proposal: Proposal, claims: ClaimsByField) -> Case:
 
 
 def current_verdicts(proposals: Iterable[Proposal]) -> dict[int, Verdict]:
-    found = Verdict.objects.filter(proposal__in=[proposal.pk for proposal in proposals], current=True)
+    return verdicts_on(proposal.pk for proposal in proposals)
+
+
+def verdicts_on(proposal_ids: Iterable[int]) -> dict[int, Verdict]:
+    found = Verdict.objects.filter(Among("proposal", proposal_ids), current=True)
     return {verdict.proposal_id: verdict for verdict in found}
 
 

@@ -3,22 +3,23 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from charset_normalizer.utils import identify_sig_or_bom
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.core.bulk import maker_of
 from curatorium.core.errors import Refused
 from curatorium.proposals.models import Proposal
 from curatorium.terms.text import storable
 
 _SHAPE = "The format has one whole proposal on each line."
+_PROPOSED, _ABSTAINED = Proposal.Status.PROPOSED.value, Proposal.Status.ABSTAINED.value
+_new_proposal = maker_of(Proposal)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     external_id: str = ""
     proposal: Proposal | None = None  # unsaved, and without its run and object
@@ -50,8 +51,7 @@ def read_lines(path: Path) -> Iterator[Line]:
 def _read_line(number: int, text: str) -> Line:
     try:
         text.encode()
-        # Numbers stay as typed, so that the id 1990.10 keeps its zero. NaN is how pandas writes a gap.
-        row = json.loads(text, parse_float=str, parse_int=str, parse_constant=_constant)
+        row = _decode(text)
         if not isinstance(row, dict):
             raise Refused(f"It is not a JSON object. {_SHAPE}")
         if not (external_id := _text(row, "external_id")):
@@ -69,15 +69,19 @@ def _constant(name: str) -> float | None:
     return None if name == "NaN" else float(name)
 
 
+# Numbers stay as typed, so that the id 1990.10 keeps its zero. NaN is how pandas writes a gap.
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant).decode
+
+
 def _proposal(row: dict[str, Any]) -> Proposal:
     if (field := _text(row, "field")).lower() not in FIELDS:
         raise Refused(f"“{field[:80]}” is not a field. The fields are {', '.join(FIELDS)}.")
     if "value" not in row:
         raise Refused("It has no value. For an abstention, give null.")
     value = _text(row, "value")
-    return Proposal(
+    return _new_proposal(
         field=field.lower(),
-        status=Proposal.Status.PROPOSED if value else Proposal.Status.ABSTAINED,
+        status=_PROPOSED if value else _ABSTAINED,
         value=value,
         best_guess=_text(row, "best_guess") or value,
         confidence=_confidence(row),
@@ -86,9 +90,11 @@ def _proposal(row: dict[str, Any]) -> Proposal:
 
 def _text(row: dict[str, Any], key: str) -> str:
     value = row.get(key)
-    if not isinstance(value, str | None):
+    if value is None:
+        return ""
+    if not isinstance(value, str):
         raise Refused(f"Its {key} is not text.")
-    return storable(value or "").strip()
+    return storable(value).strip()
 
 
 def _confidence(row: dict[str, Any]) -> float | None:

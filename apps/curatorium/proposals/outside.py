@@ -1,5 +1,6 @@
 """Recording another system's proposals as a run."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,10 +10,13 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
-from curatorium.core.batches import batches
+from curatorium.core import bulk
+from curatorium.core.batches import batches, read_ahead
 from curatorium.core.errors import Refused
 from curatorium.proposals.exchange import Line, read_lines
 from curatorium.proposals.models import Proposal, Run
+
+Seen = defaultdict[str, dict[int, int]]  # the line that gave each proposal, by field and object
 
 
 @dataclass
@@ -34,40 +38,42 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
     if not path.is_file():
         raise Refused(f"There is no file at {path}.")
     digest = sha256_of(path)
-    run, _ = collection.runs.get_or_create(name=name, defaults={"digest": digest, "started_by": by})
+    run, is_new = collection.runs.get_or_create(name=name, defaults={"digest": digest, "started_by": by})
     if run.digest != digest:
         raise Refused(
             f"A run called “{name}” came from another file, and runs never change. Choose a new name."
         )
     arrival = Arrival(run)
-    seen: dict[tuple[int, str], int] = {}
-    for lines in batches(read_lines(path), 1000):
-        _record(arrival, lines, seen)
+    seen: Seen = defaultdict(dict)
+    for lines in read_ahead(batches(read_lines(path), 3000)):
+        _record(arrival, lines, seen, is_new)
+    bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:
         first = arrival.rejected[0] if arrival.rejected else "It is empty."
         raise Refused(f"{path.name} holds no proposal for an object of “{collection}”. {first}")
     return arrival
 
 
-def _record(arrival: Arrival, lines: list[Line], seen: dict[tuple[int, str], int]) -> None:
+def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> None:
     run = arrival.run
-    named = run.collection.holdings.filter(external_id__in={line.external_id for line in lines})
+    named = run.collection.holdings.filter(bulk.Among("external_id", {line.external_id for line in lines}))
     ids = dict(named.values_list("external_id", "pk"))
-    recorded = set(run.proposals.filter(object__in=ids.values()).values_list("object", "field"))
-    fresh = []
-    for line in lines:
-        fault = line.fault
-        if line.proposal and line.external_id not in ids:
-            fault = f"No object has the id “{line.external_id[:200]}”."
-        elif line.proposal:
-            key = (ids[line.external_id], line.proposal.field)
-            if seen.setdefault(key, line.number) != line.number:
-                fault = f"Line {seen[key]} already gave this object's {line.proposal.field}."
-            elif key in recorded:
+    earlier = run.proposals.filter(bulk.Among("object", [] if is_new else ids.values()))
+    recorded, fresh = set(earlier.values_list("object", "field")), []
+    for number, external_id, proposal, fault in lines:
+        if proposal and external_id not in ids:
+            fault = f"No object has the id “{external_id[:200]}”."
+        elif proposal:
+            pk = ids[external_id]
+            if (first := seen[proposal.field].setdefault(pk, number)) != number:
+                fault = f"Line {first} already gave this object's {proposal.field}."
+            elif (pk, proposal.field) in recorded:
                 arrival.unchanged += 1
             else:
-                line.proposal.run, line.proposal.object_id = run, key[0]
-                fresh.append(line.proposal)
+                vars(proposal).update(run_id=run.pk, object_id=pk)
+                fresh.append(proposal)
         if fault:
-            arrival.rejected.append(f"line {line.number}: {fault}")
-    arrival.created += len(Proposal.objects.bulk_create(fresh))
+            arrival.rejected.append(f"line {number}: {fault}")
+    bulk.insert(fresh)
+    bulk.check_keys_now()
+    arrival.created += len(fresh)

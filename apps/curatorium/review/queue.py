@@ -3,17 +3,19 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.core import bulk
 from curatorium.core.batches import batches
 from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.judging.cases import Case, Label
 from curatorium.judging.models import Verdict
-from curatorium.judging.queries import current_verdicts, references_in
+from curatorium.judging.queries import references_in, verdicts_on
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.proposals.models import Proposal, Run
 from curatorium.review.deciding import lock_objects
@@ -28,32 +30,35 @@ _UNSTATED_CONFIDENCE = 0.5
 _SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
 
 
+class Guess(NamedTuple):
+    """As much of a proposal as the queues sort by."""
+
+    pk: int
+    field: str
+    value: str
+    confidence: float | None
+
+
 def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
     """Queue these objects of the run, or all of them, unless every proposal failed."""
     proposals = run.proposals.exclude(status=Proposal.Status.FAILED)
     if object_ids is not None:
         proposals = proposals.filter(object__in=object_ids)
-    audit_share = house_rules().audit_share
+    audit_share, new_item = house_rules().audit_share, bulk.maker_of(Item)
+    alike = {"run_id": run.pk, "collection_id": run.collection_id, "from_source": run.task == SOURCE_TASK}
     for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 1000):
         with transaction.atomic():
-            queued = set(run.items.filter(object__in=batch).values_list("object", flat=True))
-            items = [
-                Item(
-                    run=run,
-                    object_id=pk,
-                    collection_id=run.collection_id,
-                    from_source=run.task == SOURCE_TASK,
-                )
-                for pk in batch
-                if pk not in queued
-            ]
+            # By object alone: a planner that has not met this run would rather read all of its items.
+            standing = Item.objects.filter(bulk.Among("object", batch)).values_list("object", "run")
+            queued = {pk for pk, of_run in standing if of_run == run.pk}
+            items = [new_item(object_id=pk, **alike) for pk in batch if pk not in queued]
             if run.task != SOURCE_TASK:
-                by_object = _proposals_of(run, items)
+                by_object = _guesses_of(run, items)
                 _place(run, items, by_object)
                 _weigh(items, by_object)
                 for item in items:
                     item.audit = item.draw < audit_share
-            Item.objects.bulk_create(items, ignore_conflicts=True)
+            bulk.insert(items)
             if queued:
                 _reopen(run, queued)
     wake_policy()
@@ -77,29 +82,31 @@ def _reopen(run: Run, object_ids: set[int]) -> None:
 
 def after_judging(run: Run, object_ids: Iterable[int]) -> None:
     items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
-    _weigh(items, _proposals_of(run, items))
+    _weigh(items, _guesses_of(run, items))
     Item.objects.bulk_update(items, ["sureness", "suspicion"])
     wake_policy()
 
 
-def _proposals_of(run: Run, items: Sequence[Item]) -> dict[int, list[Proposal]]:
+def _guesses_of(run: Run, items: Sequence[Item]) -> dict[int, list[Guess]]:
     found = defaultdict(list)
-    proposals = run.proposals.filter(object__in=[item.object_id for item in items])
-    for proposal in proposals.only("run", "object", "field", "value", "confidence"):
-        found[proposal.object_id].append(proposal)
+    proposals = run.proposals.filter(bulk.Among("object", [item.object_id for item in items]))
+    for object_id, *guess in proposals.values_list("object", *Guess._fields):
+        found[object_id].append(Guess._make(guess))
     return found
 
 
-def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Proposal]]) -> None:
+def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
     ids = [item.object_id for item in items]
     filled, languages = defaultdict(set), {}
-    claims = Claim.objects.filter(object__in=ids, current=True).order_by("-pk")
+    claims = Claim.objects.filter(bulk.Among("object", ids), current=True).order_by("-pk")
     for pk, field, language in claims.values_list("object", "field", "language"):
         filled[pk].add(field)
         if language:
             languages[pk] = language
     keys = {}
-    for pk, region, title in Object.objects.filter(pk__in=ids).values_list("pk", "region", "title"):
+    for pk, region, title in Object.objects.filter(bulk.Among("pk", ids)).values_list(
+        "pk", "region", "title"
+    ):
         guesses = (region_of(one.value) for one in proposals[pk] if one.field in ("origin", "culture"))
         keys[pk] = region or next(filter(None, guesses), ""), languages.get(pk) or _script_of(title)
     strata = {}
@@ -108,22 +115,24 @@ def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Proposal]]
             collection_id=run.collection_id, region=region, language=language
         )
         Stratum.objects.filter(pk=stratum.pk).update(total=F("total") + count)
-        strata[region, language] = stratum
+        strata[region, language] = stratum.pk
     for item in items:
-        item.stratum = strata[keys[item.object_id]]
+        item.stratum_id = strata[keys[item.object_id]]
         item.uncatalogued = filled[item.object_id].isdisjoint(("creator", "culture", "origin", "period"))
 
 
 def _script_of(title: str) -> str:
     """Few catalogues state a language, and the title's script is the next best thing."""
+    if title.isascii():
+        return ""
     names = (unicodedata.name(letter, "").partition(" ")[0] for letter in title[:60] if letter.isalpha())
     scripts = Counter(_SCRIPTS.get(name, name.title()) for name in names)
     script = "Japanese" if "Japanese" in scripts else max(scripts, key=scripts.__getitem__, default="Latin")
     return "" if script in ("Latin", "") else f"{script} script"
 
 
-def _weigh(items: Sequence[Item], proposals: dict[int, list[Proposal]]) -> None:
-    verdicts = current_verdicts(one for listed in proposals.values() for one in listed)
+def _weigh(items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
+    verdicts = verdicts_on(one.pk for listed in proposals.values() for one in listed)
     claims = current_claims(
         pk for pk, listed in proposals.items() if any(one.pk in verdicts for one in listed)
     )
@@ -131,18 +140,19 @@ def _weigh(items: Sequence[Item], proposals: dict[int, list[Proposal]]) -> None:
         judged = [(one, verdicts.get(one.pk)) for one in proposals[item.object_id] if one.value]
         item.sureness = min((_sureness(*pair) for pair in judged), default=0.0)
         against = [_confidence(one) for one, verdict in judged if _disputes_catalogue(one, verdict)]
-        item.suspicion = 1.0 if own_contradictions(claims[item.object_id]) else max(against, default=0.0)
+        is_at_odds = item.object_id in claims and own_contradictions(claims[item.object_id])
+        item.suspicion = 1.0 if is_at_odds else max(against, default=0.0)
 
 
-def _confidence(proposal: Proposal) -> float:
+def _confidence(proposal: Guess) -> float:
     return _UNSTATED_CONFIDENCE if proposal.confidence is None else proposal.confidence
 
 
-def _sureness(proposal: Proposal, verdict: Verdict | None) -> float:
+def _sureness(proposal: Guess, verdict: Verdict | None) -> float:
     return 0.0 if verdict and verdict.label == Label.UNSURE else _confidence(proposal)
 
 
-def _disputes_catalogue(proposal: Proposal, verdict: Verdict | None) -> bool:
+def _disputes_catalogue(proposal: Guess, verdict: Verdict | None) -> bool:
     # Any picture can be given another title, so a different one casts no doubt.
     sure = proposal.field != "title" and _confidence(proposal) >= _UNSTATED_CONFIDENCE
     return sure and verdict is not None and verdict.label == Label.INCORRECT

@@ -12,10 +12,11 @@ from rest_framework.response import Response
 
 from curatorium.accounts.api import HasRole, caller
 from curatorium.accounts.roles import May
+from curatorium.browsing.facets import FACETS
+from curatorium.browsing.selecting import Selected
 from curatorium.catalog.api import ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
-from curatorium.search.queries import matching
 
 
 class Objects(GenericAPIView):
@@ -24,14 +25,18 @@ class Objects(GenericAPIView):
     queryset = Object.objects.none()
 
     @extend_schema(
-        parameters=[OpenApiParameter("collection"), OpenApiParameter("q")],
+        parameters=[
+            *map(OpenApiParameter, ("collection", "q", "from", "to")),
+            *(OpenApiParameter(facet.name, many=True) for facet in FACETS if facet.name != "collection"),
+        ],
         responses=ObjectSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        """Objects, oldest first. `q` finds words whatever their case and accents."""
-        objects = matching(objects_of(caller(request)), request.query_params.get("q", ""))
+        """Objects, oldest first, narrowed as in Browse. `q` finds words whatever their case and accents."""
+        objects = Selected(request.query_params).of(objects_of(caller(request)), but_for="collection")
         if name := request.query_params.get("collection"):
             objects = objects.filter(collection=find_collection(caller(request), name))
+        objects = objects.select_related("collection").only("external_id", "version", "collection__name")
         page: Sequence[Any] = self.paginate_queryset(objects) or []
         return self.get_paginated_response(api_documents(page))
 

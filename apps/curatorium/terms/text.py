@@ -18,8 +18,12 @@ def storable(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which texts are compared and searched. Never shown or stored as a value."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return " ".join(unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED).split())
+    if not bare.isascii():
+        bare = unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+    return " ".join(bare.split())
 
 
 def searchable(text: str) -> str:
@@ -28,7 +32,9 @@ def searchable(text: str) -> str:
     Each of those is spelt as five capitals. Folded text has no others, and only the first is a Z, so a
     search matches here exactly where it would match the characters themselves.
     """
-    return _WIDE.sub(lambda wide: _in_capitals(ord(wide[0])), fold(text).translate(_PLAIN_MARKS))
+    if (folded := fold(text)).isascii():
+        return folded
+    return _WIDE.sub(lambda wide: _in_capitals(ord(wide[0])), folded.translate(_PLAIN_MARKS))
 
 
 def _in_capitals(code: int) -> str:

@@ -1,36 +1,33 @@
 """The two formats that put one JSON object on each line."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from curatorium.catalog.documents import object_document
-from curatorium.catalog.fields import active_fields
+from curatorium.catalog.documents import object_documents
 from curatorium.catalog.images import write_full_size
 from curatorium.catalog.models import Image
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.proposals.exchange import proposal_line
 
 # JSON leaves these bare, and many readers take them for the end of a line.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_jsonl(selection: Selection, path: Path, progress: Progress) -> int:
-    fields = active_fields()
-
-    def copied(image: Image) -> dict[str, Any]:
+    def copied(image: Image) -> str:
         copy = Path(f"{path.stem}_images", f"{image.sha256}.jpg")
         if not (path.parent / copy).exists():
             (path.parent / copy).parent.mkdir(exist_ok=True)
             write_full_size(image, path.parent / copy)
-        return {"path": copy.as_posix(), "width": image.width, "height": image.height}
+        return copy.as_posix()
 
-    documents = (
-        {**object_document(obj, claims, fields), "images": [copied(view.image) for view in obj.views.all()]}
-        for obj, claims in selection.with_claims(progress)
-    )
-    return _write_lines(path, documents)
+    batches = (object_documents(named, copied).values() for named in selection.external_ids(progress))
+    return _write_lines(path, chain.from_iterable(batches))
 
 
 def write_proposals(selection: Selection, path: Path, progress: Progress) -> int:
@@ -51,6 +48,6 @@ def _write_lines(path: Path, documents: Iterable[dict[str, Any]]) -> int:
     rows = 0
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for document in documents:
-            file.write(json.dumps(document, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+            file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", _as_json(document)) + "\n")
             rows += 1
     return rows

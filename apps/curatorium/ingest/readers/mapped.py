@@ -197,7 +197,7 @@ def _without_contradiction(date: Value, warnings: list[str]) -> Value:
     if shared > 0 or (shared == 0 and (first == last or worded.begin == worded.end)):
         return date
     warnings.append(f"The years {first} to {last} don’t fit “{date.wording[:60]}”, and were left out.")
-    return replace(date, year_begin=None, year_end=None)
+    return date._replace(year_begin=None, year_end=None)
 
 
 def _origins(cells: Cells) -> list[Value]:

@@ -72,7 +72,7 @@ class _Cells:
         return shown(self.entries(column))
 
     def values(self, column: str) -> list[Value]:
-        parts = vars(Value(""))
+        parts = Value("")._asdict()
         return [Value(**{key: one[key] for key in one if key in parts}) for one in self.entries(column)]
 
 

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from curatorium.ingest.readers import limits
@@ -144,7 +143,7 @@ def once_each(values: Iterable[Value | None]) -> list[Value]:
     """One value for each wording. A name that reads the same in two languages belongs to neither."""
     kept: dict[str, Value] = {}
     for value in distinct(values):
-        kept[value.wording] = replace(kept[value.wording], language="") if value.wording in kept else value
+        kept[value.wording] = kept[value.wording]._replace(language="") if value.wording in kept else value
     return list(kept.values())
 
 

@@ -1,6 +1,7 @@
 """What an origin or culture text names. These are look-ups: the source's wording is never replaced."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from curatorium.terms.places.gazetteer import Kind, Place
 from curatorium.terms.places.reading import Reading, read_places
@@ -8,6 +9,7 @@ from curatorium.terms.places.reading import Reading, read_places
 __all__ = ["Kind", "Place", "Reading", "country_code", "country_of", "read_places", "region_of"]
 
 
+@lru_cache(maxsize=16384)
 def country_of(text: str) -> str | None:
     """The English name of the one country that the text names or lies in.
 
@@ -24,6 +26,7 @@ def country_code(text: str) -> str | None:
     return country.code or None if country else None
 
 
+@lru_cache(maxsize=16384)
 def region_of(text: str) -> str | None:
     """The broad cultural region, where the text points to only one."""
     reading = read_places(text)
