@@ -5,22 +5,18 @@ DATABASE_URL names a PostgreSQL server on which this may create a database, whic
 
 import argparse
 import os
-import re
-import subprocess
-import sys
 import tempfile
 import time
-import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import ijson
 import psycopg
 
 from bench.pair_records import write_array
+from bench.speed.site import Site, new_database, postgres_server
 from curatorium.ingest.culturalground.streams import Stream
 
 
@@ -34,34 +30,6 @@ def by_the_importer(path: Path) -> Iterator[Any]:
 
 
 PARSERS = {f"ijson ({ijson.backend})": by_ijson, "the importer's parser": by_the_importer}
-
-
-@contextmanager
-def new_database(server: str) -> Iterator[str]:
-    name = f"bench_pairs_{uuid.uuid4().hex[:8]}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def run(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the command and of its reading process together. Linux only."""
-    began, peaks = time.perf_counter(), {}
-    command = [sys.executable, "-m", "curatorium.site", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(OSError):  # it has just ended
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                for pid in (process.pid, *children):
-                    if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-                        peaks[pid] = int(found[1]) / 1024
-            time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"{' '.join(command)} failed.")
-    return time.perf_counter() - began, sum(peaks.values())
 
 
 def floor(database: str, path: Path, parse: Callable[[Path], Iterator[Any]]) -> float:
@@ -85,10 +53,10 @@ def measure(server: str, count: int, shuffled: bool, again: bool) -> float:
     with tempfile.TemporaryDirectory() as folder, new_database(server) as database:
         path = Path(folder, "pairs.json")
         write_array(path, count, shuffled)
-        os.environ.update(DATABASE_URL=database, CURATORIUM_HOME=str(Path(folder, "home")))
-        run("migrate")
+        site, importing = Site(Path(folder), database), ("import", path, "--collection", "Bench")
+        site.time("migrate")
         floors = {name: floor(database, path, parse) for name, parse in PARSERS.items()}
-        seconds, peak = run("import", path, "--collection", "Bench")
+        seconds, peak = astuple(site.time(*importing))
         with psycopg.connect(database) as connection:
             [(pairs, entities)] = connection.execute(
                 "SELECT count(*), count(DISTINCT object_id) FROM vqa_pair"
@@ -100,7 +68,7 @@ def measure(server: str, count: int, shuffled: bool, again: bool) -> float:
         for name, least in floors.items():
             print(f"  floor with {name}: {least / count * 1e6:.1f} µs a pair; ratio {seconds / least:.2f}")
         if again:
-            print(f"  importing again: {run('import', path, '--collection', 'Bench')[0]:.0f} s")
+            print(f"  importing again: {site.time(*importing).seconds:.0f} s")
     return seconds / count
 
 
@@ -112,8 +80,7 @@ def main() -> None:
     )
     parser.add_argument("--again", action="store_true", help="also time a second import")
     options = parser.parse_args()
-    if not (server := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
-        parser.error("Set DATABASE_URL to a PostgreSQL server.")
+    server = postgres_server()
     times = [measure(server, count, options.shuffled, options.again) for count in options.pairs]
     if len(times) > 1:
         print(f"Time a pair, slowest size over fastest: {max(times) / min(times):.2f}")

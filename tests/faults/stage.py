@@ -38,7 +38,10 @@ class Stage:
         site.run("import", self.table(OBJECTS), "--collection", "Museum")
         served = ("--url", self.model.url, "--timeout", model_timeout, "--concurrency", 8)
         site.run("model", "add", "Mock", "--model", "mock", *served, "--default")
-        self.browser = httpx.Client(base_url=f"http://{link.netloc}", timeout=120, trust_env=False)
+        fresh = httpx.Limits(max_keepalive_connections=0)  # or the server may close one just as it is used
+        self.browser = httpx.Client(
+            base_url=f"http://{link.netloc}", timeout=120, trust_env=False, limits=fresh
+        )
         self.browser.get(link.path, follow_redirects=True).raise_for_status()
         self.browser.headers["X-CSRFToken"] = self.browser.cookies["csrftoken"]
         eventually(lambda: self.query("SELECT COUNT(*) FROM jobs_worker") == [(2,)])
