@@ -1,10 +1,14 @@
+import random
+
 import pytest
 from django.core.cache import cache
+from django.db import connection
 
 from curatorium.browsing import counting
 from curatorium.browsing.selecting import Selected
 from curatorium.browsing.sorting import ORDERS, sorted_page
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Object, Opening
+from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from tests.support.making import command, make_collection, make_run, review
 
@@ -25,6 +29,27 @@ def objects(db):
 
 def chosen(query):
     return [obj.external_id for obj in Selected(query).of(Object.objects.order_by("pk"))]
+
+
+def test_a_value_too_long_for_an_index_is_stored_and_told_from_one_that_begins_alike(db):
+    long = random.Random(1).randbytes(4000).hex()
+    types = {"opening": long[: Opening.LENGTH], "long": long, "longer": f"{long}s"}
+    make_collection([{"id": name, "object_type": text} for name, text in types.items()], images=False)
+    assert [chosen(f"type={text}") for text in types.values()] == [[name] for name in types]
+
+
+@pytest.mark.parametrize("query", ["type=Mask", "culture=Edo", "country=Mali", "region=Oceania", "century=3"])
+def test_a_filter_reads_its_own_index(objects, query):
+    bulk.insert_values(Object, ["collection", "external_id"], [(objects.pk, str(n)) for n in range(500)])
+    connection.cursor().execute("ANALYZE catalog_object")
+    plan = Selected(query).of(Object.objects.order_by("pk"))[:49].explain()
+    assert f"object_by_{query.partition('=')[0]}" in plan
+
+
+def test_the_api_takes_the_same_filters(objects, curator, api):
+    reply = api(curator).get("/api/v1/objects/?collection=Museum&type=Vase&type=Print&to=1800")
+    assert [one["external_id"] for one in reply.json()["results"]] == ["krater", "jar"]
+    assert api(curator).get("/api/v1/objects/?to=soon").status_code == 400
 
 
 def test_filters_add_up_within_a_facet_and_narrow_between_them(objects):

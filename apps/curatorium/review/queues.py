@@ -183,7 +183,9 @@ def assigned_to(user: User) -> Iterator[Queue]:
 
 def _usual_queues(user: User) -> Iterator[Queue]:
     yield from assigned_to(user)
-    yield from (SECOND, EVERYTHING)
+    if Item.objects.filter(second=Item.Second.WANTED).exists():  # far cheaper than finding that queue empty
+        yield SECOND
+    yield EVERYTHING
 
 
 def next_item(user: User, items: Items, chosen: Queue | None, after: Item | None = None) -> Item | None:
@@ -191,15 +193,15 @@ def next_item(user: User, items: Items, chosen: Queue | None, after: Item | None
     if after:
         items = items.exclude(object=after.object_id)
     for queue in [chosen] if chosen else _usual_queues(user):
-        with transaction.atomic():
-            item = reserve_next(user, queue.select(items, user), ahead=bool(after))
-            if item is None and queue is AUDIT:
-                item = _draw_audit(user, items, ahead=bool(after))
+        item = reserve_next(user, queue.select(items, user), ahead=bool(after))
+        if item is None and queue is AUDIT:
+            item = _draw_audit(user, items, ahead=bool(after))
         if item:
             return item
     return None
 
 
+@transaction.atomic
 def _draw_audit(user: User, items: Items, ahead: bool) -> Item | None:
     if item := reserve_next(user, untouched(items).order_by("draw"), ahead):
         item.audit = True
