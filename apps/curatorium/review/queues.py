@@ -163,22 +163,35 @@ def queue_of(named: NamedQueue) -> Queue:
     )
 
 
-def find_queue(key: str) -> Queue | None:
+def named_queues_of(user: User) -> QuerySet[NamedQueue]:
+    """A name tells what was selected, so one that reaches into closed collections is not shown unasked."""
+    named = NamedQueue.objects.select_related("made_by")
+    if user.sees_all_collections:
+        return named
+    closed = Member.objects.filter(queue=OuterRef("pk")).exclude(
+        object__collection__in=user.collections.all()
+    )
+    given = [*filter(None, map(as_id, user.assignments.values_list("queue", flat=True)))]
+    return named.filter(Q(made_by=user) | Q(pk__in=given) | ~Exists(closed))
+
+
+def find_queue(user: User, key: str) -> Queue | None:
     if key in QUEUES:
         return QUEUES[key]
-    if named := NamedQueue.objects.select_related("made_by").filter(pk=as_id(key) or 0).first():
+    if named := named_queues_of(user).filter(pk=as_id(key) or 0).first():
         return queue_of(named)
     return None
 
 
-def required_queue(key: str) -> Queue:
-    if queue := find_queue(key):
+def required_queue(user: User, key: str) -> Queue:
+    if queue := find_queue(user, key):
         return queue
     raise Refused("There is no such queue. It may have been removed.")
 
 
 def assigned_to(user: User) -> Iterator[Queue]:
-    return filter(None, map(find_queue, user.assignments.order_by("pk").values_list("queue", flat=True)))
+    keys = user.assignments.order_by("pk").values_list("queue", flat=True)
+    return filter(None, (find_queue(user, key) for key in keys))
 
 
 def _usual_queues(user: User) -> Iterator[Queue]:

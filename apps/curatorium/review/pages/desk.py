@@ -49,7 +49,7 @@ def _url(request: SignedIn, name: str, *args: int) -> str:
 
 def _queue(request: SignedIn) -> queues.Queue | None:
     """None for the usual order, which also takes over from a queue that is removed while in use."""
-    return queues.find_queue(key) if (key := request.GET.get("queue")) else None
+    return queues.find_queue(request.user, key) if (key := request.GET.get("queue")) else None
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
@@ -64,7 +64,7 @@ def _find(request: SignedIn, pk: int) -> Item:
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
     items, key = items_asked_for(request), request.GET.get("queue", "")
-    queue = queues.required_queue(key) if key else None
+    queue = queues.required_queue(request.user, key) if key else None
     if item := queues.next_item(request.user, items, queue):
         return redirect(_url(request, "review:item", item.pk))
     others = [

@@ -18,10 +18,10 @@ from curatorium.review import organising
 from curatorium.review.agreement import krippendorff_alpha
 from curatorium.review.house_rules import house_rules
 from curatorium.review.measuring import LATEST
-from curatorium.review.models import Assignment, NamedQueue, Stratum
+from curatorium.review.models import Assignment, Stratum
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.queries import standing_opinions
-from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, queue_of, required_queue
+from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, named_queues_of, queue_of, required_queue
 
 _NAMED_SHOWN = 100
 
@@ -37,7 +37,7 @@ def queues(request: SignedIn) -> HttpResponse:
         key: not (EVERYTHING if one is AUDIT else one).select(items, user).exists()
         for key, one in QUEUES.items()
     }
-    named = NamedQueue.objects.select_related("made_by").order_by("-pk")[:_NAMED_SHOWN]
+    named = named_queues_of(user).order_by("-pk")[:_NAMED_SHOWN]
     context = {
         "queues": [
             (one, assigned[one.key], is_empty.get(one.key))
@@ -52,7 +52,7 @@ def queues(request: SignedIn) -> HttpResponse:
 @requires(May.REVIEW)
 @require_POST
 def assign(request: SignedIn, key: str) -> HttpResponse:
-    queue = required_queue(key)
+    queue = required_queue(request.user, key)
     people = list(
         organising.reviewers().filter(pk__in=[*filter(None, map(as_id, request.POST.getlist("person")))])
     )
@@ -64,7 +64,7 @@ def assign(request: SignedIn, key: str) -> HttpResponse:
 @requires(May.REVIEW)
 @require_POST
 def remove(request: SignedIn, pk: int) -> HttpResponse:
-    organising.remove_queue(request.user, get_object_or_404(NamedQueue, pk=pk))
+    organising.remove_queue(request.user, get_object_or_404(named_queues_of(request.user), pk=pk))
     messages.success(request, "The queue is removed. Its objects and decisions are untouched.")
     return redirect("review:queues")
 

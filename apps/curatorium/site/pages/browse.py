@@ -70,7 +70,10 @@ def browse(request: SignedIn) -> HttpResponse:
     except Refused as refusal:
         return render(request, "site/browse.html", {**context, "refusal": refusal}, status=400)
     order = ORDERS.get(request.GET.get("sort", ""), ORDERS[""])
-    context["page"] = sorted_page(objects, order, as_id(request.GET.get("after")), PAGE)
+    after = as_id(request.GET.get("after"))
+    if after and not (request.user.sees_all_collections or everything.filter(pk=after).exists()):
+        after = None  # where the page began would tell a closed object's title or date
+    context["page"] = sorted_page(objects, order, after, PAGE)
     if are_few(everything):  # otherwise the counts follow, and the page does not wait for them
         context |= _facets(request, selected, count(request.user, selected))
     return render(request, "site/browse.html", context)

@@ -99,6 +99,7 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "selection": describe(run.selection),
+        "lender": collections_of(request.user).filter(pk=run.memory_from_id or run.collection_id).first(),
         "prompts": [
             (field.label, run.prompts[name]) for name, field in FIELDS.items() if name in run.prompts
         ],
