@@ -64,10 +64,14 @@ def revoke_tokens(user: User) -> int:
     return user.tokens.all().delete()[0]
 
 
+def revoke_sign_in_links(user: User) -> int:
+    return user.sign_in_links.all().delete()[0]
+
+
 def issue_sign_in_path(user: User) -> str:
     """A path that signs the user in once. It replaces any that they had."""
     secret = secrets.token_hex(24)
-    user.sign_in_links.all().delete()
+    revoke_sign_in_links(user)
     SignInLink.objects.create(user=user, digest=digest(secret), expires=timezone.now() + LINK_LIFE)
     return reverse("accounts:enter", args=[secret])
 

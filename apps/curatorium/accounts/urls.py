@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from curatorium.accounts import views
@@ -6,11 +6,9 @@ from curatorium.accounts.access import PUBLIC, requires
 
 app_name = "accounts"
 urlpatterns = [
-    path(
-        "sign-in/", requires(PUBLIC)(LoginView.as_view(template_name="accounts/sign_in.html")), name="sign_in"
-    ),
+    path("sign-in/", requires(PUBLIC)(views.SignIn.as_view()), name="sign_in"),
     path("sign-in/<str:secret>/", views.enter, name="enter"),
     path("sign-out/", requires(PUBLIC)(LogoutView.as_view()), name="sign_out"),
     path("account/", views.account, name="account"),
-    path("account/token/", views.replace_token, name="token"),
+    path("account/token/", views.token, name="token"),
 ]

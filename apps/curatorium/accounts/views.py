@@ -1,21 +1,45 @@
 """Signing in and out, and one's own password and API token."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 
-from curatorium.accounts import actions
+from curatorium.accounts import actions, throttle
 from curatorium.accounts.access import PUBLIC, SignedIn, requires
+from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.terms.text import storable
 
 _CAME_BY_LINK = "came_by_link"
 
 
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        name = User.normalize_username(request.POST.get("username", "").strip())
+        attempt = throttle.Attempt(request, name)
+        if seconds := attempt.begin():
+            form = self.get_form_class()(request, initial={"username": storable(name)})
+            context = self.get_context_data(form=form, minutes=-(-seconds // 60))
+            return self.render_to_response(context, status=429, headers={"Retry-After": str(seconds)})
+        if not (form := self.get_form()).is_valid():
+            return self.form_invalid(form)
+        attempt.succeed()
+        return throttle.remembering_browser(self.form_valid(form), name)
+
+
 @requires(PUBLIC)
 @require_GET
+@never_cache
 def enter(request: HttpRequest, secret: str) -> HttpResponse:
     user = actions.redeem_sign_in_link(secret)
     if user is None:
@@ -24,10 +48,11 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/link_spent.html", status=403)
     login(request, user, "django.contrib.auth.backends.ModelBackend")
     request.session[_CAME_BY_LINK] = True
-    return redirect("home")
+    return throttle.remembering_browser(redirect("home"), user.username)
 
 
 @requires(May.VIEW)
+@sensitive_post_parameters()
 def account(request: SignedIn) -> HttpResponse:
     # A link is also how someone who forgot their password gets back in.
     knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
@@ -37,11 +62,15 @@ def account(request: SignedIn) -> HttpResponse:
         request.session.pop(_CAME_BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("accounts:account")
-    return render(request, "accounts/account.html", {"form": form})
+    return render(request, "accounts/account.html", {"form": form, "token": request.user.tokens.last()})
 
 
 @requires(May.VIEW)
 @require_POST
-def replace_token(request: SignedIn) -> HttpResponse:
+@never_cache
+def token(request: SignedIn) -> HttpResponse:
     actions.revoke_tokens(request.user)
+    if "revoke" in request.POST:
+        messages.success(request, "Your token no longer works.")
+        return redirect("accounts:account")
     return render(request, "accounts/token.html", {"token": actions.issue_token(request.user)})

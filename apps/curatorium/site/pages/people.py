@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_POST
 
 from curatorium.accounts import actions
@@ -61,7 +62,9 @@ class InvitationForm(AccessForm):
 
 def _link_page(request: SignedIn, person: User) -> HttpResponse:
     link = request.build_absolute_uri(actions.issue_sign_in_path(person))
-    return render(request, "site/invitation.html", {"person": person, "link": link})
+    page = render(request, "site/invitation.html", {"person": person, "link": link})
+    add_never_cache_headers(page)
+    return page
 
 
 @requires(May.ADMINISTER)

@@ -12,10 +12,12 @@ from curatorium.terms.text import storable
 
 
 class Command(commands.Command):
-    help = "Add a person, or give them a new sign-in link or API token."
+    help = "Add a person, give them a new sign-in link or API token, or revoke those."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("action", choices=["add", "link", "token"], help="token revokes the old ones")
+        parser.add_argument(
+            "action", choices=["add", "link", "token", "revoke"], help="a new link or token replaces the old"
+        )
         parser.add_argument("name")
         parser.add_argument("--role", choices=Role.values, help="required with add")
 
@@ -29,8 +31,11 @@ class Command(commands.Command):
             user = found
         else:
             raise Refused(f"There is nobody called “{storable(name)}”.")
-        data = {"name": user.username, "role": user.role}
+        data: dict[str, Any] = {"name": user.username, "role": user.role}
         lines = [f"{user} ({user.role})"]
+        if action == "revoke":
+            data["revoked"] = actions.revoke_tokens(user) + actions.revoke_sign_in_links(user)
+            return commands.Outcome(data, f"{user} has no API token and no sign-in link now.")
         if action != "token":
             data["sign_in"] = site_url() + actions.issue_sign_in_path(user)
             lines.append(f"Sign in, once: {data['sign_in']}")
