@@ -70,7 +70,7 @@ def test_a_loss_in_one_region_is_not_hidden_by_a_gain_in_all(client, admin, cura
     assert "Delete it first" in change(client, finished, "discard")
     assert choose_model().profile is None
     change(client, finished, "promote")
-    assert choose_model().engine["model"] == str(finished.model_folder)
+    assert choose_model().engine["model"] == finished.model
 
 
 def test_a_model_that_learned_from_a_since_withheld_object_is_not_promoted(client, admin, finished):

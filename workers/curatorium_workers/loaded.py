@@ -1,11 +1,14 @@
 """The engines that this process holds, each loaded once."""
 
 import gc
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from curatorium.benchmarks.models import BenchmarkRun
+from curatorium.core.logs import conceal
+from curatorium.core.storage import fetched_folder, stored_path
 from curatorium.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers import engines
@@ -13,13 +16,21 @@ from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailabl
 from curatorium_workers.reply_cache import CachingEngine
 
 MOST_HELD = 2  # the proposing model and the judge
+TUNED = re.compile(r"trainings/[0-9]+/tuned-[0-9]+")  # see Training.model
+
+
+def located(model: str) -> str:
+    """A model that this site has tuned, as a folder on this host. Any other stays as it is named."""
+    return str(fetched_folder(stored_path(model))) if TUNED.fullmatch(model) else model
 
 
 def spec_of(choice: ModelChoice) -> EngineSpec:
     if not choice.engine:
         return EngineSpec(PANGEA if engines.gpu_fits_pangea() else TRIAL_MODEL)
     spec = EngineSpec(**choice.engine)
-    if choice.profile is None or not spec.base_url:
+    if not spec.base_url:
+        return replace(spec, model=located(spec.model))
+    if choice.profile is None:
         return spec
     now = EngineSpec(**choice.profile.engine)
     # A key goes only to the server that it was given for, should the profile have changed since.
@@ -28,6 +39,7 @@ def spec_of(choice: ModelChoice) -> EngineSpec:
     # An admin may since have slowed the pace, or said that the server holds other weights.
     revision = now.revision if now.model == spec.model else spec.revision
     pace = replace(spec, concurrency=now.concurrency, timeout=now.timeout)
+    conceal(choice.profile.api_key)
     return replace(pace, api_key=choice.profile.api_key, revision=revision)
 
 

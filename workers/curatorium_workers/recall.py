@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Exists, Max, OuterRef, QuerySet
 from filelock import FileLock
 
-from curatorium.catalog.images import SIZES, original_path, viewable
+from curatorium.catalog.images import SIZES, original, viewable
 from curatorium.catalog.models import Claim, Image, Object
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.core.storage import stored_path
@@ -90,7 +90,7 @@ def _embed(lease: Lease, encoder: Encoder, images: set[Image]) -> None:
     for image in images:
         is_small = max(image.width, image.height) <= SIZES["thumb"]
         try:
-            path = original_path(image.sha256) if is_small else viewable(image, "thumb")
+            path = original(image) if is_small else viewable(image, "thumb")
             pictures[image.pk] = open_picture(path).pixels
         except (UnreadableImage, FileNotFoundError):
             continue

@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 
 from curatorium.catalog.models import Image
 from curatorium.core.pictures import open_picture, perceptual_hash
-from curatorium.core.storage import appearing_whole, stored_path
+from curatorium.core.storage import appearing_whole, fetched, share, stored_path
 
 SIZES = {"thumb": 560, "large": 2048, "zoom": 6000}  # longest side
 
@@ -23,6 +23,10 @@ def original_path(sha256: str) -> Path:
     return stored_path("originals", sha256[:2], sha256)
 
 
+def original(image: Image) -> Path:
+    return fetched(original_path(image.sha256))
+
+
 def _copy_path(sha256: str, size: str) -> Path:
     return stored_path("copies", sha256[:2], f"{sha256}-{size}.jpg")
 
@@ -34,6 +38,8 @@ def examine(path: Path, sha256: str, keep: bool = True) -> Image:
         with appearing_whole(original_path(sha256)) as partial:
             shutil.copyfile(path, partial)
         _write_jpeg(picture.pixels, _copy_path(sha256, "thumb"))
+        share(original_path(sha256))
+        share(_copy_path(sha256, "thumb"))  # so that a page of them fetches no originals
     outline = perceptual_hash(picture.pixels)
     bits = int(outline, 16)
     return Image(
@@ -50,25 +56,25 @@ def examine(path: Path, sha256: str, keep: bool = True) -> Image:
 def viewable(image: Image, size: str) -> Path:
     """An upright sRGB JPEG, made on first use."""
     copy = _copy_path(image.sha256, size)
-    if copy.exists():
+    if (fetched(copy) if size == "thumb" else copy).exists():
         return copy
     if max(image.width, image.height) <= SIZES[size] and _is_plain_jpeg(image):
-        return original_path(image.sha256)
-    _write_jpeg(open_picture(original_path(image.sha256), SIZES[size]).pixels, copy)
+        return original(image)
+    _write_jpeg(open_picture(original(image), SIZES[size]).pixels, copy)
     return copy
 
 
 def write_full_size(image: Image, to: Path) -> None:
     if _is_plain_jpeg(image):
-        shutil.copyfile(original_path(image.sha256), to)
+        shutil.copyfile(original(image), to)
     else:
-        _write_jpeg(open_picture(original_path(image.sha256)).pixels, to)
+        _write_jpeg(open_picture(original(image)).pixels, to)
 
 
 def model_input(image: Image) -> Path:
     """The original, which engines turn upright as pages do, unless it is needlessly large."""
     if max(image.width, image.height) <= SIZES["large"]:
-        return original_path(image.sha256)
+        return original(image)
     return viewable(image, "large")
 
 
@@ -76,7 +82,7 @@ def _is_plain_jpeg(image: Image) -> bool:
     """Whether every program shows the original alike, even one that ignores rotation and profiles."""
     if image.format != "JPEG":
         return False
-    with Pillow.open(original_path(image.sha256)) as file:
+    with Pillow.open(original(image)) as file:
         upright = file.getexif().get(ExifTags.Base.Orientation, 1) == 1
         return upright and file.mode == "RGB" and "icc_profile" not in file.info
 

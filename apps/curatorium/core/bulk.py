@@ -82,10 +82,14 @@ def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Seq
     others = [field for field in _fields(model) if field not in given and not field.primary_key]
     blank = model()
     defaults = [field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others]
+    names = [str(field.column) for field in given + others]
+    insert_rows(model._meta.db_table, names, _completed(rows, given, defaults))
+
+
+def insert_rows(table: str, names: Sequence[str], whole: Iterable[Sequence[Any]]) -> None:
+    """Values as the database takes them."""
     quote = connection.ops.quote_name
-    names = [quote(str(field.column)) for field in given + others]
-    into = f"{quote(model._meta.db_table)} ({', '.join(names)})"
-    whole = _completed(rows, given, defaults)
+    into = f"{quote(table)} ({', '.join(map(quote, names))})"
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         if connection.vendor != "postgresql":
             marks = ", ".join(["%s"] * len(names))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curatorium.catalog.images import sha256_of
 from curatorium.core.scratch import scratch_folder
-from curatorium.core.storage import appearing_whole
+from curatorium.core.storage import appearing_whole, share
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
@@ -56,6 +56,8 @@ def export(lease: Lease) -> None:
                 _zip(main if main.is_dir() else scratch, partial)
             record.sha256 = sha256_of(partial)
             lease.report()  # a job that was stopped meanwhile leaves no file
+    share(record.held_path)
+    share(record.path)
     with lease.checkpoint():
         record.save(update_fields=["rows", "suffix", "sha256"])
 

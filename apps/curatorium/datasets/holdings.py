@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from curatorium.catalog.models import Object
-from curatorium.core.storage import appearing_whole
+from curatorium.core.storage import appearing_whole, fetched
 
 _KEY = "<u8"
 
@@ -39,7 +39,7 @@ def withheld_objects() -> list[Object]:
 
 def held_among(objects: Sequence[Object], path: Path) -> list[Object]:
     """Where the record is lost, any of them may be held."""
-    if not (objects and path.is_file()):
+    if not (objects and fetched(path).is_file()):
         return list(objects)
     if not path.stat().st_size:
         return []

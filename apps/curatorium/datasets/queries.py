@@ -10,6 +10,7 @@ from django.utils.text import slugify
 from curatorium.accounts.models import User
 from curatorium.catalog.queries import collections_of
 from curatorium.core.errors import Stale
+from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import describe_withheld, held_among, withheld_objects
 from curatorium.datasets.models import Export
 from curatorium.datasets.snapshots.reading import snapshots_of
@@ -40,7 +41,7 @@ def offered(exports: Iterable[Export]) -> list[Offered]:
 
 
 def download_of(export: Export) -> FileResponse:
-    if export.rows is None or not export.path.is_file():
+    if export.rows is None or not fetched(export.path).is_file():
         raise Http404
     if reason := offered([export])[0].blocked:
         raise Stale(reason)

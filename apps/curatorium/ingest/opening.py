@@ -15,6 +15,7 @@ from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import archives, readers
 from curatorium.ingest.image_finder import ImageFinder, files_under
 from curatorium.ingest.records import Reading, Record, Rejected
+from curatorium.ingest.uploaded import on_this_host
 
 RECORD_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".jsonld", ".xml"}
@@ -69,8 +70,8 @@ class Material:
 def unpacked(material: Material) -> Iterator[Material]:
     """The same material, with each archive replaced by a temporary folder."""
     with scratch_folder() as folder:
-        path = _unpack(material.path, folder / "records")
-        images = material.images and _unpack(material.images, folder / "images")
+        path = _unpack(on_this_host(material.path), folder / "records")
+        images = material.images and _unpack(on_this_host(material.images), folder / "images")
         if images and not images.is_dir():
             raise Refused(f"{images.name} is neither a folder of images nor an archive of them.")
         yield replace(material, path=path, images=images)

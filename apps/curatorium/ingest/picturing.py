@@ -8,6 +8,7 @@ from pathlib import Path
 from curatorium.catalog.images import examine, original_path, sha256_of
 from curatorium.catalog.models import Image, View
 from curatorium.core.pictures import UnreadableImage
+from curatorium.core.storage import is_stored
 from curatorium.ingest.image_finder import ImageFinder
 from curatorium.ingest.records import Record
 
@@ -54,7 +55,7 @@ def images_at(paths: list[Path], keep: bool) -> dict[Path, Image | str]:
     with ThreadPoolExecutor(_THREADS) as pool:
         digests = dict(zip(paths, pool.map(digest, paths), strict=True))
         stored = Image.objects.filter(sha256__in=set(digests.values()))
-        whole = {image.sha256 for image in stored if original_path(image.sha256).exists()}
+        whole = {image.sha256 for image in stored if is_stored(original_path(image.sha256))}
         new = {sha256: path for path, sha256 in digests.items() if sha256 and sha256 not in whole}
         images = dict(zip(new, pool.map(read, new, new.values()), strict=True))
     if keep:

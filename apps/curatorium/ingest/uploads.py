@@ -15,7 +15,7 @@ from django.utils import timezone
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.core.errors import Refused
-from curatorium.core.storage import stored_path
+from curatorium.core.storage import remove, share, shared_files, stored_path
 from curatorium.ingest import archives
 from curatorium.ingest.actions import start_import
 from curatorium.ingest.culturalground.images import is_image_archive
@@ -117,6 +117,7 @@ def confirm(upload: Upload, fetch_images: bool) -> Import:
     """Confirming twice gives the same import."""
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     if locked.started is None:
+        share(upload.folder)
         locked.started = start_import(
             material_of(upload), upload.name, upload.collection, upload.user, fetch_images=fetch_images
         )
@@ -131,13 +132,17 @@ def discard(upload: Upload) -> None:
 
 def sweep() -> None:
     """Remove the files of finished imports at once, and those that were abandoned after a while."""
-    now = timezone.now()
+    now, root = timezone.now(), stored_path("uploads")
+    # Listed before the records are read, so that none is taken for a stray that began meanwhile.
+    shared = {path.relative_to(root).parts[0] for path in shared_files(root)}
     stopped = Q(touched__lt=now - STOPPED_FOR) & ~Q(started__job__state=Job.State.RUNNING)
     Upload.objects.filter(stopped | Q(started=None, touched__lt=now - UNCONFIRMED_FOR)).delete()
     spent = Upload.objects.filter(Q(started__finished=True) | Q(started__withdrawal__isnull=False))
     done, known = (set(rows.values_list("key", flat=True)) for rows in (spent, Upload.objects))
-    for folder in stored_path("uploads").glob("*"):
+    for folder in root.glob("*"):
         with suppress(FileNotFoundError):
             stray = folder.name not in known and folder.stat().st_mtime < (now - UNCONFIRMED_FOR).timestamp()
             if stray or folder.name in done:
                 shutil.rmtree(folder, ignore_errors=True)
+    for key in shared - (known - done):
+        remove(root / key)

@@ -45,6 +45,10 @@ class VectorIndex:
         """Later vectors are not indexed yet, and the caller must compare them itself."""
         return self._segments[-1].last if self._segments else 0
 
+    @property
+    def files(self) -> set[Path]:
+        return {segment.path for segment in self._segments}
+
     def __len__(self) -> int:
         return sum(len(segment.graph) for segment in self._segments)
 
@@ -64,8 +68,8 @@ class VectorIndex:
                 self._segments = self._read()
                 self._add(vectors_after(self.last_key))
                 self._segments = self._read()
-                for unused in set(self.folder.iterdir()) - {segment.path for segment in self._segments}:
-                    unused.unlink()
+                for unused in set(self.folder.iterdir()) - self.files:
+                    unused.unlink(missing_ok=True)
         except Timeout:
             return
 

@@ -1,12 +1,16 @@
 """Keeping images' vectors in the database, and the index up with them."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from django.db import transaction
 
 from curatorium.core.batches import batches
-from curatorium.core.storage import stored_path
+from curatorium.core.bucket import StorageAway
+from curatorium.core.storage import fetched, remove, share, shared_files, stored_path
 from curatorium.memory.index import Keys, VectorIndex
 from curatorium.memory.models import Embedding, Encoder
 from curatorium.memory.voting.weights import Vectors
@@ -15,6 +19,8 @@ from curatorium.memory.voting.weights import Vectors
 INDEX_EVERY = 1000
 _STORED = np.dtype("<f2")
 _ROWS_PER_QUERY = 5000
+_SECONDS_BETWEEN_LOOKS = 60
+_looked_at: dict[Path, float] = {}
 
 
 def encoder_in_use() -> Encoder | None:
@@ -31,7 +37,31 @@ def use_encoder(name: str, revision: str) -> Encoder:
 
 
 def index_of(encoder: Encoder) -> VectorIndex:
-    return VectorIndex(stored_path("index", str(encoder.pk)))
+    folder = stored_path("index", str(encoder.pk))
+    if time.monotonic() >= _looked_at.get(folder, float("-inf")) + _SECONDS_BETWEEN_LOOKS:
+        _looked_at[folder] = time.monotonic()
+        with suppress(StorageAway):  # an older index still serves
+            return _with_shared_files(folder)
+    return VectorIndex(folder)
+
+
+def _with_shared_files(folder: Path) -> VectorIndex:
+    """Take in what workers on other hosts have indexed, and drop the files that it replaces."""
+    for path in (shared := shared_files(folder)):
+        fetched(path)
+    index = VectorIndex(folder)
+    for path in {*folder.glob("*.usearch")} - index.files - shared if shared else ():
+        path.unlink(missing_ok=True)
+    return index
+
+
+def _share(index: VectorIndex, afresh: bool) -> None:
+    shared = shared_files(index.folder)
+    with suppress(FileNotFoundError):  # replaced meanwhile by a process that will share its own
+        for path in index.files if afresh else index.files - shared:
+            share(path)
+        for path in shared - index.files:
+            remove(path)
 
 
 def vectors_of(encoder: Encoder, images: Iterable[int]) -> dict[int, Vectors]:
@@ -66,8 +96,11 @@ def update_index(encoder: Encoder, rebuild: bool = False) -> None:
             keys, key = np.array([pk for pk, _ in batch], np.uint64), batch[-1][0]
             yield keys, np.stack([np.frombuffer(vector, _STORED) for _, vector in batch])
 
+    before = index.last_key
     # An index that is ahead of the database was made before a backup was restored.
-    if rebuild or (index.last_key and not rows.filter(pk=index.last_key).exists()):
+    if afresh := rebuild or bool(index.last_key and not rows.filter(pk=index.last_key).exists()):
         index.clear()
     if rows.filter(pk__gt=index.last_key)[INDEX_EVERY - 1 :].exists():
         index.extend(after, wait=rebuild)
+    if afresh or index.last_key != before:
+        _share(index, afresh)

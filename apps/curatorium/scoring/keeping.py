@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
-from curatorium.core.storage import appearing_whole
+from curatorium.core.storage import appearing_whole, share
 from curatorium.proposals.models import Run
 from curatorium.scoring.baselines import with_commonest
 from curatorium.scoring.marks import NOT_SCORED, SCORED, Mark, Provenance
@@ -64,6 +64,7 @@ def keep_score(
     score.checksum, score.made_by = hashlib.sha256(packed).hexdigest(), by
     with appearing_whole(score.path) as partial:
         partial.write_bytes(packed)
+    share(score.path)
     try:
         with transaction.atomic():
             score.save()

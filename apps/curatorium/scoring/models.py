@@ -11,7 +11,7 @@ from django.db import models
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
-from curatorium.core.storage import stored_path
+from curatorium.core.storage import fetched, stored_path
 from curatorium.datasets.models import Snapshot
 from curatorium.jobs.models import Job
 from curatorium.proposals.models import Run
@@ -75,7 +75,7 @@ class Score(models.Model):
         if self.unkept_marks is not None:
             yield from self.unkept_marks
             return
-        if not (self.path.is_file() and sha256_of(self.path) == self.checksum):
+        if not (fetched(self.path).is_file() and sha256_of(self.path) == self.checksum):
             raise Refused(f"{self} is damaged: the file of its answers is missing or has been changed.")
         with gzip.open(self.path) as file:
             yield from (Mark(**json.loads(line)) for line in file)

@@ -1,5 +1,6 @@
 """The `curatorium` command: Django's management commands, with the project's own listed first."""
 
+import json
 import os
 import sys
 from importlib.metadata import version
@@ -17,6 +18,8 @@ def main() -> None:
         django.setup()
     except (ImproperlyConfigured, TermsFileError) as error:
         print(f"curatorium: {error}", file=sys.stderr)
+        if "--json" in sys.argv:
+            print(json.dumps({"error": str(error)}))
         sys.exit(2)
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):

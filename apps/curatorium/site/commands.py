@@ -35,6 +35,7 @@ def why_stopped(job: Job) -> str:
 
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
+    migrates = True
     suppressed_base_arguments = {*_DJANGO_FLAGS, "--force-color"}
 
     def run(self, **options: Any) -> Outcome | None:
@@ -52,7 +53,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.as_json = options["json"]
         try:
-            migrate_if_needed()
+            if self.migrates:
+                migrate_if_needed()
             outcome = self.run(**options)
         except Refused as refusal:
             self.stderr.write(f"curatorium: {refusal}")

@@ -1,10 +1,12 @@
-"""The folder that holds a site's database, files and secret key."""
+"""The folder that holds a site's database, files and secret key, and the bucket that hosts may share."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -26,3 +28,14 @@ def secret_key(home: Path) -> str:
             fresh.flush()
             os.link(fresh.name, path)  # of processes that start together, one wins
     return path.read_text()
+
+
+def shared_storage(url: str) -> dict[str, Any]:
+    """The address of the server and the keys come from AWS's own variables and files."""
+    from botocore.config import Config  # slow to import
+
+    if not (parts := re.fullmatch(r"s3://([a-z0-9][a-z0-9.-]+)((?:/[\w-][\w.-]*)*)/?", url)):
+        raise ImproperlyConfigured("CURATORIUM_S3_URL must look like s3://bucket or s3://bucket/folder.")
+    patience = Config(connect_timeout=5, read_timeout=60, retries={"mode": "standard"})
+    options = {"bucket_name": parts[1], "location": parts[2].lstrip("/"), "client_config": patience}
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}

@@ -1,18 +1,46 @@
-"""What applies to every reply: the content security policy, and the form that a refusal takes."""
+"""What applies to every reply: its log line, the content security policy, and the form of a refusal."""
 
+import logging
+import time
 from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.encoding import escape_uri_path
+from django.utils.functional import SimpleLazyObject
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from curatorium.core.errors import Refused, Stale
+from curatorium.core.errors import Away, Refused, Stale
 
 Respond = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+log = logging.getLogger("curatorium.requests")
+
+
+def log_request(respond: Respond) -> Respond:
+    def logged(request: HttpRequest) -> HttpResponse:
+        began, response = time.monotonic(), respond(request)
+        if log.isEnabledFor(logging.INFO):
+            facts = {
+                "method": request.method,
+                "path": escape_uri_path(request.path),  # without the query, which holds what people typed
+                "status": response.status_code,
+                "ms": round((time.monotonic() - began) * 1000),
+                "user": _who(request),
+            }
+            log.info("%(method)s %(path)s %(status)s in %(ms)s ms", facts, extra={"facts": facts})
+        return response
+
+    return logged
+
+
+def _who(request: HttpRequest) -> int | None:
+    """Without a query of its own, since the database may be what failed."""
+    user = getattr(request, "user", None)
+    return getattr(vars(request).get("_cached_user") if type(user) is SimpleLazyObject else user, "pk", None)
 
 
 def content_security_policy(respond: Respond) -> Respond:
@@ -25,7 +53,7 @@ def content_security_policy(respond: Respond) -> Respond:
 
 
 def _status(refusal: Refused) -> int:
-    return 409 if isinstance(refusal, Stale) else 400
+    return 409 if isinstance(refusal, Stale) else 503 if isinstance(refusal, Away) else 400
 
 
 class RefusalMiddleware(MiddlewareMixin):

@@ -28,6 +28,8 @@ _MORE = (
     ("Fine-tuning", "training:list"),
     ("Fields", "fields"),
     ("People", "people"),
+    ("Status", "operations:status"),
+    ("API", "api_reference"),
 )
 
 

@@ -4,28 +4,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.core.management import call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from curatorium.core.errors import Refused
+from curatorium.operations.migrating import is_behind, migrate
 
 _ADVISORY_LOCK = 0x437572
 
 
 def migrate_if_needed() -> None:
-    try:
-        with _alone():
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except OperationalError as error:
-        raise Refused(f"The database cannot be opened: {error}") from error
+    with opening_database(), migrating_alone():
+        if is_behind():
+            migrate()
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def opening_database() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        raise Refused(f"The database cannot be used: {error}") from error
+
+
+@contextmanager
+def migrating_alone() -> Iterator[None]:
     if connection.vendor != "postgresql":
         with FileLock(settings.CURATORIUM_HOME / "migrate.lock"):
             yield

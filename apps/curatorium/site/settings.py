@@ -5,8 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
+from django.core.exceptions import ImproperlyConfigured
 
-from curatorium.site.home import prepare_home, secret_key
+from curatorium.core.logs import conceal, logging_settings
+from curatorium.site.home import prepare_home, secret_key, shared_storage
 
 env = environ.Env()
 
@@ -27,6 +30,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 31_536_000
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 _SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -35,8 +39,12 @@ _SQLITE: dict[str, Any] = {
     "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"},
 }
 _database = env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _SQLITE
-if _database["ENGINE"] == _SQLITE["ENGINE"]:
+if _database.get("ENGINE") == _SQLITE["ENGINE"]:
     _database["OPTIONS"] = _SQLITE["OPTIONS"]
+elif _database.get("ENGINE") == "django.db.backends.postgresql":
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
+else:
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -68,12 +76,14 @@ INSTALLED_APPS = [
     "curatorium.scoring",
     "curatorium.benchmarks",
     "curatorium.training",
+    "curatorium.operations",
     "curatorium.site",
     "curatorium_workers",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "curatorium.site.middleware.log_request",
     "curatorium.site.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -109,6 +119,9 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 MEDIA_ROOT = CURATORIUM_HOME / "files"
+STORAGES: dict[str, Any] = dict(global_settings.STORAGES)
+if _bucket := env.str("CURATORIUM_S3_URL", ""):
+    STORAGES["shared"] = shared_storage(_bucket)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -131,13 +144,14 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "curatorium.site.middleware.api_error",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Curatorium", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Curatorium",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
 }
+
+LOGGING = logging_settings(env.str("CURATORIUM_LOG_FORMAT", ""), env.str("CURATORIUM_LOG_LEVEL", ""))
+conceal(
+    SECRET_KEY, *(env.str(name, "") for name in ("HF_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"))
+)

@@ -1,6 +1,5 @@
 """Starting, steering and promoting fine-tunings. A person of None is the command line."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -9,6 +8,7 @@ from django.db import IntegrityError, transaction
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.core.errors import Refused
+from curatorium.core.storage import remove
 from curatorium.datasets.holdings import describe_withheld
 from curatorium.datasets.models import Snapshot
 from curatorium.jobs import actions as jobs
@@ -94,17 +94,17 @@ def discard(training: Training, by: User | None) -> None:
     _allow(by)
     if training.job.is_running:
         raise Refused(f"“{training}” is running. Pause it first.")
-    if profile := Profile.objects.filter(engine__model=str(training.model_folder)).first():
+    if profile := Profile.objects.filter(engine__model=training.model).first():
         raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
     folder = training.folder
     jobs.stop(training.job, Job.State.CANCELLED)
     training.delete()
-    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+    transaction.on_commit(lambda: remove(folder))
 
 
 def add_result(training: Training) -> None:
     """A profile like its base's. It is no default until an admin says so."""
-    engine = training.engine | {"model": str(training.model_folder), "revision": ""}
+    engine = training.engine | {"model": training.model, "revision": ""}
     is_taken = Profile.objects.filter(name=training.name).exists()
     name = f"{training.name[:70]} (training {training.pk})" if is_taken else training.name
     training.result = Profile.objects.create(name=name, engine=engine)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curatorium.core.batches import batches
-from curatorium.core.storage import appearing_whole
+from curatorium.core.storage import appearing_whole, fetched, share
 from curatorium.datasets.holdings import Holdings, withheld_objects
 from curatorium.datasets.rows import Picture, Row
 from curatorium.memory.voting.ladders import Value, ladders_of
@@ -79,7 +79,7 @@ class ExampleFile:
         self._path, self._index = path, path.with_suffix(".index")
 
     def exists(self) -> bool:
-        return self._index.exists()
+        return fetched(self._index).exists() and fetched(self._path).exists()
 
     def write(self, examples: Iterable[Example], held_path: Path | None = None) -> None:
         """`held_path` is where to record which objects they show."""
@@ -93,6 +93,8 @@ class ExampleFile:
             holdings.save(held_path)
         with appearing_whole(self._index) as partial:
             partial.write_bytes(np.array(offsets, "<i8").tobytes())
+        for path in filter(None, (self._path, held_path, self._index)):
+            share(path)
 
     def __len__(self) -> int:
         return self._index.stat().st_size // 8

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from django.db import models
 
-from curatorium.core.storage import stored_path
+from curatorium.core.storage import stored_name, stored_path
 from curatorium.datasets.models import Snapshot
 from curatorium.jobs.models import Job
 from curatorium.proposals.models import AskedOfModel, Profile
@@ -47,6 +47,11 @@ class Training(AskedOfModel):
     def model_folder(self) -> Path:
         """Pages call a model by its folder's name."""
         return self.folder / f"tuned-{self.pk}"
+
+    @property
+    def model(self) -> str:
+        """How profiles and runs name the result, whichever host or home they are read in."""
+        return stored_name(self.model_folder)
 
     @property
     def held_path(self) -> Path:

@@ -5,6 +5,7 @@ from django.db.models import QuerySet, Sum
 from curatorium.catalog.models import Object
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import held_among, withheld_objects
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
@@ -32,7 +33,7 @@ def find_training(name: str) -> Training:
 
 def withheld_since(training: Training) -> list[Object]:
     """The objects that the model was given to learn from, and that have been withheld since."""
-    return held_among(withheld_objects(), training.held_path) if training.held_path.exists() else []
+    return held_among(withheld_objects(), training.held_path) if fetched(training.held_path).exists() else []
 
 
 def left_out(training: Training) -> int:

@@ -278,7 +278,7 @@ def test_a_model_s_own_code_is_never_run(tmp_path):
 
 @pytest.mark.parametrize(("gigabytes", "fits"), [(0, False), (17, False), (24, True)])
 def test_a_gpu_fits_pangea_only_with_room_to_work(monkeypatch, gigabytes, fits):
-    monkeypatch.setattr(gpu, "_may_have_gpu", lambda: True)
+    monkeypatch.setattr(gpu, "may_have_gpu", lambda: True)
     monkeypatch.setattr(gpu, "_PROBE", f"print({gigabytes * 10**9})")
     assert gpu.gpu_fits_pangea.__wrapped__() is fits
 

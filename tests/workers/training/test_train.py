@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from curatorium.catalog.models import Object
+from curatorium.core.storage import stored_path
 from curatorium.proposals.models import Proposal, Run
 from curatorium.training.models import Training
 from curatorium_workers.engines.base import EngineSpec
@@ -40,7 +41,7 @@ def test_it_trains_with_its_vision_unchanged_and_the_result_proposes(snapshot, t
     assert scored == {"Jars": len(TESTED), "Others": 3} and not Proposal.objects.exists()
     assert command("train", "--promote", "Ours").status == 0
     assert command("propose", "--collection", "Others", "--memory", "off").status == 0
-    assert Run.objects.get().engine["model"] == result.json["folder"]
+    assert str(stored_path(Run.objects.get().engine["model"])) == result.json["folder"]
     assert Proposal.objects.exclude(status="failed").count() == 5
 
 

@@ -20,16 +20,16 @@ else:
 
 @functools.cache
 def gpu_fits_pangea() -> bool:
-    return _may_have_gpu() and _gpu_bytes() >= PANGEA_BYTES
+    return may_have_gpu() and gpu_bytes() >= PANGEA_BYTES
 
 
-def _may_have_gpu() -> bool:
+def may_have_gpu() -> bool:
     apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
     drivers = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
     return apple_silicon or bool(shutil.which("nvidia-smi")) or any(Path(node).exists() for node in drivers)
 
 
-def _gpu_bytes() -> int:
+def gpu_bytes() -> int:
     # In a child, because a process that has started CUDA can no longer fork, and web servers do.
     try:
         probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, check=True, timeout=120)

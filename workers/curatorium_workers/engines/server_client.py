@@ -55,7 +55,7 @@ class ServerClient:
             )
         if spec.concurrency < 1 or not 0 < spec.timeout < math.inf:
             raise EngineUnavailable("A server's concurrency and time-out must both be above zero.")
-        self._url = _completions_url(spec.base_url)
+        self._url = completions_url(spec.base_url)
         self.address = f"{self._url.scheme}://{self._url.netloc.decode()}"
         self._model, self._timeout = spec.model, spec.timeout
         self._http = httpx.Client(
@@ -139,7 +139,7 @@ def pause(seconds: float) -> None:
     time.sleep(seconds)
 
 
-def _completions_url(base_url: str) -> httpx.URL:
+def completions_url(base_url: str) -> httpx.URL:
     # No message repeats the address: it may hold a secret.
     try:
         url = httpx.URL(base_url.strip())

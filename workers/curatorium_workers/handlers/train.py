@@ -1,12 +1,12 @@
 """A fine-tuning, stage by stage. Each stage goes on from where it was stopped."""
 
 import gc
-import shutil
 from dataclasses import replace
 
 from django.utils import timezone
 
 from curatorium.core.errors import Refused
+from curatorium.core.storage import remove
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.proposals.profiles import ModelChoice
@@ -14,7 +14,7 @@ from curatorium.training import actions
 from curatorium.training.comparing import summarise
 from curatorium.training.models import Training
 from curatorium_workers.engines.base import EngineSpec
-from curatorium_workers.loaded import engine_for, spec_of
+from curatorium_workers.loaded import engine_for, located, spec_of
 
 
 @handles(actions.TRAIN)
@@ -35,8 +35,8 @@ def train(lease: Lease) -> None:
         with lease.checkpoint():
             actions.add_result(training)
             _enter(lease, training, Training.Stage.SCORING)
-    shutil.rmtree(training.work_folder, ignore_errors=True)
-    examine(lease, training, base, replace(base, model=str(training.model_folder), revision=""))
+    remove(training.work_folder)
+    examine(lease, training, base, replace(base, model=located(training.model), revision=""))
     training.scores = summarise(training)
     with lease.checkpoint():
         training.save(update_fields=["scores"])

@@ -3,11 +3,12 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from curatorium.catalog.images import original_path
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import UnreadableImage
-from curatorium.core.storage import stored_path
+from curatorium.core.storage import fetched, share, stored_path
 from curatorium.datasets.snapshots.reading import read_rows
 from curatorium.jobs.leases import Lease
 from curatorium.training.examples import Example, ExampleFile, examples_in
@@ -35,7 +36,7 @@ class Course:
         per_epoch = math.ceil(len(examples) / self._plan.batch)
         steps = per_epoch * self._plan.epochs
         with learning(self._spec, self._plan, stored_path("encodings")) as learner:
-            done = learner.resume(self._checkpoint) if self._checkpoint.exists() else 0
+            done = learner.resume(self._checkpoint) if self._latest_checkpoint().exists() else 0
             with self._lease.checkpoint(total=steps, done=done):
                 self._training.steps.filter(number__gt=done or -1).delete()
             if not done:
@@ -51,7 +52,12 @@ class Course:
 
     def save_model(self) -> None:
         if not self._training.model_folder.exists():
-            write_model(self._spec, self._plan, self._checkpoint, self._training.model_folder)
+            write_model(self._spec, self._plan, self._latest_checkpoint(), self._training.model_folder)
+        share(self._training.model_folder)
+
+    def _latest_checkpoint(self) -> Path:
+        """A worker on another host may have gone further."""
+        return fetched(self._checkpoint, afresh=True)
 
     def _examples(self, split: str) -> ExampleFile:
         """Written once, so that a resumed training meets them in the same order."""
@@ -88,6 +94,7 @@ class Course:
         """Returns when to save again."""
         began = time.monotonic()
         learner.save(self._checkpoint, step)
+        share(self._checkpoint)
         with self._lease.checkpoint():
             self._lease.row.update(attempts=1)  # a crash before this point is not held against the job
         return time.monotonic() + max(CHECKPOINT_SECONDS, (time.monotonic() - began) / SAVING_SHARE)

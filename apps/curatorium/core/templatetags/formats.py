@@ -1,6 +1,10 @@
 """Filters that every template has."""
 
+import re
+
 from django import template
+from django.utils.html import escape
+from django.utils.safestring import mark_safe
 
 register = template.Library()
 
@@ -26,3 +30,9 @@ def roughly(seconds: float) -> str:
 def is_web_address(text: str) -> bool:
     """Anything else that a source calls a link, such as `javascript:`, stays text."""
     return text.startswith(("http://", "https://"))
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """Sets what stands between backticks as code. The rest stays text."""
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -14,7 +14,7 @@ from django.utils import timezone
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
-from curatorium.core.storage import stored_path
+from curatorium.core.storage import share, stored_path
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.gathering import Gathering, objects_for
 from curatorium.datasets.holdings import Holdings
@@ -63,6 +63,7 @@ def take(snapshot: Snapshot, lease: Lease) -> None:
         if not snapshot.summary["rows"]:
             raise Refused(f"Nothing matches, so there is nothing to freeze. {_why(left_out)}".strip())
         snapshot.checksums = {path.name: sha256_of(path) for path in folder.iterdir()}
+        share(folder, named=snapshot.folder)
         with lease.checkpoint():
             # An attempt that died just here left the same rows, since the folder is named for them.
             snapshot.folder.mkdir(exist_ok=True)

@@ -12,6 +12,7 @@ from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import collections_of
 from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
+from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import held_among, withheld_objects
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
@@ -73,7 +74,7 @@ def stored_rows(
 
 
 def _rows_in(snapshot: Snapshot, split: str) -> Iterator[Row]:
-    path = snapshot.folder / rows_file(split)
+    path = fetched(snapshot.folder / rows_file(split))
     if not (path.is_file() and sha256_of(path) == snapshot.checksums.get(path.name)):
         raise Refused(f"The snapshot “{snapshot}” is damaged: {path} is missing or has been changed.")
     with gzip.open(path) as file:

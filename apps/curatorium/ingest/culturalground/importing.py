@@ -56,6 +56,7 @@ def interrupted(plan: Plan, collection: str) -> Import | None:
 def run_pair_import(lease: Lease) -> None:
     record, plan = Import.objects.get(job=lease.job), Plan.stored(lease.job.params)
     if not record.finished:
+        plan = plan.on_this_host()
         if plan.fingerprint() != record.fingerprint:
             raise Refused(
                 f"{record} has changed since this import began, so it cannot go on from where it stopped. "

@@ -13,6 +13,7 @@ from curatorium.ingest.culturalground.forms import Row, Unfit, read_row
 from curatorium.ingest.culturalground.names import country_named, country_of_file
 from curatorium.ingest.culturalground.streams import Broken, Stream
 from curatorium.ingest.records import Rejected
+from curatorium.ingest.uploaded import name_of_upload, on_this_host
 from curatorium.terms.languages import base_language, language_code
 from curatorium.terms.text import storable
 
@@ -61,8 +62,17 @@ class Plan:
     def stored(cls, params: dict[str, Any]) -> "Plan":
         return cls(params["files"], params["archives"], params["folder"], Choice(**params["choice"]))
 
+    def on_this_host(self) -> "Plan":
+        def here(path: str) -> str:
+            return path and str(on_this_host(Path(path)))
+
+        return Plan([*map(here, self.files)], [*map(here, self.archives)], here(self.folder), self.choice)
+
     def fingerprint(self) -> str:
         """From sizes and times: hashing ten gigabytes would take as long as a good part of the import."""
+        if names := [name for path in self.files + self.archives if (name := name_of_upload(Path(path)))]:
+            # These never change, and their places and times differ from host to host.
+            return hashlib.sha256(json.dumps([names, asdict(self.choice)]).encode()).hexdigest()
         try:
             states = [(state.st_size, state.st_mtime_ns) for state in map(os.stat, self.files)]
         except OSError as error:

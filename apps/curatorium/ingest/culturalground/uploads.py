@@ -11,6 +11,7 @@ from curatorium.accounts.access import SignedIn
 from curatorium.catalog.queries import collections_of
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
+from curatorium.core.storage import share
 from curatorium.ingest.culturalground.forms import Row
 from curatorium.ingest.culturalground.importing import start_pair_import
 from curatorium.ingest.culturalground.plans import Choice, Plan, Reading
@@ -53,6 +54,7 @@ def _confirm(request: SignedIn, upload: Upload, plan: Plan) -> Import:
     if form.get("limit") and not (limit and limit < 2**31):
         raise Refused("The most pairs to take is a whole number above 0.")
     if locked.started is None:
+        share(upload.folder)
         plan = replace(plan, choice=Choice.typed(form.getlist("country"), form.getlist("language"), limit))
         locked.collection = storable(form.get("collection", ""))
         locked.started = start_pair_import(plan, upload.name, locked.collection, request.user)

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from curatorium.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium_workers.engines import convert_checkpoint
+from curatorium_workers.loaded import located
 
 
 class Command(commands.Command):
@@ -16,7 +17,7 @@ class Command(commands.Command):
         parser.add_argument("out", type=Path, help="a new or empty folder")
 
     def run(self, **options: Any) -> commands.Outcome:
-        source = options["source"] and choose_model(options["source"]).engine["model"]
+        source = options["source"] and located(choose_model(options["source"]).engine["model"])
         out = options["out"].expanduser().absolute()
         convert_checkpoint(source, out)
         return commands.Outcome({"source": source, "out": str(out)}, f"The portable checkpoint is in {out}.")

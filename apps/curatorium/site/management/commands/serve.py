@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.jobs.models import Queue
+from curatorium.operations.checkups.storage import note_admins_files
 from curatorium.site import commands, serving
 
 
@@ -16,5 +17,6 @@ class Command(commands.Command):
 
     def run(self, **options: Any) -> None:
         listener = serving.listen(options["host"], options["port"])
+        note_admins_files()
         with serving.serving(listener, [] if options["no_workers"] else Queue.values):
             self.announce(serving.welcome(listener))

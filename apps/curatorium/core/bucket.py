@@ -1,0 +1,90 @@
+"""The S3 bucket through which hosts share files. Names are those under the folder of files."""
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files.storage import storages
+
+from curatorium.core.batches import batches
+from curatorium.core.errors import Away
+
+_ABSENT = ("404", "NoSuchKey")
+_DELETED_AT_ONCE = 1000  # S3's limit
+
+
+class StorageAway(Away):
+    """The bucket cannot be used just now. No OSError, which callers take for the fault of one file."""
+
+
+def the_bucket() -> "Bucket | None":
+    return Bucket(storages["shared"]) if "shared" in settings.STORAGES else None
+
+
+class Bucket:
+    """Uses the storage's client, since its own `open` first spools the whole of a file to a temporary one."""
+
+    def __init__(self, storage: Any) -> None:
+        self._storage, self._name = storage, storage.bucket_name
+        self._prefix = f"{storage.location}/" if storage.location else ""
+
+    def __str__(self) -> str:
+        return f"s3://{self._name}/{self._prefix}"
+
+    @contextmanager
+    def _client(self, name: str = "") -> Iterator[Any]:
+        # Slow to import, and most sites have no bucket.
+        from boto3.exceptions import Boto3Error
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        try:
+            yield self._storage.connection.meta.client
+        except (Boto3Error, BotoCoreError, ClientError, ValueError) as error:
+            if name and isinstance(error, ClientError) and error.response["Error"].get("Code") in _ABSENT:
+                raise FileNotFoundError(errno.ENOENT, "No such file in the bucket", name) from error
+            raise StorageAway(f"The file store {self} cannot be used: {error}") from error
+
+    def put(self, name: str, file: Path) -> None:
+        with self._client() as client:
+            client.upload_file(str(file), self._name, self._prefix + name)
+
+    def get(self, name: str, to: Path) -> None:
+        with self.reading(name) as (source, _), to.open("wb") as target:
+            while block := source.read(2**20):
+                target.write(block)
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[tuple[IO[bytes], int]]:
+        """The file as a stream, and its size."""
+        with self._client(name) as client:
+            reply = client.get_object(Bucket=self._name, Key=self._prefix + name)
+            with closing(reply["Body"]) as body:
+                yield body, reply["ContentLength"]
+
+    def has(self, name: str) -> bool:
+        try:
+            with self._client(name) as client:
+                client.head_object(Bucket=self._name, Key=self._prefix + name)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def files(self, folder: str = "") -> Iterator[tuple[str, int]]:
+        """The name and size of each, at any depth."""
+        under = self._prefix + (f"{folder}/" if folder else "")
+        with self._client() as client:
+            for page in client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=under):
+                for file in page.get("Contents", []):
+                    name = file["Key"].removeprefix(self._prefix)
+                    # Other programs mark folders so, and a key may hold what no path here should.
+                    if not {"", ".", ".."} & {*name.split("/")}:
+                        yield name, file["Size"]
+
+    def delete(self, names: Iterable[str]) -> None:
+        with self._client() as client:
+            for some in batches(names, _DELETED_AT_ONCE):
+                keys = [{"Key": self._prefix + name} for name in some]
+                client.delete_objects(Bucket=self._name, Delete={"Objects": keys})

@@ -1,0 +1,1 @@
+"""Looking after a site: backups, checks of its health, and the status page."""

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.operations.backing_up import back_up
+from curatorium.operations.migrating import applied_migrations
+from curatorium.operations.wording import file_faults, listed
+from curatorium.site import commands
+from curatorium.site.schema import migrate_if_needed, opening_database
+
+
+class Command(commands.Command):
+    help = "Write the records and files to one file, while the site is in use."
+    migrates = False  # so that it can hold the site as it was before an upgrade
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path, help="a file, or a folder to put a dated one in")
+        parser.add_argument(
+            "--with-keys", action="store_true", help="include the keys of model servers, unencrypted"
+        )
+
+    def run(self, **options: Any) -> commands.Outcome:
+        with opening_database():
+            if not applied_migrations():
+                migrate_if_needed()
+            backup = back_up(options["path"], options["with_keys"])
+        records, size = sum(backup.tables.values()), backup.path.stat().st_size
+        lines = [
+            f"{backup.path} holds {records:,} records and {backup.files:,} files ({size / 1e6:,.1f} MB)."
+        ]
+        if backup.keys_held:
+            lines.append(f"It holds the keys of {listed(backup.keys_held)}, unencrypted. Keep it secret.")
+        if backup.keys_left_out:
+            lines.append(f"The keys of {listed(backup.keys_left_out)} were left out. --with-keys adds them.")
+        faults = file_faults(backup.missing, backup.damaged)
+        data = vars(backup) | {"path": str(backup.path), "records": records, "bytes": size}
+        return commands.Outcome(data, "\n".join(lines + faults), flawed=bool(faults))

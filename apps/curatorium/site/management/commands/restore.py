@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from curatorium.operations.restoring import restore
+from curatorium.operations.wording import file_faults, listed
+from curatorium.site import commands
+from curatorium.site.schema import migrating_alone, opening_database
+
+
+class Command(commands.Command):
+    help = "Restore a backup into an empty site, and verify every record."
+    migrates = False  # the tables are first made as the backup had them
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path, help="a backup, or a folder for the latest in it")
+
+    def run(self, **options: Any) -> commands.Outcome:
+        with opening_database(), migrating_alone():
+            done = restore(options["path"])
+        kept = {name: done.contents[name] for name in ("tables", "keys_left_out", "missing", "damaged")}
+        records, made = sum(kept["tables"].values()), done.description["made"]
+        lines = [
+            f"Restored and verified {records:,} records and {done.files:,} files, as of {made[:16]} UTC."
+        ]
+        if keys := kept["keys_left_out"]:
+            lines.append(f"The backup had no keys for {listed(keys)}. Enter them again, under Models.")
+        faults = file_faults(kept["missing"], kept["damaged"])
+        data = {"path": str(done.path), "made": made, "records": records, "files": done.files, **kept}
+        return commands.Outcome(data, "\n".join(lines + faults), flawed=bool(faults))

@@ -1,0 +1,109 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.test import Client
+
+from curatorium.accounts import throttle
+from curatorium.accounts.actions import issue_sign_in_path, issue_token
+from curatorium.accounts.models import SignInFailure, SignInLink, Token
+from tests.support.making import command
+
+PASSWORD = "a long phrase 93"
+
+
+@pytest.fixture
+def ada(admin):
+    admin.set_password(PASSWORD)
+    admin.save()
+    return admin
+
+
+def sign_in(name, password=PASSWORD, browser=None, **request):
+    return (browser or Client()).post("/sign-in/", {"username": name, "password": password}, **request)
+
+
+def guess(name, times=throttle.TRIES_PER_NAME, **more):
+    return {sign_in(name, "wrong", **more).status_code for _ in range(times)}
+
+
+def test_a_sign_in_link_works_once(curator):
+    path = issue_sign_in_path(curator)
+    assert path.split("/")[2] not in SignInLink.objects.get().digest
+    assert Client().get(path, follow=True).wsgi_request.user == curator
+    assert Client().get(path).status_code == 403
+
+
+def test_a_password_is_set_after_the_link_and_works_next_time(curator, client):
+    client.get(issue_sign_in_path(curator))
+    client.post("/account/", dict.fromkeys(["new_password1", "new_password2"], PASSWORD))
+    assert [sign_in(curator.username, password).status_code for password in ("", PASSWORD)] == [200, 302]
+
+
+def test_guesses_are_put_off_for_a_while_that_further_ones_do_not_lengthen(ada):
+    for name in (ada.username, "nobody\0"):  # alike, so that the wait tells no names
+        assert guess(name) == {200}
+        reply = sign_in(f" {name} ", REMOTE_ADDR="127.0.0.2")
+        assert (reply.status_code, "in 15 minutes" in reply.text) == (429, True)
+        assert 890 < int(reply["Retry-After"]) <= 900
+    SignInFailure.objects.update(made=F("made") - timedelta(minutes=14))
+    assert guess(ada.username) == {429}
+    SignInFailure.objects.update(made=F("made") - timedelta(minutes=1))
+    assert sign_in(ada.username).status_code == 302 and not SignInFailure.objects.exists()
+
+
+def test_a_stranger_cannot_keep_someone_out(ada, curator):
+    own, colleagues, new = Client(), Client(), Client()
+    sign_in(ada.username, browser=own)
+    own.post("/sign-out/")
+    colleagues.get(issue_sign_in_path(curator))
+    guess(ada.username)
+    assert [sign_in(ada.username, browser=one).status_code for one in (new, colleagues, own)] == [
+        429,
+        429,
+        302,
+    ]
+    assert new.get(issue_sign_in_path(ada), follow=True).wsgi_request.user == ada
+    assert guess(ada.username, browser=new) == {200} and guess(ada.username, browser=new) == {429}
+
+
+def test_tries_that_are_still_being_checked_count_too(db, rf):
+    waits = [throttle.Attempt(rf.post("/"), "ada").begin() for _ in range(throttle.TRIES_PER_NAME + 1)]
+    assert [*map(bool, waits)] == [False] * throttle.TRIES_PER_NAME + [True]
+
+
+def test_one_address_cannot_try_many_names(ada, settings, monkeypatch):
+    settings.PUBLIC_URL = "http://127.0.0.1"
+    monkeypatch.setattr(throttle, "TRIES_PER_ADDRESS", 3)
+
+    def through_proxy(forwarded):
+        return {"headers": {"X-Forwarded-For": forwarded}}
+
+    for number in range(3):
+        guess(f"name-{number}", 1, **through_proxy(f"claimed-{number}, 2001:db8::{number}"))
+    assert sign_in(ada.username, **through_proxy("2001:db8::9")).status_code == 429
+    assert sign_in(ada.username, **through_proxy("192.0.2.1")).status_code == 302
+
+
+@pytest.mark.parametrize("way", ["own page", "people page", "command", "new token", "shut out"])
+def test_a_token_is_kept_hashed_and_can_be_revoked(curator, admin, client, way):
+    secret, link = issue_token(curator), issue_sign_in_path(curator)
+
+    def status():
+        return Client().get("/api/v1/objects/", headers={"Authorization": f"Token {secret}"}).status_code
+
+    assert status() == 200 and secret not in str(Token.objects.values().get())
+    client.force_login(curator if way in ("own page", "new token") else admin)
+    if way == "own page":
+        assert "Revoke it" in client.get("/account/").text
+        assert "You have none" in client.post("/account/token/", {"revoke": ""}, follow=True).text
+    elif way == "new token":
+        assert "no-store" in client.post("/account/token/")["Cache-Control"]
+    elif way == "people page":
+        client.post(f"/people/{curator.pk}/credentials/", {"revoke": ""})
+    elif way == "shut out":
+        client.post(f"/people/{curator.pk}/", {"role": "curator"})
+    else:
+        assert command("user", "revoke", curator.username).json["revoked"] == 2
+        assert Client().get(link).status_code == 403
+    assert status() == 401
