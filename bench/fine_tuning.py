@@ -12,7 +12,6 @@ from statistics import fmean, mode
 from typing import TYPE_CHECKING
 
 import django
-from curatorium.training.paired import change_in
 
 from bench.memory_accuracy import (
     KEYS,
@@ -28,6 +27,7 @@ from bench.memory_accuracy import (
     resampled,
 )
 from bench.memory_sample import MEASURES, museum_rows, reference
+from curatorium.core.statistics import change_in
 
 if TYPE_CHECKING:
     from curatorium.training.models import Training

@@ -152,7 +152,7 @@ def test_files_by_page_and_what_is_no_benchmark(engine, curator, client):
     ]
     assert client.post("/benchmarks/files/", {"files-collection": "CVQA"}).status_code == 400
     assert (
-        client.post("/benchmarks/files/", {"files-files": files, "files-collection": "CVQA"}).status_code
+        client.post("/benchmarks/files/", {"files-sent": files, "files-collection": "CVQA"}).status_code
         == 302
     )
     work_off()

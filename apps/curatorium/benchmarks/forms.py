@@ -11,6 +11,7 @@ from curatorium.benchmarks.logs import LONGEST_NAME
 from curatorium.benchmarks.models import BenchmarkRun
 from curatorium.benchmarks.probe.settings import FORMS, TWISTS, USUAL, WORDING, Setting
 from curatorium.benchmarks.queries import with_questions
+from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of
 from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import choose_model, default_for
@@ -26,14 +27,14 @@ class _Form(forms.Form):
     """Several stand on one page, and `prefix` keeps their fields apart."""
 
     def __init__(self, user: User, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
-        self.user = user
+        super().__init__(*args)
+        self.user, self.label_suffix = user, ""
 
 
 class PublishedForm(_Form):
     prefix = "published"
-    collection = forms.ModelChoiceField(None, empty_label=None)
-    model = forms.ModelChoiceField(None, required=False)
+    collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
+    model = forms.ModelChoiceField(Profile.objects.none(), required=False)
     limit = forms.IntegerField(
         label="Most pictures", required=False, min_value=1, help_text="A random sample. All, if left empty."
     )
@@ -92,8 +93,9 @@ class _FilesField(forms.FileField):
 
 class FilesForm(_Form):
     prefix = "files"
-    files = _FilesField(
-        help_text="Parquet or JSON Lines files, or one archive of them or of Country211's folders."
+    sent = _FilesField(
+        label="Files",
+        help_text="Parquet or JSON Lines files, or one archive of them or of Country211's folders.",
     )
     images = forms.FileField(required=False, help_text="An archive. Only MaRVL's JSON Lines files need one.")
     collection = forms.CharField(label="Name of its collection", max_length=200)

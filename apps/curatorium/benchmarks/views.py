@@ -64,7 +64,7 @@ def start(request: SignedIn) -> HttpResponse:
 @require_POST
 def add_files(request: SignedIn) -> HttpResponse:
     def act(given: dict[str, Any]) -> str:
-        start_upload(given["files"], given["images"], given["collection"], request.user)
+        start_upload(given["sent"], given["images"], given["collection"], request.user)
         return "benchmarks:list"
 
     return _submit(request, FilesForm(request.user, request.POST, request.FILES), act)

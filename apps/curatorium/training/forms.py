@@ -7,6 +7,7 @@ from django import forms
 
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import active_fields
+from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.reading import frozen_snapshots
 from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import choose_model, default_for
@@ -27,10 +28,10 @@ class TrainingForm(forms.Form):
     name = forms.CharField(
         label="Name of the tuned model", max_length=100, widget=forms.TextInput({"dir": "auto"})
     )
-    snapshot = forms.ModelChoiceField(None, label="Learn from", empty_label=None)
-    base = forms.ModelChoiceField(None, label="Start from", required=False)
+    snapshot = forms.ModelChoiceField(Snapshot.objects.none(), label="Learn from", empty_label=None)
+    base = forms.ModelChoiceField(Profile.objects.none(), label="Start from", required=False)
     benchmarks = forms.ModelMultipleChoiceField(
-        None,
+        Snapshot.objects.none(),
         label="Also score on",
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -57,7 +58,8 @@ class TrainingForm(forms.Form):
     )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self._user, snapshots = user, frozen_snapshots(user).defer("recipe", "checksums")
         self.snapshot_count = len(snapshots[:2])
         offered: dict[str, Any] = self.fields

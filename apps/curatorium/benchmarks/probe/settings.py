@@ -1,7 +1,7 @@
 """The ways in which the probe's one question can be put."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ class Setting:
     @classmethod
     def named(cls, name: str) -> "Setting":
         """From such as `neighbours+es+greyscale`, in any order. The form may be left out for `open`."""
-        kinds = {"form": FORMS, "language": WORDING, "twist": TWISTS}
+        kinds: dict[str, Collection[str]] = {"form": FORMS, "language": WORDING, "twist": TWISTS}
         parts = name.lower().replace("+", " ").split()
         chosen = {kind: part for part in parts for kind, values in kinds.items() if part in values}
         if not parts or len(chosen) < len(parts):
