@@ -11,7 +11,7 @@ def test_a_correction_reaches_the_training_file_and_the_score(open_page, run, ad
     command("judge", "--run", run.pk)
     page = open_page(admin)
     page.goto("/scores/")
-    expect(page.locator("#field-origin strong")).to_have_text("50%")
+    expect(page.locator("#field-origin strong")).to_have_text("50%†")
 
     page.goto("/review/")
     expect(page.locator("h1")).to_have_text("Melencolia I")
@@ -23,7 +23,7 @@ def test_a_correction_reaches_the_training_file_and_the_score(open_page, run, ad
     expect(page.locator("h1")).to_have_text("Moon jar")
 
     page.goto("/scores/")
-    expect(page.locator("#field-origin strong")).to_have_text("0%")
+    expect(page.locator("#field-origin strong")).to_have_text("0%†")
 
     page.goto("/exports/")
     page.get_by_role("button", name="Export").click()

@@ -144,7 +144,7 @@ def test_a_second_run_computes_nothing(museum, engine):
 def test_a_short_run_is_shared_among_the_workers(museum, engine, monkeypatch):
     for name in ("here:1", "there:1"):
         monkeypatch.setattr(celery, "worker_name", lambda name=name: name)
-        celery.sweep([Queue.MODELS])
+        celery.sign_of_life([Queue.MODELS])
     run = actions.start_run(museum, museum.holdings.all(), choose_model(), None)
     assert sorted(len(chunk.items) for chunk in run.job.chunks.all()) == [1, 2]
 

@@ -1,6 +1,8 @@
 """Walks every route, so that one added later is checked without anyone remembering to."""
 
+import io
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -68,7 +70,11 @@ def test_no_page_needs_what_the_policy_forbids():
 
 
 def text_of(reply):
-    return b"".join(reply).decode(errors="replace") + str(reply.headers)
+    body = b"".join(reply)
+    if body.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    return body.decode(errors="replace") + str(reply.headers)
 
 
 def everything_of_the_catalogue():

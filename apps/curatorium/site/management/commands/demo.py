@@ -54,5 +54,5 @@ class Command(commands.Command):
         selection = {"without_proposals": True}
         start_run(collection, fresh, choose_model(), None, selection=selection, judge_at_once=True)
         self.stderr.write(
-            "The site fills in as proposals arrive. The first start downloads the models (4 GB)."
+            "The site fills in as proposals arrive. The first start downloads the models (6 GB)."
         )
