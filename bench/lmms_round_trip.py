@@ -91,7 +91,7 @@ def add_pairs(work: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("python", help="of a venv that has lmms-eval")
+    parser.add_argument("python", help="of a venv that has lmms-eval and filelock<4")
     parser.add_argument("objects", help="anything that `import` reads")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
