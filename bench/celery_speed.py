@@ -10,15 +10,13 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import django
-
 from bench.engine_speed import MODEL, MuseumObject, field_requests, museum_objects, timed
+from bench.own_site import own_site
 from curatorium.core.batches import batches
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.loading import load_model
@@ -38,17 +36,10 @@ def import_objects(objects: Sequence[MuseumObject], collection: str, folder: Pat
 
 @contextmanager
 def site_with_worker(collections: dict[str, Sequence[MuseumObject]]) -> Iterator[None]:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(
-            CURATORIUM_HOME=home,
-            CURATORIUM_CACHE_REPLIES="false",
-            DATABASE_URL="",
-            REDIS_URL="",
-            DJANGO_SETTINGS_MODULE="curatorium.site.settings",
-        )
+    os.environ["CURATORIUM_CACHE_REPLIES"] = "false"
+    with own_site() as home:
         for name, objects in collections.items():
-            import_objects(objects, name, Path(home))
-        django.setup()
+            import_objects(objects, name, home)
         with subprocess.Popen([*PROGRAM, "worker", "--queue", "models"], stdout=sys.stderr) as worker:
             try:
                 yield

@@ -5,19 +5,14 @@ It learns the other 659 objects' origin, culture and date. Matching is strict, a
 """
 
 import argparse
-import os
-import tempfile
 from pathlib import Path
 from statistics import fmean, mode
 from typing import TYPE_CHECKING
-
-import django
 
 from bench.memory_accuracy import (
     KEYS,
     ROWS,
     Key,
-    command,
     import_half,
     is_right,
     mean_of_fields,
@@ -27,6 +22,7 @@ from bench.memory_accuracy import (
     resampled,
 )
 from bench.memory_sample import MEASURES, museum_rows, reference
+from bench.own_site import command, own_site
 from curatorium.core.statistics import change_in
 
 if TYPE_CHECKING:
@@ -116,11 +112,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path, help="keep the work here, to resume it or to report again")
     parser.add_argument("--name", default="Tuned on the museum sample", help="another trains afresh")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = options.home or Path(scratch)
-        os.environ.update(CURATORIUM_HOME=str(home), DATABASE_URL="", REDIS_URL="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
-        django.setup()
+    with own_site(options.home) as home:
         command("snapshot", "list")  # any command makes the database
         freeze_the_sample(home)
         report(train(options.name))

@@ -7,15 +7,13 @@ own record and with another object's. It passes if it keeps most of the first an
 import argparse
 import csv
 import io
-import os
 import sys
-import tempfile
 from pathlib import Path
 
-import django
 from django.core.management import call_command
 
 from bench import DATA
+from bench.own_site import own_site
 
 MUSEUM = DATA / "museum"
 LANGUAGES = "en,fr,ja"
@@ -75,10 +73,7 @@ def main() -> int:
     parser.add_argument("--refiner", default="", help="another language model than the default")
     parser.add_argument("--home", type=Path, help="a folder to keep, so that a stopped run goes on")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = arguments.home or Path(scratch)
-        os.environ.update(CURATORIUM_HOME=str(home), DJANGO_SETTINGS_MODULE="curatorium.site.settings")
-        django.setup()
+    with own_site(arguments.home) as home:
         return stages(home, arguments.refiner) if arguments.part == "stages" else filter_alone()
 
 

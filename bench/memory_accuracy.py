@@ -6,20 +6,15 @@ from resampling objects for means, differences and calibration error.
 
 import argparse
 import csv
-import io
-import json
-import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import django
 import numpy as np
-from django.core.management import call_command
 
 from bench.memory_sample import MEASURES, MUSEUM, Row, calibration_error, museum_rows, reference, strict_form
+from bench.own_site import command, own_site
 from curatorium.core.statistics import Share
 from curatorium.terms.dates import parse_years
 from curatorium.terms.places import region_of
@@ -30,12 +25,6 @@ if TYPE_CHECKING:
 Key = tuple[str, str]  # an external id and a field
 ROWS = {row["id"]: row for row in museum_rows(held_out=True)}
 KEYS = [(name, field) for name, row in ROWS.items() for field in MEASURES if reference(field, row)]
-
-
-def command(*arguments: object) -> dict[str, Any]:
-    out = io.StringIO()
-    call_command(*map(str, arguments), "--json", stdout=out)
-    return json.loads(out.getvalue())
 
 
 def import_half(home: Path, name: str, held_out: bool) -> None:
@@ -181,11 +170,7 @@ def main() -> None:
     parser.add_argument("--encoder", default="")
     parser.add_argument("--model", default="")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        home = options.home or Path(scratch)
-        os.environ.update(CURATORIUM_HOME=str(home), DATABASE_URL="", REDIS_URL="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
-        django.setup()
+    with own_site(options.home) as home:
         import_half(home, "catalogue", held_out=False)
         import_half(home, "held-out", held_out=True)
         command("memory", "--encoder", options.encoder)

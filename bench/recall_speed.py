@@ -5,16 +5,14 @@ noise that has the real vectors' covariance. Queries are made the same way, and 
 """
 
 import argparse
-import os
-import tempfile
 import time
 from pathlib import Path
 
-import django
 import numpy as np
 
 from bench.memory_fit import embedded
 from bench.memory_sample import museum_rows
+from bench.own_site import own_site
 from curatorium.memory.encoders import DEFAULT_ENCODERS
 from curatorium.memory.voting.weights import NEIGHBOURS, Vectors
 
@@ -106,10 +104,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="the .npy file that bench.memory_fit keeps")
     options = parser.parse_args()
     real = embedded(museum_rows(held_out=False), DEFAULT_ENCODERS[0], options.cache)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(CURATORIUM_HOME=home, DATABASE_URL="", REDIS_URL="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
-        django.setup()
+    with own_site():
         measure(real, sorted(options.sizes))
 
 

@@ -6,15 +6,13 @@ It passes if in each language fit rises with memory, by more than its interval, 
 import argparse
 import io
 import json
-import os
 import sys
-import tempfile
 from pathlib import Path
 
-import django
 from django.core.management import call_command
 
 from bench.memory_sample import MUSEUM, museum_rows
+from bench.own_site import own_site
 
 
 def main() -> int:
@@ -24,10 +22,7 @@ def main() -> int:
     )
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["CURATORIUM_HOME"] = str(arguments.home or scratch)
-        os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
-        django.setup()
+    with own_site(arguments.home):
         from curatorium.lessons.sandbox.reports import as_text
 
         out, unseen = io.StringIO(), str(len(museum_rows(held_out=True)))
