@@ -17,7 +17,8 @@ from tests.support.snapshots import frozen
 
 def count_from_one():
     """On PostgreSQL, ids otherwise go on from those of earlier tests."""
-    tables = [{"table": model._meta.db_table, "column": model._meta.pk.column} for model in _numbered()]
+    empty = [model._meta for model in _numbered() if not model._base_manager.exists()]
+    tables = [{"table": meta.db_table, "column": meta.pk.column} for meta in empty]
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_by_name_sql(no_style(), tables):
             cursor.execute(statement)

@@ -22,6 +22,7 @@ execute_from_command_line(sys.argv)
 
 
 @pytest.mark.full
+@pytest.mark.any_database
 def test_another_process_goes_on_from_the_checkpoint_of_one_that_was_killed(installation, tiny, tmp_path):
     installation.env["OMP_NUM_THREADS"] = "1"
     installation.run("import", write_table([*TAUGHT, *CHECKED, *TESTED], tmp_path), "--collection", "Jars")
