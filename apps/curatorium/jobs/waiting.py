@@ -19,7 +19,8 @@ def wait_for(job: Job, label: str, here: bool = False) -> None:
 
     A script must not hang for ever, so an outage fails the job if it lasts, or comes before any work is done.
     """
-    with tqdm(desc=label, total=job.total, unit="") as bar:
+    # Work ends in chunks, so only its average pace gives a true time left.
+    with tqdm(desc=label, total=job.total, initial=job.done, unit="", smoothing=0) as bar:
 
         def show() -> Job:
             now = Job.objects.get(pk=job.pk)
