@@ -160,6 +160,16 @@ def test_a_failure_of_the_filter_is_no_drop_and_is_tried_again(works, models, se
     assert make(ALL, "--limit", "1").json["made"] == 10
 
 
+@pytest.mark.parametrize(("refiner", "is_reworded"), [("", False), ("multilingual", True)])
+def test_the_default_model_rewords_only_english(works, models, refiner, is_reworded):
+    make(ALL, "--limit", "1", "--language", "en,fr", "--refiner", refiner)
+    pairs = Pair.objects.filter(field="creator", kind="open")
+    notes = {one.language: one.stages[2]["note"] for one in pairs}
+    assert notes["en"] != "Not refined."
+    assert (notes["fr"] != "Not refined.") == is_reworded
+    assert any("Qui a" in request.prompt for request in models.requests) == is_reworded
+
+
 def test_a_failure_to_refine_is_counted_as_one(works, models):
     models.reply = lambda one: Reply(error="Too long.") if "Who made" in one.prompt else obliging(one)
     result = make(ALL, "--limit", "1")

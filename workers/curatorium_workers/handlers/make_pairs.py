@@ -20,12 +20,13 @@ from curatorium.pairmaking.making import Draft, add_options, select_and_fill
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
 from curatorium.pairmaking.templates import read_library
-from curatorium.proposals.models import Profile
+from curatorium.proposals.models import JUDGE_MODEL, Profile
 from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.loaded import engine_for, spec_of
 
 _SWITCHED_OFF = "Switched off"
+_ENGLISH_ONLY = "The default language model writes only English well"
 _MISMATCH = "The image seems to show something else"
 
 
@@ -65,17 +66,25 @@ def _rewording(filled: refining.Filled) -> Request:
     )
 
 
+def _why_not_refined(batch: Batch, spec: EngineSpec, language: str) -> str:
+    """In other languages the default model breaks the grammar, which no check here can see."""
+    if not batch.plan.refine:
+        return _SWITCHED_OFF
+    return _ENGLISH_ONLY if spec.model == JUDGE_MODEL and language.partition("-")[0] != "en" else ""
+
+
 def _refine(batch: Batch, drafts: list[Draft], tally: Tally) -> list[Draft]:
     """A draft on which the model fails is left for the next batch, which may yet refine it."""
     spec, kept = _spec(batch, Stage.REFINE), []
     name = PurePath(spec.model).name
-    replies = _ask(spec, [_rewording(draft.filled) for draft in drafts if batch.plan.refine])
+    skipped = {draft.language: _why_not_refined(batch, spec, draft.language) for draft in drafts}
+    replies = _ask(spec, [_rewording(draft.filled) for draft in drafts if not skipped[draft.language]])
     for draft in drafts:
         reply = replies.get(_rewording(draft.filled))
         if reply and reply.error:
             tally.add(Stage.REFINE, Outcome.FAILED, reply.error, draft.language, draft.obj.external_id)
             continue
-        outcome, reason, note = Outcome.SKIPPED, _SWITCHED_OFF, "Not refined."
+        outcome, reason, note = Outcome.SKIPPED, skipped[draft.language], "Not refined."
         if reply:
             try:
                 draft.question, draft.answer = refining.refined(draft.filled, reply.text, reply.truncated)
