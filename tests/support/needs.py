@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+DEVICE = os.environ.get("TEST_DEVICE", "cpu")  # of the tiny models
 
 
 def shared_data(relative):

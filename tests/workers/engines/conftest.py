@@ -5,7 +5,7 @@ import pytest
 
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, Request
-from tests.support.needs import shared_data
+from tests.support.needs import DEVICE, shared_data
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -36,7 +36,7 @@ def cases(pangea):
 
 @pytest.fixture
 def engine(pangea):
-    return open_engine(EngineSpec(str(pangea / "checkpoint"), device="cpu", dtype="checkpoint"))
+    return open_engine(EngineSpec(str(pangea / "checkpoint"), device=DEVICE, dtype="checkpoint"))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, Request
 from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner
+from tests.support.needs import DEVICE
 
 pytestmark = pytest.mark.full
 
@@ -93,7 +94,7 @@ def test_answers_as_its_own_generate_does(pangea, tmp_path, design, split_images
     torch.manual_seed(0)
     transformers.AutoModelForImageTextToText.from_config(config).save_pretrained(tmp_path)
 
-    engine = open_engine(EngineSpec(str(tmp_path), device="cpu", dtype="float32", split_images=split_images))
+    engine = open_engine(EngineSpec(str(tmp_path), device=DEVICE, dtype="float32", split_images=split_images))
     assert isinstance(engine.runner, runner)
     paths = [pangea / "images/small.png", pangea / "images/portrait.png"]
     requests = [

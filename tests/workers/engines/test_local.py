@@ -13,7 +13,7 @@ from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reque
 from curatorium_workers.engines.chat import Chat
 from curatorium_workers.engines.one_by_one import OneByOneRunner
 from curatorium_workers.engines.packed import PackedRunner
-from tests.support.needs import shared_data
+from tests.support.needs import DEVICE, shared_data
 
 CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
@@ -39,7 +39,7 @@ def text_model(pangea, tmp_path):
         )
         torch.manual_seed(0)
         transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
-        return open_engine(EngineSpec(str(tmp_path), device="cpu", dtype="float32"))
+        return open_engine(EngineSpec(str(tmp_path), device=DEVICE, dtype="float32"))
 
     return make
 

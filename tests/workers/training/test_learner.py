@@ -15,13 +15,14 @@ from curatorium_workers.training.encodings import Encodings
 from curatorium_workers.training.learner import Learner
 from curatorium_workers.training.packing import Teaching, pack
 from tests.support.making import picture
+from tests.support.needs import DEVICE
 
 EXCHANGES = [("Where from?", "Japan", "Country:", ()), ("Where made?", "In <image> Kyoto", "", ())]
 
 
 @pytest.fixture
 def spec(tiny):
-    return EngineSpec(str(tiny), device="cpu", dtype="float32")
+    return EngineSpec(str(tiny), device=DEVICE, dtype="float32")
 
 
 @pytest.fixture
@@ -95,7 +96,7 @@ def test_the_saved_model_is_the_one_that_learned(spec, teachings, tmp_path, meth
 @pytest.mark.full
 def test_two_processes_learn_as_one_does(spec, teachings, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    losses = {}
+    spec, losses = replace(spec, device="cpu"), {}
     for processes in (1, 2):
         with learning(spec, Plan(processes=processes), tmp_path) as learner:
             # The second batch leaves one process with nothing.
