@@ -8,7 +8,9 @@ from django.db.models import Model, QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.terms.text import storable
 
 Row = TypeVar("Row", bound=Model)
@@ -30,19 +32,28 @@ def objects_of(user: User | None) -> QuerySet[Object]:
     return open_to(user, Object.objects.all())
 
 
+@Prepared
+def _named(name: Slot) -> QuerySet[Collection]:
+    return Collection.objects.filter(name=name)
+
+
 def find_collection(user: User | None, name: str) -> Collection:
-    collections = collections_of(user)
-    if found := collections.filter(name=storable(name.strip())).first():
+    collections, found = collections_of(user), _named.first(storable(name.strip()))
+    if found and (user is None or user.sees_all_collections or collections.filter(pk=found.pk).exists()):
         return found
     known = ", ".join(f"“{collection}”" for collection in collections[:20]) or "none yet"
     raise Refused(f"There is no collection called “{storable(name)}”. The collections are: {known}.")
 
 
+@Prepared
+def current_claims_of(object_ids: Slot) -> QuerySet[Claim]:
+    return Claim.objects.filter(Among("object", object_ids), current=True).select_related("source__user")
+
+
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:
     """By object, then by field, in one query. Both levels give an empty default."""
     found: defaultdict[int, ClaimsByField] = defaultdict(lambda: defaultdict(list))
-    for claim in Claim.objects.filter(object__in=set(object_ids), current=True).select_related(
-        "source__user"
-    ):
+    ids = set(object_ids)
+    for claim in current_claims_of(ids) if ids else ():
         found[claim.object_id][claim.field].append(claim)
     return found

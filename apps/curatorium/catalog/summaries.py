@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from curatorium.catalog.claims import Draft
 from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import current_claims_of
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
@@ -51,6 +52,17 @@ def sort_key(text: str) -> str | None:
 
 def save_changed(obj: Object) -> None:
     """Call with the object locked, after any change to its claims."""
-    summarise(obj, obj.claims.filter(current=True).select_related("source"))
-    obj.version += 1
+    _renew(obj)
     obj.save()
+
+
+def save_summary(obj: Object) -> None:
+    """`save_changed` for an object of which only the claims have changed. It writes far less."""
+    before = dict(vars(obj))
+    _renew(obj)
+    obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])
+
+
+def _renew(obj: Object) -> None:
+    summarise(obj, current_claims_of([obj.pk]))
+    obj.version += 1

@@ -1,5 +1,7 @@
+import gc
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -19,3 +21,14 @@ def read_ahead(parts: Iterator[list[Item]]) -> Iterator[list[Item]]:
         while (part := coming.result()) is not None:
             coming = thread.submit(next, parts, None)
             yield part
+
+
+@contextmanager
+def collecting_rarely(new_objects: int = 200_000) -> Iterator[None]:
+    """A batch outlives many of the collector's usual rounds, which then take a quarter of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(new_objects)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

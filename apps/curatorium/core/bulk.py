@@ -13,6 +13,8 @@ from django.db import connection, transaction
 from django.db.models import BooleanField, Field, Func, JSONField, Model
 from django.db.models.base import ModelState
 
+from curatorium.core.prepared import Slot, as_array
+
 _PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
 Row = TypeVar("Row", bound=Model)
 
@@ -22,17 +24,16 @@ class Among(Func):
 
     output_field = BooleanField()
 
-    def __init__(self, field: str, values: Iterable[int] | Iterable[str]) -> None:
+    def __init__(self, field: str, values: Iterable[int] | Iterable[str] | Slot) -> None:
         super().__init__(field)
-        self.values = tuple(values)
+        self.values = values if isinstance(values, Slot) else tuple(values)
 
     def as_sql(self, compiler: Any, *_: Any, **__: Any) -> tuple[str, Any]:
         if not self.values:
             raise EmptyResultSet
         column, _ = compiler.compile(self.source_expressions[0])
-        if connection.vendor == "postgresql":  # which reads an array of texts as the column's type
-            return f"{column} = ANY(%s)", [list(map(str, self.values))]
-        return f"{column} IN (SELECT value FROM json_each(%s))", [json.dumps(self.values)]
+        test = "= ANY(%s)" if connection.vendor == "postgresql" else "IN (SELECT value FROM json_each(%s))"
+        return f"{column} {test}", [self.values if isinstance(self.values, Slot) else as_array(self.values)]
 
 
 def maker_of(model: type[Row]) -> Callable[..., Row]:

@@ -1,11 +1,9 @@
 """Running an import batch by batch, for real or as a rehearsal."""
 
-import gc
 import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,7 +13,7 @@ from django.db.models import F
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Collection, Object, View
 from curatorium.core import bulk
-from curatorium.core.batches import read_ahead
+from curatorium.core.batches import collecting_rarely, read_ahead
 from curatorium.core.errors import Refused
 from curatorium.ingest import merging, uploads, web_images
 from curatorium.ingest.models import Import, Problem
@@ -85,18 +83,7 @@ def run_import(lease: Lease, reviewers: Reviewers) -> None:
     uploads.sweep()
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """A batch outlives many of the collector's usual rounds, which then take a quarter of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_rarely()
+@collecting_rarely()
 def _read_through(lease: Lease, record: Import, material: Material, reviewers: Reviewers) -> None:
     fingerprint = material.fingerprint()
     if lease.job.done and fingerprint != record.fingerprint:

@@ -1,12 +1,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.batches import batches
 from curatorium.core.bulk import Among
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.judging.calibration import Thresholds, shipped_thresholds
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.models import FAILED, Calibration, Verdict
@@ -31,9 +32,13 @@ def current_verdicts(proposals: Iterable[Proposal]) -> dict[int, Verdict]:
     return verdicts_on(proposal.pk for proposal in proposals)
 
 
+@Prepared
+def _verdicts(proposal_ids: Slot) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(Among("proposal", proposal_ids), current=True)
+
+
 def verdicts_on(proposal_ids: Iterable[int]) -> dict[int, Verdict]:
-    found = Verdict.objects.filter(Among("proposal", proposal_ids), current=True)
-    return {verdict.proposal_id: verdict for verdict in found}
+    return {verdict.proposal_id: verdict for verdict in _verdicts(list(proposal_ids))}
 
 
 def holds(verdict: Verdict | None, claims: Sequence[Claim]) -> bool:

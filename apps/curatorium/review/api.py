@@ -17,7 +17,7 @@ from curatorium.judging.queries import current_verdicts
 from curatorium.proposals.models import Proposal
 from curatorium.review.deciding import Choice, Sheet, decide
 from curatorium.review.models import Action, Item, Submission
-from curatorium.review.queries import items_of, latest_decisions, proposals_in
+from curatorium.review.queries import find_item, items_of, latest_decisions, proposals_in
 from curatorium.review.queues import waiting
 from curatorium.review.reserving import reserve_next
 from curatorium.review.undoing import undo
@@ -68,7 +68,7 @@ def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[s
 
 
 def _answered(item: Item) -> list[Proposal]:
-    return list(proposals_in(item).exclude(status=Proposal.Status.FAILED))
+    return [one for one in proposals_in(item) if one.status != Proposal.Status.FAILED]
 
 
 class Next(APIView):
@@ -84,6 +84,7 @@ class Next(APIView):
         item = reserve_next(user, queue)
         if item is None:
             return Response(status=204)
+        item = find_item(user, item.pk)
         proposals = _answered(item)
         verdicts = {} if item.hides_verdicts else current_verdicts(proposals)
         decided = latest_decisions(proposals)
@@ -110,7 +111,7 @@ class Decide(APIView):
     @extend_schema(request=DecideSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Decide some of an item's proposals. A repeated key changes nothing; a stale version gives 409."""
-        item = get_object_or_404(items_of(caller(request)), pk=pk)
+        item = find_item(caller(request), pk)
         given = _valid(DecideSerializer, request)
         proposals = {proposal.pk: proposal for proposal in _answered(item)}
         choices = []

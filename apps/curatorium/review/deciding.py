@@ -9,7 +9,7 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims, objects_of
-from curatorium.catalog.summaries import save_changed
+from curatorium.catalog.summaries import save_summary
 from curatorium.core.errors import Refused, Stale
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review.choices import Choice, carry_out, check_choices, says_right
@@ -85,7 +85,7 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
         decisions = Decision.objects.bulk_create(_decisions(submission, obj, sheet))
-        save_changed(obj)
+        save_summary(obj)
         fact_changed(obj, changed_fields(decisions))
     settle_items(sheet.item for sheet in sheets if sheet.item)
 

@@ -4,10 +4,12 @@ from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Collection
+from curatorium.core.batches import collecting_rarely
 from curatorium.proposals.outside import Arrival, record_outside_run
 from curatorium.review.queue import enqueue
 
 
+@collecting_rarely()
 @transaction.atomic
 def import_run(path: Path, collection: Collection, name: str, by: User | None) -> Arrival:
     """Record another system's proposals, and queue them for review."""

@@ -1,10 +1,14 @@
 from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import open_to
+from curatorium.core.bulk import Among
+from curatorium.core.numbers import as_id
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.judging.models import Verdict
 from curatorium.proposals.models import Proposal
 from curatorium.review.models import Decision, Item, Opinion, Submission
@@ -26,19 +30,46 @@ def standing_opinions() -> QuerySet[Opinion]:
     return Opinion.objects.filter(submission__undone_by=None, first__submission__undone_by=None)
 
 
+@Prepared
+def _decisions_on(proposal_ids: Slot) -> QuerySet[Decision]:
+    decisions = standing_decisions().filter(Among("proposal", proposal_ids))
+    return decisions.select_related("submission__user").order_by("pk")
+
+
 def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision]:
     """The decision that stands on each proposal, by the proposal's id."""
-    decisions = standing_decisions().filter(proposal__in=[proposal.pk for proposal in proposals])
-    return {one.proposal_id: one for one in decisions.select_related("submission__user").order_by("pk")}
+    return {one.proposal_id: one for one in _decisions_on([proposal.pk for proposal in proposals])}
 
 
-def proposals_in(item: Item) -> QuerySet[Proposal]:
-    proposals = Proposal.objects.filter(run=item.run_id, object=item.object_id)
-    return proposals.select_related("run").order_by("pk")
+@Prepared
+def _proposals(run_id: Slot, object_id: Slot) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(run=run_id, object=object_id).select_related("run").order_by("pk")
+
+
+def proposals_in(item: Item) -> list[Proposal]:
+    return _proposals(item.run_id, item.object_id)
+
+
+@Prepared
+def _last_undoable(user_id: Slot) -> QuerySet[Submission]:
+    return Submission.objects.filter(user=user_id, undoes=None, undone_by=None).order_by("-pk")[:1]
 
 
 def last_undoable(user: User) -> Submission | None:
-    return user.submissions.filter(undoes=None, undone_by=None).order_by("pk").last()
+    return _last_undoable.first(user.pk)
+
+
+@Prepared
+def _whole_item(pk: Slot) -> QuerySet[Item]:
+    return Item.objects.filter(pk=pk).select_related("object__collection", "run", "collection")
+
+
+def find_item(user: User, pk: int) -> Item:
+    """With its object, run and collection."""
+    item = _whole_item.first(as_id(str(pk)) or 0)
+    if item is None or not (user.sees_all_collections or items_of(user).filter(pk=pk).exists()):
+        raise Http404("There is no such item.")
+    return item
 
 
 def with_review_state(objects: QuerySet[Object], state: str) -> QuerySet[Object]:

@@ -9,7 +9,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from curatorium.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
-from curatorium.review.models import Flag, Item, Member, NamedQueue, Skip, Stratum
+from curatorium.core.prepared import Prepared, Slot
+from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.review.reserving import free_for, reserve_next
 
@@ -189,14 +190,23 @@ def required_queue(user: User, key: str) -> Queue:
     raise Refused("There is no such queue. It may have been removed.")
 
 
+@Prepared
+def _assigned_keys(user_id: Slot) -> QuerySet[Assignment, str]:
+    return Assignment.objects.filter(user=user_id).order_by("pk").values_list("queue", flat=True)
+
+
 def assigned_to(user: User) -> Iterator[Queue]:
-    keys = user.assignments.order_by("pk").values_list("queue", flat=True)
-    return filter(None, (find_queue(user, key) for key in keys))
+    return filter(None, (find_queue(user, key) for key in _assigned_keys(user.pk)))
+
+
+@Prepared
+def _one_wanting_a_second() -> QuerySet[Item, int]:
+    return Item.objects.filter(second=Item.Second.WANTED).values_list("pk", flat=True)[:1]
 
 
 def _usual_queues(user: User) -> Iterator[Queue]:
     yield from assigned_to(user)
-    if Item.objects.filter(second=Item.Second.WANTED).exists():  # far cheaper than finding that queue empty
+    if _one_wanting_a_second():  # far cheaper than finding that queue empty
         yield SECOND
     yield EVERYTHING
 

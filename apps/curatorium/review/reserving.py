@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.models import Item
 
 RESERVATION = timedelta(minutes=20)
@@ -25,9 +26,15 @@ def free_for(user: User | None, queue: QuerySet[Item]) -> QuerySet[Item]:
     return queue.filter(own, ~Exists(held))
 
 
-def held_by(user: User, queue: QuerySet[Item]) -> QuerySet[Item]:
+@Prepared
+def _reserved_for(user_id: Slot) -> QuerySet[Item, int]:
+    return Item.objects.filter(reserved_by=user_id).values_list("pk", flat=True)
+
+
+def _held_by(user: User, queue: QuerySet[Item]) -> Item | None:
     # Listed first, or the database may walk the whole queue in search of them.
-    return queue.filter(pk__in=list(Item.objects.filter(reserved_by=user).values_list("pk", flat=True)))
+    held = _reserved_for(user.pk)
+    return queue.filter(pk__in=held).order_by("reserved_ahead", "pk").first() if held else None
 
 
 @transaction.atomic
@@ -35,7 +42,7 @@ def reserve_next(user: User, queue: QuerySet[Item], ahead: bool = False) -> Item
     """The first item that nobody else holds. Asking again gives the same one, until it is decided."""
     user.require(May.REVIEW)
     rows = queue.select_for_update(skip_locked=True, of=["self"], no_key=True)
-    item = held_by(user, rows).order_by("reserved_ahead", "pk").first() or free_for(user, rows).first()
+    item = _held_by(user, rows) or free_for(user, rows).first()
     if item is None and not ahead:
         in_use = Item.objects.filter(object=OuterRef("object"), reserved_until__gt=timezone.now())
         item = rows.filter(~Exists(in_use.filter(reserved_ahead=False)), reserved_ahead=True).first()

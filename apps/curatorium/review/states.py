@@ -3,14 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.proposals.models import Proposal
 from curatorium.review.house_rules import house_rules
-from curatorium.review.models import Decision, Item, Stratum
+from curatorium.review.models import Decision, Item, Opinion, Stratum
 from curatorium.review.queries import proposals_in, standing_decisions, standing_opinions
 
 _COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "by_machine"}
+
+
+@Prepared
+def _stored_state(item_id: Slot) -> QuerySet[Item, str]:
+    return Item.objects.filter(pk=item_id).values_list("state", flat=True)
+
+
+@Prepared
+def _decisions(item_id: Slot) -> QuerySet[Decision]:
+    return standing_decisions().filter(item=item_id).select_related("submission")
+
+
+@Prepared
+def _opinions(item_id: Slot) -> QuerySet[Opinion]:
+    return standing_opinions().filter(item=item_id)
 
 
 def settle_items(items: Iterable[Item]) -> None:
@@ -18,9 +34,7 @@ def settle_items(items: Iterable[Item]) -> None:
     second_share = house_rules().second_share
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for item in set(items):
-        item.refresh_from_db(fields=["state"])
-        before = item.state
-        decisions = list(standing_decisions().filter(item=item).select_related("submission"))
+        [before], decisions = _stored_state(item.pk), _decisions(item.pk)
         item.state = _state(item, decisions)
         item.second = _second(item, decisions, second_share) if item.state == Item.State.DONE else ""
         item.reserved_by, item.reserved_until, item.reserved_ahead = None, None, False
@@ -33,9 +47,9 @@ def settle_items(items: Iterable[Item]) -> None:
 
 
 def _state(item: Item, decisions: Sequence[Decision]) -> str:
-    offered = proposals_in(item).filter(status=Proposal.Status.PROPOSED).values_list("field", flat=True)
+    offered = {one.field for one in proposals_in(item) if one.status == Proposal.Status.PROPOSED}
     by_people = [one for one in decisions if one.submission.user_id]
-    if decisions and set(offered) <= {one.field for one in decisions}:
+    if decisions and offered <= {one.field for one in decisions}:
         return Item.State.DONE if by_people else Item.State.MACHINE
     # After a bulk review of one field, nobody has yet looked at the others.
     return Item.State.PARTLY if any(one.way != Decision.Way.BULK for one in by_people) else Item.State.OPEN
@@ -44,7 +58,7 @@ def _state(item: Item, decisions: Sequence[Decision]) -> str:
 def _second(item: Item, decisions: Sequence[Decision], share: float) -> str:
     if any(one.way == Decision.Way.SETTLING for one in decisions):
         return Item.Second.SETTLED
-    if opinions := list(standing_opinions().filter(item=item)):
+    if opinions := _opinions(item.pk):
         return Item.Second.DISPUTED if any(one.differs for one in opinions) else Item.Second.AGREED
     # The draw's low digits, which say nothing of whether the item is audited.
     return Item.Second.WANTED if item.draw * 1e6 % 1 < share and not item.from_source else ""

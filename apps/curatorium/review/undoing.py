@@ -8,7 +8,7 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.claims import Change, reverse
 from curatorium.catalog.models import Claim, Object, Source
-from curatorium.catalog.summaries import save_changed
+from curatorium.catalog.summaries import save_summary
 from curatorium.core.errors import Refused, Stale
 from curatorium.review.deciding import changed_fields, lock_objects, objects_in
 from curatorium.review.models import Action, Decision, Item, Submission
@@ -39,7 +39,7 @@ def undo(user: User, submission: Submission) -> Submission:
             _reverse(objects[decision.object_id], decision)
         _retire_withdrawn(decision)
     for pk in {decision.object_id for decision in decisions}:
-        save_changed(objects[pk])
+        save_summary(objects[pk])
         fact_changed(objects[pk], changed_fields(one for one in decisions if one.object_id == pk))
     flagged = [item.pk for item in items if item.state == Item.State.FLAGGED]
     settle_items(items)

@@ -49,7 +49,7 @@ class ReviewQueue:
                 continue
             proposal.delete()
             for item in Item.objects.filter(run=proposal.run_id, object=proposal.object_id):
-                if proposals_in(item).exists() or item.decisions.exists() or item.flags.exists():
+                if proposals_in(item) or item.decisions.exists() or item.flags.exists():
                     settle_items([item])
                 else:
                     item.delete()

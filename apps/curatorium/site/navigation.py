@@ -1,5 +1,6 @@
 """The links at the head of every page, for those whose role opens them."""
 
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest
@@ -7,7 +8,9 @@ from django.urls import resolve, reverse
 
 from curatorium.accounts.access import declared_permission
 from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
 
+Entries = tuple[tuple[str, str], ...]
 _MAIN = (
     ("Objects", "browse"),
     ("Review", "review:next"),
@@ -33,17 +36,22 @@ _MORE = (
 )
 
 
+@cache
+def _open_to(may: frozenset[May], entries: Entries) -> list[tuple[str, str]]:
+    """Kept, since finding twenty routes takes longer than most pages' queries."""
+    paths = [(label, reverse(name)) for label, name in entries]
+    return [(label, path) for label, path in paths if declared_permission(resolve(path).func) in may]
+
+
 def navigation(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     if not isinstance(user, User):
         return {}
 
-    def links(entries: tuple[tuple[str, str], ...]) -> list[dict[str, Any]]:
-        paths = [(label, reverse(name)) for label, name in entries]
+    def links(entries: Entries) -> list[dict[str, Any]]:
         return [
             {"label": label, "path": path, "current": request.path.startswith(path)}
-            for label, path in paths
-            if declared_permission(resolve(path).func) in user.may
+            for label, path in _open_to(user.may, entries)
         ]
 
     return {"main_links": links(_MAIN), "more_links": links(_MORE)}

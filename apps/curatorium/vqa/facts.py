@@ -1,12 +1,13 @@
 """Which pairs rest on the same fact, and flagging them when it is corrected."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.vqa import shelving
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.models import Pair, Status
@@ -30,8 +31,15 @@ def field_of(pair: Pair) -> str:
     return pair.field or next((name for name in FIELDS if pair.property in properties_of(name)), "")
 
 
-def fact_changed(obj: Object, fields: Iterable[str]) -> None:
+@Prepared
+def _one_pair_of(object_id: Slot) -> QuerySet[Pair, int]:
+    return Pair.objects.filter(object=object_id).order_by().values_list("pk", flat=True)[:1]
+
+
+def fact_changed(obj: Object, fields: Collection[str]) -> None:
     """Call once the catalogue says something else in these fields. Costs one query if there are no pairs."""
+    if not (fields and _one_pair_of(obj.pk)):
+        return
     depends = Q(pk__in=[])
     for field in fields:
         depends |= Q(field=field) | Q(field="", property__in=properties_of(field))

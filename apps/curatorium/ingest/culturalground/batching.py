@@ -1,19 +1,18 @@
 """Reading pairs in batches. A large file is read by a second process, while the first one writes."""
 
-import gc
 import json
 import marshal
 import signal
 import subprocess
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from queue import Queue
 from threading import Thread
 from typing import Any
 
+from curatorium.core.batches import collecting_rarely
 from curatorium.core.errors import Refused
 from curatorium.ingest.culturalground.forms import Row
 from curatorium.ingest.culturalground.plans import Plan, Reading
@@ -21,6 +20,7 @@ from curatorium.ingest.records import Rejected
 from curatorium.vqa.wording import Wording
 
 RECORDS_AT_ONCE = 10_000
+BETWEEN_COLLECTIONS = 500_000  # new objects: rows hold no cycles
 LARGE_BYTES = 20 * 1024**2
 _WORDING = Row._fields.index("wording")
 
@@ -31,17 +31,6 @@ class Batch:
     share_read: float = 0  # of the files, so far
     rows: list[Row] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
-
-
-@contextmanager
-def seldom_collecting() -> Iterator[None]:
-    """Rows hold no cycles, and looking through every batch for some only costs time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(500_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def read_batches(plan: Plan, skip: int, room: int | None) -> Generator[Batch, None, None]:
@@ -114,7 +103,7 @@ def _serve() -> None:
             sys.stdout.buffer.flush()
 
     (sender := Thread(target=send, daemon=True)).start()
-    with seldom_collecting():
+    with collecting_rarely(BETWEEN_COLLECTIONS):
         for batch in _read_here(Plan.stored(params), skip, room):
             waiting.put(_packed(batch))
             batch.rows.clear()  # or two batches would be held at once

@@ -12,12 +12,12 @@ from django.db.models import F
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Image
 from curatorium.core import bulk
-from curatorium.core.batches import batches
+from curatorium.core.batches import batches, collecting_rarely
 from curatorium.core.errors import Refused
 from curatorium.core.scratch import scratch_folder
 from curatorium.ingest import actions, uploads
 from curatorium.ingest.culturalground import PAIR_IMPORT, entities, images
-from curatorium.ingest.culturalground.batching import read_batches, seldom_collecting
+from curatorium.ingest.culturalground.batching import BETWEEN_COLLECTIONS, read_batches
 from curatorium.ingest.culturalground.forms import Row
 from curatorium.ingest.culturalground.plans import Plan
 from curatorium.ingest.culturalground.writing import write_rows
@@ -75,7 +75,7 @@ def run_pair_import(lease: Lease) -> None:
 def _import_pairs(lease: Lease, record: Import, plan: Plan) -> None:
     done, limit, folder = lease.job.done, plan.choice.limit, images.Folder(Path(plan.folder))
     room = None if limit is None or not plan.files else limit - record.created - record.unchanged
-    with seldom_collecting(), closing(read_batches(plan, done, room)) as reading:
+    with collecting_rarely(BETWEEN_COLLECTIONS), closing(read_batches(plan, done, room)) as reading:
         for batch in reading:
             done += batch.read
             # Counting the records first would mean reading the file twice, so the total is an estimate.

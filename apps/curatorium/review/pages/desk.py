@@ -21,7 +21,7 @@ from curatorium.proposals.queries import runs_of
 from curatorium.review import organising, queues, seconding
 from curatorium.review.deciding import Sheet, decide
 from curatorium.review.models import Decision, Item, Submission
-from curatorium.review.queries import items_of, last_undoable
+from curatorium.review.queries import find_item, items_of, last_undoable
 from curatorium.review.queue import own_contradictions
 from curatorium.review.reserving import hold
 from curatorium.review.rows import Row, choices_in, rows_of, typed_in
@@ -56,10 +56,6 @@ def _next(request: SignedIn, after: Item | None = None) -> Item | None:
     return queues.next_item(request.user, items_asked_for(request), _queue(request), after)
 
 
-def _find(request: SignedIn, pk: int) -> Item:
-    return get_object_or_404(items_of(request.user).select_related("object", "run", "collection"), pk=pk)
-
-
 @requires(May.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
@@ -84,13 +80,13 @@ def next_item(request: SignedIn) -> HttpResponse:
 @requires(May.REVIEW)
 @never_cache
 def item(request: SignedIn, pk: int) -> HttpResponse:
-    item = _find(request, pk)
+    item = find_item(request.user, pk)
     if request.method != "POST":
         return _show(request, item)
     try:
         said = _act(request, item)
     except Refused as refusal:
-        return _show(request, _find(request, pk), refusal)
+        return _show(request, find_item(request.user, pk), refusal)
     if request.accepts("text/html"):
         messages.success(request, said)
         return redirect(_url(request, "review:next"))
@@ -99,7 +95,7 @@ def item(request: SignedIn, pk: int) -> HttpResponse:
         {
             "said": said,
             "next": _url(request, "review:item", following.pk) if following else _url(request, "review:next"),
-            "stamp": following and _stamp(following),
+            "stamp": following and _stamp(find_item(request.user, following.pk)),
             "undo": last and _url(request, "review:undo", last.pk),
         }
     )
@@ -114,11 +110,11 @@ def _stamp(item: Item) -> str:
 @require_POST
 def ahead(request: SignedIn, pk: int) -> HttpResponse:
     """Renew the hold on this item, and give the page of the one after it."""
-    current = _find(request, pk)
+    current = find_item(request.user, pk)
     hold(request.user, current)
     following = _next(request, after=current)
     return (
-        _show(request, _find(request, following.pk), preloading=True)
+        _show(request, find_item(request.user, following.pk), preloading=True)
         if following
         else HttpResponse(status=204)
     )
