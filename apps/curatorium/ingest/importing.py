@@ -21,7 +21,7 @@ from curatorium.ingest.offers import Reviewers
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.picturing import views_of
 from curatorium.ingest.records import Reading, Record, Rejected
-from curatorium.ingest.writing import draft_ahead, write
+from curatorium.ingest.writing import draft_new, write
 from curatorium.jobs.leases import Lease
 from curatorium.terms.text import storable
 
@@ -35,6 +35,7 @@ class Batch:
     rows: Sequence[Record | Rejected]
     records: Sequence[Record]
     views: Sequence[list[View]]
+    if_new: Sequence[merging.Merge]
 
     def counts(self, merges: Sequence[merging.Merge]) -> Counter[str]:
         return merging.tally(merges) + Counter(rejected=len(self.rows) - len(self.records))
@@ -53,10 +54,18 @@ def _batches(material: Material, reading: Reading, skip: int, keep: bool) -> Ite
     """Sized by time, so that progress shows on large scans and plain rows share their queries."""
     finder, size = material.image_finder(reading), FIRST_BATCH
     remaining, began = islice(reading.records, skip, None), time.monotonic()
-    parts = iter(lambda: list(islice(remaining, size)), [])
-    for rows in read_ahead(map(draft_ahead, parts) if keep else parts):
+
+    def with_effect(row: Record | Rejected) -> tuple[Record | Rejected, merging.Merge | None]:
+        if not (keep and isinstance(row, Record)):
+            return row, None
+        draft_new(merge := merging.as_new(row, reading.mapping))
+        return row, merge
+
+    parts = iter(lambda: list(map(with_effect, islice(remaining, size))), [])
+    for part in read_ahead(parts):
+        rows, if_new = [row for row, _ in part], [merge for _, merge in part if merge]
         records = [row for row in rows if isinstance(row, Record)]
-        yield Batch(rows, records, views_of(records, finder, keep))
+        yield Batch(rows, records, views_of(records, finder, keep), if_new)
         quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
         size = min(len(rows) * 2, LARGEST_BATCH) if quick else max(len(rows) // 2, FIRST_BATCH)
 
@@ -120,7 +129,9 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
 def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers) -> None:
     # Two imports into one collection would otherwise both create the same object.
     collection = Collection.objects.select_for_update(no_key=True).get(pk=record.collection_id)
-    merges = merging.plan(collection, batch.records, batch.views, reading.mapping, lock=True)
+    merges = merging.plan(
+        collection, batch.records, batch.views, reading.mapping, lock=True, if_new=batch.if_new
+    )
     write(record, merges)
     reviewers.take_back(
         [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]

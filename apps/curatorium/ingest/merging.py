@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import F
 
+from curatorium.catalog.claims import Draft
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.catalog.queries import ClaimsByField, current_claims
@@ -22,6 +23,7 @@ from curatorium.ingest.records import ImageRef, Record, Value
 DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
 VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
+_new_object = bulk.maker_of(Object)
 
 
 @dataclass
@@ -39,10 +41,32 @@ class Merge:
     offers: list[Offer] = field(default_factory=list)
     views: list[View] | None = None  # all of them, if they change
     web_images: list[WebImage] = field(default_factory=list)  # as they stand
+    drafts: list[Draft] | None = None  # a new object's claims, once writing has read their wordings
 
     @property
     def outcome(self) -> str:
         return "created" if self.is_new else "updated" if self.changes else "unchanged"
+
+
+def as_new(record: Record, mapped: Container[str]) -> Merge:
+    """The record's effect if its object is not there yet, but for its views. It needs no database."""
+    obj = _new_object(external_id=record.external_id, split_group=first_group(record.external_id))
+    return _merged(obj, True, record, mapped, defaultdict(list), [])
+
+
+def _merged(
+    obj: Object,
+    is_new: bool,
+    record: Record,
+    mapped: Container[str],
+    claims: ClaimsByField,
+    web_images: list[WebImage],
+) -> Merge:
+    merge = Merge(obj, is_new, [ref for ref in record.images if is_url(ref.location)])
+    _merge_details(merge, record, mapped)
+    _merge_fields(merge, record, claims)
+    _merge_addresses(merge, web_images)
+    return merge
 
 
 def plan(
@@ -51,8 +75,12 @@ def plan(
     views: Sequence[list[View]],
     mapped: Container[str],
     lock: bool,
+    if_new: Sequence[Merge] = (),
 ) -> list[Merge]:
-    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings."""
+    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings.
+
+    `if_new` holds each record's `as_new`, where that was worked out ahead.
+    """
     objects = known_objects(collection, records, lock)
     ids = [obj.pk for obj in objects.values()]
     claims = current_claims(ids)
@@ -61,15 +89,13 @@ def plan(
         shown[view.object_id].append(view)
     for web_image in WebImage.objects.filter(object__in=ids):
         web_images[web_image.object_id].append(web_image)
-    merges, new_object = [], bulk.maker_of(Object)
-    for record, found in zip(records, views, strict=True):
-        name, addresses = record.external_id, [ref for ref in record.images if is_url(ref.location)]
-        obj = objects.get(name) or new_object(external_id=name, split_group=first_group(name))
-        merge = Merge(obj, name not in objects, addresses)
-        _merge_details(merge, record, mapped)
-        _merge_fields(merge, record, claims[obj.pk])
-        _merge_views(merge, record, shown[obj.pk], found)
-        _merge_addresses(merge, web_images[obj.pk])
+    merges = []
+    for at, (record, found) in enumerate(zip(records, views, strict=True)):
+        if obj := objects.get(record.external_id):
+            merge = _merged(obj, False, record, mapped, claims[obj.pk], web_images[obj.pk])
+        else:
+            merge = if_new[at] if if_new else as_new(record, mapped)
+        _merge_views(merge, record, shown[merge.obj.pk], found)
         merges.append(merge)
     return merges
 

@@ -10,7 +10,7 @@ from curatorium.catalog.summaries import save_changed, summarise
 from curatorium.core import bulk
 from curatorium.ingest.merging import Merge
 from curatorium.ingest.models import Entry, Import, WebImage
-from curatorium.ingest.records import Record, Rejected, Value
+from curatorium.ingest.records import Value
 from curatorium.vqa.facts import fact_changed
 
 
@@ -37,22 +37,19 @@ def _drafted(name: str, value: Value) -> Draft:
     return draft(name, **value._asdict())
 
 
-def draft_ahead(rows: list[Record | Rejected]) -> list[Record | Rejected]:
-    """Do the part of writing them that needs no database, and so can be done while it is busy."""
-    for row in rows:
-        for name, values in row.fields.items() if isinstance(row, Record) else ():
-            for value in values:
-                _drafted(name, value)
-    return rows
+def draft_new(merge: Merge) -> list[Draft]:
+    """The part of creating an object that needs no database, and so can be done while that is busy."""
+    if merge.drafts is None:
+        merge.drafts = [_drafted(name, one) for name, (_, values) in merge.fields.items() for one in values]
+        summarise(merge.obj, merge.drafts)
+    return merge.drafts
 
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
     rows, source, collection = [], record.source_id, record.collection_id
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
         vars(merge.obj).update(id=pk, collection_id=collection)
-        drafts = [_drafted(name, value) for name, (_, values) in merge.fields.items() for value in values]
-        summarise(merge.obj, drafts)
-        rows += [(pk, source, *one) for one in drafts]
+        rows += [(pk, source, *one) for one in draft_new(merge)]
     bulk.insert([merge.obj for merge in merges])
     bulk.insert_values(Claim, ["object", "source", *Draft._fields], rows)
 

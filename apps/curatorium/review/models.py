@@ -63,7 +63,7 @@ class Item(models.Model):
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)
     second = models.CharField(max_length=10, choices=Second.choices, blank=True)
 
-    reserved_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    reserved_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+", db_index=False)
     reserved_until = models.DateTimeField(null=True)
     reserved_ahead = models.BooleanField(default=False)  # only preloaded, so it yields to an idle colleague
 
@@ -79,6 +79,12 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["collection", "state", "id"], name="queue_of_collection"),
             models.Index(fields=["state", "id"], name="queue"),
+            models.Index(
+                fields=["reserved_by"], condition=Q(reserved_by__isnull=False), name="queue_held_by"
+            ),
+            models.Index(
+                fields=["reserved_until"], condition=Q(reserved_until__isnull=False), name="queue_held"
+            ),
             models.Index(fields=["run", "state", "id"], name="queue_of_run"),
             models.Index(fields=["stratum", "state", "id"], name="queue_of_stratum"),
             models.Index(fields=["state", "draw"], name="queue_at_random"),
