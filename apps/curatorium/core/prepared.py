@@ -24,7 +24,7 @@ class Slot(Expression):
         return "%s", [self]
 
 
-def as_array(values: Collection[int] | Collection[str]) -> list[str] | str:
+def as_array(values: Collection[object]) -> list[str] | str:
     """The parameter for `bulk.Among`. PostgreSQL reads an array of texts as the column's type."""
     return list(map(str, values)) if connection.vendor == "postgresql" else json.dumps(list(values))
 
@@ -40,10 +40,11 @@ class Prepared(Generic[Row]):
         self._build = build
 
     @cached_property
-    def _compiled(self) -> tuple[Any, Any, str, tuple[Any, ...]]:
+    def _compiled(self) -> tuple[Any, Any, str, Any]:
         rows = self._build(*map(Slot, range(len(signature(self._build).parameters))))
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
-        return rows, compiler, *compiler.as_sql()
+        sql, params = compiler.as_sql()
+        return rows, compiler, sql, params
 
     def __call__(self, *arguments: int | str | Collection[int] | Collection[str]) -> list[Row]:
         given = [one if isinstance(one, int | str) else as_array(one) for one in arguments]
