@@ -13,7 +13,7 @@ from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.plans import Plan
 from curatorium.proposals.profiles import choose_model
 from curatorium.vqa.models import Pair
-from curatorium.vqa.streaming import Trust, stream_pairs
+from curatorium.vqa.streaming import Trust, pairs_of
 from curatorium_workers.engines.base import EngineUnavailable, Reply
 from curatorium_workers.handlers.make_pairs import make_pairs
 from tests.support.making import command, make_collection, make_run, review
@@ -41,7 +41,9 @@ def test_pairs_pass_every_stage_and_wait_for_review(works):
     )
     assert [one["stage"] for one in pair.stages] == ["select", "fill", "refine", "options", "filter"]
     assert "written by a model" in pair.stages[1]["note"]
-    assert {(pair.status, trust) for pair, trust in stream_pairs(works)} == {("unreviewed", Trust.UNCHECKED)}
+    assert {(pair.status, trust) for pair, trust in pairs_of(works.holdings.all())} == {
+        ("unreviewed", Trust.UNCHECKED)
+    }
     assert_shelves_are_true()
 
 

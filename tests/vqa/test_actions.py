@@ -4,7 +4,7 @@ from curatorium.vqa.facts import fact_changed
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.models import EntityCount, Pair, Shelf
 from curatorium.vqa.queries import worst_first
-from curatorium.vqa.streaming import Trust, stream_pairs
+from curatorium.vqa.streaming import Trust, pairs_of
 
 
 def made(museum):
@@ -23,7 +23,7 @@ def test_made_pairs_are_checked_counted_and_added_once(museum):
     assert worst_first(Shelf.objects.all(), None, 5) == [japanese, english]
     assert (japanese.flags, english.flags) == (Flag.WRONG_LANGUAGE, 0)
     assert list(EntityCount.objects.values_list("size", flat=True)) == [1]
-    assert [trust for _, trust in stream_pairs(museum)] == [Trust.UNCHECKED] * 2
+    assert [trust for _, trust in pairs_of(museum.holdings.all())] == [Trust.UNCHECKED] * 2
 
 
 def test_a_pair_is_flagged_only_once_its_own_claim_has_gone(museum):

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from curatorium.core.errors import Refused
 
-# Runs record this. Change it whenever a prompt changes.
-PROMPT_VERSION = "1"
-
 
 @dataclass(frozen=True)
 class FieldPrompt:

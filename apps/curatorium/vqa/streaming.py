@@ -1,13 +1,10 @@
-"""Reading a collection's pairs in batches, for exports and scores."""
+"""Reading objects' pairs, and how far each is trusted."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
-from curatorium.catalog.models import Collection, Object, Source
-from curatorium.core.paging import page_of
+from curatorium.catalog.models import Object, Source
 from curatorium.vqa.models import APPROVED, Pair, Status
-
-OBJECTS_AT_ONCE = 100
 
 
 class Trust(StrEnum):
@@ -32,13 +29,3 @@ def pairs_of(objects: Iterable[Object]) -> Iterator[tuple[Pair, Trust]]:
     for pair in pairs.order_by("object", "pk").iterator(2000):
         pair.object = by_id[pair.object_id]
         yield pair, trust_of(pair)
-
-
-def stream_pairs(collection: Collection) -> Iterator[tuple[Pair, Trust]]:
-    """All but those of withheld objects."""
-    objects = collection.holdings.filter(withheld=False).defer("raw", "search_text")
-    after: int | None = 0 if collection.shelves.exists() else None
-    while after is not None:
-        page = page_of(objects, after, OBJECTS_AT_ONCE)
-        yield from pairs_of(page.rows)
-        after = page.after
