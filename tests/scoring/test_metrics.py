@@ -50,16 +50,18 @@ def test_a_case_worked_by_hand():
     asia, africa = (2 / 3 + 4) / 5, (0 + 0.5 + 0 + 0.5 + 0) / 5
     spread = regions["spread"]
     assert (spread["worst"]["slice"], spread["worst"]["small"]) == ("Africa", True)
+    assert spread["worst_small"] is None
     assert [spread[one]["value"] for one in ("worst", "gap", "macro")] == pytest.approx(
         [africa, asia - africa, (asia + africa) / 2]
     )
     assert regions["slices"][0]["outcomes"]["failed"] == 1  # a slice of failures does not vanish
 
 
-def test_a_tiny_slice_is_not_named_the_worst_but_counts_in_the_macro_average():
+def test_a_tiny_slice_is_named_apart_from_the_worst_and_counts_in_the_macro_average():
     summary = summary_of(*[("Asia", "CCCCC")] * 20, *[("Africa", "CCIII")] * 20, ("Oceania", "IIIII"))
     spread = summary["dimensions"][0]["spread"]
     assert (spread["worst"]["slice"], spread["ranked"], spread["slices"]) == ("Africa", 2, 3)
+    assert (spread["worst_small"]["value"], spread["worst_small"]["small"]) == (0, True)
     assert (spread["gap"]["value"], spread["macro"]["value"]) == pytest.approx((0.6, 1.4 / 3))
 
 

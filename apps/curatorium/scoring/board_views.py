@@ -51,9 +51,9 @@ def _board(entries: list[Entry]) -> dict[str, Any]:
             "strip": axis.strip(Estimate(**entry.figure), tick=entry.baseline),
             "failed": score.headlines["overall"]["outcomes"]["failed"],
         }
-        if spread:
-            by, value = spread["name"], spread["worst"]["slice"]
-            row["worst"] = Shown(slice_name(by, value), spread["worst"], Cell(score, by, value).url)
+        for key in filter(spread.get, ("worst", "worst_small")) if spread else ():
+            by, value = spread["name"], spread[key]["slice"]
+            row[key] = Shown(slice_name(by, value), spread[key], Cell(score, by, value).url)
         rows.append(row)
     return {"axis": axis, "rows": rows, "first": rows[0]["report"]}
 

@@ -101,8 +101,9 @@ def _figure_rows(score: Score) -> Iterator[Row]:
     yield from (row("", "", key, summary[key], {}) for key in ("audit", "without_own_references"))
     for dimension in summary["dimensions"]:
         name = dimension["name"]
-        for key in ("worst", "best", "gap", "macro") if dimension["spread"] else ():
-            figure = dimension["spread"][key]
+        spread = dimension["spread"] or {}
+        for key in filter(spread.get, ("worst", "worst_small", "best", "gap", "macro")):
+            figure = spread[key]
             yield row(name, slice_name(name, figure["slice"]) if "slice" in figure else "", key, figure, {})
         for group in dimension["slices"]:
             yield from rows(name, slice_name(name, group["value"]), group)

@@ -148,6 +148,10 @@ class Section:
         return self._extreme("worst")
 
     @property
+    def worst_small(self) -> Shown | None:
+        return self._extreme("worst_small") if self.spread.get("worst_small") else None
+
+    @property
     def best(self) -> Shown:
         return self._extreme("best")
 

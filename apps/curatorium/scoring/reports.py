@@ -172,7 +172,10 @@ def _dimension_lines(dimension: Document, headline: str) -> Iterator[str]:
     for one in sorted(slices[:_MOST_LINES], key=lambda one: one[headline]["value"] or 0):
         yield _line(slice_name(name, one["value"]), one[headline])
     if spread := dimension["spread"]:
-        yield _line(f"Worst: {slice_name(name, spread['worst']['slice'])}", spread["worst"])
+        large = " large" * (spread["ranked"] < spread["slices"])
+        for key, label in (("worst", f"Worst{large}"), ("worst_small", "Worst small")):
+            if figure := spread.get(key):
+                yield _line(f"{label}: {slice_name(name, figure['slice'])}", figure)
         yield _line("Gap, best less worst", spread["gap"])
         yield _line("Macro average", spread["macro"])
 

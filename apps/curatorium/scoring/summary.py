@@ -131,16 +131,23 @@ class _Scorer:
         return {**figures, "fields": fields, "outcomes": _outcomes(marks)}
 
     def spread(self, groups: dict[str, list[Mark]]) -> dict[str, Any] | None:
-        """A slice of three objects is worst by chance, so small ones count only where little else does."""
+        """A slice of three objects is worst by chance, so small ones count only where little else does.
+
+        Yet neglected cultures have the small slices, so the lowest of those is named too if it is lower.
+        """
         named = {value: one for value, some in groups.items() if value and (one := self.headline(some)).n}
         if len(named) < 2:
             return None
         large = {value: sample for value, sample in named.items() if not sample.is_small}
         ranked = large if len(large) > 1 else named
-        worst = min(ranked, key=lambda value: (ranked[value].value, -ranked[value].n))
+        worst, lowest = (
+            min(some, key=lambda value: (named[value].value, -named[value].n)) for some in (ranked, named)
+        )
+        is_lower = named[lowest].value < named[worst].value
         best = max(ranked, key=lambda value: (ranked[value].value, ranked[value].n))
         return {
             "worst": {"slice": worst, **figure_of(ranked[worst])},
+            "worst_small": {"slice": lowest, **figure_of(named[lowest])} if is_lower else None,
             "best": {"slice": best, **figure_of(ranked[best])},
             "gap": dict(vars(gap(list(ranked.values())))),
             "macro": figure_of(average(named.values())),
