@@ -11,7 +11,7 @@ from PIL import Image
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint
-from curatorium_workers.engines.loading import check_tensors, loading
+from curatorium_workers.engines.loading import check_tensors, loading, read_weights
 
 _BATCH = 16
 # Of models that also read text, only the half that sees is loaded.
@@ -29,11 +29,11 @@ class Embedder:
             source = {"revision": checkpoint.commit, "trust_remote_code": False}
             chosen = hardware.choose_device(device)
             kind = _IMAGE_HALVES.get(checkpoint.settings("config.json").get("model_type", ""), "AutoModel")
-            self._model, report = getattr(transformers, kind).from_pretrained(
-                checkpoint.name,
+            self._model, report = read_weights(
+                getattr(transformers, kind),
+                checkpoint,
                 dtype=hardware.choose_dtype("auto", chosen, None),
                 device_map={"": chosen},
-                output_loading_info=True,
                 **source,
             )
             missing = report["missing_keys"]

@@ -8,7 +8,7 @@ import transformers
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.engines.checkpoint import Checkpoint, gist
-from curatorium_workers.engines.loading import check_tensors, loading
+from curatorium_workers.engines.loading import check_tensors, loading, read_weights
 
 _BATCH = 16
 
@@ -21,11 +21,11 @@ class EntailmentEngine:
             checkpoint = Checkpoint.find(spec.model, spec.revision)
             self.revision = checkpoint.revision()
             source = {"revision": checkpoint.commit, "trust_remote_code": False}
-            self._model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
-                checkpoint.name,
+            self._model, report = read_weights(
+                transformers.AutoModelForSequenceClassification,
+                checkpoint,
                 dtype=torch.float32,  # the model is small, and so its scores are the same on every device
                 device_map={"": hardware.choose_device(spec.device)},
-                output_loading_info=True,
                 **source,
             )
             check_tensors(spec.model, report["missing_keys"], [], [])

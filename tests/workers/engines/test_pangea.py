@@ -180,6 +180,10 @@ def test_ids_that_no_token_has_are_never_generated(checkpoint):
     assert max(reply.token_ids) < 260
 
 
+def test_no_kernel_is_taken_from_the_hub(engine):
+    assert engine.loaded.model.use_kernels is False
+
+
 def test_the_revision_follows_the_weights(pangea, checkpoint):
     before = opened(checkpoint).revision
     assert before == opened(pangea / "checkpoint").revision

@@ -104,10 +104,14 @@ def check_tensors(
         )
 
 
+def read_weights(kind: Any, checkpoint: Checkpoint, **options: Any) -> tuple[Any, dict[str, Any]]:
+    """The model, and a report on its tensors."""
+    # Left to itself, transformers fetches GPU kernels from the hub and runs them.
+    return kind.from_pretrained(checkpoint.name, output_loading_info=True, use_kernels=False, **options)
+
+
 def _load_weights(kind: Any, checkpoint: Checkpoint, options: dict[str, Any]) -> Any:
-    model, report = kind.from_pretrained(
-        checkpoint.name, output_loading_info=True, ignore_mismatched_sizes=True, **options
-    )
+    model, report = read_weights(kind, checkpoint, ignore_mismatched_sizes=True, **options)
     misshapen = [name for name, *_ in report["mismatched_keys"]]
     check_tensors(checkpoint.name, report["missing_keys"], report["unexpected_keys"], misshapen)
     return model.eval()
