@@ -71,7 +71,7 @@ class Object(models.Model):
     search_text = models.TextField(blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["collection", "external_id"], name="object_once")]
+        constraints = [models.UniqueConstraint(fields=["external_id", "collection"], name="object_once")]
         indexes = [
             models.Index(fields=["collection", "id"], name="object_in_collection"),
             models.Index(fields=["split_group"], name="object_in_group"),

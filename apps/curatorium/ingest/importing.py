@@ -11,7 +11,7 @@ from pathlib import Path
 from django.db.models import F
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Collection, Object, View
+from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.core import bulk
 from curatorium.core.batches import collecting_rarely, read_ahead
 from curatorium.core.errors import Refused
@@ -116,6 +116,8 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
         with lease.checkpoint(done=F("done") + len(batch.rows)):
             _write(record, reading, batch, reviewers)
             lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import
+    if written > LARGEST_BATCH:  # an export or a run may follow before autovacuum has looked
+        bulk.analyse(Claim, "object_id", "current")
     if not material.path.exists() or material.fingerprint() != fingerprint:
         reading.warnings.append(f"{record} changed while it was being read. Import it again.")
     with lease.checkpoint():

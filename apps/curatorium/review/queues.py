@@ -57,7 +57,8 @@ def _by_verdict(items: Items, user: User) -> Items:
 def _least_reviewed(items: Items, user: User) -> Items:
     offered = free_for(user, waiting(items, user))
     strata = Stratum.objects.filter(total__gt=F("by_people") + F("by_machine")).order_by("by_people", "pk")
-    first = strata.filter(Exists(offered.filter(stratum=OuterRef("pk")))).first()
+    # One by one: the first nearly always has an item, and a join would read them all.
+    first = next((one for one in strata if offered.filter(stratum=one).exists()), None)
     return waiting(items, user).filter(stratum=first) if first else waiting(items, user)
 
 

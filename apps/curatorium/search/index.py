@@ -39,6 +39,8 @@ def _ensure_postgres() -> None:
                 "CREATE INDEX IF NOT EXISTS search_index "
                 "ON catalog_object USING gin (search_text gin_trgm_ops)"
             )
+            # With the usual 100 samples, a word that one object in a hundred holds is taken for a rare one.
+            cursor.execute("ALTER TABLE catalog_object ALTER search_text SET STATISTICS 1000")
     except DatabaseError as error:
         log.warning("Search will work without an index, until pg_trgm can be installed: %s", error)
 

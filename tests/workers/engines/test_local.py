@@ -91,7 +91,8 @@ def test_text_models_answer_as_their_forward_pass_says(text_model, kind, setting
 
     def logprobs(ids):
         with torch.inference_mode():
-            return model(torch.tensor([prompt + ids])).logits[0, len(prompt) - 1 : -1].log_softmax(-1)
+            logits = model(torch.tensor([prompt + ids], device=DEVICE)).logits
+            return logits[0, len(prompt) - 1 : -1].log_softmax(-1)
 
     written, scored = engine.answer([Request("Who?", max_tokens=4), Request("Who?", choices=("Hokusai",))])
     best = logprobs(list(written.token_ids)).max(-1)

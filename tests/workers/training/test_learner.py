@@ -74,7 +74,7 @@ def test_an_image_is_encoded_once_for_the_same_encoder(spec, tmp_path):
 
 
 def test_the_quicker_attention_encodes_alike(spec, tmp_path):
-    loaded = load_model(replace(spec, dtype="bfloat16"))
+    loaded = load_model(replace(spec, device="cpu", dtype="bfloat16"))
     usual = Encodings(loaded, tmp_path / "usual").of(picture(1))["input"].float()
     quicken(loaded.model, loaded.model.model.vision_tower)
     quick = Encodings(loaded, tmp_path / "quick").of(picture(1))["input"].float()

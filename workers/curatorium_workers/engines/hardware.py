@@ -25,6 +25,13 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def tune_for(device: torch.device) -> None:
+    if device.type == "cuda":
+        # cuDNN's attention plans afresh for each new length, and nearly every length here is new.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        torch.backends.cudnn.allow_tf32 = False  # or float32 convolutions would keep only 10 bits
+
+
 def choose_dtype(name: str, device: torch.device, stored: str | None) -> torch.dtype:
     """`stored` is the format that the checkpoint says its weights have."""
     if name in _DTYPES:

@@ -33,7 +33,7 @@ class LoadedModel:
 
 def load_model(spec: EngineSpec) -> LoadedModel:
     with loading(spec.model):
-        device = hardware.choose_device(spec.device)
+        hardware.tune_for(device := hardware.choose_device(spec.device))
         checkpoint = Checkpoint.find(spec.model, spec.revision)
         settings = checkpoint.settings("config.json")
         dtype = hardware.choose_dtype(

@@ -57,7 +57,7 @@ class Learner:
         quicken(self.model, self._parts.encoder)
         self._pass_tokens = 1024 if self._device.type == "cpu" else 8192
         if self._device.type != "cpu":
-            self._parts.decoder.gradient_checkpointing_enable({"use_reentrant": False})
+            self._parts.decoder.activation_checkpointing_enable({"use_reentrant": False})
         tuning.unfreeze(loaded, plan)
         self._weights = tuning.learning_weights(self.model)
         connector = set(self._parts.connector.parameters())

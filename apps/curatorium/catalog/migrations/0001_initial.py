@@ -228,7 +228,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="object",
-            constraint=models.UniqueConstraint(fields=("collection", "external_id"), name="object_once"),
+            constraint=models.UniqueConstraint(fields=("external_id", "collection"), name="object_once"),
         ),
         migrations.AddConstraint(
             model_name="view",

@@ -38,12 +38,13 @@ class Held(NamedTuple):
 def find(collection_id: int, names: Iterable[str]) -> dict[str, Held]:
     objects, pairs = Object._meta.db_table, Pair._meta.db_table
     # As subqueries, each name is one look in an index, whatever the planner believes of a growing table.
+    # The "+ 0" keeps it from reading through a collection that it believes to be empty.
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT external_id, id, (SELECT 1 FROM {pairs} WHERE object_id = held.id LIMIT 1), "
             f"cover_id IS NOT NULL, title = '' AND version = 1, country FROM {objects} held "
-            f"WHERE id IN (SELECT (SELECT id FROM {objects} WHERE collection_id = %s AND external_id = name) "
-            f"FROM {json_table({'name': 'text'})})",
+            f"WHERE id IN (SELECT (SELECT id FROM {objects} WHERE external_id = name "
+            f"AND collection_id + 0 = %s) FROM {json_table({'name': 'text'})})",
             [collection_id, json.dumps([[name] for name in names])],
         )
         return {row[0]: Held._make(row[1:]) for row in cursor.fetchall()}
