@@ -100,7 +100,7 @@ def main() -> None:
         report("Beside a plain loop", partial(speed, spec, objects))
         for size in (24e9, PANGEA_BYTES):
             report(f"Answering in {size / 1e9:.0f} GB", partial(answering, spec, objects), size)
-        report("LoRA in 24 GB", partial(learning, spec, encodings), 24e9)
+        report("LoRA", partial(learning, spec, encodings))
 
 
 if __name__ == "__main__":
