@@ -44,14 +44,14 @@ def leaderboard(request: SignedIn) -> HttpResponse:
 def _board(entries: list[Entry]) -> dict[str, Any]:
     axis, rows = Axis.up_to(max(max(one.figure["high"], one.baseline or 0) for one in entries)), []
     for entry in entries:
-        score, spread = entry.score, entry.score.spread
+        score, spread = entry.score, entry.score.spread or {}
         row = {
             "entry": entry,
             "report": Report(score),
             "strip": axis.strip(Estimate(**entry.figure), tick=entry.baseline),
             "failed": score.headlines["overall"]["outcomes"]["failed"],
         }
-        for key in filter(spread.get, ("worst", "worst_small")) if spread else ():
+        for key in filter(spread.get, ("worst", "worst_small")):
             by, value = spread["name"], spread[key]["slice"]
             row[key] = Shown(slice_name(by, value), spread[key], Cell(score, by, value).url)
         rows.append(row)
