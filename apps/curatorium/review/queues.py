@@ -57,8 +57,11 @@ def _by_verdict(items: Items, user: User) -> Items:
 def _least_reviewed(items: Items, user: User) -> Items:
     offered = free_for(user, waiting(items, user))
     strata = Stratum.objects.filter(total__gt=F("by_people") + F("by_machine")).order_by("by_people", "pk")
-    # One by one: the first nearly always has an item, and a join would read them all.
-    first = next((one for one in strata if offered.filter(stratum=one).exists()), None)
+    # The least reviewed nearly always has an item, and to ask which others do means reading them all.
+    least = strata.first()
+    if least and not offered.filter(stratum=least).exists():
+        strata = strata.filter(Exists(offered.filter(stratum=OuterRef("pk"))))
+    first = strata.first()
     return waiting(items, user).filter(stratum=first) if first else waiting(items, user)
 
 
