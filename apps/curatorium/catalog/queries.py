@@ -28,6 +28,11 @@ def collections_of(user: User | None) -> QuerySet[Collection]:
     return open_to(user, Collection.objects.order_by("name"), "pk")
 
 
+def is_open_to(user: User | None, collection_id: int) -> bool:
+    """`open_to` for a row that is already at hand."""
+    return user is None or user.sees_all_collections or collections_of(user).filter(pk=collection_id).exists()
+
+
 def objects_of(user: User | None) -> QuerySet[Object]:
     return open_to(user, Object.objects.all())
 
@@ -38,10 +43,10 @@ def _named(name: Slot) -> QuerySet[Collection]:
 
 
 def find_collection(user: User | None, name: str) -> Collection:
-    collections, found = collections_of(user), _named.first(storable(name.strip()))
-    if found and (user is None or user.sees_all_collections or collections.filter(pk=found.pk).exists()):
+    found = _named.first(storable(name.strip()))
+    if found and is_open_to(user, found.pk):
         return found
-    known = ", ".join(f"“{collection}”" for collection in collections[:20]) or "none yet"
+    known = ", ".join(f"“{collection}”" for collection in collections_of(user)[:20]) or "none yet"
     raise Refused(f"There is no collection called “{storable(name)}”. The collections are: {known}.")
 
 

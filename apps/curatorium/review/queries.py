@@ -5,7 +5,7 @@ from django.http import Http404
 
 from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import open_to
+from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.core.bulk import Among
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
@@ -66,8 +66,8 @@ def _whole_item(pk: Slot) -> QuerySet[Item]:
 
 def find_item(user: User, pk: int) -> Item:
     """With its object, run and collection."""
-    item = _whole_item.first(as_id(str(pk)) or 0)
-    if item is None or not (user.sees_all_collections or items_of(user).filter(pk=pk).exists()):
+    item = _whole_item.first(as_id(pk) or 0)
+    if item is None or not is_open_to(user, item.collection_id):
         raise Http404("There is no such item.")
     return item
 
