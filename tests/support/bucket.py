@@ -66,7 +66,8 @@ def s3_server(tmp_path_factory):
             with suppress(BotoCoreError, ClientError):
                 if not client.list_buckets()["Buckets"]:
                     client.create_bucket(Bucket="museum")
-                return client.put_object(Bucket="museum", Key="ready", Body=b"yes")
+                # It takes one write, and then warms up for 15 seconds, in which writes stall or fail.
+                return all(client.put_object(Bucket="museum", Key="ready", Body=b"yes") for _ in range(3))
             return False
 
         try:
