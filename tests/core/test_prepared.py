@@ -6,7 +6,7 @@ from curatorium.catalog.models import Collection, Object
 from curatorium.core.bulk import Among
 from curatorium.core.prepared import Prepared
 
-TEXTS = ["", "007", "7", "100% 'sure' \"?\" %s", "北斎 🎨", "NULL", "{a,b}"]
+TEXTS = ["", "007", "7", "100% 'sure' \"?\" %s", "北斎 🎨", "NULL", "{a,b}", " a\\", "\\n\n"]
 
 
 @Prepared

@@ -49,8 +49,8 @@ def test_what_is_written_reads_back_the_same(external_id, field, value, guess, c
         Proposal(object=obj, field=field, value=value, best_guess=guess, confidence=confidence)
     )
     [line] = read(json.dumps(written, ensure_ascii=escaped))
-    line.proposal.object = Object(external_id=line.external_id)
-    assert proposal_line(line.proposal) == written
+    arrived = Proposal(object=Object(external_id=line.external_id), **line.proposal._asdict())
+    assert proposal_line(arrived) == written
     assert line.proposal.status == ("proposed" if value else "abstained")
 
 

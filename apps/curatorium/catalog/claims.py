@@ -9,6 +9,8 @@ from curatorium.core.errors import Stale
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import parse_makers
 
+READ_FIELDS = ("period", "creator")  # those to which `draft` may add something
+
 
 @dataclass(frozen=True)
 class Change:

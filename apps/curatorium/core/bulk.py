@@ -5,6 +5,7 @@ Values go in as they are, so give text that is `storable`. A clash with a unique
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from django.db.models import BooleanField, Field, Func, JSONField, Model
 from django.db.models.base import ModelState
 
 from curatorium.core.prepared import Slot, as_array
+from curatorium.core.reading_ahead import idling
 
 _PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
 Row = TypeVar("Row", bound=Model)
@@ -26,7 +28,7 @@ class Among(Func):
 
     def __init__(self, field: str, values: Iterable[int] | Iterable[str] | Slot) -> None:
         super().__init__(field)
-        self.values = values if isinstance(values, Slot) else tuple(values)
+        self.values: Any = values if isinstance(values, Slot) else tuple(values)
 
     def as_sql(self, compiler: Any, *_: Any, **__: Any) -> tuple[str, Any]:
         if not self.values:
@@ -82,7 +84,7 @@ def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Seq
     given = [next(f for f in _fields(model) if name in (f.name, f.attname)) for name in columns]
     others = [field for field in _fields(model) if field not in given and not field.primary_key]
     blank = model()
-    defaults = [field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others]
+    defaults = next(_completed([[field.pre_save(blank, add=True) for field in others]], others, []))
     names = [str(field.column) for field in given + others]
     insert_rows(model._meta.db_table, names, _completed(rows, given, defaults))
 
@@ -96,9 +98,14 @@ def insert_rows(table: str, names: Sequence[str], whole: Iterable[Sequence[Any]]
             marks = ", ".join(["%s"] * len(names))
             cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole)  # type: ignore[arg-type]
             return
-        with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
+        with (
+            ExitStack() as at_the_end,
+            connection.wrap_database_errors,
+            cursor.copy(f"COPY {into} FROM STDIN") as copy,
+        ):
             for row in whole:
                 copy.write_row(row)
+            at_the_end.enter_context(idling())  # the server is still far behind
 
 
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
@@ -131,9 +138,10 @@ def analyse(model: type[Model], *columns: str) -> None:
 
 
 def check_keys_now() -> None:
-    """PostgreSQL would leave foreign keys for the commit, when there is no reading left to do meanwhile."""
+    """PostgreSQL would leave foreign keys for the commit, during which nothing is read ahead."""
     if connection.vendor == "postgresql":
-        connection.check_constraints()
+        with idling():
+            connection.check_constraints()
 
 
 def _fields(model: type[Model]) -> list[Field]:

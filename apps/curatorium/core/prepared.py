@@ -24,9 +24,16 @@ class Slot(Expression):
         return "%s", [self]
 
 
-def as_array(values: Collection[object]) -> list[str] | str:
-    """The parameter for `bulk.Among`. PostgreSQL reads an array of texts as the column's type."""
-    return list(map(str, values)) if connection.vendor == "postgresql" else json.dumps(list(values))
+def as_array(values: Collection[int] | Collection[str]) -> str:
+    """The parameter for `bulk.Among`. PostgreSQL reads it as an array of the column's type."""
+    if connection.vendor != "postgresql":
+        return json.dumps(list(values))
+    # psycopg would write the same, at ten times the cost.
+    return "{" + ",".join([_quoted(one) if isinstance(one, str) else str(one) for one in values]) + "}"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 class Prepared(Generic[Row]):

@@ -68,7 +68,9 @@ class ImageFinder:
 
     def find(self, record: Record) -> tuple[list[tuple[ImageRef, Path]], list[str]]:
         """The record's local images, and a warning for each that it names in vain."""
-        local = [ref for ref in record.images if not ref.location.lower().startswith(("http://", "https://"))]
+        local = [
+            ref for ref in record.images if not ref.location[:8].lower().startswith(("http://", "https://"))
+        ]
         if not local:
             paths = self._by_number(record.accession_number) or self._by_number(record.external_id)
             return [(ImageRef(self._shown(path)), path) for path in paths], []
@@ -122,8 +124,7 @@ class ImageFinder:
         return shared[max(shared)] if shared else []
 
     def _by_number(self, number: str) -> list[Path]:
-        key = _key(number.strip())
-        if not key or not self._images:
+        if not (self._images and (key := _key(number.strip()))):
             return []
         # A slash or a colon cannot stand in a file name, and people avoid dots and spaces there.
         spellings = [

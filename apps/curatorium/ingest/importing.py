@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,8 +13,9 @@ from django.db.models import F
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.core import bulk
-from curatorium.core.batches import collecting_rarely, read_ahead
+from curatorium.core.batches import collecting_rarely
 from curatorium.core.errors import Refused
+from curatorium.core.reading_ahead import read_ahead
 from curatorium.ingest import merging, uploads, web_images
 from curatorium.ingest.models import Import, Problem
 from curatorium.ingest.offers import Reviewers
@@ -35,7 +36,7 @@ class Batch:
     rows: Sequence[Record | Rejected]
     records: Sequence[Record]
     views: Sequence[list[View]]
-    if_new: Sequence[merging.Merge]
+    if_new: Mapping[str, merging.Merge]
 
     def counts(self, merges: Sequence[merging.Merge]) -> Counter[str]:
         return merging.tally(merges) + Counter(rejected=len(self.rows) - len(self.records))
@@ -50,20 +51,28 @@ def problems_in(rows: Sequence[Record | Rejected]) -> Iterator[Problem]:
             yield from (Problem(place=storable(row.place), text=storable(text)) for text in row.warnings)
 
 
-def _batches(material: Material, reading: Reading, skip: int, keep: bool) -> Iterator[Batch]:
-    """Sized by time, so that progress shows on large scans and plain rows share their queries."""
+def _batches(
+    material: Material,
+    reading: Reading,
+    skip: int,
+    keep: bool,
+    expects_new: Callable[[], bool] = lambda: False,
+) -> Iterator[Batch]:
+    """Sized by time, so that progress shows on large scans and plain rows share their queries.
+
+    While it `expects_new` objects, their part of the work is done ahead.
+    """
     finder, size = material.image_finder(reading), FIRST_BATCH
     remaining, began = islice(reading.records, skip, None), time.monotonic()
 
     def with_effect(row: Record | Rejected) -> tuple[Record | Rejected, merging.Merge | None]:
-        if not (keep and isinstance(row, Record)):
+        if not (isinstance(row, Record) and expects_new()):
             return row, None
         draft_new(merge := merging.as_new(row, reading.mapping))
         return row, merge
 
-    parts = iter(lambda: list(map(with_effect, islice(remaining, size))), [])
-    for part in read_ahead(parts):
-        rows, if_new = [row for row, _ in part], [merge for _, merge in part if merge]
+    for part in read_ahead(map(with_effect, remaining), lambda: size):  # noqa: B023
+        rows, if_new = [row for row, _ in part], {merge.obj.external_id: merge for _, merge in part if merge}
         records = [row for row in rows if isinstance(row, Record)]
         yield Batch(rows, records, views_of(records, finder, keep), if_new)
         quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
@@ -107,14 +116,18 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
         this.update(
             fingerprint=fingerprint, format=reading.format, columns=reading.columns, mapping=reading.mapping
         )
-    written, analysed_at = 0, 0
-    for batch in _batches(material, reading, skip=lease.job.done, keep=True):
+    written, analysed_at, counts = 0, 0, Counter[str]()
+
+    def expects_new() -> bool:
+        return counts["created"] >= counts["updated"] + counts["unchanged"]
+
+    for batch in _batches(material, reading, skip=lease.job.done, keep=True, expects_new=expects_new):
         if written > 4 * analysed_at + LARGEST_BATCH:
             bulk.analyse(Object, "collection_id", "external_id")
             analysed_at = written
         written += len(batch.rows)
         with lease.checkpoint(done=F("done") + len(batch.rows)):
-            _write(record, reading, batch, reviewers)
+            counts = _write(record, reading, batch, reviewers)
             lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import
     if written > LARGEST_BATCH:  # an export or a run may follow before autovacuum has looked
         bulk.analyse(Claim, "object_id", "current")
@@ -128,7 +141,7 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
             web_images.start_fetching(record, lease.job.started_by)
 
 
-def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers) -> None:
+def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers) -> Counter[str]:
     # Two imports into one collection would otherwise both create the same object.
     collection = Collection.objects.select_for_update(no_key=True).get(pk=record.collection_id)
     merges = merging.plan(
@@ -147,3 +160,5 @@ def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers)
     counts = batch.counts(merges)
     counts.update(conflicts=len(offers), warned=len(problems) - counts["rejected"])
     Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
+    bulk.check_keys_now()
+    return counts

@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import F
@@ -50,19 +51,32 @@ class Merge:
 
 def as_new(record: Record, mapped: Container[str]) -> Merge:
     """The record's effect if its object is not there yet, but for its views. It needs no database."""
-    obj = _new_object(external_id=record.external_id, split_group=first_group(record.external_id))
-    return _merged(obj, True, record, mapped, defaultdict(list), [])
+    details = _stated_details(record, mapped)
+    fields = {name: values for name, values in record.fields.items() if name in FIELDS}
+    obj = _new_object(
+        external_id=record.external_id,
+        split_group=first_group(record.external_id),
+        raw=_as_json(record.raw),
+        source_digests={name: _digest(*values) for name, values in fields.items() if values},
+        **details,
+    )
+    addresses = _addresses(record)
+    stated = [*details, *fields, *[ADDRESSES] * bool(addresses)]
+    return Merge(obj, True, addresses, stated, fields={name: ([], values) for name, values in fields.items()})
+
+
+def _addresses(record: Record) -> list[ImageRef]:
+    return [ref for ref in record.images if is_url(ref.location)]
 
 
 def _merged(
     obj: Object,
-    is_new: bool,
     record: Record,
     mapped: Container[str],
     claims: ClaimsByField,
     web_images: list[WebImage],
 ) -> Merge:
-    merge = Merge(obj, is_new, [ref for ref in record.images if is_url(ref.location)])
+    merge = Merge(obj, False, _addresses(record))
     _merge_details(merge, record, mapped)
     _merge_fields(merge, record, claims)
     _merge_addresses(merge, web_images)
@@ -75,11 +89,11 @@ def plan(
     views: Sequence[list[View]],
     mapped: Container[str],
     lock: bool,
-    if_new: Sequence[Merge] = (),
+    if_new: Mapping[str, Merge] | None = None,
 ) -> list[Merge]:
     """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings.
 
-    `if_new` holds each record's `as_new`, where that was worked out ahead.
+    `if_new` holds the records' `as_new` by their ids, where that was worked out ahead.
     """
     objects = known_objects(collection, records, lock)
     ids = [obj.pk for obj in objects.values()]
@@ -90,12 +104,13 @@ def plan(
     for web_image in WebImage.objects.filter(object__in=ids):
         web_images[web_image.object_id].append(web_image)
     merges = []
-    for at, (record, found) in enumerate(zip(records, views, strict=True)):
+    for record, found in zip(records, views, strict=True):
         if obj := objects.get(record.external_id):
-            merge = _merged(obj, False, record, mapped, claims[obj.pk], web_images[obj.pk])
+            merge = _merged(obj, record, mapped, claims[obj.pk], web_images[obj.pk])
         else:
-            merge = if_new[at] if if_new else as_new(record, mapped)
-        _merge_views(merge, record, shown[merge.obj.pk], found)
+            merge = (if_new and if_new.get(record.external_id)) or as_new(record, mapped)
+        if found:
+            _merge_views(merge, record, shown[merge.obj.pk], found)
         merges.append(merge)
     return merges
 
@@ -116,20 +131,22 @@ def known_objects(collection: Collection | None, records: Sequence[Record], lock
     return objects | {obj.accession_number: obj for obj in sure}
 
 
-def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None:
+def _stated_details(record: Record, mapped: Container[str]) -> dict[str, Any]:
     """A file with fewer columns than the last takes nothing away, and no file takes a community's labels."""
+    said = vars(record)
+    return {
+        name: said[name] for name in DETAILS if said[name] or (name in mapped and name != "knowledge_labels")
+    }
+
+
+def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None:
     obj = merge.obj
-    for name in DETAILS:
-        value = getattr(record, name)
-        if value or (name in mapped and name != "knowledge_labels"):
-            merge.stated.append(name)
-            if not merge.is_new and value != getattr(obj, name):
-                merge.changes[name] = {"was": getattr(obj, name), "now": value}
+    for name, value in _stated_details(record, mapped).items():
+        merge.stated.append(name)
+        if value != getattr(obj, name):
+            merge.changes[name] = {"was": getattr(obj, name), "now": value}
             setattr(obj, name, value)
-    raw = _as_json(record.raw)
-    if merge.is_new:
-        obj.raw = raw
-    elif raw != obj.raw:
+    if (raw := _as_json(record.raw)) != obj.raw:
         old, new = obj.source_record, json.loads(raw)
         for column, value in new.items():
             if column not in old or json.dumps(old[column]) != json.dumps(value):
@@ -144,7 +161,7 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
         if name not in FIELDS:
             continue
         merge.stated.append(name)
-        was, said = digests.get(name, ""), _digest(values)
+        was, said = digests.get(name, ""), _digest(*values)
         if was == said:
             continue
         digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
@@ -158,15 +175,14 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
             record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
 
 
-def _digest(values: list[Value]) -> str:
+@lru_cache(maxsize=16384)
+def _digest(*values: Value) -> str:
     if not values:
         return ""
     return hashlib.sha256(repr(list(map(tuple, values))).encode()).hexdigest()[:16]
 
 
 def _merge_views(merge: Merge, record: Record, before: list[View], found: list[View]) -> None:
-    if not found:
-        return
     merge.stated.append(VIEWS)
     names, files = {view.name for view in found}, {view.image.sha256 for view in found}
     if record.fields and len(found) == len(record.images):

@@ -90,7 +90,10 @@ class WebImage(models.Model):
         FAILED = "failed"
 
     object = models.ForeignKey(Object, models.CASCADE, related_name="web_images")
-    of = models.ForeignKey(Import, models.CASCADE, related_name="web_images", db_index=False)  # the latest
+    # The latest import to give it.
+    of = models.ForeignKey(
+        Import, models.CASCADE, related_name="web_images", db_index=False, db_constraint=False
+    )
     url = models.TextField()
     position = models.IntegerField()
     credit = models.TextField(blank=True)

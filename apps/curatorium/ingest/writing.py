@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from curatorium.catalog.claims import Draft, draft, draft_claim, supersede
+from curatorium.catalog.claims import READ_FIELDS, Draft, draft, draft_claim, supersede
 from curatorium.catalog.models import Claim, Object, View
 from curatorium.catalog.splits import join_duplicates
 from curatorium.catalog.summaries import save_changed, summarise
@@ -32,7 +32,7 @@ def write(record: Import, merges: Sequence[Merge]) -> None:
 
 
 @lru_cache(maxsize=32768)
-def _drafted(name: str, value: Value) -> Draft:
+def _read(name: str, value: Value) -> Draft:
     """Most makers and dates come again and again, and reading one is slow."""
     return draft(name, **value._asdict())
 
@@ -40,7 +40,11 @@ def _drafted(name: str, value: Value) -> Draft:
 def draft_new(merge: Merge) -> list[Draft]:
     """The part of creating an object that needs no database, and so can be done while that is busy."""
     if merge.drafts is None:
-        merge.drafts = [_drafted(name, one) for name, (_, values) in merge.fields.items() for one in values]
+        merge.drafts = [
+            _read(name, one) if name in READ_FIELDS else Draft._make((name, *one))
+            for name, (_, values) in merge.fields.items()
+            for one in values
+        ]
         summarise(merge.obj, merge.drafts)
     return merge.drafts
 

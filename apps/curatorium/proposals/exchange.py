@@ -2,27 +2,34 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from charset_normalizer.utils import identify_sig_or_bom
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.core.bulk import maker_of
 from curatorium.core.errors import Refused
 from curatorium.proposals.models import Proposal
 from curatorium.terms.text import storable
 
 _SHAPE = "The format has one whole proposal on each line."
 _PROPOSED, _ABSTAINED = Proposal.Status.PROPOSED.value, Proposal.Status.ABSTAINED.value
-_new_proposal = maker_of(Proposal)
+
+
+class Said(NamedTuple):
+    """The columns of a Proposal that a line gives."""
+
+    field: str
+    status: str
+    value: str
+    best_guess: str
+    confidence: float | None
 
 
 class Line(NamedTuple):
     number: int
     external_id: str = ""
-    proposal: Proposal | None = None  # unsaved, and without its run and object
+    proposal: Said | None = None
     fault: str = ""
 
 
@@ -73,19 +80,14 @@ def _constant(name: str) -> float | None:
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant).decode
 
 
-def _proposal(row: dict[str, Any]) -> Proposal:
+def _proposal(row: dict[str, Any]) -> Said:
     if (field := _text(row, "field")).lower() not in FIELDS:
         raise Refused(f"“{field[:80]}” is not a field. The fields are {', '.join(FIELDS)}.")
     if "value" not in row:
         raise Refused("It has no value. For an abstention, give null.")
     value = _text(row, "value")
-    return _new_proposal(
-        field=field.lower(),
-        status=_PROPOSED if value else _ABSTAINED,
-        value=value,
-        best_guess=_text(row, "best_guess") or value,
-        confidence=_confidence(row),
-    )
+    status = _PROPOSED if value else _ABSTAINED
+    return Said(field.lower(), status, value, _text(row, "best_guess") or value, _confidence(row))
 
 
 def _text(row: dict[str, Any], key: str) -> str:
@@ -101,7 +103,10 @@ def _confidence(row: dict[str, Any]) -> float | None:
     given = row.get("confidence")
     if given is None:
         return None
-    with suppress(ValueError):
-        if isinstance(given, str) and 0 <= float(given) <= 1:
-            return float(given)
+    try:
+        number = float(given) if isinstance(given, str) else -1
+    except ValueError:
+        number = -1
+    if 0 <= number <= 1:
+        return number
     raise Refused("Its confidence is not a number from 0 to 1.")

@@ -99,7 +99,9 @@ class Proposal(models.Model):
         ABSTAINED = "abstained"
         FAILED = "failed"
 
-    run = models.ForeignKey(Run, models.PROTECT, related_name="proposals", db_index=False)
+    run = models.ForeignKey(
+        Run, models.PROTECT, related_name="proposals", db_index=False, db_constraint=False
+    )
     object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
     field = models.CharField(max_length=20)
     pair = models.ForeignKey(Pair, models.PROTECT, null=True, related_name="proposals", db_index=False)

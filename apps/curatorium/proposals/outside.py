@@ -11,11 +11,12 @@ from curatorium.accounts.roles import May
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
 from curatorium.core import bulk
-from curatorium.core.batches import batches, read_ahead
 from curatorium.core.errors import Refused
-from curatorium.proposals.exchange import Line, read_lines
+from curatorium.core.reading_ahead import read_ahead
+from curatorium.proposals.exchange import Line, Said, read_lines
 from curatorium.proposals.models import Proposal, Run
 
+LINES_AT_ONCE = 6000
 Seen = defaultdict[str, dict[int, int]]  # the line that gave each proposal, by field and object
 
 
@@ -45,7 +46,7 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
         )
     arrival = Arrival(run)
     seen: Seen = defaultdict(dict)
-    for lines in read_ahead(batches(read_lines(path), 3000)):
+    for lines in read_ahead(read_lines(path), lambda: LINES_AT_ONCE):
         _record(arrival, lines, seen, is_new)
     bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:
@@ -55,7 +56,7 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
 
 
 def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> None:
-    run = arrival.run
+    run, run_id = arrival.run, arrival.run.pk
     named = run.collection.holdings.filter(bulk.Among("external_id", {line.external_id for line in lines}))
     ids = dict(named.values_list("external_id", "pk"))
     earlier = run.proposals.filter(bulk.Among("object", [] if is_new else ids.values()))
@@ -70,10 +71,9 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
             elif (pk, proposal.field) in recorded:
                 arrival.unchanged += 1
             else:
-                vars(proposal).update(run_id=run.pk, object_id=pk)
-                fresh.append(proposal)
+                fresh.append((run_id, pk, *proposal))
         if fault:
             arrival.rejected.append(f"line {number}: {fault}")
-    bulk.insert(fresh)
+    bulk.insert_values(Proposal, ["run", "object", *Said._fields], fresh)
     bulk.check_keys_now()
     arrival.created += len(fresh)

@@ -55,11 +55,15 @@ class Item(models.Model):
         DISPUTED = "disputed"
         SETTLED = "settled"
 
-    run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False, db_constraint=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="items")
-    collection = models.ForeignKey(Collection, models.PROTECT, related_name="+", db_index=False)
+    collection = models.ForeignKey(
+        Collection, models.PROTECT, related_name="+", db_index=False, db_constraint=False
+    )
     # As the object stood when it was queued. None for a change in the source, which no model proposed.
-    stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="items", db_index=False)
+    stratum = models.ForeignKey(
+        Stratum, models.PROTECT, null=True, related_name="items", db_index=False, db_constraint=False
+    )
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)
     second = models.CharField(max_length=10, choices=Second.choices, blank=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
@@ -22,11 +22,12 @@ from curatorium.review.deciding import lock_objects
 from curatorium.review.house_rules import house_rules
 from curatorium.review.models import Item, Stratum
 from curatorium.review.queries import standing_decisions
-from curatorium.review.states import settle_items
+from curatorium.review.states import add_to_strata, settle_items
 from curatorium.review.waking import wake_policy
 from curatorium.terms.places import region_of
 
 _UNSTATED_CONFIDENCE = 0.5
+_CATALOGUING = ("creator", "culture", "origin", "period")
 _SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
 
 
@@ -46,7 +47,7 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
         proposals = proposals.filter(object__in=object_ids)
     audit_share, new_item = house_rules().audit_share, bulk.maker_of(Item)
     alike = {"run_id": run.pk, "collection_id": run.collection_id, "from_source": run.task == SOURCE_TASK}
-    for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 1000):
+    for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 5000):
         with transaction.atomic():
             # By object alone: a planner that has not met this run would rather read all of its items.
             standing = Item.objects.filter(bulk.Among("object", batch)).values_list("object", "run")
@@ -90,35 +91,42 @@ def after_judging(run: Run, object_ids: Iterable[int]) -> None:
 def _guesses_of(run: Run, items: Sequence[Item]) -> dict[int, list[Guess]]:
     found = defaultdict(list)
     proposals = run.proposals.filter(bulk.Among("object", [item.object_id for item in items]))
-    for object_id, *guess in proposals.values_list("object", *Guess._fields):
-        found[object_id].append(Guess._make(guess))
+    for row in proposals.values_list("object", *Guess._fields):
+        found[row[0]].append(Guess._make(row[1:]))
     return found
 
 
 def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
     ids = [item.object_id for item in items]
-    filled, languages = defaultdict(set), {}
-    claims = Claim.objects.filter(bulk.Among("object", ids), current=True).order_by("-pk")
-    for pk, field, language in claims.values_list("object", "field", "language"):
-        filled[pk].add(field)
-        if language:
-            languages[pk] = language
-    keys = {}
-    for pk, region, title in Object.objects.filter(bulk.Among("pk", ids)).values_list(
-        "pk", "region", "title"
-    ):
-        guesses = (region_of(one.value) for one in proposals[pk] if one.field in ("origin", "culture"))
-        keys[pk] = region or next(filter(None, guesses), ""), languages.get(pk) or _script_of(title)
-    strata = {}
-    for (region, language), count in sorted(Counter(keys.values()).items()):
-        stratum, _ = Stratum.objects.get_or_create(
-            collection_id=run.collection_id, region=region, language=language
-        )
-        Stratum.objects.filter(pk=stratum.pk).update(total=F("total") + count)
-        strata[region, language] = stratum.pk
+    claims = Claim.objects.filter(current=True)
+    tagged = claims.filter(bulk.Among("object", ids)).exclude(language="").order_by("-pk")
+    languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
+    objects = Object.objects.filter(bulk.Among("pk", ids))
+    for pk, region, title, *shown in objects.values_list("pk", "region", "title", "creator", "date"):
+        if not (region or any(shown)):
+            unsure.add(pk)  # most are seen to be catalogued without a look at their claims
+        keys[pk] = region or _guessed_region(proposals[pk]), languages.get(pk) or _script_of(title)
+    telling = claims.filter(bulk.Among("object", unsure), field__in=_CATALOGUING)
+    uncatalogued = unsure.difference(telling.values_list("object", flat=True))
+    strata = _grow_strata(run.collection_id, Counter(keys.values()))
     for item in items:
-        item.stratum_id = strata[keys[item.object_id]]
-        item.uncatalogued = filled[item.object_id].isdisjoint(("creator", "culture", "origin", "period"))
+        item.stratum_id, item.uncatalogued = strata[keys[item.object_id]], item.object_id in uncatalogued
+
+
+def _guessed_region(guesses: Iterable[Guess]) -> str:
+    regions = (region_of(one.value) for one in guesses if one.field in ("origin", "culture"))
+    return next(filter(None, regions), "")
+
+
+def _grow_strata(collection_id: int, counts: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """Add to the totals of these regions and languages, and give their ids."""
+    known = Stratum.objects.filter(collection=collection_id).values_list("region", "language", "pk")
+    ids = {(region, language): pk for region, language, pk in known}
+    for region, language in sorted(counts.keys() - ids.keys()):
+        made, _ = Stratum.objects.get_or_create(collection_id=collection_id, region=region, language=language)
+        ids[region, language] = made.pk
+    add_to_strata({ids[key]: Counter(total=count) for key, count in counts.items()})
+    return ids
 
 
 def _script_of(title: str) -> str:
@@ -132,16 +140,17 @@ def _script_of(title: str) -> str:
 
 
 def _weigh(items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
-    verdicts = verdicts_on(one.pk for listed in proposals.values() for one in listed)
-    claims = current_claims(
-        pk for pk, listed in proposals.items() if any(one.pk in verdicts for one in listed)
-    )
+    owners = {one.pk: pk for pk, listed in proposals.items() for one in listed}
+    verdicts = verdicts_on(owners)
+    judged = {owners[pk] for pk in verdicts}
+    claims = current_claims(judged)
     for item in items:
-        judged = [(one, verdicts.get(one.pk)) for one in proposals[item.object_id] if one.value]
-        item.sureness = min((_sureness(*pair) for pair in judged), default=0.0)
-        against = [_confidence(one) for one, verdict in judged if _disputes_catalogue(one, verdict)]
-        is_at_odds = item.object_id in claims and own_contradictions(claims[item.object_id])
-        item.suspicion = 1.0 if is_at_odds else max(against, default=0.0)
+        said = [one for one in proposals[item.object_id] if one.value]
+        item.sureness = min([_sureness(one, verdicts.get(one.pk)) for one in said], default=0.0)
+        item.suspicion = 0.0
+        if item.object_id in judged:
+            against = [_confidence(one) for one in said if _disputes_catalogue(one, verdicts.get(one.pk))]
+            item.suspicion = 1.0 if own_contradictions(claims[item.object_id]) else max(against, default=0.0)
 
 
 def _confidence(proposal: Guess) -> float:

@@ -1,7 +1,7 @@
 """An item's state follows from the decisions and opinions that stand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import F, QuerySet
 
@@ -42,6 +42,10 @@ def settle_items(items: Iterable[Item]) -> None:
         for state, step in ((before, -1), (item.state, 1)):
             if item.stratum_id and state in _COUNTED:
                 counts[item.stratum_id][_COUNTED[state]] += step
+    add_to_strata(counts)
+
+
+def add_to_strata(counts: Mapping[int, Counter[str]]) -> None:
     for pk in sorted(counts):  # in one order, so that two writers never wait for each other
         Stratum.objects.filter(pk=pk).update(**{name: F(name) + step for name, step in counts[pk].items()})
 

@@ -2,13 +2,26 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import partial
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowels. Thai and Indic marks are letters, and stay.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
 _WIDE = re.compile("[\u2e80-\U0003ffff]")
-_PLAIN_MARKS = str.maketrans("‘’ʻʼʾʿ‐‑–—", "''''''----", "\u00ad\u200b\u200c\u200d\u200e\u200f")
-_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def _replacing(table: dict[str, str]) -> Callable[[str], str]:
+    """As `str.translate`, which looks up every character and so is slow where few change."""
+    return partial(re.compile(f"[{''.join(table)}]").sub, lambda found: table[found[0]])
+
+
+_with_plain_marks = _replacing(
+    dict.fromkeys("‘’ʻʼʾʿ", "'")
+    | dict.fromkeys("‐‑–—", "-")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f", "")
+)
+_without_strokes = _replacing({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 def storable(text: str) -> str:
@@ -22,7 +35,7 @@ def fold(text: str) -> str:
         return " ".join(text.lower().split())
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
     if not bare.isascii():
-        bare = unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+        bare = _without_strokes(unicodedata.normalize("NFC", bare))
     return " ".join(bare.split())
 
 
@@ -34,7 +47,7 @@ def searchable(text: str) -> str:
     """
     if (folded := fold(text)).isascii():
         return folded
-    return _WIDE.sub(lambda wide: _in_capitals(ord(wide[0])), folded.translate(_PLAIN_MARKS))
+    return _WIDE.sub(lambda wide: _in_capitals(ord(wide[0])), _with_plain_marks(folded))
 
 
 def _in_capitals(code: int) -> str:

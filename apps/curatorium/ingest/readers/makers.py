@@ -54,7 +54,7 @@ _NOT_A_MAKER_IN_NAME = re.compile(
 _QUALIFIER_AFTER_NAME = re.compile(r"\s*\(([^()\d]{2,40})\)$")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def maker(
     name: str, qualifier: str = "", suffix: str = "", role: str = "", authority: str = "", language: str = ""
 ) -> Value | None:

@@ -70,6 +70,7 @@ class Table:
             (target, [cell_reader(name, target, layout, columns) for name in names])
             for target, names in self.mapping.items()
         ]
+        self._has_maker_details = any(map(self.mapping.get, MAKER_DETAILS))
         self._pairs = {target: self._paired_columns(target) for target in MAKER_DETAILS}
 
     def doubts(self) -> list[str]:
@@ -92,19 +93,30 @@ class Table:
             return [at if at < len(details) else None for at in range(len(makers))]
         return [details.index(number) if number in details else None for number in makers]
 
+    def _read(self, row: Row) -> tuple[Cells, dict[str, list[str]], dict[str, str]]:
+        """By target: its cells, the texts in them, and the first of those."""
+        cells, texts, first = {}, {}, {}
+        for target, readers in self._readers:
+            if len(readers) == 1:  # as nearly always
+                each = [every := readers[0](row)]
+            else:
+                each = [read(row) for read in readers]
+                each = [next(filter(any, each), [""])] if target in self.layout.first_of else each
+                every = [text for cell in each for text in cell]
+            cells[target] = each
+            texts[target] = found = list(filter(None, every))
+            if found:
+                first[target] = found[0]
+        return cells, texts, first
+
     def record(self, row: Row) -> Record | Rejected:
-        cells = {target: [read(row) for read in readers] for target, readers in self._readers}
-        for target in self.layout.first_of:
-            if target in cells:
-                cells[target] = [next(filter(any, cells[target]), [""])]
-        texts = {target: [text for cell in each for text in cell if text] for target, each in cells.items()}
-        first = {target: found[0] for target, found in texts.items() if found}
+        cells, texts, first = self._read(row)
         if fault := self._fault_in_id(row, texts):
             return Rejected(row.place, fault, row.source)
         if row.retyped:
             self._note_retyped(row)
 
-        fields = {name: distinct(map(Value, texts[name])) for name in _PLAIN_FIELDS if name in texts}
+        fields = {name: [*map(Value, dict.fromkeys(texts[name]))] for name in _PLAIN_FIELDS if name in texts}
         if "creator" in cells or "creator_statement" in cells:
             fields["creator"] = self._makers(cells, first, row.warnings)
         if "origin" in cells or "origin_parts" in cells:
@@ -154,9 +166,12 @@ class Table:
         statement = first.get("creator_statement")
         if statement and (stated := makers_in(statement, [name for names in columns for name in names])):
             return distinct(stated)
-        makers = []
+        makers: list[Value | None] = []
         for at, names in enumerate(columns):
             if not any(names):
+                continue
+            if not (self._has_maker_details or "creator_caption" in first or self.layout.repeats_first_maker):
+                makers += map(maker, names)
                 continue
             details = [
                 [] if (paired := self._pairs[target][at]) is None else cells[target][paired]
@@ -201,6 +216,8 @@ def _without_contradiction(date: Value, warnings: list[str]) -> Value:
 
 
 def _origins(cells: Cells) -> list[Value]:
+    if "origin_qualifier" not in cells and "origin_parts" not in cells:
+        return [*map(Value, filter(None, dict.fromkeys(chain(*cells["origin"]))))]
     places, words = (
         [text for cell in cells.get(name, ()) for text in cell] for name in ("origin", "origin_qualifier")
     )

@@ -29,6 +29,7 @@ _YEAR = re.compile(
     r"\s*(?P<era>B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)?",
     re.IGNORECASE,
 )
+_NOT_IN_AN_ID = re.compile("[\n\r\ufffd]")
 _EXPONENT = re.compile(r"-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
 
 
@@ -100,6 +101,10 @@ def year_of(text: str) -> int | None:
 
 def dated(wording: str, begin: str, end: str, warnings: list[str], language: str = "") -> Value | None:
     """A date as written, with the source's years where they can be right. Years alone word themselves."""
+    if len(wording) == 5 and wording.isdecimal():
+        warnings.append(f"The date “{wording}” looks like a spreadsheet’s count of days. Check its format.")
+    if not (begin or end):
+        return Value(wording, language) if wording else None
     first, last = year_of(begin), year_of(end)
     for text, year in ((begin, first), (end, last)):
         if text and year is None:
@@ -110,8 +115,6 @@ def dated(wording: str, begin: str, end: str, warnings: list[str], language: str
     if not _BEFORE_THE_ERA.search(wording) and not {begin[-1:], end[-1:]}.isdisjoint(")-"):
         warnings.append(f"It is unclear whether “{begin} to {end}” is BCE, so the years were left out.")
         wording, first, last = wording or f"{begin} {end}".strip(), None, None
-    if len(wording) == 5 and wording.isdecimal():
-        warnings.append(f"The date “{wording}” looks like a spreadsheet’s count of days. Check its format.")
     unsigned = first is not None and last is not None and min(first, last) > 0
     if unsigned and _BEFORE_THE_ERA.search(wording) and not _IN_THE_ERA.search(wording):
         warnings.append(f"The years {first} to {last} don’t fit “{wording[:60]}”, and were left out.")
@@ -157,7 +160,7 @@ def checked(record: Record) -> Record | Rejected:
         return Rejected(record.place, "It has no id.", record.raw)
     if len(record.external_id) > limits.ID_CHARACTERS:
         return Rejected(record.place, f"Its id is longer than {limits.ID_CHARACTERS} characters.", record.raw)
-    if any(mark in record.external_id for mark in "\n\r\ufffd"):
+    if _NOT_IN_AN_ID.search(record.external_id):
         return Rejected(record.place, "Its id holds a line break or a lost character.", record.raw)
     return record
 
