@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection
+from django.db import connection, transaction
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.bulk import Among
@@ -51,3 +51,24 @@ def test_threads_get_their_own_rows_through_their_own_connections(transactional_
 
     with ThreadPoolExecutor(len(objects)) as threads:
         assert list(threads.map(read, objects)) == [{obj} for obj in objects]
+
+
+@Prepared
+def sure_ones(collection_id):
+    return Object.objects.filter(collection=collection_id, external_id__startswith="100% 'sure'")
+
+
+def test_constants_stay_text_however_often_it_runs(db):
+    objects = make_objects()
+    assert [sure_ones(objects[0].collection_id) for _ in range(12)] == [[objects[3]]] * 12
+    assert ids_among([*TEXTS, *map(str, range(1000, 2000))]) == [obj.pk for obj in objects]
+
+
+def test_it_outlives_its_connection_and_a_rollback(transactional_db):
+    obj = make_objects()[1]
+    for _ in range(3):
+        with transaction.atomic():
+            assert {named.first(obj.collection_id, "007") for _ in range(4)} == {obj}
+            transaction.set_rollback(True)
+        assert named.first(obj.collection_id, "007") == obj
+        connection.close()

@@ -46,7 +46,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
         if request.user.is_authenticated:
             return redirect("home")
         return render(request, "accounts/link_spent.html", status=403)
-    login(request, user, "django.contrib.auth.backends.ModelBackend")
+    login(request, user)
     request.session[_CAME_BY_LINK] = True
     return throttle.remembering_browser(redirect("home"), user.username)
 

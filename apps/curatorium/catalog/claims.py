@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from curatorium.catalog.models import Claim, Object, Source
+from curatorium.core import plain_writes
 from curatorium.core.errors import Stale
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import parse_makers
@@ -61,14 +62,14 @@ def supersede(old: Sequence[Claim], new: Sequence[Claim]) -> Change:
     for at, claim in enumerate(new):
         claim.supersedes = old[min(at, len(old) - 1)] if old else None
     retired = [claim.pk for claim in old]
-    Claim.objects.filter(pk__in=retired).update(current=False)
-    added = [claim.pk for claim in Claim.objects.bulk_create(new)]
+    plain_writes.update(Claim, retired, current=False)
+    added = [claim.pk for claim in plain_writes.insert(*new)]
     return Change(added=added, retired=retired, standing=added)
 
 
 def confirm(claims: Sequence[Claim], current: Sequence[Claim]) -> Change:
     fresh = [claim.pk for claim in claims if not claim.confirmed]
-    Claim.objects.filter(pk__in=fresh).update(confirmed=True)
+    plain_writes.update(Claim, fresh, confirmed=True)
     return Change(confirmed=fresh, standing=[claim.pk for claim in current])
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from curatorium.catalog.claims import Draft
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims_of
+from curatorium.core import plain_writes
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
@@ -60,7 +61,7 @@ def save_summary(obj: Object) -> None:
     """`save_changed` for an object of which only the claims have changed. It writes far less."""
     before = dict(vars(obj))
     _renew(obj)
-    obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])
+    plain_writes.save(obj, *[name for name, was in before.items() if vars(obj)[name] != was])
 
 
 def _renew(obj: Object) -> None:

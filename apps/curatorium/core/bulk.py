@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.db.models import BooleanField, Field, Func, JSONField, Model
 from django.db.models.base import ModelState
 
-from curatorium.core.prepared import Slot, as_array
+from curatorium.core.prepared import Slot, as_array, is_among
 from curatorium.core.reading_ahead import idling
 
 _PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
@@ -34,8 +34,7 @@ class Among(Func):
         if not self.values:
             raise EmptyResultSet
         column, _ = compiler.compile(self.source_expressions[0])
-        test = "= ANY(%s)" if connection.vendor == "postgresql" else "IN (SELECT value FROM json_each(%s))"
-        return f"{column} {test}", [self.values if isinstance(self.values, Slot) else as_array(self.values)]
+        return is_among(column), [self.values if isinstance(self.values, Slot) else as_array(self.values)]
 
 
 def maker_of(model: type[Row]) -> Callable[..., Row]:

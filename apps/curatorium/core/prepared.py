@@ -1,8 +1,7 @@
 """Queries that are turned into SQL once. For a few rows, that step costs more than the database's answer."""
 
 import json
-from collections.abc import Callable, Collection
-from copy import copy
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from inspect import signature
 from typing import Any, Generic, TypeVar
@@ -11,6 +10,8 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, QuerySet
 
 Row = TypeVar("Row")
+_LONG = 1000  # characters in an argument: a long list deserves a plan of its own
+_MOST_KEPT = 200
 
 
 class Slot(Expression):
@@ -32,6 +33,12 @@ def as_array(values: Collection[int] | Collection[str]) -> str:
     return "{" + ",".join([_quoted(one) if isinstance(one, str) else str(one) for one in values]) + "}"
 
 
+def is_among(column: str) -> str:
+    """The condition that takes an `as_array`."""
+    test = "= ANY(%s)" if connection.vendor == "postgresql" else "IN (SELECT value FROM json_each(%s))"
+    return f"{column} {test}"
+
+
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
@@ -47,22 +54,71 @@ class Prepared(Generic[Row]):
         self._build = build
 
     @cached_property
-    def _compiled(self) -> tuple[Any, Any, str, Any]:
+    def _compiled(self) -> tuple[Any, Any, str, Sequence[Any]]:
         rows = self._build(*map(Slot, range(len(signature(self._build).parameters))))
-        compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, params = compiler.as_sql()
+        compiler: Any = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = _with_constants(*compiler.as_sql())
+        columns = [selected[0] for selected in compiler.select[: compiler.col_count]]
+        converters = compiler.get_converters(columns)
+        compiler.get_converters, compiler.has_composite_fields = lambda _: converters, lambda _: False
         return rows, compiler, sql, params
 
     def __call__(self, *arguments: int | str | Collection[int] | Collection[str]) -> list[Row]:
         given = [one if isinstance(one, int | str) else as_array(one) for one in arguments]
         shared_rows, shared_compiler, sql, params = self._compiled
-        filled = tuple(given[one.place] if isinstance(one, Slot) else one for one in params)
-        # Django runs it and makes the instances as usual, on copies, since threads share the originals.
-        rows, compiler = shared_rows.__class__.__new__(shared_rows.__class__), copy(shared_compiler)
-        compiler.connection, compiler.as_sql = connections[DEFAULT_DB_ALIAS], lambda: (sql, filled)
-        vars(rows).update(vars(shared_rows), _query=copy(shared_rows.query))
+        found = run(sql, [given[one.place] if isinstance(one, Slot) else one for one in params])
+        if not found:
+            return []
+        # Django makes the instances as usual, on copies, since threads share the originals.
+        rows, compiler = _copy(shared_rows), _copy(shared_compiler)
+        compiler.connection, compiler.execute_sql = connections[DEFAULT_DB_ALIAS], lambda *_, **__: [found]
+        rows._query = _copy(shared_rows.query)
         rows.query.get_compiler = lambda *_, **__: compiler
         return list(rows)
 
     def first(self, *arguments: int | str) -> Row | None:
         return next(iter(self(*arguments)), None)
+
+
+def _copy(original: Any) -> Any:
+    """`copy.copy` would evaluate a queryset."""
+    twin = object.__new__(type(original))
+    vars(twin).update(vars(original))
+    return twin
+
+
+def _with_constants(sql: str, params: Sequence[Any]) -> tuple[str, Sequence[Any]]:
+    """Written into the text, since a kept plan for an unknown `state` would use no index on it."""
+    if connection.vendor != "postgresql":
+        return sql, params
+    ops: Any = connection.ops
+    written = (
+        "%s" if isinstance(one, Slot) else ops.compose_sql("%s", [one]).replace("%", "%%") for one in params
+    )
+    return sql.replace("%%", "%%%%") % tuple(written), [one for one in params if isinstance(one, Slot)]
+
+
+def run(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """The statement's rows, if it gives any. PostgreSQL keeps the plan of one that comes often."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if database.vendor != "postgresql" or any(isinstance(one, str) and len(one) > _LONG for one in params):
+        with database.cursor() as cursor:
+            cursor.execute(sql, params)
+            return cursor.fetchall() if cursor.description else []
+    cursor = _kept_cursor(database, sql)
+    cursor.execute(sql, params)
+    return [] if cursor.cursor.rownumber is None else cursor.cursor.fetchall()
+
+
+def _kept_cursor(database: Any, sql: str) -> Any:
+    """Django's own cursors never prepare, and a new one would work out the columns' types again."""
+    import psycopg  # slow to import, and SQLite does without
+
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    kept = vars(database.connection).setdefault("kept_cursors", {})
+    if sql not in kept:
+        if len(kept) == _MOST_KEPT:
+            kept.clear()
+        kept[sql] = psycopg.Cursor(database.connection)
+    return database._prepare_cursor(kept[sql])

@@ -13,6 +13,7 @@ from curatorium.catalog.splits import TEST_FROM
 from curatorium.lessons.models import Lesson, Testimony, Trial
 from curatorium.lessons.style.standing import Mark, Says, State, state_of
 from curatorium.review.models import Action, Decision
+from curatorium.review.queries import not_undone
 
 _LATEST_OF_EACH = 100  # for, upheld and against: enough to decide a lesson's state
 
@@ -58,7 +59,7 @@ def without_the_test_split(standing: Standing) -> Standing:
 
 def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimony]:
     live = Testimony.objects.filter(
-        lesson__in=lessons, decision__submission__undone_by=None, decision__object__withheld=False
+        not_undone("decision__submission"), lesson__in=lessons, decision__object__withheld=False
     )
     place = Window(RowNumber(), partition_by=[F("lesson"), F("says")], order_by="-decision_id")
     latest = open_to(user, live, "decision__object__collection").annotate(place=place)

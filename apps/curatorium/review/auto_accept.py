@@ -24,7 +24,7 @@ from curatorium.proposals.models import Run
 from curatorium.review.deciding import Choice, Sheet, decide_by_policy
 from curatorium.review.house_rules import OPTION, HouseRules, house_rules
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.queries import standing_decisions
+from curatorium.review.queries import not_undone, standing_decisions
 from curatorium.review.queues import untouched
 from curatorium.review.reserving import free_for
 from curatorium.review.trust import Audit, Licence, licence
@@ -188,7 +188,7 @@ def _sheets(key: Slice, covered: QuerySet[Item]) -> list[Sheet]:
 
 
 def policy_submissions() -> QuerySet[Submission]:
-    return Submission.objects.filter(user=None, undone_by=None).order_by("pk")
+    return Submission.objects.filter(not_undone("pk"), user=None).order_by("pk")
 
 
 @transaction.atomic

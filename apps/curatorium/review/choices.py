@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from curatorium.catalog.claims import Change, confirm, draft_claim, supersede
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
+from curatorium.core import plain_writes
 from curatorium.core.errors import Refused
 from curatorium.ingest.offers import SOURCE_TASK, offered_claims
 from curatorium.judging.cases import Case, Label, Reference
@@ -115,9 +116,9 @@ def _correct(submission: Submission, obj: Object, choice: Choice, current: list[
 
 def _source(submission: Submission, proposal: Proposal | None) -> Source:
     if proposal is None:
-        return Source.objects.create(kind=Source.Kind.PERSON, user=submission.user)
+        return plain_writes.insert(Source(kind=Source.Kind.PERSON, user=submission.user))[0]
     kind = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY
-    return Source.objects.create(kind=kind, name=proposal.run.model_name, user=submission.user)
+    return plain_writes.insert(Source(kind=kind, name=proposal.run.model_name, user=submission.user))[0]
 
 
 def says_right(choice: Choice) -> bool | None:

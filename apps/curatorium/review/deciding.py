@@ -1,16 +1,20 @@
 """Recording decisions: the only way in which a proposal reaches the catalogue."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import current_claims, objects_of
+from curatorium.catalog.queries import current_claims, is_open_to
 from curatorium.catalog.summaries import save_summary
+from curatorium.core import plain_writes
+from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review.choices import Choice, carry_out, check_choices, says_right
 from curatorium.review.models import Action, Decision, Item, Submission
@@ -58,10 +62,13 @@ def begin_submission(user: User, request_key: str, object_ids: Sequence[int]) ->
     user.require(May.REVIEW)
     if not 0 < len(request_key) <= 200:
         raise Refused("A request key needs 1 to 200 characters.")
-    submission, fresh = Submission.objects.get_or_create(user=user, request_key=storable(request_key))
-    if not fresh and objects_in(submission) != set(object_ids):
+    [new] = plain_writes.insert(Submission(user=user, request_key=storable(request_key)), unless_there=True)
+    if new.pk:
+        return new, True
+    earlier = user.submissions.get(request_key=new.request_key)
+    if objects_in(earlier) != set(object_ids):
         raise Stale("This request key was already used for another object. Nothing was saved.")
-    return submission, fresh
+    return earlier, False
 
 
 def objects_in(submission: Submission) -> set[int]:
@@ -69,11 +76,16 @@ def objects_in(submission: Submission) -> set[int]:
     return {*decided, *submission.opinions.values_list("item__object", flat=True)}
 
 
+@Prepared
+def _locked(ids: Slot) -> QuerySet[Object]:
+    return Object.objects.filter(Among("pk", ids)).order_by("pk").select_for_update(no_key=True)
+
+
 def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
     wanted = set(ids)
-    objects = objects_of(user).filter(pk__in=wanted).order_by("pk")
-    locked = {obj.pk: obj for obj in objects.select_for_update(no_key=True, of=["self"])}
-    if locked.keys() != wanted:
+    locked = {obj.pk: obj for obj in _locked(wanted)}
+    collections = {obj.collection_id for obj in locked.values()}
+    if locked.keys() != wanted or not all(is_open_to(user, pk) for pk in collections):
         raise Refused("That object is not in a collection that is open to you.")
     return locked
 
@@ -84,7 +96,7 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
-        decisions = Decision.objects.bulk_create(_decisions(submission, obj, sheet))
+        decisions = plain_writes.insert(*_decisions(submission, obj, sheet))
         save_summary(obj)
         fact_changed(obj, changed_fields(decisions))
     settle_items(sheet.item for sheet in sheets if sheet.item)
@@ -113,7 +125,7 @@ def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decisi
                 value=choice.wording,
                 way=Decision.Way.AUDIT if choice.field in audited else sheet.way,
                 proposal_right=says_right(choice) if submission.user else None,
-                result=asdict(carry_out(submission, obj, choice, claims[choice.field])),
+                result=vars(carry_out(submission, obj, choice, claims[choice.field])),
             )
         )
     return decisions

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from curatorium.accounts.models import User
@@ -21,13 +21,18 @@ def items_of(user: User | None) -> QuerySet[Item]:
     return open_to(user, Item.objects.all())
 
 
+def not_undone(submission: str = "submission") -> Q:
+    """With `undone_by=None`, PostgreSQL expects hardly any to be left, and starts by reading them all."""
+    return Q(~Exists(Submission.objects.filter(undoes=OuterRef(submission))))
+
+
 def standing_decisions() -> QuerySet[Decision]:
-    return Decision.objects.filter(submission__undone_by=None)
+    return Decision.objects.filter(not_undone())
 
 
 def standing_opinions() -> QuerySet[Opinion]:
     """An opinion lapses with the decision that it was compared with."""
-    return Opinion.objects.filter(submission__undone_by=None, first__submission__undone_by=None)
+    return Opinion.objects.filter(not_undone(), not_undone("first__submission"))
 
 
 @Prepared
@@ -52,7 +57,7 @@ def proposals_in(item: Item) -> list[Proposal]:
 
 @Prepared
 def _last_undoable(user_id: Slot) -> QuerySet[Submission]:
-    return Submission.objects.filter(user=user_id, undoes=None, undone_by=None).order_by("-pk")[:1]
+    return Submission.objects.filter(not_undone("pk"), user=user_id, undoes=None).order_by("-pk")[:1]
 
 
 def last_undoable(user: User) -> Submission | None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.core import plain_writes
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.models import Item
 
@@ -53,7 +54,7 @@ def reserve_next(user: User, queue: QuerySet[Item], ahead: bool = False) -> Item
 
 def reserve(user: User, item: Item, ahead: bool = False) -> None:
     item.reserved_by, item.reserved_until, item.reserved_ahead = user, timezone.now() + RESERVATION, ahead
-    item.save(update_fields=list(RELEASED))
+    plain_writes.save(item, *RELEASED)
 
 
 def hold(user: User, item: Item) -> bool:

@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
+from curatorium.core import plain_writes
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.proposals.models import Proposal
 from curatorium.review.house_rules import house_rules
 from curatorium.review.models import Decision, Item, Opinion, Stratum
-from curatorium.review.queries import proposals_in, standing_decisions, standing_opinions
+from curatorium.review.queries import standing_decisions, standing_opinions
 
+Decided = tuple[str, str, int | None]  # a field, the way in which it was decided, and by whom
 _COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "by_machine"}
 
 
@@ -20,8 +22,14 @@ def _stored_state(item_id: Slot) -> QuerySet[Item, str]:
 
 
 @Prepared
-def _decisions(item_id: Slot) -> QuerySet[Decision]:
-    return standing_decisions().filter(item=item_id).select_related("submission")
+def _decisions(item_id: Slot) -> QuerySet[Decision, Decided]:
+    return standing_decisions().filter(item=item_id).values_list("field", "way", "submission__user")
+
+
+@Prepared
+def _proposed_fields(run_id: Slot, object_id: Slot) -> QuerySet[Proposal, str]:
+    proposed = Proposal.objects.filter(run=run_id, object=object_id, status=Proposal.Status.PROPOSED)
+    return proposed.values_list("field", flat=True)
 
 
 @Prepared
@@ -38,7 +46,7 @@ def settle_items(items: Iterable[Item]) -> None:
         item.state = _state(item, decisions)
         item.second = _second(item, decisions, second_share) if item.state == Item.State.DONE else ""
         item.reserved_by, item.reserved_until, item.reserved_ahead = None, None, False
-        item.save(update_fields=["state", "second", "reserved_by", "reserved_until", "reserved_ahead"])
+        plain_writes.save(item, "state", "second", "reserved_by", "reserved_until", "reserved_ahead")
         for state, step in ((before, -1), (item.state, 1)):
             if item.stratum_id and state in _COUNTED:
                 counts[item.stratum_id][_COUNTED[state]] += step
@@ -47,20 +55,20 @@ def settle_items(items: Iterable[Item]) -> None:
 
 def add_to_strata(counts: Mapping[int, Counter[str]]) -> None:
     for pk in sorted(counts):  # in one order, so that two writers never wait for each other
-        Stratum.objects.filter(pk=pk).update(**{name: F(name) + step for name, step in counts[pk].items()})
+        plain_writes.add(Stratum, pk, **counts[pk])
 
 
-def _state(item: Item, decisions: Sequence[Decision]) -> str:
-    offered = {one.field for one in proposals_in(item) if one.status == Proposal.Status.PROPOSED}
-    by_people = [one for one in decisions if one.submission.user_id]
-    if decisions and offered <= {one.field for one in decisions}:
+def _state(item: Item, decisions: Sequence[Decided]) -> str:
+    offered = set(_proposed_fields(item.run_id, item.object_id))
+    by_people = {way for _, way, user in decisions if user}
+    if decisions and offered <= {field for field, _, _ in decisions}:
         return Item.State.DONE if by_people else Item.State.MACHINE
     # After a bulk review of one field, nobody has yet looked at the others.
-    return Item.State.PARTLY if any(one.way != Decision.Way.BULK for one in by_people) else Item.State.OPEN
+    return Item.State.PARTLY if by_people - {Decision.Way.BULK} else Item.State.OPEN
 
 
-def _second(item: Item, decisions: Sequence[Decision], share: float) -> str:
-    if any(one.way == Decision.Way.SETTLING for one in decisions):
+def _second(item: Item, decisions: Sequence[Decided], share: float) -> str:
+    if any(way == Decision.Way.SETTLING for _, way, _ in decisions):
         return Item.Second.SETTLED
     if opinions := _opinions(item.pk):
         return Item.Second.DISPUTED if any(one.differs for one in opinions) else Item.Second.AGREED

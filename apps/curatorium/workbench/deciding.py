@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
@@ -51,7 +51,9 @@ def spreads(pair: Pair) -> bool:
 
 
 def standing_decisions() -> QuerySet[PairDecision]:
-    return PairDecision.objects.filter(undone_by=None, undoes=None)
+    return PairDecision.objects.filter(
+        ~Exists(PairDecision.objects.filter(undoes=OuterRef("pk"))), undoes=None
+    )
 
 
 def decide(user: User, pair: Pair, version: int, request_key: str, ruling: Ruling) -> PairDecision:

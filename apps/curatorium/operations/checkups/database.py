@@ -62,7 +62,7 @@ def _search_index(is_postgres: bool) -> Iterator[Finding]:
     if is_postgres and not _ask("SELECT to_regclass('search_index')"):
         mend = "As its owner, run `CREATE EXTENSION pg_trgm` in the database, then `curatorium migrate`."
     elif not is_postgres and not _ask("SELECT count(*) FROM sqlite_master WHERE name = 'search_added'"):
-        mend = "Run `curatorium migrate`, with a Python whose SQLite is 3.34 or later."
+        mend = "Run `curatorium migrate`, with a Python whose SQLite is 3.35 or later."
     else:
         return
     yield warning("Search has no index, so it is slow in a large collection.", mend)

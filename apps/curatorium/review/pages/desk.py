@@ -53,7 +53,16 @@ def _queue(request: SignedIn) -> queues.Queue | None:
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
-    return queues.next_item(request.user, items_asked_for(request), _queue(request), after)
+    """With its object."""
+    user, name, run = request.user, request.GET.get("collection"), as_id(request.GET.get("run"))
+
+    def is_asked_for(item: Item) -> bool:
+        return name in (None, item.collection.name) and run in (None, item.run_id)
+
+    if not (after or "queue" in request.GET) and (item := queues.take_up_preloaded(user, is_asked_for)):
+        return item
+    item = queues.next_item(user, items_asked_for(request), _queue(request), after)
+    return item and find_item(user, item.pk)
 
 
 @requires(May.REVIEW)
@@ -95,7 +104,7 @@ def item(request: SignedIn, pk: int) -> HttpResponse:
         {
             "said": said,
             "next": _url(request, "review:item", following.pk) if following else _url(request, "review:next"),
-            "stamp": following and _stamp(find_item(request.user, following.pk)),
+            "stamp": following and _stamp(following),
             "undo": last and _url(request, "review:undo", last.pk),
         }
     )
@@ -113,11 +122,7 @@ def ahead(request: SignedIn, pk: int) -> HttpResponse:
     current = find_item(request.user, pk)
     hold(request.user, current)
     following = _next(request, after=current)
-    return (
-        _show(request, find_item(request.user, following.pk), preloading=True)
-        if following
-        else HttpResponse(status=204)
-    )
+    return _show(request, following, preloading=True) if following else HttpResponse(status=204)
 
 
 def _act(request: SignedIn, item: Item) -> str:

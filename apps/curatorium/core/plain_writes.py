@@ -1,0 +1,74 @@
+"""Writing a few rows without the ORM, which takes longer over each statement than the database does."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Field, Model
+
+from curatorium.core.prepared import as_array, is_among, run
+
+Row = TypeVar("Row", bound=Model)
+
+
+def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
+    """As `bulk_create`. With `unless_there`, one that clashes with a unique key is left without an id."""
+    for instance in instances:
+        sql, fields = _insertion(type(instance), unless_there)
+        values = [field.get_db_prep_save(field.pre_save(instance, add=True), connection) for field in fields]
+        for (instance.pk,) in run(sql, values):
+            instance._state.adding, instance._state.db = False, connection.alias
+    return list(instances)
+
+
+@cache
+def _insertion(model: type[Model], unless_there: bool) -> tuple[str, Sequence[Field]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns, marks = (
+        ", ".join(_column(model, field.name) for field in fields),
+        ", ".join(["%s"] * len(fields)),
+    )
+    clash = " ON CONFLICT DO NOTHING" if unless_there else ""
+    return f"INSERT INTO {_table(model)} ({columns}) VALUES ({marks}){clash} RETURNING id", fields
+
+
+def save(instance: Model, *names: str) -> None:
+    """As `save(update_fields=names)`."""
+    model = type(instance)
+    update(
+        model, [instance.pk], **{name: _field(model, name).pre_save(instance, add=False) for name in names}
+    )
+
+
+def update(model: type[Model], ids: Collection[int], **values: Any) -> None:
+    """Set plain values. A foreign key is given as its id."""
+    if ids:
+        _change(model, ids, values, "{0} = %s")
+
+
+def add(model: type[Model], pk: int, **steps: int) -> None:
+    _change(model, [pk], steps, "{0} = {0} + %s")
+
+
+def _change(model: type[Model], ids: Collection[int], values: dict[str, Any], setting: str) -> None:
+    stored = [_field(model, name).get_db_prep_save(value, connection) for name, value in values.items()]
+    run(_changing(model, setting, *values), [*stored, as_array(ids)])
+
+
+@cache
+def _changing(model: type[Model], setting: str, *names: str) -> str:
+    settings = ", ".join(setting.format(_column(model, name)) for name in names)
+    return f"UPDATE {_table(model)} SET {settings} WHERE {is_among('id')}"
+
+
+def _field(model: type[Model], name: str) -> Any:
+    return model._meta.get_field(name)
+
+
+def _column(model: type[Model], name: str) -> str:
+    return connection.ops.quote_name(_field(model, name).column)
+
+
+def _table(model: type[Model]) -> str:
+    return connection.ops.quote_name(model._meta.db_table)

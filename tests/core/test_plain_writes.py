@@ -1,0 +1,36 @@
+import pytest
+from django.db import IntegrityError, transaction
+from django.forms import model_to_dict
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.core import plain_writes
+
+TEXT = "100% 'sure' %s \\ 北斎"
+
+
+def test_rows_are_stored_as_the_orm_would_store_them(db):
+    [collection] = plain_writes.insert(Collection(name=TEXT))
+    assert Collection.objects.get(name=TEXT).created == collection.created
+    one, other = plain_writes.insert(
+        *(Object(collection=collection, external_id=name, knowledge_labels=[TEXT]) for name in ("007", "7"))
+    )
+    one.title, one.year_begin, one.source_digests, one.withheld = TEXT, -500, {TEXT: None}, True
+    plain_writes.save(one, "title", "year_begin", "source_digests", "withheld", "cover")
+    assert list(map(model_to_dict, Object.objects.order_by("pk"))) == [
+        model_to_dict(one),
+        model_to_dict(other),
+    ]
+
+    plain_writes.update(Object, [], title="Nobody's")
+    plain_writes.update(Object, [one.pk, other.pk], year_begin=None)
+    plain_writes.add(Object, other.pk, version=2)
+    stored = Object.objects.order_by("pk").values_list("title", "year_begin", "version")
+    assert list(stored) == [(TEXT, None, 1), ("", None, 3)]
+
+
+def test_a_clash_raises_unless_it_is_expected(db):
+    Collection.objects.create(name="Museum")
+    with pytest.raises(IntegrityError), transaction.atomic():
+        plain_writes.insert(Collection(name="Museum"))
+    again, new = plain_writes.insert(Collection(name="Museum"), Collection(name="New"), unless_there=True)
+    assert (again.pk, new.pk) == (None, Collection.objects.get(name="New").pk)
