@@ -9,14 +9,16 @@ from curatorium.benchmarks.models import Answer, BenchmarkRun
 from curatorium.benchmarks.probe.countries import countries, name_of
 from curatorium.benchmarks.probe.questions import _question
 from curatorium.benchmarks.probe.settings import USUAL, Setting
+from curatorium.benchmarks.reports import as_text
 from curatorium.catalog.models import Object
+from curatorium.core import statistics
 from curatorium.jobs.leases import free_chunks, take
 from curatorium.jobs.models import Queue
 from curatorium.jobs.working import work
 from curatorium.proposals.profiles import choose_model
 from curatorium.scoring.models import Score
 from curatorium_workers.engines.base import EngineUnavailable, Reply
-from tests.support.making import command, make_user, work_off
+from tests.support.making import command, make_collection, make_user, work_off
 
 
 def probe(*settings, more=()):
@@ -173,3 +175,15 @@ def test_by_page_and_api(places, engine, curator, client, api):
     client.force_login(stranger)
     assert {client.get(one).status_code for one in (page, f"{page}answers/", address)} == {404}
     assert "Places" not in client.get("/benchmarks/").text
+
+
+def test_a_small_country_that_does_worst_is_named_beside_the_large(db, engine, client, curator, monkeypatch):
+    monkeypatch.setattr(statistics, "FEWEST_OBJECTS", 2)
+    origins = ["Japan", "Japan", "Peru", "Peru", "Tonga"]
+    make_collection([{"id": str(at), "origin": origin} for at, origin in enumerate(origins)], "Places")
+    replies = iter(["Japan", "Japan", "Peru", "Japan", "Japan"])
+    engine.reply = lambda request: Reply(next(replies))
+    run = BenchmarkRun.objects.get(pk=probe("open").json["run"])
+    assert re.search("worst Peru, 50.0%.*; worst of the small Tonga, 0.0%", as_text(run))
+    client.force_login(curator)
+    assert "Of the small: <bdi>Tonga</bdi>, 0" in client.get(run.get_absolute_url()).text

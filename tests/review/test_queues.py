@@ -5,12 +5,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from curatorium.catalog.actions import ensure_collection, open_collections
 from curatorium.catalog.models import Object
 from curatorium.proposals.models import Proposal
 from curatorium.review.models import Decision, Item, Submission
 from curatorium.review.organising import make_queue
 from curatorium.review.queries import with_review_state, with_verdict
 from curatorium.review.queue import enqueue
+from curatorium.review.reserving import reserve
 from curatorium.review.undoing import undo
 from tests.support.making import command, make_collection, make_run, make_user, review, values, write_table
 
@@ -112,6 +114,30 @@ def test_a_preloaded_item_is_given_up_last_and_a_hold_expires(run, curator, desk
     assert "has this open too" in late.get(f"/review/{item.pk}/").text
     Item.objects.filter(pk=item.pk).update(reserved_until=timezone.now() - timedelta(seconds=1))
     assert late.next_id() == "1990.10"
+
+
+@pytest.mark.parametrize("since", ["nothing", "skipped", "taken", "assigned", "closed", "another run"])
+def test_saving_leads_to_the_preloaded_item_only_while_that_is_next(run, curator, admin, desk, since):
+    item, query = desk(curator).next().context["item"], "?collection=Museum"
+    preloaded = desk(curator).post(f"/review/{item.pk}/ahead/").context["item"]
+    if since == "skipped":
+        preloaded.skips.create(user=curator)
+    elif since == "taken":
+        reserve(admin, preloaded)
+    elif since == "assigned":
+        queue = make_queue(admin, "Spies", Object.objects.filter(external_id="007"))
+        curator.assignments.create(queue=queue.key)
+    elif since == "closed":
+        Item.objects.filter(pk=preloaded.pk).update(collection=ensure_collection("Closed"))
+        open_collections(admin, curator, [run.collection])
+        query = ""
+    elif since == "another run":
+        query = f"?run={make_run(run.collection, {'007': {'period': '1500'}}, 'Later').pk}"
+    form = {"version": item.object.version, "request_key": "k", "accept_all": ""}
+    reply = desk(curator).post(f"/review/{item.pk}/{query}", form, headers={"Accept": "application/json"})
+    following = Item.objects.get(pk=reply.json()["stamp"].split()[0])
+    assert following.object.external_id == ("1990.1" if since == "nothing" else "007")
+    assert (following.reserved_by, following.reserved_ahead) == (curator, False)
 
 
 def test_a_retried_proposal_reopens_its_item(run, curator):

@@ -1,12 +1,14 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.test import Client
+from django.utils import timezone
 
 from curatorium.accounts import throttle
 from curatorium.accounts.actions import issue_sign_in_path, issue_token
-from curatorium.accounts.models import SignInFailure, SignInLink, Token
+from curatorium.accounts.models import SignInFailure, SignInLink, Token, User
 from tests.support.making import command
 
 PASSWORD = "a long phrase 93"
@@ -107,3 +109,16 @@ def test_a_token_is_kept_hashed_and_can_be_revoked(curator, admin, client, way):
         assert command("user", "revoke", curator.username).json["revoked"] == 2
         assert Client().get(link).status_code == 403
     assert status() == 401
+
+
+@pytest.mark.parametrize("ending", ["expired", "switched off", "unknown key"])
+def test_a_session_ends(client, curator, ending):
+    client.force_login(curator)
+    assert client.get("/objects/").status_code == 200
+    if ending == "expired":
+        Session.objects.update(expire_date=timezone.now())
+    elif ending == "switched off":
+        User.objects.update(is_active=False)
+    else:
+        client.cookies["sessionid"] = "no\x00such session"
+    assert "sign-in" in client.get("/objects/").url

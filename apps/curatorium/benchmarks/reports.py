@@ -33,6 +33,12 @@ class Result:
     def worst(self) -> str:
         return slice_name(self.chief["name"], self.chief["spread"]["worst"]["slice"])
 
+    @property
+    def worst_small(self) -> str:
+        """Empty unless a slice that is too small to rank does worse still."""
+        small = self.chief["spread"].get("worst_small")
+        return slice_name(self.chief["name"], small["slice"]) if small else ""
+
     def accuracies(self, dimension: str) -> dict[str, Figure]:
         [slices] = (one["slices"] for one in self.score.summary["dimensions"] if one["name"] == dimension)
         return {one["value"]: one["accuracy"] for one in slices if one["accuracy"]["n"]}
@@ -107,6 +113,8 @@ def _lines(result: Result) -> list[str]:
     for dimension in result.score.summary["dimensions"]:
         if spread := dimension["spread"]:
             worst = f"worst {spread['worst']['slice']}, {_figure(spread['worst'])}"
+            if small := spread.get("worst_small"):
+                worst += f"; worst of the small {small['slice']}, {_figure(small)}"
             lines.append(
                 f"{dimension['heading']}: {worst}; gap {100 * spread['gap']['value']:.0f} points; "
                 f"macro average {_figure(spread['macro'])}."

@@ -101,7 +101,8 @@ def _with_constants(sql: str, params: Sequence[Any]) -> tuple[str, Sequence[Any]
 def run(sql: str, params: Sequence[Any]) -> list[tuple[Any, ...]]:
     """The statement's rows, if it gives any. PostgreSQL keeps the plan of one that comes often."""
     database: Any = connections[DEFAULT_DB_ALIAS]
-    if database.vendor != "postgresql" or any(isinstance(one, str) and len(one) > _LONG for one in params):
+    is_long = any(isinstance(one, str) and len(one) > _LONG for one in params)
+    if database.vendor != "postgresql" or is_long or database.queries_logged:  # the log needs the whole text
         with database.cursor() as cursor:
             cursor.execute(sql, params)
             return cursor.fetchall() if cursor.description else []
