@@ -51,7 +51,7 @@ def find_collection(user: User | None, name: str) -> Collection:
 
 
 @Prepared
-def current_claims_of(object_ids: Slot) -> QuerySet[Claim]:
+def _current_claims(object_ids: Slot) -> QuerySet[Claim]:
     return Claim.objects.filter(Among("object", object_ids), current=True).select_related("source__user")
 
 
@@ -59,6 +59,6 @@ def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]
     """By object, then by field, in one query. Both levels give an empty default."""
     found: defaultdict[int, ClaimsByField] = defaultdict(lambda: defaultdict(list))
     ids = set(object_ids)
-    for claim in current_claims_of(ids) if ids else ():
+    for claim in _current_claims(ids) if ids else ():
         found[claim.object_id][claim.field].append(claim)
     return found

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model
 
 from curatorium.core.prepared import as_array, is_among, run
@@ -14,11 +14,12 @@ Row = TypeVar("Row", bound=Model)
 
 def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
     """As `bulk_create`. With `unless_there`, one that clashes with a unique key is left without an id."""
+    database = connections[DEFAULT_DB_ALIAS]
     for instance in instances:
         sql, fields = _insertion(type(instance), unless_there)
-        values = [field.get_db_prep_save(field.pre_save(instance, add=True), connection) for field in fields]
+        values = [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in fields]
         for (instance.pk,) in run(sql, values):
-            instance._state.adding, instance._state.db = False, connection.alias
+            instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
     return list(instances)
 
 
@@ -52,7 +53,8 @@ def add(model: type[Model], pk: int, **steps: int) -> None:
 
 
 def _change(model: type[Model], ids: Collection[int], values: dict[str, Any], setting: str) -> None:
-    stored = [_field(model, name).get_db_prep_save(value, connection) for name, value in values.items()]
+    database = connections[DEFAULT_DB_ALIAS]
+    stored = [_field(model, name).get_db_prep_save(value, database) for name, value in values.items()]
     run(_changing(model, setting, *values), [*stored, as_array(ids)])
 
 

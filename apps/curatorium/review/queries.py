@@ -48,11 +48,14 @@ def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision
 
 @Prepared
 def _proposals(run_id: Slot, object_id: Slot) -> QuerySet[Proposal]:
-    return Proposal.objects.filter(run=run_id, object=object_id).select_related("run").order_by("pk")
+    return Proposal.objects.filter(run=run_id, object=object_id).order_by("pk")
 
 
 def proposals_in(item: Item) -> list[Proposal]:
-    return _proposals(item.run_id, item.object_id)
+    proposals = _proposals(item.run_id, item.object_id)
+    for proposal in proposals:
+        proposal.run = item.run
+    return proposals
 
 
 @Prepared
