@@ -54,7 +54,9 @@ def test_windows_1252_and_ragged_rows(bring, exported):
     assert [line["fields"]["title"] for line in exported().values()] == [["Œuvre – €5"], ["Café"]]
 
 
-def test_a_repeated_id_is_rejected_and_names_the_first(bring):
+@pytest.mark.parametrize("in_memory", [0, 1, 100])
+def test_a_repeated_id_is_rejected_and_names_the_first(bring, monkeypatch, in_memory):
+    monkeypatch.setattr("curatorium.ingest.opening.IDS_IN_MEMORY", in_memory)
     result = bring("id,title\n1,Bowl\n1,Jar\n")
     assert result.json["warnings"] == ["line 3: The id “1” was used at line 2."]
     assert values("1", "title") == ["Bowl"]

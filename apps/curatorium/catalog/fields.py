@@ -27,6 +27,7 @@ FIELDS = {
         Field("style", "Style", standard=False),
     )
 }
+TOMBSTONE = ("creator", "culture", "origin", "period")  # what a museum's label gives under the title
 
 
 def active_fields() -> list[Field]:

@@ -16,6 +16,7 @@ from curatorium.terms.text import fold, searchable
 
 # Left in titles by museums' web systems. The claim keeps them; headings and lists do without.
 _ESCAPED_ITALICS = re.compile("&lt;/?(?:i|em)&gt;")
+_NOT_SORTED = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 class _Stored(NamedTuple):
@@ -52,7 +53,7 @@ def summarise(obj: Object, current: Iterable[Claim | Draft | _Stored]) -> None:
     obj.country, obj.region = _first(map(country_of, places)), _first(map(region_of, places))
     obj.century = _century(obj.year_begin, obj.year_end)
     obj.title_key, obj.creator_key = sort_key(obj.title), sort_key(obj.creator)
-    obj.search_text = searchable(" ".join(searched))
+    obj.search_text = _searchable(searched)
 
 
 def _first(texts: Iterable[str | None]) -> str:
@@ -67,8 +68,17 @@ def _century(begin: int | None, end: int | None) -> int | None:
     return hundreds + 1 if hundreds >= 0 else hundreds
 
 
+def _searchable(texts: Iterable[str]) -> str:
+    """As `searchable` of them all together, where one accent would slow the folding of the whole."""
+    return " ".join(
+        " ".join([text.lower() if text.isascii() else searchable(text) for text in texts]).split()
+    )
+
+
 def sort_key(text: str) -> str | None:
-    return "".join(filter(str.isalnum, fold(text[:80])))[:40] or None
+    if (folded := fold(text[:80])).isascii():  # as most are, and far quicker
+        return folded.encode().translate(None, _NOT_SORTED)[:40].decode() or None
+    return "".join(filter(str.isalnum, folded))[:40] or None
 
 
 def save_changed(obj: Object) -> None:

@@ -17,7 +17,16 @@ from django.db.models.base import ModelState
 from curatorium.core.prepared import Slot, as_array, is_among
 from curatorium.core.reading_ahead import idling
 
-_PLAIN_TYPES = ("CharField", "TextField", "IntegerField", "BooleanField", "FloatField", "AutoField")
+# By how the name of a field's type ends. Told these, psycopg writes a row in half the time.
+_PLAIN_TYPES = {
+    "CharField": "text",
+    "TextField": "text",
+    "IntegerField": "int8",
+    "AutoField": "int8",
+    "BooleanField": "bool",
+    "FloatField": "float8",
+}
+_CONVERTED_TYPES = {"JSONField": "text", "BinaryField": "bytea", "DateTimeField": "timestamptz"}
 Row = TypeVar("Row", bound=Model)
 
 
@@ -85,10 +94,13 @@ def insert_values(model: type[Model], columns: Sequence[str], rows: Iterable[Seq
     blank = model()
     defaults = next(_completed([[field.pre_save(blank, add=True) for field in others]], others, []))
     names = [str(field.column) for field in given + others]
-    insert_rows(model._meta.db_table, names, _completed(rows, given, defaults))
+    types = [_plain_type(one) or _CONVERTED_TYPES.get(one.get_internal_type(), "") for one in given + others]
+    insert_rows(model._meta.db_table, names, _completed(rows, given, defaults), types if all(types) else ())
 
 
-def insert_rows(table: str, names: Sequence[str], whole: Iterable[Sequence[Any]]) -> None:
+def insert_rows(
+    table: str, names: Sequence[str], whole: Iterable[Sequence[Any]], types: Sequence[str] = ()
+) -> None:
     """Values as the database takes them."""
     quote = connection.ops.quote_name
     into = f"{quote(table)} ({', '.join(map(quote, names))})"
@@ -102,6 +114,8 @@ def insert_rows(table: str, names: Sequence[str], whole: Iterable[Sequence[Any]]
             connection.wrap_database_errors,
             cursor.copy(f"COPY {into} FROM STDIN") as copy,
         ):
+            if types:
+                copy.set_types(types)
             for row in whole:
                 copy.write_row(row)
             at_the_end.enter_context(idling())  # the server is still far behind
@@ -167,8 +181,13 @@ def _as_json(value: Any) -> str:
     return "{}" if value == {} else "[]" if value == [] else json.dumps(value)
 
 
+def _plain_type(field: Field) -> str | None:
+    name = "AutoField" if field.is_relation else field.get_internal_type()
+    return next((told for ending, told in _PLAIN_TYPES.items() if name.endswith(ending)), None)
+
+
 def _converter(field: Field) -> Callable[[Any], Any] | None:
-    if field.is_relation or field.get_internal_type().endswith(_PLAIN_TYPES):
+    if _plain_type(field):
         return None
     if isinstance(field, JSONField):
         return _as_json

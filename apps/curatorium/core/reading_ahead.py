@@ -36,12 +36,14 @@ def idling() -> Iterator[None]:
 def read_ahead(items: Iterator[Item], size: Callable[[], int]) -> Iterator[list[Item]]:
     """Batches of the items, which are made by a thread that may not query."""
     writer_is_idle = _this_thread.is_idle
+    given: list[list[Item]] = []  # so that the reader, and not the writer, spends the time to free them
 
     def read() -> list[Item]:
         batch, gives_way = [], True
         for item in islice(items, size()):
             batch.append(item)
             gives_way = gives_way and (writer_is_idle.is_set() or writer_is_idle.wait(_LONGEST_WAIT))
+        del given[:-1]
         return batch
 
     with _switching_quickly(), ThreadPoolExecutor(1) as thread:
@@ -51,6 +53,7 @@ def read_ahead(items: Iterator[Item], size: Callable[[], int]) -> Iterator[list[
                 batch = coming.result()
             if not batch:
                 return
+            given.append(batch)
             coming = thread.submit(read)
             yield batch
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from curatorium.ingest.records import ImageRef, Record
+from curatorium.ingest.records import ImageRef, Record, is_url
 from curatorium.terms.text import storable
 
 IMAGE_SUFFIXES = frozenset(
@@ -68,9 +68,9 @@ class ImageFinder:
 
     def find(self, record: Record) -> tuple[list[tuple[ImageRef, Path]], list[str]]:
         """The record's local images, and a warning for each that it names in vain."""
-        local = [
-            ref for ref in record.images if not ref.location[:8].lower().startswith(("http://", "https://"))
-        ]
+        local = [ref for ref in record.images if not is_url(ref.location)]
+        if not (local or self._images):
+            return [], []
         if not local:
             paths = self._by_number(record.accession_number) or self._by_number(record.external_id)
             return [(ImageRef(self._shown(path)), path) for path in paths], []
@@ -124,7 +124,7 @@ class ImageFinder:
         return shared[max(shared)] if shared else []
 
     def _by_number(self, number: str) -> list[Path]:
-        if not (self._images and (key := _key(number.strip()))):
+        if not (key := _key(number.strip())):
             return []
         # A slash or a colon cannot stand in a file name, and people avoid dots and spaces there.
         spellings = [

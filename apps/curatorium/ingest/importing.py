@@ -26,7 +26,7 @@ from curatorium.ingest.writing import draft_new, write
 from curatorium.jobs.leases import Lease
 from curatorium.terms.text import storable
 
-FIRST_BATCH, LARGEST_BATCH = 20, 1000
+FIRST_BATCH, LARGEST_BATCH = 20, 2000
 BATCH_SECONDS = 1
 OUTCOMES = ("created", "updated", "unchanged", "rejected")
 
@@ -47,7 +47,7 @@ def problems_in(rows: Sequence[Record | Rejected]) -> Iterator[Problem]:
         if isinstance(row, Rejected):
             place, text = storable(row.place), storable(row.reason)
             yield Problem(kind=Problem.Kind.REJECTED, place=place, text=text, raw=json.dumps(row.raw))
-        else:
+        elif row.warnings:
             yield from (Problem(place=storable(row.place), text=storable(text)) for text in row.warnings)
 
 

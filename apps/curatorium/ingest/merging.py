@@ -5,7 +5,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from django.db.models import F
@@ -18,12 +17,12 @@ from curatorium.catalog.splits import first_group
 from curatorium.core import bulk
 from curatorium.ingest.models import WebImage
 from curatorium.ingest.offers import Offer
-from curatorium.ingest.readers.values import is_url
-from curatorium.ingest.records import ImageRef, Record, Value
+from curatorium.ingest.records import ImageRef, Record, Value, is_url
 
 DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
 VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
+_NO_DETAILS = Value("")[1:]
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _new_object = bulk.maker_of(Object)
 
 
@@ -57,7 +56,7 @@ def as_new(record: Record, mapped: Container[str]) -> Merge:
         external_id=record.external_id,
         split_group=first_group(record.external_id),
         raw=_as_json(record.raw),
-        source_digests={name: _digest(*values) for name, values in fields.items() if values},
+        source_digests={name: _digest(values) for name, values in fields.items() if values},
         **details,
     )
     addresses = _addresses(record)
@@ -161,7 +160,7 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
         if name not in FIELDS:
             continue
         merge.stated.append(name)
-        was, said = digests.get(name, ""), _digest(*values)
+        was, said = digests.get(name, ""), _digest(values)
         if was == said:
             continue
         digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
@@ -175,11 +174,13 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
             record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
 
 
-@lru_cache(maxsize=16384)
-def _digest(*values: Value) -> str:
+def _digest(values: Sequence[Value]) -> str:
     if not values:
         return ""
-    return hashlib.sha256(repr(list(map(tuple, values))).encode()).hexdigest()[:16]
+    # Most fields hold one bare wording. No other spelling begins with a NUL.
+    is_bare = len(values) == 1 and values[0][1:] == _NO_DETAILS
+    said = values[0].wording if is_bare else f"\0{list(map(tuple, values))!r}"
+    return hashlib.blake2s(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
 def _merge_views(merge: Merge, record: Record, before: list[View], found: list[View]) -> None:

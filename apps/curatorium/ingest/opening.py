@@ -17,6 +17,7 @@ from curatorium.ingest.image_finder import ImageFinder, files_under
 from curatorium.ingest.records import Reading, Record, Rejected
 from curatorium.ingest.uploaded import on_this_host
 
+IDS_IN_MEMORY = 2**17  # about 20 MB
 RECORD_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".jsonld", ".xml"}
 )
@@ -90,16 +91,27 @@ def _unpack(path: Path, under: Path) -> Path:
 
 
 def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
-    # A nameless database spills to disk, so millions of ids take no more memory than a few.
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
+    held: dict[str, str] = {}
+    # A nameless database spills to disk, so millions of ids take no more memory than the first of them.
+    with closing(sqlite3.connect("", check_same_thread=False)) as spilt:
+        spilt.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
+
+        def earlier_place(name: str, place: str) -> str | None:
+            if name in held:
+                return held[name]
+            if len(held) < IDS_IN_MEMORY:
+                held[name] = place
+            elif not spilt.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (name, place)).rowcount:
+                return spilt.execute("SELECT place FROM seen WHERE id = ?", (name,)).fetchone()[0]
+            return None
+
         for record in records:
-            if isinstance(record, Rejected):
-                yield record
-                continue
-            name = record.external_id
-            if seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (name, record.place)).rowcount:
+            if (
+                isinstance(record, Rejected)
+                or (first := earlier_place(record.external_id, record.place)) is None
+            ):
                 yield record
             else:
-                [first] = seen.execute("SELECT place FROM seen WHERE id = ?", (name,)).fetchone()
-                yield Rejected(record.place, f"The id “{name}” was used at {first}.", record.raw)
+                yield Rejected(
+                    record.place, f"The id “{record.external_id}” was used at {first}.", record.raw
+                )

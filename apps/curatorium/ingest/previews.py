@@ -14,8 +14,7 @@ from curatorium.ingest.merging import known_objects
 from curatorium.ingest.models import Import, Problem, Upload
 from curatorium.ingest.readers import TARGETS, NeedsMapping
 from curatorium.ingest.readers.cells import texts_at
-from curatorium.ingest.readers.values import is_url
-from curatorium.ingest.records import Record
+from curatorium.ingest.records import Record, is_url
 from curatorium.ingest.uploads import material_of
 
 ROWS_READ, CARDS, PROBLEMS = 500, 6, 8

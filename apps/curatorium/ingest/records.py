@@ -19,8 +19,11 @@ class Value(NamedTuple):
     citation: str = ""  # a curator's evidence, which only Curatorium's own tables carry
 
 
-@dataclass(frozen=True)
-class ImageRef:
+def is_url(text: str) -> bool:
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
+class ImageRef(NamedTuple):
     location: str  # a path as the source wrote it, or an http(s) URL
     credit: str = ""
     licence: str = ""

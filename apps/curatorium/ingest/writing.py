@@ -24,10 +24,11 @@ def write(record: Import, merges: Sequence[Merge]) -> None:
             _update(record, merge)
     replace_views([(merge.obj, merge.views) for merge in merges if merge.views])
     _note_addresses(record, [merge for merge in merges if merge.addresses])
+    of = record.pk
     bulk.insert_values(
         Entry,
         ["of", "object", "created", "stated", "changes"],
-        [(record.pk, m.obj.pk, m.is_new, " ".join(m.stated), {} if m.is_new else m.changes) for m in merges],
+        ((of, m.obj.id, m.is_new, " ".join(m.stated), {} if m.is_new else m.changes) for m in merges),
     )
 
 
@@ -41,7 +42,7 @@ def draft_new(merge: Merge) -> list[Draft]:
     """The part of creating an object that needs no database, and so can be done while that is busy."""
     if merge.drafts is None:
         merge.drafts = [
-            _read(name, one) if name in READ_FIELDS else Draft._make((name, *one))
+            _read(name, one) if name in READ_FIELDS else Draft(name, *one)
             for name, (_, values) in merge.fields.items()
             for one in values
         ]
@@ -50,10 +51,11 @@ def draft_new(merge: Merge) -> list[Draft]:
 
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
-    rows, source, collection = [], record.source_id, record.collection_id
+    rows: list[tuple[object, ...]] = []
+    source, collection = record.source_id, record.collection_id
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
         vars(merge.obj).update(id=pk, collection_id=collection)
-        rows += [(pk, source, *one) for one in draft_new(merge)]
+        rows += map((pk, source).__add__, draft_new(merge))
     bulk.insert([merge.obj for merge in merges])
     bulk.insert_values(Claim, ["object", "source", *Draft._fields], rows)
 
@@ -86,14 +88,14 @@ def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:
 
 def _note_addresses(record: Import, merges: Sequence[Merge]) -> None:
     """An address that the source has dropped is forgotten, but a picture already fetched from it stays."""
-    rows, still, gone = [], [], set[int]()
+    of, rows, still, gone = record.pk, [], [], set[int]()
     for merge in merges:
         known = {one.url: one.pk for one in merge.web_images}
         for position, (url, ref) in enumerate({ref.location: ref for ref in merge.addresses}.items()):
             if url in known:
                 still.append(known.pop(url))
             else:
-                rows.append((record.pk, merge.obj.pk, url, position, ref.credit, ref.licence))
+                rows.append((of, merge.obj.id, url, position, ref.credit, ref.licence))
         gone.update(known.values())
     WebImage.objects.filter(pk__in=gone).delete()
     WebImage.objects.filter(pk__in=still).update(of=record)

@@ -3,19 +3,20 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 
+from curatorium.catalog.fields import TOMBSTONE
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core import bulk
 from curatorium.core.batches import batches
 from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.judging.cases import Case, Label
-from curatorium.judging.models import Verdict
-from curatorium.judging.queries import references_in, verdicts_on
+from curatorium.judging.queries import references_in
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.proposals.models import Proposal, Run
 from curatorium.review.deciding import lock_objects
@@ -27,17 +28,7 @@ from curatorium.review.waking import wake_policy
 from curatorium.terms.places import region_of
 
 _UNSTATED_CONFIDENCE = 0.5
-_CATALOGUING = ("creator", "culture", "origin", "period")
 _SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
-
-
-class Guess(NamedTuple):
-    """As much of a proposal as the queues sort by."""
-
-    pk: int
-    field: str
-    value: str
-    confidence: float | None
 
 
 def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
@@ -54,9 +45,8 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
             queued = {pk for pk, of_run in standing if of_run == run.pk}
             items = [new_item(object_id=pk, **alike) for pk in batch if pk not in queued]
             if run.task != SOURCE_TASK:
-                by_object = _guesses_of(run, items)
-                _place(run, items, by_object)
-                _weigh(items, by_object)
+                _place(run, items)
+                _weigh(run, items)
                 for item in items:
                     item.audit = item.draw < audit_share
             bulk.insert(items)
@@ -83,39 +73,38 @@ def _reopen(run: Run, object_ids: set[int]) -> None:
 
 def after_judging(run: Run, object_ids: Iterable[int]) -> None:
     items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
-    _weigh(items, _guesses_of(run, items))
+    _weigh(run, items)
     Item.objects.bulk_update(items, ["sureness", "suspicion"])
     wake_policy()
 
 
-def _guesses_of(run: Run, items: Sequence[Item]) -> dict[int, list[Guess]]:
-    found = defaultdict(list)
-    proposals = run.proposals.filter(bulk.Among("object", [item.object_id for item in items]))
-    for row in proposals.values_list("object", *Guess._fields):
-        found[row[0]].append(Guess._make(row[1:]))
-    return found
+def _proposals_for(run: Run, object_ids: Iterable[int]) -> QuerySet[Proposal]:
+    return run.proposals.filter(bulk.Among("object", object_ids)).exclude(value="")
 
 
-def _place(run: Run, items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
+def _place(run: Run, items: Sequence[Item]) -> None:
     ids = [item.object_id for item in items]
     claims = Claim.objects.filter(current=True)
     tagged = claims.filter(bulk.Among("object", ids)).exclude(language="").order_by("-pk")
     languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
     objects = Object.objects.filter(bulk.Among("pk", ids))
-    for pk, region, title, *shown in objects.values_list("pk", "region", "title", "creator", "date"):
-        if not (region or any(shown)):
+    rows = objects.values_list("pk", "region", "title", "creator", "date")
+    guessed = _guessed_regions(run, [pk for pk, region, *_ in rows if not region])
+    for pk, region, title, creator, date in rows:
+        if not (region or creator or date):
             unsure.add(pk)  # most are seen to be catalogued without a look at their claims
-        keys[pk] = region or _guessed_region(proposals[pk]), languages.get(pk) or _script_of(title)
-    telling = claims.filter(bulk.Among("object", unsure), field__in=_CATALOGUING)
+        keys[pk] = region or guessed.get(pk, ""), languages.get(pk) or _script_of(title)
+    telling = claims.filter(bulk.Among("object", unsure), field__in=TOMBSTONE)
     uncatalogued = unsure.difference(telling.values_list("object", flat=True))
     strata = _grow_strata(run.collection_id, Counter(keys.values()))
     for item in items:
         item.stratum_id, item.uncatalogued = strata[keys[item.object_id]], item.object_id in uncatalogued
 
 
-def _guessed_region(guesses: Iterable[Guess]) -> str:
-    regions = (region_of(one.value) for one in guesses if one.field in ("origin", "culture"))
-    return next(filter(None, regions), "")
+def _guessed_regions(run: Run, object_ids: Iterable[int]) -> dict[int, str]:
+    """From each object's first proposal that names one."""
+    places = _proposals_for(run, object_ids).filter(field__in=("origin", "culture")).order_by("-pk")
+    return {pk: region for pk, value in places.values_list("object", "value") if (region := region_of(value))}
 
 
 def _grow_strata(collection_id: int, counts: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
@@ -133,38 +122,34 @@ def _script_of(title: str) -> str:
     """Few catalogues state a language, and the title's script is the next best thing."""
     if title.isascii():
         return ""
-    names = (unicodedata.name(letter, "").partition(" ")[0] for letter in title[:60] if letter.isalpha())
-    scripts = Counter(_SCRIPTS.get(name, name.title()) for name in names)
+    scripts = Counter(map(_script_of_letter, filter(str.isalpha, title[:60])))
     script = "Japanese" if "Japanese" in scripts else max(scripts, key=scripts.__getitem__, default="Latin")
     return "" if script in ("Latin", "") else f"{script} script"
 
 
-def _weigh(items: Sequence[Item], proposals: dict[int, list[Guess]]) -> None:
-    owners = {one.pk: pk for pk, listed in proposals.items() for one in listed}
-    verdicts = verdicts_on(owners)
-    judged = {owners[pk] for pk in verdicts}
-    claims = current_claims(judged)
+@lru_cache(maxsize=8192)
+def _script_of_letter(letter: str) -> str:
+    name = unicodedata.name(letter, "").partition(" ")[0]
+    return _SCRIPTS.get(name, name.title())
+
+
+def _weigh(run: Run, items: Sequence[Item]) -> None:
+    said = _proposals_for(run, [item.object_id for item in items])
+    said = said.annotate(sure=Coalesce("confidence", _UNSTATED_CONFIDENCE))
+    sureness: dict[int, float] = dict(said.values_list("object").annotate(Min("sure")))
+    suspicion: defaultdict[int, float] = defaultdict(float)
+    judged = said.filter(verdicts__current=True).values_list("object", "field", "sure", "verdicts__label")
+    for pk, field, sure, label in judged:
+        if label == Label.UNSURE:
+            sureness[pk] = 0.0
+        # Any picture can be given another title, so a different one casts no doubt.
+        elif label == Label.INCORRECT and field != "title" and sure >= _UNSTATED_CONFIDENCE:
+            suspicion[pk] = max(suspicion[pk], sure)
+    for pk, claims in current_claims(pk for pk, *_ in judged).items():
+        if own_contradictions(claims):
+            suspicion[pk] = 1.0
     for item in items:
-        said = [one for one in proposals[item.object_id] if one.value]
-        item.sureness = min([_sureness(one, verdicts.get(one.pk)) for one in said], default=0.0)
-        item.suspicion = 0.0
-        if item.object_id in judged:
-            against = [_confidence(one) for one in said if _disputes_catalogue(one, verdicts.get(one.pk))]
-            item.suspicion = 1.0 if own_contradictions(claims[item.object_id]) else max(against, default=0.0)
-
-
-def _confidence(proposal: Guess) -> float:
-    return _UNSTATED_CONFIDENCE if proposal.confidence is None else proposal.confidence
-
-
-def _sureness(proposal: Guess, verdict: Verdict | None) -> float:
-    return 0.0 if verdict and verdict.label == Label.UNSURE else _confidence(proposal)
-
-
-def _disputes_catalogue(proposal: Guess, verdict: Verdict | None) -> bool:
-    # Any picture can be given another title, so a different one casts no doubt.
-    sure = proposal.field != "title" and _confidence(proposal) >= _UNSTATED_CONFIDENCE
-    return sure and verdict is not None and verdict.label == Label.INCORRECT
+        item.sureness, item.suspicion = sureness.get(item.object_id, 0.0), suspicion[item.object_id]
 
 
 def own_contradictions(claims: ClaimsByField) -> list[str]:

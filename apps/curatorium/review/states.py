@@ -11,6 +11,7 @@ from curatorium.proposals.models import Proposal
 from curatorium.review.house_rules import house_rules
 from curatorium.review.models import Decision, Item, Opinion, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions
+from curatorium.review.reserving import RELEASED
 
 Decided = tuple[str, str, int | None]  # a field, the way in which it was decided, and by whom
 _COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "by_machine"}
@@ -45,8 +46,9 @@ def settle_items(items: Iterable[Item]) -> None:
         [before], decisions = _stored_state(item.pk), _decisions(item.pk)
         item.state = _state(item, decisions)
         item.second = _second(item, decisions, second_share) if item.state == Item.State.DONE else ""
-        item.reserved_by, item.reserved_until, item.reserved_ahead = None, None, False
-        plain_writes.save(item, "state", "second", "reserved_by", "reserved_until", "reserved_ahead")
+        for name, value in RELEASED.items():
+            setattr(item, name, value)
+        plain_writes.save(item, "state", "second", *RELEASED)
         for state, step in ((before, -1), (item.state, 1)):
             if item.stratum_id and state in _COUNTED:
                 counts[item.stratum_id][_COUNTED[state]] += step

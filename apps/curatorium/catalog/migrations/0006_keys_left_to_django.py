@@ -15,6 +15,7 @@ class Migration(migrations.Migration):
             name="source",
             field=models.ForeignKey(
                 db_constraint=False,
+                db_index=False,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="claims",
                 to="catalog.source",

@@ -15,6 +15,7 @@ SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPIL
 _BLANK = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _BETWEEN_VALUES = r"[;|；](?<!&amp;)(?<!&lt;)(?<!&gt;)(?<!&#39;)(?<!&quot;)(?![^()\[\]]{0,200}[)\]])"
 _NEEDS_WORK = re.compile("[;|；\n\xa0#=]")
+_FILE_NEEDS_WORK = re.compile("[;|,\n#=]")
 _BETWEEN_FILES = (
     r"[|\n]|;\s|[;,]\s*(?=https?://)|(?i:(?<=\.jpg)|(?<=\.png)|(?<=\.tif)|(?<=\.jpeg|\.tiff|\.webp))\s*[;,]"
 )
@@ -71,6 +72,7 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
     split = None if rule.counted_by and not counter else split
     read_substitute = cell_reader(substitute, target, layout, columns) if substitute else None
     has_rule = rule != CellRule()
+    needs_work = (_FILE_NEEDS_WORK if target == "image" else _NEEDS_WORK).search
 
     def read(row: Row) -> list[str]:
         cell = row.source.get(column)
@@ -109,11 +111,11 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
     def read_plain(row: Row) -> list[str]:
         """The same result, sooner, for the usual cell that needs nothing done to it."""
         cell = row.source.get(column)
-        if isinstance(cell, str) and not (cell and _NEEDS_WORK.search(cell)):
+        if isinstance(cell, str) and not (cell and needs_work(cell)):
             return [cell.strip(_BLANK)]
         return read(row)
 
-    return read if has_rule or wanted or target == "image" else read_plain
+    return read if has_rule or wanted else read_plain
 
 
 def _by_rule(text: str, rule: CellRule, row: Row) -> str:

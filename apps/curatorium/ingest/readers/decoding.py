@@ -40,6 +40,7 @@ _TURKISH_AS_WESTERN = re.compile("[a-z]ý[a-zþð]*ý|[a-zçöü][ý]þ|[a-z]þ[
 _SCANNED_BYTES = 64 * limits.MEGABYTE
 _SAMPLE_BYTES = 64 * 1024
 _SUSPECT = re.compile("[\x00\ud800-\udfff\ufffd]|Ã[\xa1-\xbf]|â€")
+_BEGINS_SUSPECT = re.compile("[\x00\ud800-\udfff\ufffdÃâ]")  # a far quicker search
 _ESCAPED_BYTE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]|[\udc80-\udcff]")
 
 
@@ -111,7 +112,9 @@ def _legacy_encoding(sample: bytes) -> Encoding:
 
 
 def needs_mending(text: str) -> bool:
-    return "\x00" in text if text.isascii() else bool(_SUSPECT.search(text))
+    if text.isascii():
+        return "\x00" in text
+    return bool(_BEGINS_SUSPECT.search(text) and _SUSPECT.search(text))
 
 
 def mended(node: Any, notes: list[str]) -> Any:

@@ -16,9 +16,9 @@ from curatorium.ingest.readers.json_records import read_json
 from curatorium.ingest.readers.json_wrappers import json_rows
 from curatorium.ingest.readers.single_files import JSON_SUFFIXES, read_file, read_lido
 from curatorium.ingest.readers.targets import ColumnMap, NeedsMapping
-from curatorium.ingest.readers.values import is_url, sentence
+from curatorium.ingest.readers.values import sentence
 from curatorium.ingest.readers.xml_records import xml_records
-from curatorium.ingest.records import ImageRef, Reading, Record, Rejected
+from curatorium.ingest.records import ImageRef, Reading, Record, Rejected, is_url
 from curatorium.terms.text import storable
 
 Item = TypeVar("Item", Row, Record)
@@ -114,7 +114,7 @@ def _from_root(record: Record | Rejected, root: Path, folder: Path) -> Record | 
     def moved(image: ImageRef) -> ImageRef:
         location = posixpath.normpath(posixpath.join(_name(root, folder), image.location.replace("\\", "/")))
         inside = not is_url(image.location) and not location.startswith(("/", "../"))
-        return replace(image, location=location) if inside and posixpath.isfile(root / location) else image
+        return image._replace(location=location) if inside and posixpath.isfile(root / location) else image
 
     if isinstance(record, Record) and folder != root:
         record.images = list(map(moved, record.images))

@@ -20,8 +20,8 @@ from curatorium.ingest.readers.targets import (
     recognise,
     target_named,
 )
-from curatorium.ingest.readers.values import checked, dated, distinct, is_url, located
-from curatorium.ingest.records import ImageRef, Reading, Record, Rejected, Value
+from curatorium.ingest.readers.values import checked, dated, distinct, located
+from curatorium.ingest.records import ImageRef, Reading, Record, Rejected, Value, is_url
 from curatorium.terms.dates import parse_years
 
 Cells = dict[str, list[list[str]]]  # per target, per column, the values

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from curatorium.ingest.readers import limits
-from curatorium.ingest.records import Record, Rejected, Value
+from curatorium.ingest.records import Record, Rejected, Value, is_url
 
 _AUTHORITY_PAGES = (
     ("vocab.getty.edu/page/", "vocab.getty.edu/"),
@@ -73,10 +73,6 @@ def authority_uri(address: str) -> str:
     for page, concept in _AUTHORITY_PAGES:
         address = address.replace(page, concept)
     return address if is_url(address) else ""
-
-
-def is_url(text: str) -> bool:
-    return text[:8].lower().startswith(("http://", "https://"))
 
 
 def located(place: str, how: str = "", language: str = "", authority: str = "") -> Value | None:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
+from curatorium.catalog.fields import TOMBSTONE
 from curatorium.catalog.queries import collections_of, current_claims, find_collection
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
@@ -29,8 +30,6 @@ from curatorium.review.statements import Statement
 from curatorium.review.suggesting import date_as_understood, terms_like
 from curatorium.review.undoing import undo
 from curatorium.terms.text import storable
-
-_TOMBSTONE = ("creator", "culture", "origin", "period")  # shown under the title, where the run proposed none
 
 
 def items_asked_for(request: SignedIn) -> QuerySet[Item]:
@@ -208,7 +207,7 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
         "rows": rows,
         "also_recorded": [
             claim
-            for name in _TOMBSTONE
+            for name in TOMBSTONE
             if name not in {row.field.name for row in rows}
             for claim in claims[name]
         ],
