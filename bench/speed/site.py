@@ -128,10 +128,12 @@ class Site:
             yield json.loads(server.stdout.readline())["url"]
 
     def new_curator(self, url: str) -> tuple[httpx.Client, httpx.Client]:
-        """Their script, which has a token, and their browser, which is signed in."""
-        person = self.ask("user", "add", f"curator-{uuid.uuid4().hex[:8]}", "--role", "curator")
+        """A script with a token, and a signed-in browser. As one person, they would decide the same items."""
+        scripted, person = (
+            self.ask("user", "add", f"curator-{uuid.uuid4().hex[:8]}", "--role", "curator") for _ in range(2)
+        )
         script, browser = client_of(url), client_of(url)
-        script.headers["Authorization"] = f"Token {person['token']}"
+        script.headers["Authorization"] = f"Token {scripted['token']}"
         browser.get(urlsplit(person["sign_in"]).path, follow_redirects=True).raise_for_status()
         browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
         return script, browser

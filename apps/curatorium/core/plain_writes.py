@@ -7,31 +7,32 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model
 
+from curatorium.core.batches import batches
 from curatorium.core.prepared import as_array, is_among, run
 
 Row = TypeVar("Row", bound=Model)
+_ROWS_AT_ONCE = 8  # each count is a statement of its own for the database to keep
 
 
 def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
     """As `bulk_create`. With `unless_there`, one that clashes with a unique key is left without an id."""
     database = connections[DEFAULT_DB_ALIAS]
-    for instance in instances:
-        sql, fields = _insertion(type(instance), unless_there)
-        values = [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in fields]
-        for (instance.pk,) in run(sql, values):
-            instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+    for some in batches(instances, 1 if unless_there else _ROWS_AT_ONCE):
+        sql, fields = _insertion(type(some[0]), len(some), unless_there)
+        values = [f.get_db_prep_save(f.pre_save(one, add=True), database) for one in some for f in fields]
+        # Ids rise from row to row, but SQLite may return them in any order.
+        for instance, (pk,) in zip(some, sorted(run(sql, values)), strict=not unless_there):
+            instance.pk, instance._state.adding, instance._state.db = pk, False, DEFAULT_DB_ALIAS
     return list(instances)
 
 
 @cache
-def _insertion(model: type[Model], unless_there: bool) -> tuple[str, Sequence[Field]]:
+def _insertion(model: type[Model], count: int, unless_there: bool) -> tuple[str, Sequence[Field]]:
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns, marks = (
-        ", ".join(_column(model, field.name) for field in fields),
-        ", ".join(["%s"] * len(fields)),
-    )
+    columns = ", ".join(_column(model, field.name) for field in fields)
+    rows = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
     clash = " ON CONFLICT DO NOTHING" if unless_there else ""
-    return f"INSERT INTO {_table(model)} ({columns}) VALUES ({marks}){clash} RETURNING id", fields
+    return f"INSERT INTO {_table(model)} ({columns}) VALUES {rows}{clash} RETURNING id", fields
 
 
 def save(instance: Model, *names: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from functools import cached_property
 from inspect import signature
 from typing import Any, Generic, TypeVar
@@ -10,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, QuerySet
 
 Row = TypeVar("Row")
+Argument = int | str | datetime | Collection[int] | Collection[str]
 _LONG = 1000  # characters in an argument: a long list deserves a plan of its own
 _MOST_KEPT = 200
 
@@ -47,7 +49,7 @@ class Prepared(Generic[Row]):
     """Decorates a function that makes a queryset, whose shape may not depend on the arguments.
 
     Calling it gives the rows. Arguments go to the database as they are: give stored ids, `storable` text,
-    or a collection of either for `Among`.
+    a collection of either for `Among`, or a time.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
@@ -63,8 +65,8 @@ class Prepared(Generic[Row]):
         compiler.get_converters, compiler.has_composite_fields = lambda _: converters, lambda _: False
         return rows, compiler, sql, params
 
-    def __call__(self, *arguments: int | str | Collection[int] | Collection[str]) -> list[Row]:
-        given = [one if isinstance(one, int | str) else as_array(one) for one in arguments]
+    def __call__(self, *arguments: Argument) -> list[Row]:
+        given = list(map(_as_parameter, arguments))
         shared_rows, shared_compiler, sql, params = self._compiled
         found = run(sql, [given[one.place] if isinstance(one, Slot) else one for one in params])
         if not found:
@@ -76,8 +78,14 @@ class Prepared(Generic[Row]):
         rows.query.get_compiler = lambda *_, **__: compiler
         return list(rows)
 
-    def first(self, *arguments: int | str) -> Row | None:
+    def first(self, *arguments: Argument) -> Row | None:
         return next(iter(self(*arguments)), None)
+
+
+def _as_parameter(argument: Argument) -> Any:
+    if isinstance(argument, datetime):
+        return connection.ops.adapt_datetimefield_value(argument)
+    return argument if isinstance(argument, int | str) else as_array(argument)
 
 
 def _copy(original: Any) -> Any:

@@ -17,9 +17,9 @@ from curatorium.judging.queries import current_verdicts
 from curatorium.proposals.models import Proposal
 from curatorium.review.deciding import Choice, Sheet, decide
 from curatorium.review.models import Action, Item, Submission
-from curatorium.review.queries import find_item, items_of, latest_decisions, proposals_in
-from curatorium.review.queues import waiting
-from curatorium.review.reserving import reserve_next
+from curatorium.review.queries import find_item, latest_decisions, proposals_in
+from curatorium.review.queues import EVERYTHING
+from curatorium.review.serving import Scope, next_item
 from curatorium.review.undoing import undo
 
 
@@ -78,13 +78,10 @@ class Next(APIView):
     def post(self, request: Request) -> Response:
         """Reserve the next object. Asking again gives the same one, until it is decided."""
         user = caller(request)
-        queue = waiting(items_of(user), user)
-        if name := _valid(NextSerializer, request).get("collection"):
-            queue = queue.filter(collection=find_collection(user, name))
-        item = reserve_next(user, queue)
+        name = _valid(NextSerializer, request).get("collection")
+        item = next_item(Scope(user, find_collection(user, name).pk if name else None), EVERYTHING)
         if item is None:
             return Response(status=204)
-        item = find_item(user, item.pk)
         proposals = _answered(item)
         verdicts = {} if item.hides_verdicts else current_verdicts(proposals)
         decided = latest_decisions(proposals)

@@ -115,10 +115,14 @@ def _correct(submission: Submission, obj: Object, choice: Choice, current: list[
 
 
 def _source(submission: Submission, proposal: Proposal | None) -> Source:
-    if proposal is None:
-        return plain_writes.insert(Source(kind=Source.Kind.PERSON, user=submission.user))[0]
-    kind = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY
-    return plain_writes.insert(Source(kind=kind, name=proposal.run.model_name, user=submission.user))[0]
+    """A submission's claims share one for the person, and one for each model."""
+    kind, name = Source.Kind.PERSON, ""
+    if proposal:
+        kind, name = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY, proposal.run.model_name
+    made: dict[tuple[str, str], Source] = vars(submission).setdefault("sources", {})
+    if (kind, name) not in made:
+        [made[kind, name]] = plain_writes.insert(Source(kind=kind, name=name, user=submission.user))
+    return made[kind, name]
 
 
 def says_right(choice: Choice) -> bool | None:

@@ -11,6 +11,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import objects_of, open_to
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.deciding import lock_objects
 from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip
 from curatorium.review.queues import Queue
@@ -22,6 +23,11 @@ from curatorium.terms.text import storable
 def reviewers() -> QuerySet[User]:
     roles = [role for role, granted in GRANTS.items() if May.REVIEW in granted]
     return User.objects.filter(role__in=roles, is_active=True).order_by("username")
+
+
+@Prepared
+def colleagues_of(user_id: Slot) -> QuerySet[User]:
+    return reviewers().exclude(pk=user_id).only("username")
 
 
 @transaction.atomic

@@ -59,17 +59,26 @@ def proposals_in(item: Item) -> list[Proposal]:
 
 
 @Prepared
-def _last_undoable(user_id: Slot) -> QuerySet[Submission]:
-    return Submission.objects.filter(not_undone("pk"), user=user_id, undoes=None).order_by("-pk")[:1]
+def _latest_submission(user_id: Slot) -> QuerySet[Submission]:
+    made = Submission.objects.filter(user=user_id, undoes=None)
+    return made.annotate(stands=not_undone("pk")).order_by("-pk")[:1]
 
 
 def last_undoable(user: User) -> Submission | None:
-    return _last_undoable.first(user.pk)
+    """The latest is tried alone, since a plan for the whole question may compare each with every other."""
+    latest = _latest_submission.first(user.pk)
+    if latest is None or vars(latest)["stands"]:
+        return latest
+    return user.submissions.filter(not_undone("pk"), undoes=None).order_by("pk").last()
+
+
+def whole(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.select_related("object__collection", "run", "collection")
 
 
 @Prepared
 def _whole_item(pk: Slot) -> QuerySet[Item]:
-    return Item.objects.filter(pk=pk).select_related("object__collection", "run", "collection")
+    return whole(Item.objects.filter(pk=pk))
 
 
 def find_item(user: User, pk: int) -> Item:

@@ -3,18 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
-from curatorium.catalog.queries import is_open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions
-from curatorium.review.reserving import free_for, reserve, reserve_next
+from curatorium.review.reserving import free_for
 
 Items = QuerySet[Item]
 
@@ -203,56 +200,3 @@ def _assigned_keys(user_id: Slot) -> QuerySet[Assignment, str]:
 
 def assigned_to(user: User) -> Iterator[Queue]:
     return filter(None, (find_queue(user, key) for key in _assigned_keys(user.pk)))
-
-
-@Prepared
-def _one_wanting_a_second() -> QuerySet[Item, int]:
-    return Item.objects.filter(second=Item.Second.WANTED).values_list("pk", flat=True)[:1]
-
-
-def _usual_queues(user: User) -> Iterator[Queue]:
-    yield from assigned_to(user)
-    if _one_wanting_a_second():  # far cheaper than finding that queue empty
-        yield SECOND
-    yield EVERYTHING
-
-
-@Prepared
-def _waiting_and_held(user_id: Slot) -> Items:
-    skipped = Skip.objects.filter(item=OuterRef("pk"), user=user_id)
-    held = Item.objects.filter(~Exists(skipped), state=Item.State.OPEN, reserved_by=user_id)
-    locked = held.select_for_update(skip_locked=True, of=["self"], no_key=True)
-    return locked.select_related("object", "collection").order_by("reserved_ahead", "pk")
-
-
-@transaction.atomic
-def take_up_preloaded(user: User, is_wanted: Callable[[Item], bool]) -> Item | None:
-    """A short cut to `next_item` in the usual order, for after a decision. None where it does not apply."""
-    user.require(May.REVIEW)
-    if next(_usual_queues(user)) is EVERYTHING:
-        for item in _waiting_and_held(user.pk):
-            if is_wanted(item) and is_open_to(user, item.collection_id):
-                reserve(user, item)
-                return item
-    return None
-
-
-def next_item(user: User, items: Items, chosen: Queue | None, after: Item | None = None) -> Item | None:
-    """Reserve the next of these items in a queue. With `after`, the one to preload while that is open."""
-    if after:
-        items = items.exclude(object=after.object_id)
-    for queue in [chosen] if chosen else _usual_queues(user):
-        item = reserve_next(user, queue.select(items, user), ahead=bool(after))
-        if item is None and queue is AUDIT:
-            item = _draw_audit(user, items, ahead=bool(after))
-        if item:
-            return item
-    return None
-
-
-@transaction.atomic
-def _draw_audit(user: User, items: Items, ahead: bool) -> Item | None:
-    if item := reserve_next(user, untouched(items).order_by("draw"), ahead):
-        item.audit = True
-        item.save(update_fields=["audit"])
-    return item

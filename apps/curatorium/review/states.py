@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.core import plain_writes
 from curatorium.core.prepared import Prepared, Slot
@@ -18,8 +18,10 @@ _COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "b
 
 
 @Prepared
-def _stored_state(item_id: Slot) -> QuerySet[Item, str]:
-    return Item.objects.filter(pk=item_id).values_list("state", flat=True)
+def _stored_state(item_id: Slot) -> QuerySet[Item, tuple[str, bool]]:
+    """With whether anyone has given a second opinion, as is seldom so."""
+    seconded = Exists(Opinion.objects.filter(item=OuterRef("pk")))
+    return Item.objects.filter(pk=item_id).values_list("state", seconded)
 
 
 @Prepared
@@ -43,9 +45,12 @@ def settle_items(items: Iterable[Item]) -> None:
     second_share = house_rules().second_share
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for item in set(items):
-        [before], decisions = _stored_state(item.pk), _decisions(item.pk)
+        [(before, is_seconded)], decisions = _stored_state(item.pk), _decisions(item.pk)
+        opinions = _opinions(item.pk) if is_seconded else []
         item.state = _state(item, decisions)
-        item.second = _second(item, decisions, second_share) if item.state == Item.State.DONE else ""
+        item.second = (
+            _second(item, decisions, opinions, second_share) if item.state == Item.State.DONE else ""
+        )
         for name, value in RELEASED.items():
             setattr(item, name, value)
         plain_writes.save(item, "state", "second", *RELEASED)
@@ -69,10 +74,10 @@ def _state(item: Item, decisions: Sequence[Decided]) -> str:
     return Item.State.PARTLY if by_people - {Decision.Way.BULK} else Item.State.OPEN
 
 
-def _second(item: Item, decisions: Sequence[Decided], share: float) -> str:
+def _second(item: Item, decisions: Sequence[Decided], opinions: Sequence[Opinion], share: float) -> str:
     if any(way == Decision.Way.SETTLING for _, way, _ in decisions):
         return Item.Second.SETTLED
-    if opinions := _opinions(item.pk):
+    if opinions:
         return Item.Second.DISPUTED if any(one.differs for one in opinions) else Item.Second.AGREED
     # The draw's low digits, which say nothing of whether the item is audited.
     return Item.Second.WANTED if item.draw * 1e6 % 1 < share and not item.from_source else ""

@@ -42,7 +42,7 @@ _database = env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _SQLI
 if _database.get("ENGINE") == _SQLITE["ENGINE"]:
     _database["OPTIONS"] = _SQLITE["OPTIONS"]
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
-    _database["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 2, **_database.get("OPTIONS", {})}
+    _database["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 0, **_database.get("OPTIONS", {})}
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}

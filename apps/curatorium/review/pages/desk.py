@@ -19,26 +19,28 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.jobs.models import Job
 from curatorium.proposals.queries import runs_of
-from curatorium.review import organising, queues, seconding
+from curatorium.review import organising, queues, seconding, serving
 from curatorium.review.deciding import Sheet, decide
 from curatorium.review.models import Decision, Item, Submission
-from curatorium.review.queries import find_item, items_of, last_undoable
+from curatorium.review.queries import find_item, last_undoable
 from curatorium.review.queue import own_contradictions
 from curatorium.review.reserving import hold
 from curatorium.review.rows import Row, choices_in, rows_of, typed_in
+from curatorium.review.serving import Scope
 from curatorium.review.statements import Statement
 from curatorium.review.suggesting import date_as_understood, terms_like
 from curatorium.review.undoing import undo
 from curatorium.terms.text import storable
 
 
+def _scope(request: SignedIn) -> Scope:
+    name = request.GET.get("collection")
+    collection_id = find_collection(request.user, name).pk if name else None
+    return Scope(request.user, collection_id, as_id(request.GET.get("run")))
+
+
 def items_asked_for(request: SignedIn) -> QuerySet[Item]:
-    items = items_of(request.user)
-    if name := request.GET.get("collection"):
-        items = items.filter(collection=find_collection(request.user, name))
-    if run := as_id(request.GET.get("run")):
-        items = items.filter(run=run)
-    return items
+    return _scope(request).items
 
 
 def _url(request: SignedIn, name: str, *args: int) -> str:
@@ -52,24 +54,15 @@ def _queue(request: SignedIn) -> queues.Queue | None:
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
-    """With its object."""
-    user, name, run = request.user, request.GET.get("collection"), as_id(request.GET.get("run"))
-
-    def is_asked_for(item: Item) -> bool:
-        return name in (None, item.collection.name) and run in (None, item.run_id)
-
-    if not (after or "queue" in request.GET) and (item := queues.take_up_preloaded(user, is_asked_for)):
-        return item
-    item = queues.next_item(user, items_asked_for(request), _queue(request), after)
-    return item and find_item(user, item.pk)
+    return serving.next_item(_scope(request), _queue(request), after)
 
 
 @requires(May.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
-    items, key = items_asked_for(request), request.GET.get("queue", "")
+    scope, key = _scope(request), request.GET.get("queue", "")
     queue = queues.required_queue(request.user, key) if key else None
-    if item := queues.next_item(request.user, items, queue):
+    if item := serving.next_item(scope, queue):
         return redirect(_url(request, "review:item", item.pk))
     others = [
         queues.QUEUES[other]
@@ -79,7 +72,7 @@ def next_item(request: SignedIn) -> HttpResponse:
     context = {
         "queue": queue,
         "running": runs_of(request.user).filter(job__state=Job.State.RUNNING).first(),
-        "others": [queue for queue in others if queue.select(items, request.user).exists()],
+        "others": [queue for queue in others if queue.select(scope.items, request.user).exists()],
         "last": last_undoable(request.user),
     }
     return render(request, "review/empty.html", context)
@@ -181,7 +174,7 @@ def _show(
         "is_stale": isinstance(refusal, Stale),
         "is_taken": not (preloading or hold(request.user, item)),
         "last": last_undoable(request.user),
-        "colleagues": organising.reviewers().exclude(pk=request.user.pk),
+        "colleagues": organising.colleagues_of(request.user.pk),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
         "flag_note": form.get("flag-note", ""),
     }
