@@ -34,3 +34,9 @@ def test_a_clash_raises_unless_it_is_expected(db):
         plain_writes.insert(Collection(name="Museum"))
     again, new = plain_writes.insert(Collection(name="Museum"), Collection(name="New"), unless_there=True)
     assert (again.pk, new.pk) == (None, Collection.objects.get(name="New").pk)
+
+
+def test_each_of_many_rows_gets_its_own_id(db):
+    made = plain_writes.insert(*(Collection(name=str(number)) for number in range(19)))
+    assert {one.pk: one.name for one in made} == dict(Collection.objects.values_list("pk", "name"))
+    assert len({one.pk for one in made}) == 19

@@ -221,3 +221,12 @@ def test_pages_make_as_many_queries_for_much_as_for_little(path, admin, engine, 
     assert (
         queries_with("Small", 4, ["origin"]) == queries_with("Large", 10, ["origin", "culture", "title"]) < 35
     )
+
+
+def test_the_next_item_follows_a_change_in_what_is_open_to_the_person(run, curator, desk):
+    elsewhere = ensure_collection("Elsewhere")
+    for opened, is_served in ((None, True), ([elsewhere], False), ([run.collection], True), ([], False)):
+        curator.sees_all_collections = opened is None
+        curator.save()
+        curator.collections.set(opened or [])
+        assert bool(desk(curator).next_id()) == is_served

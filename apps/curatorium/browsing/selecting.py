@@ -40,9 +40,16 @@ class Selected:
     def __str__(self) -> str:
         return self.query.urlencode()
 
+    @property
+    def words(self) -> str:
+        return self.query.get("q", "")
+
     def of(self, objects: Objects, but_for: str = "") -> Objects:
         """Values of one facet add up, and different facets narrow each other."""
-        objects = matching(objects, self.query.get("q", ""))
+        return matching(self.filtered(objects, but_for), self.words)
+
+    def filtered(self, objects: Objects, but_for: str = "") -> Objects:
+        """As `of`, without the words."""
         if earliest := self._years("from"):
             objects = objects.filter(year_end__gte=earliest.begin)
         if latest := self._years("to"):

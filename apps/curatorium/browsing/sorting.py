@@ -6,7 +6,9 @@ from django.db.models import Q
 
 from curatorium.browsing.facets import Objects
 from curatorium.catalog.models import Object
-from curatorium.core.paging import Page, page_of
+from curatorium.core.paging import Page, beyond, page_of
+from curatorium.search.blocks import nearest_first
+from curatorium.search.queries import matching
 
 
 @dataclass(frozen=True)
@@ -26,19 +28,29 @@ ORDERS = {
 }
 
 
-def sorted_page(objects: Objects, order: Order, after: int | None, size: int) -> Page[Object]:
-    """`after` is the id of the last object of the page before."""
-    if not order.column:
-        return page_of(objects, after, size, order.descending)
+def sorted_page(
+    objects: Objects, order: Order, after: int | None, size: int, words: str = ""
+) -> Page[Object]:
+    """Of the objects that hold the words. `after` is the id of the last object of the page before."""
+    found = matching(objects, words)
+    if order.column:
+        return _page_by_column(found, order, after, size)
+    for some in nearest_first(found, beyond(objects, after, order.descending) if words else None):
+        if (page := page_of(some, after, size, order.descending)).after:
+            break
+    return page
+
+
+def _page_by_column(objects: Objects, order: Order, after: int | None, size: int) -> Page[Object]:
     column, sign = order.column, "-" * order.descending
     having, lacking = objects.exclude(**{column: None}), objects.filter(**{column: None})
     if after is not None:
         value = Object.objects.filter(pk=after).values_list(column, flat=True).first()
         if value is None:
             return page_of(lacking, after, size)
-        beyond = "lt" if order.descending else "gt"
-        later = Q(**{f"{column}__{beyond}": value}) | Q(**{f"pk__{beyond}": after})
-        having = having.filter(later, **{f"{column}__{beyond}e": value})
+        past = "lt" if order.descending else "gt"
+        later = Q(**{f"{column}__{past}": value}) | Q(**{f"pk__{past}": after})
+        having = having.filter(later, **{f"{column}__{past}e": value})
     rows = list(having.order_by(sign + column, f"{sign}pk")[: size + 1])
     if len(rows) <= size:
         rows += lacking.order_by("pk")[: size + 1 - len(rows)]

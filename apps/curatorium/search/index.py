@@ -9,6 +9,11 @@ from django.db import DatabaseError, connection, transaction
 SQLITE_HAS_TRIGRAMS = sqlite3.sqlite_version_info >= (3, 34)
 log = logging.getLogger(__name__)
 
+BLOCK = "ARRAY[{} >> 17]"  # see blocks.py. An array, since GIN takes no plain number without an extension.
+_POSTGRES_INDEXES = (
+    f"search_index ON catalog_object USING gin (search_text gin_trgm_ops, ({BLOCK.format('id')}))",
+    f"search_blocks ON catalog_object (({BLOCK.format('id')}), id)",
+)
 _ADD = "INSERT INTO search_index (rowid, search_text) VALUES (new.id, new.search_text);"
 _REMOVE = (
     "INSERT INTO search_index (search_index, rowid, search_text) VALUES ('delete', old.id, old.search_text);"
@@ -35,10 +40,8 @@ def _ensure_postgres() -> None:
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
-            cursor.execute(
-                "CREATE INDEX IF NOT EXISTS search_index "
-                "ON catalog_object USING gin (search_text gin_trgm_ops)"
-            )
+            for index in _POSTGRES_INDEXES:
+                cursor.execute(f"CREATE INDEX IF NOT EXISTS {index}")
             # With the usual 100 samples, a word that one object in a hundred holds is taken for a rare one.
             cursor.execute("ALTER TABLE catalog_object ALTER search_text SET STATISTICS 1000")
     except DatabaseError as error:

@@ -1,8 +1,5 @@
 """The API's objects, and its description of itself."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from drf_spectacular.views import SpectacularJSONAPIView
@@ -17,6 +14,9 @@ from curatorium.browsing.selecting import Selected
 from curatorium.catalog.api import ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
+from curatorium.core.paging import ApiPages
+from curatorium.search.blocks import nearest_first
+from curatorium.search.queries import matching
 
 
 class Objects(GenericAPIView):
@@ -33,12 +33,17 @@ class Objects(GenericAPIView):
     )
     def get(self, request: Request) -> Response:
         """Objects, oldest first, narrowed as in Browse. `q` finds words whatever their case and accents."""
-        objects = Selected(request.query_params).of(objects_of(caller(request)), but_for="collection")
+        selected, pages = Selected(request.query_params), ApiPages()
+        objects = selected.filtered(objects_of(caller(request)), but_for="collection")
         if name := request.query_params.get("collection"):
             objects = objects.filter(collection=find_collection(caller(request), name))
-        objects = objects.select_related("collection").only("external_id", "version", "collection__name")
-        page: Sequence[Any] = self.paginate_queryset(objects) or []
-        return self.get_paginated_response(api_documents(page))
+        found = matching(objects, selected.words)
+        found = found.select_related("collection").only("external_id", "version", "collection__name")
+        for some in nearest_first(found, pages.ahead(objects, request) if selected.words else None):
+            page = pages.paginate_queryset(some, request) or []
+            if pages.has_next:
+                break
+        return pages.get_paginated_response(api_documents(page))
 
 
 class Schema(SpectacularJSONAPIView):

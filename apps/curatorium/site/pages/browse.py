@@ -66,14 +66,14 @@ def browse(request: SignedIn) -> HttpResponse:
         "orders": ORDERS,
     }
     try:
-        objects = selected.of(everything).defer("raw", "search_text")
+        objects = selected.filtered(everything).defer("raw", "search_text")
     except Refused as refusal:
         return render(request, "site/browse.html", {**context, "refusal": refusal}, status=400)
     order = ORDERS.get(request.GET.get("sort", ""), ORDERS[""])
     after = as_id(request.GET.get("after"))
     if after and not (request.user.sees_all_collections or everything.filter(pk=after).exists()):
         after = None  # where the page began would tell a closed object's title or date
-    context["page"] = sorted_page(objects, order, after, PAGE)
+    context["page"] = sorted_page(objects, order, after, PAGE, selected.words)
     if are_few(everything):  # otherwise the counts follow, and the page does not wait for them
         context |= _facets(request, selected, count(request.user, selected))
     return render(request, "site/browse.html", context)
