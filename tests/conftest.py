@@ -36,8 +36,13 @@ def is_database_sensitive(item):
 
 def pytest_collection_modifyitems(config, items):
     """On PostgreSQL, repeat only the tests whose result may depend on the database."""
-    if os.environ.get("TEST_ON_POSTGRES") != "true":
+    if os.environ.get("TEST_ON_POSTGRES") == "true":
+        others = {item for item in items if not is_database_sensitive(item)}
+    elif os.environ.get("TEST_DATABASE_URL"):
+        others = {
+            one for one in items if one.get_closest_marker("as_deployed") and is_database_sensitive(one)
+        }
+    else:
         return
-    others = {item for item in items if not is_database_sensitive(item)}
     config.hook.pytest_deselected(items=list(others))
     items[:] = [item for item in items if item not in others]

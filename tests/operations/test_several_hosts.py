@@ -41,7 +41,7 @@ from tests.support.pairs import archive_bytes, record, write_records
 from tests.support.processes import Installation, eventually
 from tests.support.training import TAUGHT, TESTED, make_snapshot, tiny, withhold  # noqa: F401
 
-pytestmark = [pytest.mark.full, pytest.mark.usefixtures("s3_server")]
+pytestmark = [pytest.mark.full, pytest.mark.as_deployed, pytest.mark.usefixtures("s3_server")]
 
 
 @pytest.fixture

@@ -43,9 +43,12 @@ def test_demo_runs_outside_the_checkout(source, tmp_path):
             started = site.serve("demo", "--limit", 2)
             assert browser.get(started["sign_in"]).status_code == 200
             review = f"{started['url']}/review/"
-            page = eventually(
-                lambda: "model-text" in (text := browser.get(review).text) and text, seconds=600
-            )
+            if source == "wheel":  # pip builds the same wheel from git, so once is enough for the models
+                page = eventually(
+                    lambda: "model-text" in (text := browser.get(review).text) and text, seconds=600
+                )
+            else:
+                page = browser.get(f"{started['url']}/objects/").text
             assert "Sample: blue and white vase" in page
             assets = re.findall(r'(?:href|src)="(/(?:static|images)/[^"]+)"', page)
             assert {Path(asset).suffix for asset in assets} >= {".css", ".js", ".jpg"}
@@ -54,6 +57,7 @@ def test_demo_runs_outside_the_checkout(source, tmp_path):
         site.stop()
 
 
+@pytest.mark.as_deployed
 def test_the_compose_file_is_valid_and_its_commands_run(installation):
     if not shutil.which("docker-compose"):
         pytest.skip("no docker-compose on PATH")

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Exists, OuterRef, Sum
+from django.db.models import OuterRef, Subquery, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -34,7 +34,9 @@ def pairs(request: SignedIn) -> HttpResponse:
     statuses = counts.pop("status")
     total = statuses[status] if status else statuses.total()
     shelved = Shelf.objects.filter(collection=OuterRef("pk"), size__gt=0)
-    collections = list(collections_of(request.user).filter(Exists(shelved)))
+    # Not EXISTS, which the planner turns into a join that reads every shelf.
+    with_shelf = collections_of(request.user).alias(shelf_found=Subquery(shelved.values("size")[:1]))
+    collections = list(with_shelf.filter(shelf_found__isnull=False))
     runs = answering_runs(request.user).order_by("-pk")
     context = {
         "scope": scope,
