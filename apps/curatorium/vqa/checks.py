@@ -19,6 +19,9 @@ _OWN_OR = {"nl": "of", "es": "o", "it": "o", "sw": "au"}  # elsewhere these are 
 _PUNCTUATION = ".,;:!?¿¡\"'«»“”()،؟।"
 # Hiragana, punctuation, and the Chinese of "it is in".
 _GRAMMAR = frozenset("它是在位于於的了这這那个個座。，、「」 ").union(map(chr, range(0x3041, 0x3097)))
+# One Han character means something, but letters, katakana and digits do so only as a run.
+_KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]+")
+_SPELT = re.compile(r"\d+|[^\W\d\u3000-\u9fff]+")
 _UNSPACED = "\u0e00"  # from Thai on, the scripts either run words together or attach particles to them
 
 
@@ -55,7 +58,12 @@ def _adds_nothing(question: str, answer: str, language: str) -> bool:
     """As in "It is in Kyoto", to a question about Kyoto Tower."""
     if language in ("ja", "zh"):
         content = set(answer) - _GRAMMAR
-        return len(content) > 1 and content.issubset(question)
+        return (
+            len(content) > 1
+            and content.issubset(question)
+            and set(_SPELT.findall(answer)).issubset(_SPELT.findall(question))
+            and all(run in question for run in _KATAKANA.findall(answer))
+        )
     common, found = COMMON_WORDS.get(language, ()), False
     for written in reversed(answer.split()):
         if written not in common:
