@@ -93,13 +93,14 @@ def take_turns(curators: list[Curator], peer: Peer | None, turns: int) -> tuple[
     return ours, theirs
 
 
-def compare_latencies(small: Stopwatch, large: Stopwatch, theirs: Stopwatch) -> None:
+def compare_latencies(theirs: Stopwatch, small: Stopwatch, large: Stopwatch | None = None) -> None:
     say("Request", "Median ms", "p95 ms", "Label Studio's p95", "Times lower", "p95, tenfold", "Growth")
     for name in small.seconds:
-        own, grown, beside = small.ms(name), large.ms(name), ["", ""]
+        own, beside = small.ms(name), ["", ""]
         if (like := name.partition(" ")[2]) in theirs.seconds:
             beside = [f"{theirs.ms(like):.0f}", f"{theirs.ms(like) / own:.1f}"]
-        say(name, f"{small.ms(name, 0.5):.1f}", f"{own:.1f}", *beside, f"{grown:.1f}", f"{grown / own:.1f}")
+        grown = [f"{large.ms(name):.1f}", f"{large.ms(name) / own:.1f}"] if large else ["", ""]
+        say(name, f"{small.ms(name, 0.5):.1f}", f"{own:.1f}", *beside, *grown)
 
 
 def main() -> None:
@@ -112,6 +113,7 @@ def main() -> None:
     parser.add_argument(
         "--keep", action="store_true", help="keep the tenfold database, for later runs to use"
     )
+    parser.add_argument("--no-tenfold", action="store_true", help="leave out that database, and its 6 GB")
     options, server = parser.parse_args(), postgres_server()
     rows, large_name = options.rows, f"bench_tenfold_{options.rows}"
     with ExitStack() as stack:
@@ -119,10 +121,12 @@ def main() -> None:
         small = Site(folder, stack.enter_context(new_database(server)))
         ours, theirs, peer = fill(small, rows), {}, None
         add_pairs(small, rows * PAIRS_AN_OBJECT)
-        large = Site(folder / "large", enlarged(server, small, large_name))
-        if not options.keep:
-            stack.callback(query, server, f"DROP DATABASE {large_name} WITH (FORCE)")
-        databases = [small.database, large.database]
+        sites = [small]
+        if not options.no_tenfold:
+            sites.append(Site(folder / "large", enlarged(server, small, large_name)))
+            if not options.keep:
+                stack.callback(query, server, f"DROP DATABASE {large_name} WITH (FORCE)")
+        databases = [site.database for site in sites]
         for database in databases:
             query(database, "VACUUM ANALYZE")  # as autovacuum would soon, and not while the other is timed
         if options.peer:
@@ -133,11 +137,11 @@ def main() -> None:
             stack.enter_context(peer.serving())
             theirs["export"] = peer.time_export(rows)
         compare_bulk(ours, theirs, rows)
-        urls = [(site, stack.enter_context(site.serving("--no-workers"))) for site in (small, large)]
+        urls = [(site, stack.enter_context(site.serving("--no-workers"))) for site in sites]
         timed, peers = take_turns(
             [Curator(*site.new_curator(url)) for site, url in urls], peer, options.turns
         )
-        compare_latencies(timed[0], timed[1], peers)
+        compare_latencies(peers, *timed)
         sizes = " and ".join(f"{size_of(database) / 1e9:.2f}" for database in databases)
         print(f"Our databases: {sizes} GB. Load average: {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores.")
 
