@@ -1,9 +1,10 @@
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.forms import model_to_dict
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.core import plain_writes
+from curatorium.core.bulk import analyse
 
 TEXT = "100% 'sure' %s \\ 北斎"
 
@@ -40,3 +41,17 @@ def test_each_of_many_rows_gets_its_own_id(db):
     made = plain_writes.insert(*(Collection(name=str(number)) for number in range(19)))
     assert {one.pk: one.name for one in made} == dict(Collection.objects.values_list("pk", "name"))
     assert len({one.pk for one in made}) == 19
+
+
+def test_the_planner_learns_that_an_empty_table_has_grown(db, django_capture_on_commit_callbacks):
+    analyse(Collection)
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("ALTER TABLE catalog_collection ALTER id RESTART")
+        with django_capture_on_commit_callbacks(execute=True) as done:
+            for number in range(70):
+                plain_writes.insert(Collection(name=str(number)))
+        assert len(done) == 2
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'catalog_collection'")
+            assert cursor.fetchone() == (70,)

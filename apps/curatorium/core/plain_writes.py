@@ -4,14 +4,17 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.models import Field, Model
 
 from curatorium.core.batches import batches
+from curatorium.core.bulk import analyse
 from curatorium.core.prepared import as_array, is_among, run
 
 Row = TypeVar("Row", bound=Model)
 _ROWS_AT_ONCE = 8  # each count is a statement of its own for the database to keep
+# A plan that was kept for an empty table compares every row with every other, and autovacuum may come late.
+_IDS_TO_PLAN_AGAIN_AT = {4**power for power in range(2, 7)}
 
 
 def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
@@ -23,6 +26,8 @@ def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
         # Ids rise from row to row, but SQLite may return them in any order.
         for instance, (pk,) in zip(some, sorted(run(sql, values)), strict=not unless_there):
             instance.pk, instance._state.adding, instance._state.db = pk, False, DEFAULT_DB_ALIAS
+    if any(one.pk in _IDS_TO_PLAN_AGAIN_AT for one in instances):
+        transaction.on_commit(lambda: analyse(type(instances[0])), robust=True)
     return list(instances)
 
 
