@@ -44,7 +44,7 @@ def test_each_of_many_rows_gets_its_own_id(db):
 
 
 def test_the_planner_learns_that_an_empty_table_has_grown(db, django_capture_on_commit_callbacks):
-    analyse(Collection)
+    analyse(Collection, "id")
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("ALTER TABLE catalog_collection ALTER id RESTART")

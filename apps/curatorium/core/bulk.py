@@ -147,7 +147,7 @@ def analyse(model: type[Model], *columns: str) -> None:
     if connection.vendor == "postgresql":
         table, *names = map(connection.ops.quote_name, (model._meta.db_table, *columns))
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}" + f" ({', '.join(names)})" * bool(names))
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(names)})")
 
 
 def check_keys_now() -> None:

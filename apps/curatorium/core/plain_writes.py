@@ -27,7 +27,7 @@ def insert(*instances: Row, unless_there: bool = False) -> list[Row]:
         for instance, (pk,) in zip(some, sorted(run(sql, values)), strict=not unless_there):
             instance.pk, instance._state.adding, instance._state.db = pk, False, DEFAULT_DB_ALIAS
     if any(one.pk in _IDS_TO_PLAN_AGAIN_AT for one in instances):
-        transaction.on_commit(lambda: analyse(type(instances[0])), robust=True)
+        transaction.on_commit(lambda: analyse(type(instances[0]), "id"), robust=True)
     return list(instances)
 
 
