@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from bench.pair_records import write_array
 from bench.speed import records, tenfold
 from bench.speed.peer import Peer
-from bench.speed.site import Cost, Site, database_named, new_database, postgres_server, query
+from bench.speed.site import Cost, Site, database_named, new_database, postgres_server, query, ticks
 from bench.speed.timing import Stopwatch
 from bench.speed.visits import COLLECTION, PAIRS, Curator
 
@@ -109,7 +109,7 @@ def main() -> None:
         "--peer", type=Path, help="the label-studio program; without it, only our own figures"
     )
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--turns", type=int, default=100)
+    parser.add_argument("--turns", type=int, default=300)
     parser.add_argument(
         "--keep", action="store_true", help="keep the tenfold database, for later runs to use"
     )
@@ -138,10 +138,11 @@ def main() -> None:
             theirs["export"] = peer.time_export(rows)
         compare_bulk(ours, theirs, rows)
         urls = [(site, stack.enter_context(site.serving("--no-workers"))) for site in sites]
-        timed, peers = take_turns(
-            [Curator(*site.new_curator(url)) for site, url in urls], peer, options.turns
-        )
+        curators, before = [Curator(*site.new_curator(url)) for site, url in urls], ticks()
+        timed, peers = take_turns(curators, peer, options.turns)
+        stolen, wanted = (now - then for now, then in zip(ticks(), before, strict=True))
         compare_latencies(peers, *timed)
+        print(f"The host withheld {stolen / wanted:.1%} of the CPU time that the turns wanted.")
         sizes = " and ".join(f"{size_of(database) / 1e9:.2f}" for database in databases)
         print(f"Our databases: {sizes} GB. Load average: {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores.")
 

@@ -34,6 +34,12 @@ def peak_mb(pid: int) -> float:
     return int(found[1]) / 1024 if found else 0
 
 
+def ticks() -> tuple[int, int]:
+    """The cores' time so far: what a virtual machine's host gave to others, and all that was wanted."""
+    user, nice, system, _, _, hard, soft, stolen = map(int, Path("/proc/stat").read_text().split()[1:9])
+    return stolen, user + nice + system + hard + soft + stolen
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
