@@ -1,7 +1,9 @@
 import threading
+from functools import partialmethod
 
 import numpy as np
 import pytest
+from usearch.index import Index
 
 from curatorium.memory import index as index_module
 from curatorium.memory.index import VectorIndex
@@ -21,6 +23,8 @@ def up_to(last):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(index_module, "SEGMENT_SIZE", 150)
+    # Threads build a different graph each time, and a search of one now and then misses a vector.
+    monkeypatch.setattr(Index, "add", partialmethod(Index.add, threads=1))
     return tmp_path / "index"
 
 
