@@ -7,6 +7,7 @@ from typing import TypeVar
 from django.db.models import Model, QuerySet
 
 from curatorium.accounts.models import User
+from curatorium.accounts.roles import May
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused
@@ -17,11 +18,33 @@ Row = TypeVar("Row", bound=Model)
 ClaimsByField = dict[str, list[Claim]]
 
 
+def sees_withheld(user: User | None) -> bool:
+    return user is None or May.REVIEW in user.may
+
+
+def hidden_from(user: User | None) -> QuerySet[Object]:
+    """The withheld objects, or none for someone who may see them. They are few, and have their own index."""
+    return Object.objects.none() if sees_withheld(user) else Object.objects.filter(withheld=True)
+
+
 def open_to(user: User | None, rows: QuerySet[Row], collection: str = "collection") -> QuerySet[Row]:
-    """The rows in collections that the user may see. `collection` is the path from a row to its own."""
+    """The rows that the user may see: in their collections, and about no object that is hidden from them.
+
+    `collection` is the path from a row to its own. A row is about the object on that path, or else its own.
+    """
+    if not sees_withheld(user) and (path := _path_to_object(rows.model, collection)):
+        rows = rows.exclude(**{f"{path}__in": hidden_from(user).values("pk")})
     if user is None or user.sees_all_collections:
         return rows
     return rows.filter(**{f"{collection}__in": user.collections.values("pk")})
+
+
+def _path_to_object(model: type[Model], collection: str) -> str:
+    if model is Object:
+        return "pk"
+    if collection.endswith("object__collection"):
+        return collection.removesuffix("__collection")
+    return next((field.name for field in model._meta.fields if field.related_model is Object), "")
 
 
 def collections_of(user: User | None) -> QuerySet[Collection]:
@@ -29,7 +52,7 @@ def collections_of(user: User | None) -> QuerySet[Collection]:
 
 
 def is_open_to(user: User | None, collection_id: int) -> bool:
-    """`open_to` for a row that is already at hand."""
+    """Whether the collection is. It says nothing of a withheld object in it."""
     return user is None or user.sees_all_collections or collections_of(user).filter(pk=collection_id).exists()
 
 
