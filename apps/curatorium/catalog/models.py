@@ -49,6 +49,7 @@ class Object(models.Model):
     knowledge_labels = models.JSONField(default=list)  # a community's own; never assigned here
     raw = models.TextField(default="{}")  # the source record, as JSON text so that its order is kept
     source_digests = models.JSONField(default=dict)  # by field, of what the source last said
+    emptied = models.JSONField(default=list)  # the fields that a person has left empty on purpose
     # Shared by objects with duplicate images. It decides the split: see splits.py.
     split_group = models.CharField(max_length=16)
     withheld = models.BooleanField(default=False)  # from models and exports
@@ -144,7 +145,7 @@ class Source(models.Model):
 
 
 class Claim(models.Model):
-    """One statement about one field. What it says never changes; only `current` and `confirmed` do."""
+    """One statement about one field. What it says never changes; only its standing does."""
 
     object = models.ForeignKey(Object, models.CASCADE, related_name="claims")
     field = models.CharField(max_length=20)
@@ -162,9 +163,11 @@ class Claim(models.Model):
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
     current = models.BooleanField(default=True)
     confirmed = models.BooleanField(default=False)  # a person wrote it, accepted it or let it stand
+    retracted = models.BooleanField(default=False)  # imported, and since changed or withdrawn by its source
+    position = models.IntegerField(default=0)  # among the field's current claims
 
     class Meta:
-        ordering = ["pk"]
+        ordering = ["position", "pk"]
         indexes = [
             models.Index(
                 fields=["supersedes"], condition=models.Q(supersedes__isnull=False), name="claim_successor"
@@ -178,6 +181,11 @@ class Claim(models.Model):
             return ""
         read = describe_years(YearRange(self.year_begin, self.year_end))
         return "" if read == self.wording else read
+
+    @property
+    def in_source(self) -> bool:
+        """Whether the imports say it now, whatever reviewers have decided."""
+        return not self.retracted and self.source.kind == Source.Kind.IMPORT
 
     @property
     def machine_made(self) -> bool:

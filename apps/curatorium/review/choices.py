@@ -1,7 +1,7 @@
 """What a reviewer can choose for a field, and what each choice does to the catalogue."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 
 from curatorium.catalog.claims import Change, confirm, draft_claim, supersede
 from curatorium.catalog.fields import FIELDS
@@ -30,6 +30,19 @@ class Choice:
     @property
     def is_from_source(self) -> bool:
         return self.proposal is not None and self.proposal.run.task == SOURCE_TASK
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """What was asked for, in plain values."""
+        said = None if self.statements is None else [astuple(one) for one in self.statements]
+        return (
+            self.field,
+            str(self.action),
+            self.proposal and self.proposal.pk,
+            self.value,
+            self.keep_wording,
+            said,
+        )
 
     @property
     def wording(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import QueryDict
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
@@ -15,6 +16,7 @@ from curatorium.core import plain_writes
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.prepared import Prepared, Slot
+from curatorium.core.request_keys import RequestKey, form_content
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review.choices import Choice, carry_out, check_choices, says_right
 from curatorium.review.models import Action, Decision, Item, Submission
@@ -22,7 +24,6 @@ from curatorium.review.queries import standing_decisions
 from curatorium.review.statements import Statement
 from curatorium.review.states import settle_items
 from curatorium.review.waking import wake_policy
-from curatorium.terms.text import storable
 from curatorium.vqa.facts import fact_changed
 
 __all__ = ["Action", "Choice", "Sheet", "Statement", "decide"]
@@ -40,9 +41,16 @@ class Sheet:
 
 
 @transaction.atomic
-def decide(user: User, request_key: str, sheets: Sequence[Sheet]) -> Submission:
-    """A key that this person has used before returns what it did then, and changes nothing."""
-    submission, fresh = begin_submission(user, request_key, [sheet.object_id for sheet in sheets])
+def decide(
+    user: User, request_key: str, sheets: Sequence[Sheet], form: QueryDict | None = None
+) -> Submission:
+    """A repeated request returns what it did then, and changes nothing.
+
+    A page gives its `form`, since the choices that it reads from one depend on what is saved already.
+    """
+    asked = [(sheet.object_id, sheet.item and sheet.item.pk) for sheet in sheets]
+    content = form_content(form) if form else [one.content for sheet in sheets for one in sheet.choices]
+    submission, fresh = begin_submission(user, request_key, (asked, content))
     if fresh:
         _record(submission, sheets)
         if any(sheet.item and sheet.item.audit for sheet in sheets):
@@ -57,17 +65,15 @@ def decide_by_policy(policy: str, sheets: Sequence[Sheet]) -> Submission:
     return submission
 
 
-def begin_submission(user: User, request_key: str, object_ids: Sequence[int]) -> tuple[Submission, bool]:
+def begin_submission(user: User, request_key: str, content: object) -> tuple[Submission, bool]:
     """The submission under this key, and whether it is new. Call inside a transaction."""
     user.require(May.REVIEW)
-    if not 0 < len(request_key) <= 200:
-        raise Refused("A request key needs 1 to 200 characters.")
-    [new] = plain_writes.insert(Submission(user=user, request_key=storable(request_key)), unless_there=True)
-    if new.pk:
+    request = RequestKey.of(request_key, content)
+    new = Submission(user=user, request_key=request.key, request_digest=request.digest)
+    if plain_writes.insert(new, unless_there=True)[0].pk:
         return new, True
-    earlier = user.submissions.get(request_key=new.request_key)
-    if objects_in(earlier) != set(object_ids):
-        raise Stale("This request key was already used for another object. Nothing was saved.")
+    earlier = user.submissions.get(request_key=request.key)
+    request.check_repeat(earlier.request_digest)
     return earlier, False
 
 

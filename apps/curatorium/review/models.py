@@ -111,6 +111,7 @@ class Submission(models.Model):
     user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="submissions")
     policy = models.CharField(max_length=100, blank=True)  # in place of a person
     request_key = models.CharField(max_length=200)
+    request_digest = models.CharField(max_length=64, blank=True)  # tells a repeat from a key used again
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
     created = models.DateTimeField(auto_now_add=True)
 
