@@ -31,11 +31,14 @@ def open_to(user: User | None, rows: QuerySet[Row], collection: str = "collectio
     """The rows that the user may see: in their collections, and about no object that is hidden from them.
 
     `collection` is the path from a row to its own. A row is about the object on that path, or else its own.
+    A run that borrows precedents repeats their wording, so it and its rows belong to the lender too.
     """
     if not sees_withheld(user) and (path := _path_to_object(rows.model, collection)):
         rows = rows.exclude(**{f"{path}__in": hidden_from(user).values("pk")})
     if user is None or user.sees_all_collections:
         return rows
+    if path := _path_to_lender(rows.model):
+        rows = rows.exclude(**{f"{path}__in": closed_to(user).values("pk")})
     return rows.filter(**{f"{collection}__in": user.collections.values("pk")})
 
 
@@ -47,13 +50,28 @@ def _path_to_object(model: type[Model], collection: str) -> str:
     return next((field.name for field in model._meta.fields if field.related_model is Object), "")
 
 
+def _path_to_lender(model: type[Model]) -> str:
+    links = {field.name: field.related_model for field in model._meta.fields}
+    if "memory_from" in links:
+        return "memory_from"
+    return "run__memory_from" if hasattr(links.get("run"), "memory_from") else ""
+
+
+def closed_to(user: User | None) -> QuerySet[Collection]:
+    if user is None or user.sees_all_collections:
+        return Collection.objects.none()
+    return Collection.objects.exclude(pk__in=user.collections.values("pk"))
+
+
 def collections_of(user: User | None) -> QuerySet[Collection]:
     return open_to(user, Collection.objects.order_by("name"), "pk")
 
 
-def is_open_to(user: User | None, collection_id: int) -> bool:
-    """Whether the collection is. It says nothing of a withheld object in it."""
-    return user is None or user.sees_all_collections or collections_of(user).filter(pk=collection_id).exists()
+def is_open_to(user: User | None, *collection_ids: int | None) -> bool:
+    """Whether all these collections are. It says nothing of a withheld object in them."""
+    if user is None or user.sees_all_collections:
+        return True
+    return not closed_to(user).filter(pk__in=[pk for pk in collection_ids if pk]).exists()
 
 
 def objects_of(user: User | None) -> QuerySet[Object]:
