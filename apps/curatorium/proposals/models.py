@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.models import Collection, Image, Object
 from curatorium.jobs.models import Job
 from curatorium.vqa.models import Pair
 
@@ -98,6 +98,7 @@ class Proposal(models.Model):
         PROPOSED = "proposed"
         ABSTAINED = "abstained"
         FAILED = "failed"
+        WITHDRAWN = "withdrawn"  # a change in the source that the source has taken back
 
     run = models.ForeignKey(
         Run, models.PROTECT, related_name="proposals", db_index=False, db_constraint=False
@@ -105,6 +106,8 @@ class Proposal(models.Model):
     object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
     field = models.CharField(max_length=20)
     pair = models.ForeignKey(Pair, models.PROTECT, null=True, related_name="proposals", db_index=False)
+    # What the model was shown. See queries.image_replaced.
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
     status = models.CharField(max_length=10, choices=Status.choices)
     value = models.TextField(blank=True)  # what reviewers see; empty unless proposed
     best_guess = models.TextField(blank=True)  # before any broadening or abstention
@@ -125,6 +128,8 @@ class Question(AskedOfModel):
     """Something that a person asked about an object. The answer is no part of the catalogue."""
 
     object = models.ForeignKey(Object, models.CASCADE, related_name="questions")
+    # What the model was shown. See queries.image_replaced.
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
     text = models.TextField()
     answer = models.TextField(blank=True)
     truncated = models.BooleanField(default=False)
