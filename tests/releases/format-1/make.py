@@ -1,7 +1,7 @@
 """Made the home and the backup beside it, from our own sample data. It is kept as their description.
 
 It runs only with the code of commit 4ada2d6: unpack that commit, copy `tests/releases` into it, and there run
-`PYTHONPATH=.:apps:workers python tests/releases/format-1/make.py`. Never make the files again with later code.
+`PYTHONPATH=.:apps:workers python tests/releases/format-1/make.py`. Never make them again with later code.
 """
 
 import gzip
