@@ -140,6 +140,8 @@ class Site:
         )
         script, browser = client_of(url), client_of(url)
         script.headers["Authorization"] = f"Token {scripted['token']}"
-        browser.get(urlsplit(person["sign_in"]).path, follow_redirects=True).raise_for_status()
+        browser.get(link := urlsplit(person["sign_in"]).path).raise_for_status()
+        form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        browser.post(link, data=form, follow_redirects=True).raise_for_status()
         browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
         return script, browser

@@ -140,7 +140,6 @@ def test_an_admin_invites_an_annotator(open_page, run, admin):
     tab_to(page, page.get_by_label("Role"))
     page.keyboard.type("Ann")
     fill(page, page.get_by_label("Languages"), "Arabic, iw")
-    press(page, page.get_by_label("May see every collection"), "Space")
     press(page, page.get_by_label("Rwanda"), "Space")
     assert_accessible(page)
     press(page, button(page, "Make their sign-in link"))
@@ -159,5 +158,10 @@ def test_an_admin_invites_an_annotator(open_page, run, admin):
         assert_accessible(page)
 
     page.goto(invitation)
+    assert_accessible(page)
+    press(page, button(page, "Sign out, to use it here"))
+    expect(button(page, "Sign in")).to_be_focused()
+    assert_accessible(page)
+    page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("Rwanda")
     expect(page.locator("main")).not_to_contain_text("Museum")

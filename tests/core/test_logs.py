@@ -64,7 +64,7 @@ def test_a_servers_key_is_hidden_once_it_is_in_use(db):
 def test_a_request_is_logged_without_its_link_or_query(curator, client, api, caplog):
     caplog.set_level(logging.INFO, "curatorium")
     caplog.handler.setFormatter(JsonLines())
-    client.get(issue_sign_in_path(curator))
+    client.post(issue_sign_in_path(curator))
     client.get("/objects/", {"q": "private"})
     api(curator).get("/api/v1/objects/")
     lines = [json.loads(line) for line in caplog.text.splitlines()]

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from tests.support.making import picture
-from tests.support.processes import eventually
+from tests.support.processes import eventually, use_link
 
 RIG = Path(__file__).with_name("rig")
 OBJECTS, FIELDS = 36, 5  # three chunks of a run
@@ -42,7 +42,7 @@ class Stage:
         self.browser = httpx.Client(
             base_url=f"http://{link.netloc}", timeout=120, trust_env=False, limits=fresh
         )
-        self.browser.get(link.path, follow_redirects=True).raise_for_status()
+        use_link(self.browser, link.path)
         self.browser.headers["X-CSRFToken"] = self.browser.cookies["csrftoken"]
         eventually(lambda: self.query("SELECT COUNT(*) FROM jobs_worker") == [(2,)])
 

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from tests.support.needs import ROOT
-from tests.support.processes import Installation, eventually, free_port
+from tests.support.processes import Installation, eventually, free_port, use_link
 
 pytestmark = pytest.mark.full
 
@@ -41,7 +41,7 @@ def test_demo_runs_outside_the_checkout(source, tmp_path):
     try:
         with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
             started = site.serve("demo", "--limit", 2)
-            assert browser.get(started["sign_in"]).status_code == 200
+            use_link(browser, started["sign_in"])
             review = f"{started['url']}/review/"
             if source == "wheel":  # pip builds the same wheel from git, so once is enough for the models
                 page = eventually(

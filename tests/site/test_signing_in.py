@@ -32,12 +32,12 @@ def guess(name, times=throttle.TRIES_PER_NAME, **more):
 def test_a_sign_in_link_works_once(curator):
     path = issue_sign_in_path(curator)
     assert path.split("/")[2] not in SignInLink.objects.get().digest
-    assert Client().get(path, follow=True).wsgi_request.user == curator
-    assert Client().get(path).status_code == 403
+    assert Client().post(path, follow=True).wsgi_request.user == curator
+    assert (Client().get(path).status_code, Client().post(path).status_code) == (403, 403)
 
 
 def test_a_password_is_set_after_the_link_and_works_next_time(curator, client):
-    client.get(issue_sign_in_path(curator))
+    client.post(issue_sign_in_path(curator))
     client.post("/account/", dict.fromkeys(["new_password1", "new_password2"], PASSWORD))
     assert [sign_in(curator.username, password).status_code for password in ("", PASSWORD)] == [200, 302]
 
@@ -58,14 +58,14 @@ def test_a_stranger_cannot_keep_someone_out(ada, curator):
     own, colleagues, new = Client(), Client(), Client()
     sign_in(ada.username, browser=own)
     own.post("/sign-out/")
-    colleagues.get(issue_sign_in_path(curator))
+    colleagues.post(issue_sign_in_path(curator))
     guess(ada.username)
     assert [sign_in(ada.username, browser=one).status_code for one in (new, colleagues, own)] == [
         429,
         429,
         302,
     ]
-    assert new.get(issue_sign_in_path(ada), follow=True).wsgi_request.user == ada
+    assert new.post(issue_sign_in_path(ada), follow=True).wsgi_request.user == ada
     assert guess(ada.username, browser=new) == {200} and guess(ada.username, browser=new) == {429}
 
 

@@ -19,8 +19,6 @@ def chromium():
 @pytest.fixture
 def open_page(chromium, live_server):
     """`open_page(user)` is a page on which they have signed in. A script or policy error fails the test."""
-    from curatorium.accounts.actions import issue_sign_in_path
-
     contexts, errors = [], []
 
     def signed_in(user):
@@ -30,13 +28,22 @@ def open_page(chromium, live_server):
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-        page.goto(issue_sign_in_path(user))
+        sign_in(page, user)
         return page
 
     yield signed_in
     for context in contexts:
         context.close()
     assert errors == []
+
+
+def sign_in(page, user):
+    from curatorium.accounts.actions import issue_sign_in_path
+
+    page.goto(issue_sign_in_path(user))
+    with page.expect_navigation():
+        # Not a click, which would leave the pointer hovering over later pages.
+        page.get_by_role("button", name="Sign in").press("Enter")
 
 
 def press(page, *keys):

@@ -29,6 +29,13 @@ def eventually(look, seconds=120):
     return found
 
 
+def use_link(browser, link):
+    """Sign an httpx client in, as the button on a sign-in link's page does."""
+    browser.get(link).raise_for_status()
+    form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+    browser.post(link, data=form, follow_redirects=True).raise_for_status()
+
+
 class Installation:
     def __init__(self, folder, database_url):
         self.folder, self.started = folder, []

@@ -10,11 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from curatorium.accounts import actions, throttle
 from curatorium.accounts.access import PUBLIC, SignedIn, requires
-from curatorium.accounts.models import User
+from curatorium.accounts.models import User, folded_name
 from curatorium.accounts.roles import May
 from curatorium.terms.text import storable
 
@@ -25,10 +25,12 @@ class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        name = User.normalize_username(request.POST.get("username", "").strip())
+        typed = request.POST.get("username", "").strip()
+        person = User.objects.named(typed)
+        name = person.username if person else folded_name(typed)  # so that every spelling has one count
         attempt = throttle.Attempt(request, name)
         if seconds := attempt.begin():
-            form = self.get_form_class()(request, initial={"username": storable(name)})
+            form = self.get_form_class()(request, initial={"username": storable(typed)})
             context = self.get_context_data(form=form, minutes=-(-seconds // 60))
             return self.render_to_response(context, status=429, headers={"Retry-After": str(seconds)})
         if not (form := self.get_form()).is_valid():
@@ -38,11 +40,17 @@ class SignIn(LoginView):
 
 
 @requires(PUBLIC)
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def enter(request: HttpRequest, secret: str) -> HttpResponse:
-    user = actions.redeem_sign_in_link(secret)
-    if user is None:
+    """Only the page's button spends the link, since mail programs open links to preview them."""
+    link, is_sent = actions.live_link(secret), request.method == "POST"
+    if link:
+        is_anothers = request.user.is_authenticated and request.user != link.user
+        if is_anothers or not is_sent:
+            context = {"holder": link.user, "is_anothers": is_anothers}
+            return render(request, "accounts/link.html", context, status=409 if is_sent else 200)
+    if not (user := link and actions.spend_link(link)):
         if request.user.is_authenticated:
             return redirect("home")
         return render(request, "accounts/link_spent.html", status=403)
@@ -58,7 +66,8 @@ def account(request: SignedIn) -> HttpResponse:
     knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
     form = (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, request.POST or None)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
+        form.save(commit=False).save(update_fields=["password"])  # not what an admin changed meanwhile
+        update_session_auth_hash(request, request.user)
         request.session.pop(_CAME_BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("accounts:account")

@@ -1,15 +1,17 @@
 """How the site is exposed, and the checks that need no model."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from django.conf import settings
 
-from curatorium.accounts.models import User
+from curatorium.accounts.models import User, folded_name
 from curatorium.accounts.roles import Role
 from curatorium.operations.checkups import Checkup, Finding, failed, warning
 from curatorium.operations.checkups.database import database, locale
 from curatorium.operations.checkups.storage import storage
 from curatorium.operations.checkups.work import broker, workers
+from curatorium.operations.wording import listed
 
 
 def access() -> Iterator[Finding]:
@@ -23,6 +25,13 @@ def access() -> Iterator[Finding]:
         yield warning("Passwords cross the network unencrypted.", mend)
     if User.objects.exists() and not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         yield warning("The site has no admin.", "Run `curatorium user add NAME --role admin`.")
+    names = User.objects.filter(is_active=True).order_by("pk").values_list("username", flat=True)
+    counts = Counter(map(folded_name, names))
+    if alike := [name for name in names if counts[folded_name(name)] > 1]:
+        yield warning(
+            f"Names that differ only in letter case are easily taken for each other: {listed(alike)}.",
+            "On the People page, shut one of each out. If it is someone else, invite them by another name.",
+        )
 
 
 CHECKUPS: dict[str, Checkup] = {

@@ -1,5 +1,6 @@
 """Where admins invite people, and set their roles, languages and collections."""
 
+import json
 import re
 from typing import Any
 
@@ -18,7 +19,7 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May, Role
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.models import Collection
-from curatorium.core.errors import Refused
+from curatorium.core.errors import Refused, Stale
 from curatorium.terms.languages import language_code, language_name
 
 
@@ -34,7 +35,8 @@ class AccessForm(forms.Form):
     sees_all_collections = forms.BooleanField(label="May see every collection", required=False, initial=True)
     collections = forms.ModelMultipleChoiceField(
         Collection.objects.order_by("name"),
-        label="Otherwise, only these",
+        label="Only these collections",
+        help_text="Ticking any limits them to those.",
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -47,11 +49,21 @@ class AccessForm(forms.Form):
             raise forms.ValidationError("“%(name)s” is not a known language.", params={"name": unknown[0]})
         return sorted({code for code in codes.values() if code})
 
+    def clean(self) -> None:
+        given = self.cleaned_data
+        # Ticks that were just made outweigh “every collection”, which may only have been left as it was.
+        if given.get("collections") and "collections" in self.changed_data:
+            given["sees_all_collections"] = False
+            if given.get("role") == Role.ADMIN:
+                self.add_error(
+                    "collections", "An admin sees every collection. Tick none, or change the role."
+                )
+
     def grant(self, by: User, person: User) -> None:
         given = self.cleaned_data
         everything = given["sees_all_collections"] or given["role"] == Role.ADMIN
-        open_collections(by, person, None if everything else given["collections"])
         actions.change_access(by, person, given["role"], given["languages"], given["is_active"])
+        open_collections(by, person, None if everything else given["collections"])
 
 
 class InvitationForm(AccessForm):
@@ -83,25 +95,36 @@ def people(request: SignedIn) -> HttpResponse:
     return render(request, "site/people.html", context, status=400 if form.errors else 200)
 
 
+def _access_of(person: User) -> dict[str, Any]:
+    now = {name: getattr(person, name) for name in ("role", "sees_all_collections", "is_active")}
+    collections = list(person.collections.order_by("pk").values_list("pk", flat=True))
+    return now | {"languages": ", ".join(person.languages), "collections": collections}
+
+
 @requires(May.ADMINISTER)
 def one_person(request: SignedIn, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    now: dict[str, Any] = {
-        name: getattr(person, name) for name in ("role", "sees_all_collections", "is_active")
-    }
-    now |= {"languages": ", ".join(person.languages), "collections": person.collections.all()}
-    form = AccessForm(request.POST or None, initial=now)
+    now = _access_of(person)
+    form, seen = AccessForm(request.POST or None, initial=now), actions.digest(json.dumps(now))
+    status = 400 if form.errors else 200
     if form.is_valid():
         try:
             with transaction.atomic():
                 form.grant(request.user, person)
+                # Or an old page would let someone back in. A form that is sent twice changes nothing.
+                if request.POST.get("seen", seen) != seen and _access_of(person) != now:
+                    raise Stale(f"What {person} may do was changed meanwhile. This is how it stands now.")
             messages.success(request, f"Saved what {person} may do.")
             return redirect("home" if person == request.user else "people")
+        except Stale as refusal:
+            messages.error(request, f"Nothing was saved. {refusal}")
+            form, status = AccessForm(initial=now), 409
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    return render(
-        request, "site/person.html", {"form": form, "person": person}, status=400 if form.errors else 200
-    )
+            status = 400
+    elif form.is_bound:
+        seen = request.POST.get("seen", seen)
+    return render(request, "site/person.html", {"form": form, "person": person, "seen": seen}, status=status)
 
 
 @requires(May.ADMINISTER)
@@ -110,8 +133,8 @@ def credentials(request: SignedIn, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     if "revoke" not in request.POST:
         return _link_page(request, person)
-    actions.revoke_tokens(person)
-    messages.success(request, f"{person} has no API token now.")
+    actions.revoke_credentials(person)
+    messages.success(request, f"{person} is signed out everywhere, and has no API token or sign-in link now.")
     return redirect("person", pk)
 
 

@@ -20,7 +20,6 @@ from curatorium.scoring.models import Score
 from curatorium.scoring.queries import find_score, leaderboards
 from curatorium.scoring.runs import score_run
 from curatorium.site import commands
-from curatorium.terms.text import storable
 
 _NEEDING_A_SCORE = ("against", "out", "answers", "review")
 
@@ -93,7 +92,7 @@ def _check(options: dict[str, Any]) -> None:
 
 
 def _curator(name: str | None) -> User:
-    user = User.objects.filter(username=storable(name or ""), is_active=True).first()
+    user = User.objects.named(name or "")
     if not (user and May.REVIEW in user.may):
         raise Refused("--review needs --by, with the name of a curator or an admin.")
     return user
