@@ -4,8 +4,10 @@ from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.catalog import withholding
 from curatorium.catalog.fields import EXTRA_FIELDS_OPTION, FIELDS
 from curatorium.catalog.models import Collection, Note, Object
+from curatorium.catalog.queries import objects_of, open_to
 from curatorium.core.errors import Refused
 from curatorium.core.options import set_option
 from curatorium.terms.text import storable
@@ -33,19 +35,33 @@ def comment(user: User, obj: Object, text: str) -> None:
 
 
 @transaction.atomic
-def withhold(user: User, obj: Object, reason: str) -> None:
-    """Keep the object from every model and export, from now on."""
+def withhold(user: User, obj: Object, reason: str) -> int:
+    """Returns how many other objects show its photographs, and so are withheld with it."""
     user.require(May.REVIEW)
     reason = _note_text(reason, "The reason for withholding")
-    if Object.objects.filter(pk=obj.pk, withheld=False).update(withheld=True, withheld_reason=reason):
+    not_yet = Object.objects.filter(pk=obj.pk).exclude(withheld=True, withheld_cause="")
+    if not_yet.update(withheld=True, withheld_reason=reason, withheld_cause=""):
         Note.objects.create(object=obj, user=user, kind=Note.Kind.WITHHELD, text=reason)
+    withholding.follow_objects([obj.pk])
+    return open_to(user, withholding.sharing_with(obj)).count()
 
 
 @transaction.atomic
-def release(user: User, obj: Object) -> None:
+def release(user: User, obj: Object) -> str:
+    """Release it in spite of its present labels. Returns why it stays withheld all the same, if it does."""
     user.require(May.REVIEW)
-    if Object.objects.filter(pk=obj.pk, withheld=True).update(withheld=False, withheld_reason=""):
+    obj = Object.objects.select_for_update(no_key=True).get(pk=obj.pk)
+    if not obj.withheld:
+        return ""
+    was_its_own = obj.withheld_cause != Object.Cause.PHOTOGRAPH
+    withholding.lift(obj, objects_of(user))
+    if not (others := withholding.withheld_for(obj)) or was_its_own:
         Note.objects.create(object=obj, user=user, kind=Note.Kind.RELEASED)
+    if not others:
+        return ""
+    names = [f"“{other}” in “{other.collection}”" for other in open_to(user, others)[:5]]
+    which = ", ".join(names) or "an object in a collection that is closed to you"
+    return f"It stays withheld while another with the same photograph is: {which}."
 
 
 def _note_text(text: str, what: str) -> str:

@@ -9,6 +9,8 @@ from rest_framework import serializers
 from curatorium.catalog.documents import Document, object_documents
 from curatorium.catalog.models import Object
 
+API_COLUMNS = ("version", "withheld", "knowledge_labels")
+
 
 class ImageSerializer(serializers.Serializer):
     path = serializers.CharField()
@@ -22,6 +24,8 @@ class ObjectSerializer(serializers.Serializer):
     collection = serializers.CharField()
     version = serializers.IntegerField()
     images = ImageSerializer(many=True)
+    withheld = serializers.BooleanField(help_text="Only curators and admins are given such an object.")
+    knowledge_labels = serializers.ListField(child=serializers.CharField())
     machine_made = serializers.ListField(child=serializers.CharField(), required=False)
 
     def get_fields(self) -> dict[str, Any]:
@@ -37,6 +41,7 @@ def api_documents(objects: Sequence[Object]) -> list[Document]:
         lambda image: reverse("catalog:image", args=[image.pk, "large"]),
     )
     return [
-        {"id": obj.pk, **documents[obj.pk], "collection": obj.collection.name, "version": obj.version}
+        {"id": obj.pk, **documents[obj.pk], "collection": obj.collection.name}
+        | {name: getattr(obj, name) for name in API_COLUMNS}
         for obj in objects
     ]

@@ -39,6 +39,12 @@ class Opening(models.Func):
 
 
 class Object(models.Model):
+    class Cause(models.TextChoices):
+        """Why it is withheld, where no curator did it."""
+
+        LABEL = "label"
+        PHOTOGRAPH = "photograph"  # that a withheld object shows too
+
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="holdings", db_index=False)
     external_id = models.TextField()
     accession_number = models.TextField(blank=True)
@@ -52,8 +58,10 @@ class Object(models.Model):
     emptied = models.JSONField(default=list)  # the fields that a person has left empty on purpose
     # Shared by objects with duplicate images. It decides the split: see splits.py.
     split_group = models.CharField(max_length=16)
-    withheld = models.BooleanField(default=False)  # from models and exports
+    withheld = models.BooleanField(default=False)  # see withholding.py
     withheld_reason = models.TextField(blank=True)
+    withheld_cause = models.CharField(max_length=10, choices=Cause.choices, blank=True)
+    released_labels = models.JSONField(default=list)  # the keys of those in spite of which it was released
     version = models.IntegerField(default=1)  # rises with each change, so that a stale save is noticed
     cover = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
 
@@ -118,6 +126,16 @@ class View(models.Model):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["object", "image"], name="view_once")]
+
+
+class WithheldImage(models.Model):
+    """A photograph that an object has shown while withheld, or a duplicate of one."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+", db_index=False)
+    image = models.ForeignKey(Image, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["object", "image"], name="withheld_image_once")]
 
 
 class Source(models.Model):

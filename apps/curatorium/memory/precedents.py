@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from curatorium.catalog.duplicates import are_duplicates
 from curatorium.catalog.models import Claim, Image, Object, Source
-from curatorium.catalog.splits import TEST_FROM, are_duplicates
+from curatorium.catalog.splits import TEST_FROM
 from curatorium.memory.likeness import Gallery, LookAlike
 from curatorium.memory.models import Encoder
 from curatorium.memory.vectors import vectors_of

@@ -11,7 +11,7 @@ from curatorium.accounts.api import HasRole, caller
 from curatorium.accounts.roles import May
 from curatorium.browsing.facets import FACETS
 from curatorium.browsing.selecting import Selected
-from curatorium.catalog.api import ObjectSerializer, api_documents
+from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
 from curatorium.core.paging import ApiPages
@@ -38,7 +38,7 @@ class Objects(GenericAPIView):
         if name := request.query_params.get("collection"):
             objects = objects.filter(collection=find_collection(caller(request), name))
         found = matching(objects, selected.words)
-        found = found.select_related("collection").only("external_id", "version", "collection__name")
+        found = found.select_related("collection").only("external_id", *API_COLUMNS, "collection__name")
         for some in nearest_first(found, pages.ahead(objects, request) if selected.words else None):
             page = pages.paginate_queryset(some, request) or []
             if pages.has_next:
