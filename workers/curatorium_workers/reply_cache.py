@@ -14,6 +14,7 @@ from curatorium.catalog.images import sha256_of
 from curatorium.proposals.models import CachedReply
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
+from curatorium_workers.engines.checking import check
 
 
 class CachingEngine:
@@ -31,6 +32,12 @@ class CachingEngine:
         return self.engine.revision
 
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        check()
+        replies = self._answer(requests)
+        check()  # nothing is recorded of an object that was withheld while the model answered
+        return replies
+
+    def _answer(self, requests: Sequence[Request]) -> list[Reply]:
         if not (settings.CACHE_REPLIES and self._is_known):
             return self.engine.answer(requests)
         keys = self._keys(requests)

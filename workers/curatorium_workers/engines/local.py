@@ -15,6 +15,7 @@ from curatorium.core.pictures import open_picture
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import LONGEST_SIDE, Reply, Request
 from curatorium_workers.engines.chat import Chat, Prompt
+from curatorium_workers.engines.checking import check
 from curatorium_workers.engines.checkpoint import gist
 from curatorium_workers.engines.loading import LoadedModel
 from curatorium_workers.engines.one_by_one import OneByOneRunner
@@ -99,6 +100,7 @@ class LocalEngine:
 
     def _run(self, batch: Sequence[Job], replies: dict[Request, Reply]) -> None:
         """A batch that fails is halved, until it fits or the request at fault stands alone."""
+        check()
         requests = [job.prompt.request for job in batch]
         try:
             replies.update(zip(requests, self.runner.run(batch), strict=True))

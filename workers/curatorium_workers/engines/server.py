@@ -21,6 +21,7 @@ from curatorium_workers.engines.base import (
     Request,
     ServerAway,
 )
+from curatorium_workers.engines.checking import Gate
 from curatorium_workers.engines.server_client import Busy, Rejected, ServerClient, ServerFault, Unreachable
 from curatorium_workers.engines.server_replies import read_completion
 
@@ -62,7 +63,7 @@ class ServerEngine:
         """Raises ServerAway if it goes down, and EngineUnavailable if it refuses us before any answer."""
         # Those that begin alike go together, for the sake of the server's prefix cache and our image cache.
         distinct = sorted(dict.fromkeys(requests), key=lambda one: (str(one.image), one.system))
-        outage, encoding = _Outage(), threading.Lock()
+        outage, encoding, gate = _Outage(), threading.Lock(), Gate()
         cached = functools.lru_cache(self._spec.concurrency + 1)(_data_url)
 
         def data_url(path: Path) -> str:
@@ -70,19 +71,20 @@ class ServerEngine:
                 return cached(path)
 
         with self._turn, ThreadPoolExecutor(self._spec.concurrency, "ask-server") as threads:
-            asked = threads.map(lambda request: self._reply(request, data_url, outage), distinct)
-            replies = dict(zip(distinct, asked, strict=True))
+            asked = {one: threads.submit(self._reply, one, data_url, outage, gate) for one in distinct}
+            gate.keep(list(asked.values()))
+        replies = {request: reply.result() for request, reply in asked.items()}
         if outage.may_pass:
             raise ServerAway(outage.reason)
         if outage.reason and all(reply.error for reply in replies.values()):
             raise EngineUnavailable(outage.reason)
         return [replies[request] for request in requests]
 
-    def _reply(self, request: Request, data_url: Callable[[Path], str], outage: _Outage) -> Reply:
+    def _reply(self, request: Request, data_url: Callable[[Path], str], outage: _Outage, gate: Gate) -> Reply:
         if outage.reason:
             return Reply(error=outage.reason)
         try:
-            completion = self._complete(request, data_url(request.image) if request.image else None)
+            completion = self._complete(request, data_url(request.image) if request.image else None, gate)
         except UnreadableImage as error:
             return Reply(error=f"The image {request.image and request.image.name} could not be used: {error}")
         except (EngineUnavailable, Unreachable) as error:
@@ -99,11 +101,11 @@ class ServerEngine:
         reply = read_completion(request, completion)
         return replace(reply, text=self._client.without_key(reply.text))
 
-    def _complete(self, request: Request, image_url: str | None) -> dict[str, Any]:
+    def _complete(self, request: Request, image_url: str | None, gate: Gate) -> dict[str, Any]:
         without = self._refused
         while True:
             try:
-                completion = self._client.post(self._body(request, image_url, without))
+                completion = self._client.post(self._body(request, image_url, without), gate.lets_through)
             except Rejected as rejection:
                 named = (part for part, words in _REFUSALS.items() if words.search(str(rejection)))
                 part = next((part for part in named if part not in without), None)

@@ -5,6 +5,7 @@ import math
 import random
 import re
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -64,10 +65,12 @@ class ServerClient:
             limits=httpx.Limits(max_connections=spec.concurrency),
         )
 
-    def post(self, body: dict[str, Any]) -> dict[str, Any]:
+    def post(self, body: dict[str, Any], is_wanted: Callable[[], bool] = lambda: True) -> dict[str, Any]:
         """The server's reply. Raises Rejected, Busy once patience ends, or EngineUnavailable."""
         attempt = 0
         while True:
+            if not is_wanted():
+                raise Rejected("The request was called off.")
             attempt += 1
             try:
                 return self._post_once(body)

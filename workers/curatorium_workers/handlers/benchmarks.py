@@ -13,10 +13,12 @@ from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Request
+from curatorium_workers.in_hand import asks_about, chunk_of_objects
 from curatorium_workers.loaded import engine_of_run
 
 
 @handles(asking.ASK, asking.set_aside)
+@asks_about(chunk_of_objects)
 def ask_benchmark(lease: Lease) -> None:
     run = BenchmarkRun.objects.select_related("profile", "job").get(job=lease.job)
     if answers := asking.unasked(run, lease.items):

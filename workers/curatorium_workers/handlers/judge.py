@@ -6,6 +6,7 @@ from curatorium.jobs.models import Job
 from curatorium.judging.actions import draft_failure, record_verdicts
 from curatorium.proposals.models import Proposal, Run
 from curatorium.review.queue import after_judging
+from curatorium_workers.in_hand import asks_about, chunk_of_proposals
 from curatorium_workers.verdicts import judge_proposals
 
 
@@ -14,6 +15,7 @@ def fail_verdicts(job: Job, items: list[Any], reason: str) -> None:
 
 
 @handles("judge", fail_verdicts)
+@asks_about(chunk_of_proposals)
 def judge(lease: Lease) -> None:
     proposals = Proposal.objects.filter(pk__in=lease.items)
     judge_proposals(lease, proposals)

@@ -1,5 +1,6 @@
 """Judging proposals against a snapshot's values. Reviewers never see these verdicts: none is current."""
 
+from curatorium.catalog.models import Object
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.judging.actions import draft_verdict
@@ -7,10 +8,12 @@ from curatorium.judging.cases import Case, Reference, Ruling
 from curatorium.judging.models import Verdict
 from curatorium.proposals.models import Proposal
 from curatorium.scoring.frozen import JUDGE_FROZEN
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.verdicts import judge_spec, rule_on
 
 
 @handles(JUDGE_FROZEN)
+@asks_about(lambda lease: Object.objects.filter(proposals__in=[pk for pk, _ in lease.items]))
 def judge_frozen(lease: Lease) -> None:
     proposals = Proposal.objects.filter(object__withheld=False).in_bulk([pk for pk, _ in lease.items])
     waiting = [

@@ -23,6 +23,7 @@ from curatorium.pairmaking.templates import read_library
 from curatorium.proposals.models import JUDGE_MODEL, Profile
 from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
+from curatorium_workers.in_hand import asks_about, chunk_of_objects
 from curatorium_workers.loaded import engine_for, spec_of
 
 _SWITCHED_OFF = "Switched off"
@@ -31,6 +32,7 @@ _MISMATCH = "The image seems to show something else"
 
 
 @handles(MAKE, saving.set_aside)
+@asks_about(chunk_of_objects)
 def make_pairs(lease: Lease) -> None:
     batch, library, tally = Batch.objects.get(making=lease.job), read_library(), Tally()
     counted = batch.counted.filter(object_id__in=lease.items).values("object_id")

@@ -20,6 +20,7 @@ from curatorium.review.queue import enqueue
 from curatorium.terms.text import storable
 from curatorium_workers import recall
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
+from curatorium_workers.in_hand import asks_about, chunk_of_objects
 from curatorium_workers.loaded import engine_of_run
 from curatorium_workers.verdicts import judge_proposals
 
@@ -35,6 +36,7 @@ def _set_aside(job: Job, items: list[Any], reason: str) -> None:
 
 
 @handles("propose", _set_aside)
+@asks_about(chunk_of_objects)
 def propose(lease: Lease) -> None:
     run = Run.objects.select_related("profile").get(job=lease.job)
     # An object may have been withheld since the run began.

@@ -1,6 +1,7 @@
 """Answering a person's question. The model is given the picture and their words, and nothing else."""
 
 from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
 from curatorium.core.errors import Refused
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
@@ -9,12 +10,16 @@ from curatorium.proposals.models import Question
 from curatorium.proposals.profiles import ModelChoice
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Request
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 MOST_TOKENS = 256
 
 
 @handles("question")
+@asks_about(
+    lambda lease: Object.objects.filter(pk__in=Question.objects.filter(job=lease.job).values("object"))
+)
 def answer(lease: Lease) -> None:
     question = Question.objects.select_related("object__cover", "profile").get(job=lease.job)
     check_askable(question.object)  # it may have been withheld since

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Object
 from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
 from curatorium.jobs.kinds import handles
@@ -13,6 +14,7 @@ from curatorium.lessons.examples import latest_examples, teaching_decisions
 from curatorium.lessons.models import Lesson
 from curatorium.lessons.style.reflection import ANSWER_START, reflect
 from curatorium_workers.engines.base import Engine, Request
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec
 
@@ -27,6 +29,7 @@ def replies_of(engine: Engine, questions: list[str]) -> list[str]:
 
 
 @handles(REFLECT)
+@asks_about(lambda lease: Object.objects.filter(decisions__isnull=False))
 def reflect_on_corrections(lease: Lease) -> None:
     catch_up()
     spec, asked, kept = judge_spec(), [], 0

@@ -31,6 +31,7 @@ from curatorium.terms.text import storable
 from curatorium_workers import recall
 from curatorium_workers.engines.base import Engine
 from curatorium_workers.handlers.propose import field_request
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 _OBJECTS_PER_CALL = 16
@@ -77,6 +78,7 @@ def _is_copy(subject: Subject, others: Sequence[Subject]) -> bool:
     return any(subject.sight.vector @ other.sight.vector >= SAME_PHOTOGRAPH for other in others)
 
 
+@asks_about(lambda lease, engine, encoder, ids: Object.objects.filter(pk__in=ids))
 def _subjects(lease: Lease, engine: Engine, encoder: Encoder, ids: Sequence[int]) -> dict[int, Subject]:
     """Without those that were withheld meanwhile, or that a model failed on."""
     objects = proposable(Object.objects.filter(pk__in=ids)).select_related("cover")

@@ -17,6 +17,7 @@ from curatorium.proposals.profiles import ModelChoice
 from curatorium.proposals.prompts import field_prompt
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Engine, Reply, Request
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 # A usable judge leans further to Yes on the first pair than on the second.
@@ -24,6 +25,7 @@ _NAMES = (("Domenikos Theotokopoulos", "El Greco"), ("Katsushika Hokusai", "Frid
 
 
 @handles("tryout")
+@asks_about(lambda lease: Object.objects.filter(pk__in=Tryout.objects.filter(job=lease.job).values("object")))
 def try_out(lease: Lease) -> None:
     tryout = Tryout.objects.select_related("object__cover", "profile").get(job=lease.job)
     # Past the reply cache: the point is to see whether the model answers now.

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from curatorium.catalog.images import model_input
+from curatorium.catalog.models import Object
 from curatorium.core.pictures import UnreadableImage
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
@@ -16,6 +17,7 @@ from curatorium.vqa.models import Pair
 from curatorium.workbench import answering, comparing
 from curatorium_workers.engines.base import Engine, Reply, Request
 from curatorium_workers.handlers.judge import fail_verdicts
+from curatorium_workers.in_hand import asks_about, chunk_of_proposals
 from curatorium_workers.loaded import engine_of_run
 from curatorium_workers.verdicts import judge_waiting
 
@@ -25,6 +27,9 @@ def _set_aside(job: Job, items: list[Any], reason: str) -> None:
 
 
 @handles("answer pairs", _set_aside)
+@asks_about(
+    lambda lease: Object.objects.filter(pk__in=Pair.objects.filter(pk__in=lease.items).values("object"))
+)
 def answer_pairs(lease: Lease) -> None:
     run = Run.objects.select_related("profile").get(job=lease.job)
     answers = run.proposals.filter(pair__in=lease.items)
@@ -39,6 +44,7 @@ def answer_pairs(lease: Lease) -> None:
 
 
 @handles("judge answers", fail_verdicts)
+@asks_about(chunk_of_proposals)
 def judge_answers(lease: Lease) -> None:
     run = Run.objects.get(judgings__job=lease.job)
     _judge(lease, run, Proposal.objects.filter(pk__in=lease.items))

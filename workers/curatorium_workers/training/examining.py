@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from curatorium.catalog.models import Object
 from curatorium.core.batches import batches
 from curatorium.core.pictures import UnreadableImage
 from curatorium.datasets.holdings import withheld_objects
@@ -20,6 +21,7 @@ from curatorium.training.queries import rows_to_score, scored_snapshots
 from curatorium.workbench.answering import PROMPTS
 from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
 from curatorium_workers.handlers.propose import field_request
+from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec, rule_on
 
@@ -35,8 +37,6 @@ def examine(lease: Lease, training: Training, base: EngineSpec, tuned: EngineSpe
     for spec in (base, tuned):
         for snapshot in snapshots:
             for waiting in _unanswered(training, snapshot, spec is tuned):
-                rows = list(waiting.values())
-                marks = _marks(rows, _ask(engine_for(spec), rows), training.plan.judge)
                 answers = [
                     Answer(
                         training=training,
@@ -51,7 +51,7 @@ def examine(lease: Lease, training: Training, base: EngineSpec, tuned: EngineSpe
                         value=value,
                         outcome=outcome,
                     )
-                    for (position, row), (value, outcome) in zip(waiting.items(), marks, strict=True)
+                    for (position, row), (value, outcome) in _marked(waiting, spec, training.plan.judge)
                 ]
                 done += len(answers)
                 with lease.checkpoint(done=done):
@@ -62,10 +62,20 @@ def examine(lease: Lease, training: Training, base: EngineSpec, tuned: EngineSpe
 def _unanswered(training: Training, snapshot: Snapshot, tuned: bool) -> Iterator[dict[int, Row]]:
     answered = set(training.answers.filter(snapshot=snapshot, tuned=tuned).values_list("position", flat=True))
     rows = ((at, row) for at, row in rows_to_score(training, snapshot) if at not in answered)
-    for some in batches(rows, ROWS_AT_ONCE):
-        withheld = {(obj.collection_id, obj.external_id) for obj in withheld_objects()}
-        if shown := {at: row for at, row in some if (row.collection_id, row.external_id) not in withheld}:
-            yield shown
+    return map(dict, batches(rows, ROWS_AT_ONCE))
+
+
+@asks_about(
+    lambda waiting, *_: Object.objects.filter(external_id__in=[r.external_id for r in waiting.values()])
+)
+def _marked(
+    waiting: dict[int, Row], spec: EngineSpec, judge: bool
+) -> list[tuple[tuple[int, Row], tuple[str, str]]]:
+    withheld = {(obj.collection_id, obj.external_id) for obj in withheld_objects()}
+    shown = {at: row for at, row in waiting.items() if (row.collection_id, row.external_id) not in withheld}
+    rows = list(shown.values())
+    marks = _marks(rows, _ask(engine_for(spec), rows), judge) if rows else []
+    return list(zip(shown.items(), marks, strict=True))
 
 
 def _request(row: Row) -> Request:
