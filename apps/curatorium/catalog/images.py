@@ -7,6 +7,7 @@ from pathlib import Path
 from PIL import ExifTags
 from PIL import Image as Pillow
 
+from curatorium.catalog.jpeg import without_metadata
 from curatorium.catalog.models import Image
 from curatorium.core.pictures import open_picture, perceptual_hash
 from curatorium.core.storage import appearing_whole, fetched, share, stored_path
@@ -54,28 +55,37 @@ def examine(path: Path, sha256: str, keep: bool = True) -> Image:
 
 
 def viewable(image: Image, size: str) -> Path:
-    """An upright sRGB JPEG, made on first use."""
+    """An upright sRGB JPEG without metadata, made on first use."""
     copy = _copy_path(image.sha256, size)
     if (fetched(copy) if size == "thumb" else copy).exists():
         return copy
-    if max(image.width, image.height) <= SIZES[size] and _is_plain_jpeg(image):
+    if max(image.width, image.height) > SIZES[size] or not (bare := _bare_jpeg(image)):
+        _write_jpeg(open_picture(original(image), SIZES[size]).pixels, copy)
+    elif len(bare) == original(image).stat().st_size:  # there was nothing to take out
         return original(image)
-    _write_jpeg(open_picture(original(image), SIZES[size]).pixels, copy)
+    else:
+        with appearing_whole(copy) as partial:
+            partial.write_bytes(bare)
     return copy
 
 
 def write_full_size(image: Image, to: Path) -> None:
-    if _is_plain_jpeg(image):
-        shutil.copyfile(original(image), to)
+    if bare := _bare_jpeg(image):
+        to.write_bytes(bare)
     else:
         _write_jpeg(open_picture(original(image)).pixels, to)
 
 
 def model_input(image: Image) -> Path:
-    """The original, which engines turn upright as pages do, unless it is needlessly large."""
+    """The original, of which engines take only the upright pixels, unless it is needlessly large."""
     if max(image.width, image.height) <= SIZES["large"]:
         return original(image)
     return viewable(image, "large")
+
+
+def _bare_jpeg(image: Image) -> bytes | None:
+    """The original's very pixels, where it can be given out without being compressed again."""
+    return without_metadata(original(image).read_bytes()) if _is_plain_jpeg(image) else None
 
 
 def _is_plain_jpeg(image: Image) -> bool:
