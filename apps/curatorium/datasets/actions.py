@@ -9,21 +9,26 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection
+from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
 from curatorium.core.scratch import scratch_folder
 from curatorium.datasets.consistency import consistent_read
-from curatorium.datasets.holdings import describe_withheld
+from curatorium.datasets.holdings import describe_withheld, withheld_objects
 from curatorium.datasets.models import Export, Snapshot
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.snapshots.reading import withheld_in
 from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
 from curatorium.datasets.writers.contents import CHECKSUMS
+from curatorium.datasets.writers.jsonl import images_beside
 from curatorium.jobs.actions import start_job
 from curatorium.jobs.models import Queue
 from curatorium.proposals.models import Run
 from curatorium.proposals.queries import runs_of
 
-_VARYING_FILE = re.compile(r"[0-9a-f]{64}  (images/[0-9a-f]{64}\.jpg|data/[a-z]+-\d+\.parquet)")
+_IMAGE = r"[0-9a-f]{64}\.jpg"
+_OF_A_TRAINING_SET = re.compile(
+    rf"[0-9a-f]{{64}}  (images/{_IMAGE}|data/[a-z]+-\d+\.parquet|(?:{'|'.join(SPLITS)})\.json)"
+)
 
 
 def select(
@@ -62,21 +67,29 @@ def write_export(selection: Selection, format: str, out: Path, progress: Progres
         with scratch_folder(out if out.is_dir() else out.parent) as staging:
             with consistent_read():
                 rows = FORMATS[format].write(selection, staging / out.name, progress)
-            outdated = _listed_in(out) - _listed_in(staging / out.name)
+            if withheld := selection.written.among(withheld_objects()):
+                raise Refused(
+                    f"The export holds {describe_withheld(withheld)}. Nothing was written: export again."
+                )
+            outdated = _written_to(out, format) - _written_to(staging / out.name, format)
             _move_in(staging, out.parent)
         for name in outdated:  # one may show an object that has since been withheld
-            (out / name).unlink(missing_ok=True)
+            (out.parent / name).unlink(missing_ok=True)
     except OSError as error:
         raise Refused(f"{out} cannot be written: {error.strerror or error} ({error.filename}).") from error
     return rows
 
 
-def _listed_in(folder: Path) -> set[str]:
-    """The images and Parquet files that an export put there."""
-    if not (folder / CHECKSUMS).is_file():
+def _written_to(out: Path, format: str) -> set[Path]:
+    """From its parent, the files with objects in them that an export puts under varying names."""
+    if format == "jsonl":
+        images = images_beside(out).glob("*.jpg")
+        return {path.relative_to(out.parent) for path in images if re.fullmatch(_IMAGE, path.name)}
+    if not (out / CHECKSUMS).is_file():
         return set()
-    with (folder / CHECKSUMS).open(errors="replace") as lines:
-        return {found[1] for line in lines if (found := _VARYING_FILE.fullmatch(line.strip()))}
+    with (out / CHECKSUMS).open(errors="replace") as lines:
+        listed = (_OF_A_TRAINING_SET.fullmatch(line.strip()) for line in lines)
+        return {Path(out.name, found[1]) for found in listed if found}
 
 
 def _move_in(source: Path, target: Path) -> None:

@@ -18,6 +18,10 @@ def _key(collection_id: int, external_id: str) -> int:
     return int.from_bytes(hashlib.sha256(f"{collection_id}/{external_id}".encode()).digest()[:8])
 
 
+def _keys(objects: Sequence[Object]) -> np.ndarray:
+    return np.array([_key(obj.collection_id, obj.external_id) for obj in objects], _KEY)
+
+
 class Holdings:
     def __init__(self) -> None:
         self._keys, self._last = array("Q"), (0, "")
@@ -26,6 +30,10 @@ class Holdings:
         if (collection_id, external_id) != self._last:
             self._last = (collection_id, external_id)
             self._keys.append(_key(collection_id, external_id))
+
+    def among(self, objects: Sequence[Object]) -> list[Object]:
+        found = np.isin(_keys(objects), np.array(self._keys, _KEY))
+        return [obj for obj, is_held in zip(objects, found, strict=True) if is_held]
 
     def save(self, path: Path) -> None:
         with appearing_whole(path) as partial:
@@ -44,7 +52,7 @@ def held_among(objects: Sequence[Object], path: Path) -> list[Object]:
     if not path.stat().st_size:
         return []
     held = np.memmap(path, _KEY, "r")
-    keys = np.array([_key(obj.collection_id, obj.external_id) for obj in objects], _KEY)
+    keys = _keys(objects)
     found = held[np.minimum(np.searchsorted(held, keys), len(held) - 1)] == keys
     return [obj for obj, is_held in zip(objects, found, strict=True) if is_held]
 

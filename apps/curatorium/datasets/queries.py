@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from curatorium.accounts.models import User
-from curatorium.catalog.queries import collections_of
+from curatorium.catalog.queries import closed_to, collections_of
 from curatorium.core.errors import Stale
 from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import describe_withheld, held_among, withheld_objects
@@ -26,7 +26,8 @@ class Offered:
 
 def exports_of(user: User) -> QuerySet[Export]:
     mine = Q(collection__in=collections_of(user)) | Q(snapshot__in=snapshots_of(user))
-    return Export.objects.filter(mine).select_related("collection", "snapshot", "job", "run").order_by("-pk")
+    exports = Export.objects.filter(mine).exclude(run__memory_from__in=closed_to(user))
+    return exports.select_related("collection", "snapshot", "job", "run").order_by("-pk")
 
 
 def offered(exports: Iterable[Export]) -> list[Offered]:

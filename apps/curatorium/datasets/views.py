@@ -1,5 +1,6 @@
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
@@ -9,6 +10,8 @@ from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.queries import download_of, exports_of, offered
 from curatorium.datasets.writers import FORMATS
 from curatorium.proposals.queries import find_run, runs_of
+
+_CHOICES = ("collection", "within", "format", "imported", "run")  # the form keeps them for the next export
 
 
 @requires(May.EXPORT)
@@ -23,7 +26,9 @@ def exports(request: SignedIn) -> HttpResponse:
         )
         selection = select(collection, format, run, "imported" in form, str(within))
         start_export(selection, format, user)
-        return redirect("datasets:exports")
+        return redirect(
+            reverse("datasets:exports", query={name: form[name] for name in _CHOICES if form.get(name)})
+        )
     recent = offered(exports_of(user)[:20])
     within = Selected(request.GET.get("within", ""))
     context = {

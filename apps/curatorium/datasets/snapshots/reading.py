@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.images import sha256_of
-from curatorium.catalog.models import Collection, Object
-from curatorium.catalog.queries import collections_of
+from curatorium.catalog.models import Object, WithheldImage
+from curatorium.catalog.queries import closed_to
 from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
 from curatorium.core.storage import fetched
@@ -24,8 +24,7 @@ def snapshots_of(user: User | None) -> QuerySet[Snapshot]:
     """Those whose every collection is open to the user, frozen or not yet."""
     if user is None or user.sees_all_collections:
         return Snapshot.objects.all()
-    closed = Collection.objects.exclude(pk__in=collections_of(user).values("pk"))
-    return Snapshot.objects.exclude(collections__in=closed)
+    return Snapshot.objects.exclude(collections__in=closed_to(user))
 
 
 def frozen_snapshots(user: User | None) -> QuerySet[Snapshot]:
@@ -59,7 +58,14 @@ def read_rows(
     """One split's rows or all, in the order of their objects, but for those of objects withheld since."""
     withheld = {(obj.collection_id, obj.external_id) for obj in withheld_in(snapshot)}
     rows = stored_rows(snapshot, split, progress)
-    return (row for row in rows if (row.collection_id, row.external_id) not in withheld)
+    # A row's object may have been given another photograph since, or have been withdrawn.
+    photographs = set(WithheldImage.objects.values_list("image__sha256", flat=True))
+    return (
+        row
+        for row in rows
+        if (row.collection_id, row.external_id) not in withheld
+        and not (row.image and row.image.sha256 in photographs)
+    )
 
 
 def stored_rows(

@@ -18,9 +18,13 @@ _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+def images_beside(path: Path) -> Path:
+    return path.with_name(f"{path.stem}_images")
+
+
 def write_jsonl(selection: Selection, path: Path, progress: Progress) -> int:
     def copied(image: Image) -> str:
-        copy = Path(f"{path.stem}_images", f"{image.sha256}.jpg")
+        copy = Path(images_beside(path).name, f"{image.sha256}.jpg")
         if not (path.parent / copy).exists():
             (path.parent / copy).parent.mkdir(exist_ok=True)
             write_full_size(image, path.parent / copy)

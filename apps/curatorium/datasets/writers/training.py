@@ -12,7 +12,7 @@ from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.snapshots.counting import Tally
-from curatorium.datasets.snapshots.reading import stored_rows
+from curatorium.datasets.snapshots.reading import read_rows
 from curatorium.datasets.writers.card import card
 from curatorium.datasets.writers.contents import CHECKSUMS, CREDITS, CREDITS_COLUMNS, Contents, Layout
 from curatorium.datasets.writers.croissant import croissant
@@ -76,7 +76,7 @@ def training_rows(
 
 def _source(selection: Selection, progress: Progress) -> tuple[Recipe, Iterator[Row]]:
     if selection.snapshot:
-        return Recipe(**selection.snapshot.recipe), stored_rows(selection.snapshot, progress=progress)
+        return Recipe(**selection.snapshot.recipe), read_rows(selection.snapshot, progress=progress)
     trust = [Trust.SOURCE if selection.include_imported else Trust.PERSON]
     recipe = Recipe([str(selection.collection)], trust, within=selection.within)
     return recipe, Gathering(recipe).rows(progress)
