@@ -35,5 +35,5 @@ def with_questions(user: User | None) -> QuerySet[Collection]:
 
 def answers_in(run: BenchmarkRun, wanted: Mapping[str, str]) -> QuerySet[Answer]:
     chosen = {name: storable(wanted[name]) for name in FILTERS if wanted.get(name)}
-    answers = run.answers.filter(**chosen).select_related("object")
+    answers = run.answers.filter(**chosen, object__withheld=False).select_related("object")
     return answers.defer("object__raw", "object__search_text")

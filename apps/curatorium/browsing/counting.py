@@ -8,7 +8,7 @@ from django.core.cache import cache
 from curatorium.accounts.models import User
 from curatorium.browsing.facets import FACETS, Objects
 from curatorium.browsing.selecting import Selected
-from curatorium.catalog.queries import collections_of, objects_of
+from curatorium.catalog.queries import collections_of, hidden_from, objects_of
 
 FEW = 5000  # up to here, counting is quick enough to do with the page, and every time
 KEPT_SECONDS = 60
@@ -34,8 +34,9 @@ def count(user: User, selected: Selected) -> Counts:
 
 
 def count_lately(user: User, selected: Selected) -> Counts:
-    """For a large catalogue: counts that may be up to a minute old."""
-    scope = f"{list(collections_of(user).values_list('pk', flat=True))} {selected}"
+    """For a large catalogue: counts that may be up to a minute old, though never of a hidden object."""
+    seen = [list(rows.values_list("pk", flat=True)) for rows in (collections_of(user), hidden_from(user))]
+    scope = f"{seen} {selected}"
     key = f"counts:{hashlib.sha256(scope.encode()).hexdigest()}"
     if (counts := cache.get(key)) is None:
         cache.set(key, counts := count(user, selected), KEPT_SECONDS)

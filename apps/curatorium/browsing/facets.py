@@ -101,6 +101,10 @@ class State:
         return self.wordings.get(value, value)
 
 
+def _withheld(objects: Objects, value: str) -> Objects:
+    return objects.filter(withheld=True) if value == "yes" else objects.none()
+
+
 Facet = Column | State
 _VERDICTS = {
     "correct": "Correct",
@@ -119,4 +123,5 @@ FACETS: tuple[Facet, ...] = (
     LongColumn("type", "Type", "object_type"),
     State("review", "Review", REVIEW_STATES, with_review_state),
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict),
+    State("withheld", "Access", {"yes": "Withheld"}, _withheld),
 )

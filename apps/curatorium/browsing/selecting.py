@@ -8,8 +8,8 @@ from django.http import QueryDict
 
 from curatorium.accounts.models import User
 from curatorium.browsing.facets import FACETS, Objects
-from curatorium.catalog.models import Collection, Object
-from curatorium.catalog.queries import collections_of
+from curatorium.catalog.models import Collection
+from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.core.errors import Refused
 from curatorium.search.queries import matching
 from curatorium.terms.dates import YearRange, parse_years
@@ -63,7 +63,7 @@ class Selected:
 
     def collections_of(self, user: User) -> QuerySet[Collection]:
         """Those that hold some of the selection. A run or an export is of one collection."""
-        holding = Exists(self.of(Object.objects.filter(collection=OuterRef("pk"))))
+        holding = Exists(self.of(objects_of(user).filter(collection=OuterRef("pk"))))
         return collections_of(user).filter(holding) if self.query else collections_of(user)
 
     def _years(self, name: str) -> YearRange | None:

@@ -57,6 +57,7 @@ def one_import(request: SignedIn, pk: int) -> HttpResponse:
         "web_images": {
             state: _about(record.web_images.filter(state=state)) for state in WebImage.State.values
         },
+        "withheld": record.entries.filter(object__withheld=True).values("object").distinct().count(),
         "unmapped": unmapped(record.columns, record.mapping),
         "may_administer": May.ADMINISTER in request.user.may,
     }

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
+from curatorium.catalog.models import Object
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
@@ -138,9 +139,14 @@ def start_trial(request: SignedIn) -> HttpResponse:
 def one_trial(request: SignedIn, pk: int) -> HttpResponse:
     trial = get_object_or_404(trials_of(request.user), pk=pk)
     findings = findings_of(trial.report) if trial.report else []
-    return render(
-        request, "lessons/trial.html", {"trial": trial, "findings": findings, "settings": SETTINGS.values()}
-    )
+    context = {
+        "trial": trial,
+        "findings": findings,
+        "settings": SETTINGS.values(),
+        # Exchanges and lessons quote the values of the objects that were taught.
+        "quotes_withheld": Object.objects.filter(withheld=True, pk__in=trial.job.params["taught"]).exists(),
+    }
+    return render(request, "lessons/trial.html", context)
 
 
 @requires(May.PROPOSE)

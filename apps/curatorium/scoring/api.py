@@ -14,6 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 from curatorium.accounts.api import caller
 from curatorium.accounts.roles import May
 from curatorium.core.numbers import as_id
+from curatorium.datasets.holdings import withheld_objects
 from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.jobs.models import Job
 from curatorium.proposals.queries import find_run
@@ -24,6 +25,7 @@ from curatorium.scoring.comparing import compare
 from curatorium.scoring.downloads import FORMATS, download_of
 from curatorium.scoring.models import Score, Scoring
 from curatorium.scoring.queries import find_score, leaderboards, scores_of, scorings_of
+from curatorium.scoring.visibility import seen_by
 
 ANSWERS_PER_PAGE = 500
 _KEY = "A kept score's number, or `run-R` for a run as it stands."
@@ -75,7 +77,7 @@ class _View(GenericAPIView):
         user, key = caller(self.request), self.kwargs["key"]
         if key.startswith("run-"):
             return find_score(user, key)
-        return get_object_or_404(scores_of(user), pk=as_id(key) or 0)
+        return seen_by(user, get_object_or_404(scores_of(user), pk=as_id(key) or 0))
 
 
 class Scores(_View):
@@ -85,7 +87,7 @@ class Scores(_View):
         scores = scores_of(caller(request)).defer("summary")
         if run := request.query_params.get("run"):
             scores = scores.filter(run=find_run(caller(request), run))
-        page: Any = self.paginate_queryset(scores)
+        page = [seen_by(caller(request), one) for one in self.paginate_queryset(scores) or ()]
         return self.get_paginated_response([reports.identity_of(s) | {"figure": s.headline} for s in page])
 
 
@@ -144,7 +146,10 @@ class Answers(_View):
         marks, start = list(filter(cell.takes, every)), as_id(request.query_params.get("cursor", "")) or 0
         end = start + ANSWERS_PER_PAGE
         following = replace_query_param(request.build_absolute_uri(), "cursor", end) if marks[end:] else None
-        results = list(map(reports.mark_as_json, marks[start:end]))
+        withheld = {obj.pk for obj in withheld_objects()}
+        results = [
+            reports.mark_as_json(one) | {"withheld": one.object_id in withheld} for one in marks[start:end]
+        ]
         return Response({"results": results, "next": following, "awaiting_audit": blind})
 
 

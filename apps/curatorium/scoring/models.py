@@ -35,6 +35,7 @@ class Score(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     unkept_marks: list[Mark] | None = None  # of a score that is only being looked at
+    hidden: frozenset[int] = frozenset()  # the objects whose marks its reader may not see
 
     def __str__(self) -> str:
         return f"Score {self.pk}" if self.pk else f"{self.about.run} as it stands"
@@ -72,6 +73,9 @@ class Score(models.Model):
         return stored_path("scores", f"{self.checksum}.jsonl.gz")
 
     def marks(self) -> Iterator[Mark]:
+        return (mark for mark in self._all_marks() if mark.object_id not in self.hidden)
+
+    def _all_marks(self) -> Iterator[Mark]:
         if self.unkept_marks is not None:
             yield from self.unkept_marks
             return

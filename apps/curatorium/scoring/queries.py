@@ -7,14 +7,14 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from curatorium.accounts.models import User
-from curatorium.catalog.models import Collection
-from curatorium.catalog.queries import collections_of, open_to
+from curatorium.catalog.queries import closed_to, open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.datasets.snapshots.reading import snapshots_of
 from curatorium.proposals.queries import find_run
 from curatorium.scoring.models import Score, Scoring
 from curatorium.scoring.runs import as_it_stands
+from curatorium.scoring.visibility import seen_by
 from curatorium.terms.text import storable
 from curatorium.vqa.queries import languages_of, works_in
 
@@ -25,8 +25,7 @@ def scores_of(user: User | None) -> QuerySet[Score]:
     """Those whose every collection, and every language, is open to the user."""
     scores = Score.objects.all()
     if user and not user.sees_all_collections:
-        closed = Collection.objects.exclude(pk__in=collections_of(user).values("pk"))
-        scores = scores.exclude(collections__in=closed)
+        scores = scores.exclude(collections__in=closed_to(user)).exclude(run__memory_from__in=closed_to(user))
     if languages_of(user) is not None:
         held = scores.values_list("pk", "languages")
         scores = scores.exclude(
@@ -44,9 +43,9 @@ def find_score(user: User | None, key: str) -> Score:
     """A kept score by its number, or `run-R` for a run as it stands."""
     key = storable(key).strip()
     if key.startswith("run-"):
-        return as_it_stands(find_run(user, key.removeprefix("run-")), user)
+        return seen_by(user, as_it_stands(find_run(user, key.removeprefix("run-")), user))
     if found := scores_of(user).filter(pk=as_id(key) or 0).first():
-        return found
+        return seen_by(user, found)
     latest = ", ".join(map(str, scores_of(user).order_by("-pk").values_list("pk", flat=True)[:10]))
     raise Refused(f"There is no score “{key[:80]}”. The latest scores are: {latest or 'none yet'}.")
 
@@ -69,7 +68,7 @@ def leaderboards(user: User | None) -> Iterator[list[Entry]]:
     """One for each contest, the newest first. A run stands in each once, with its latest score there."""
     contests: dict[str, dict[object, Score]] = {}
     for score in scores_of(user).defer("summary").order_by("-pk")[:MOST_RANKED]:
-        if score.headline["n"]:
+        if seen_by(user, score).headline["n"]:
             contests.setdefault(score.contest, {}).setdefault(score.run_id or score.digest, score)
     for latest in contests.values():
         scores = sorted(latest.values(), key=lambda one: -one.headline["value"])

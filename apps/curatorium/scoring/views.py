@@ -21,6 +21,7 @@ from curatorium.scoring.layout import Report
 from curatorium.scoring.models import Score
 from curatorium.scoring.queries import scores_of
 from curatorium.scoring.runs import as_it_stands, is_too_large
+from curatorium.scoring.visibility import seen_by
 from curatorium.scoring.wording import OUTCOMES
 
 
@@ -29,15 +30,17 @@ def _run(user: User, pk: int) -> Run:
 
 
 def _score(user: User, run: int = 0, kept: int = 0) -> Score:
-    return get_object_or_404(scores_of(user), pk=kept) if kept else as_it_stands(_run(user, run), user)
+    score = get_object_or_404(scores_of(user), pk=kept) if kept else as_it_stands(_run(user, run), user)
+    return seen_by(user, score)
 
 
 def standing_of(run: Run, user: User) -> dict[str, Any]:
     """For scoring/standing.html."""
+    kept = scores_of(user).filter(run=run).defer("summary").order_by("-pk")[:12]
     return {
         "run": run,
-        "report": None if is_too_large(run) else Report(as_it_stands(run, user)),
-        "kept": scores_of(user).filter(run=run).defer("summary").order_by("-pk")[:12],
+        "report": None if is_too_large(run) else Report(seen_by(user, as_it_stands(run, user))),
+        "kept": [seen_by(user, one) for one in kept],
         "snapshots": frozen_snapshots(user).filter(collections=run.collection_id).only("name")[:50],
     }
 

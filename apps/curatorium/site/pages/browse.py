@@ -14,6 +14,7 @@ from curatorium.browsing.counting import Counts, are_few, count, count_lately
 from curatorium.browsing.facets import FACETS
 from curatorium.browsing.selecting import Selected
 from curatorium.browsing.sorting import ORDERS, sorted_page
+from curatorium.catalog.models import Object
 from curatorium.catalog.queries import objects_of
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
@@ -71,8 +72,8 @@ def browse(request: SignedIn) -> HttpResponse:
         return render(request, "site/browse.html", {**context, "refusal": refusal}, status=400)
     order = ORDERS.get(request.GET.get("sort", ""), ORDERS[""])
     after = as_id(request.GET.get("after"))
-    if after and not (request.user.sees_all_collections or everything.filter(pk=after).exists()):
-        after = None  # where the page began would tell a closed object's title or date
+    if after and Object.objects.filter(pk=after).exists() and not everything.filter(pk=after).exists():
+        after = None  # where the page began would tell a hidden object's title or date
     context["page"] = sorted_page(objects, order, after, PAGE, selected.words)
     if are_few(everything):  # otherwise the counts follow, and the page does not wait for them
         context |= _facets(request, selected, count(request.user, selected))
