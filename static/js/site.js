@@ -31,3 +31,21 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const status = detail.xhr.status;
   document.getElementById("offline").hidden = status > 0 && status < 500;
 });
+
+// A part that refreshes itself would go on for ever, if what it shows has gone or been closed meanwhile.
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  const polls = detail.elt.matches("[hx-get][hx-trigger^=every]");
+  if (polls && [403, 404].includes(detail.xhr.status)) location.reload();
+});
+
+// A refresh between the two halves of a double click would make the second a new form, which is acted on.
+let submitted = -Infinity;
+document.addEventListener("submit", () => (submitted = performance.now()));
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.requestConfig.elt.matches("[hx-trigger^=every]") && performance.now() - submitted < 1500) detail.shouldSwap = false;
+});
+
+document.addEventListener("DOMContentLoaded", () => {
+  const waiting = document.querySelector("[data-reload-in]");
+  if (waiting) setTimeout(() => location.reload(), waiting.dataset.reloadIn * 1000);
+});

@@ -27,7 +27,7 @@ from curatorium.operations import archive, database, files, migrating, records
 
 NAMES = "curatorium-*.tar"  # of those that are given only a folder
 # True only of a moment, or a way into the site.
-PASSING_TABLES = {"jobs_worker", "accounts_signinlink", "accounts_signinfailure"}
+PASSING_TABLES = {"jobs_worker", "accounts_signinlink", "accounts_signinfailure", "core_sentform"}
 _PROFILES, _KEY = "proposals_profile", "api_key"
 _UPLOADS = f"{files.STORED}uploads/"
 
