@@ -179,6 +179,7 @@ class _Reader:
             proposal = Proposal(run=run, object=obj, field=name, raw_output=reply, note=answer.reason)
             proposal.status = Proposal.Status.PROPOSED if answer.value else Proposal.Status.ABSTAINED
             proposal.value = proposal.best_guess = answer.value or ""
+            proposal.image_id = obj.cover_id
         if pair:
             proposal.evidence = {"question": row["asked"]}  # the pair's may have been corrected since
         proposal.save()

@@ -5,7 +5,8 @@ import os
 import socket
 import threading
 import uuid
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -18,6 +19,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from curatorium.jobs.models import Chunk, Job
+from curatorium.terms.text import storable
 
 LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 BEAT_SECONDS = settings.LEASE_SECONDS / 10
@@ -93,6 +95,17 @@ class Lease:
     def report(self, **progress: Any) -> None:
         with self.checkpoint(**progress):
             pass
+
+    def count(self, errors: Iterable[str]) -> None:
+        """Inside a checkpoint, note how some requests fared: why each failed, or nothing if it did not."""
+        causes = Counter(errors)
+        counts: dict[str, Any] = {"succeeded": F("succeeded") + causes.pop("", 0)}
+        if causes:
+            counts |= {
+                "failed": F("failed") + causes.total(),
+                "failure": storable(causes.most_common()[0][0]),
+            }
+        Job.objects.filter(pk=self.chunk.job_id).update(**counts)
 
     def release(self) -> None:
         hand_back(self.row)

@@ -21,6 +21,10 @@ class Job(models.Model):
     state = models.CharField(max_length=12, choices=State.choices, default=State.RUNNING)
     total = models.BigIntegerField(null=True)
     done = models.BigIntegerField(default=0)
+    # Of the requests or items that a job goes on past. See Lease.count.
+    succeeded = models.BigIntegerField(default=0)
+    failed = models.BigIntegerField(default=0)
+    failure = models.TextField(blank=True)  # the latest cause
     error = models.TextField(blank=True)
     warning = models.TextField(blank=True)
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -37,6 +41,23 @@ class Job(models.Model):
     @property
     def is_running(self) -> bool:
         return self.state == Job.State.RUNNING
+
+    @property
+    def is_changing(self) -> bool:
+        """Whether a page that shows this should look again. A paused job finishes the chunks in hand."""
+        if self.state != Job.State.PAUSED:
+            return self.is_running
+        in_hand = models.Q(chunks__free_at__gt=timezone.now(), chunks__lease__gt="")
+        moved_on = ~models.Q(state=self.state, done=self.done)
+        return Job.objects.filter(in_hand | moved_on, pk=self.pk).exists()
+
+    @property
+    def all_failed(self) -> bool:
+        """It ran to its end, and has nothing to show for it."""
+        return self.state == Job.State.DONE and not self.succeeded and self.failed >= max(self.done, 1)
+
+    def get_state_display(self) -> str:
+        return str(Job.State(Job.State.FAILED if self.all_failed else self.state).label)
 
     @property
     def seconds_left(self) -> float | None:

@@ -12,6 +12,7 @@ from curatorium.memory.precedents import Catalogued, Recall, precedent_claims
 from curatorium.memory.voting.trust import TrackRecord
 from curatorium.memory.voting.vote import Offer, Outcome, vote
 from curatorium.proposals.models import TRIAL_MODEL, Proposal, Run
+from curatorium.proposals.queries import image_replaced
 
 _ANSWERS_MARKED, _RUNS_MARKED = 1000, 5
 
@@ -64,7 +65,7 @@ def _track_records(run: Run, apart_from: Sequence[Object], catalogued: Catalogue
     runs = same_model.filter(collection__in={run.collection_id, run.memory_from_id or run.collection_id})
     reference = precedent_claims(run).filter(object=OuterRef("object"), field=OuterRef("field"))
     markable = (
-        Proposal.objects.filter(Exists(reference), field__in=list(run.prompts))
+        Proposal.objects.filter(Exists(reference), ~image_replaced(), field__in=list(run.prompts))
         .filter(object__split_group__lt=TEST_FROM)
         .exclude(object__split_group__in=[obj.split_group for obj in apart_from])
         .order_by("-object_id")

@@ -1,7 +1,7 @@
 """Starting, stopping and resuming runs, and recording what they could not do."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +14,7 @@ from curatorium.catalog.fields import active_fields
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.errors import Refused
 from curatorium.jobs.actions import add_items, resume, start_job, stop
+from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job, Queue
 from curatorium.jobs.queries import workers_on
 from curatorium.proposals.models import Proposal, Run
@@ -118,6 +119,12 @@ def follow_profile(run: Run) -> None:
     if not run.proposals.exclude(status=Proposal.Status.FAILED).exists():
         run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
         run.save(update_fields=["engine", "revision"])
+
+
+def record_proposals(lease: Lease, proposals: Sequence[Proposal]) -> None:
+    with lease.checkpoint():
+        Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
+        lease.count(one.note if one.status == Proposal.Status.FAILED else "" for one in proposals)
 
 
 def record_failures(run: Run, object_ids: Iterable[int], reason: str) -> None:

@@ -58,7 +58,8 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
 def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> None:
     run, run_id = arrival.run, arrival.run.pk
     named = run.collection.holdings.filter(bulk.Among("external_id", {line.external_id for line in lines}))
-    ids = dict(named.values_list("external_id", "pk"))
+    rows = list(named.values_list("external_id", "pk", "cover"))
+    ids, covers = {name: pk for name, pk, _ in rows}, {pk: cover for _, pk, cover in rows}
     earlier = run.proposals.filter(bulk.Among("object", [] if is_new else ids.values()))
     recorded, fresh = set(earlier.values_list("object", "field")), []
     for number, external_id, proposal, fault in lines:
@@ -71,9 +72,9 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
             elif (pk, proposal.field) in recorded:
                 arrival.unchanged += 1
             else:
-                fresh.append((run_id, pk, *proposal))
+                fresh.append((run_id, pk, covers[pk], *proposal))
         if fault:
             arrival.rejected.append(f"line {number}: {fault}")
-    bulk.insert_values(Proposal, ["run", "object", *Said._fields], fresh)
+    bulk.insert_values(Proposal, ["run", "object", "image", *Said._fields], fresh)
     bulk.check_keys_now()
     arrival.created += len(fresh)

@@ -1,8 +1,8 @@
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Object, View
 from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
@@ -16,6 +16,22 @@ Reasons = dict[str, list[str]]
 
 def proposable(objects: QuerySet[Object]) -> QuerySet[Object]:
     return objects.filter(withheld=False, cover__isnull=False)
+
+
+def image_replaced(through: str = "") -> Q:
+    """For proposals and questions: the image that the model saw is no longer one of its object's.
+
+    `through` leads to them from another model, as "proposal__" does from a verdict.
+    """
+    shown = View.objects.filter(object=OuterRef(f"{through}object"), image=OuterRef(f"{through}image"))
+    return Q(~Exists(shown), **{f"{through}image__isnull": False})
+
+
+def answered(proposals: QuerySet[Proposal]) -> QuerySet[Proposal]:
+    """Those that need not be asked again. Earlier releases stored a server's empty reply as an abstention."""
+    served = Run.objects.filter(engine__base_url__startswith="http")
+    empty = Q(status=Proposal.Status.ABSTAINED, raw_output="", run__in=served)
+    return proposals.filter(~image_replaced()).exclude(empty | Q(status=Proposal.Status.FAILED))
 
 
 def runs_of(user: User | None) -> QuerySet[Run]:

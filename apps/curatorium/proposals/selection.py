@@ -9,6 +9,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.proposals.models import Proposal
+from curatorium.proposals.queries import answered
 from curatorium.search.queries import matching
 from curatorium.terms.places.gazetteer import Kind, all_places
 
@@ -32,7 +33,7 @@ def select_objects(collection: Collection, selection: Mapping[str, Any]) -> Quer
         )
     if selection.get("new"):
         proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(run__task=SOURCE_TASK)
-        objects = objects.filter(~Exists(proposals.exclude(status=Proposal.Status.FAILED)))
+        objects = objects.filter(~Exists(answered(proposals)))
     return objects
 
 

@@ -43,7 +43,7 @@ def mark_on_snapshot(run: Run, snapshot: Snapshot) -> Marking:
 def _mark_rows(marking: Marking, run: Run, snapshot: Snapshot, rows: Sequence[Row]) -> None:
     objects = Object.objects.defer("raw", "search_text").in_bulk({row.object_id for row in rows})
     asked = run.proposals.filter(object__in=list(objects))
-    proposals = {(one.object_id, one.field, one.pair_id): one for one in asked}
+    proposals = {(one.object_id, one.field, one.pair_id): one for one in asked.select_related("image")}
     verdicts = defaultdict(list)
     for verdict in Verdict.objects.filter(proposal__in=asked).exclude(label=FAILED).order_by("pk"):
         verdicts[verdict.proposal_id].append(verdict)
@@ -57,13 +57,14 @@ def _mark_rows(marking: Marking, run: Run, snapshot: Snapshot, rows: Sequence[Ro
         if not (proposal := proposals.get((row.object_id, row.field or VQA, row.pair_id))):
             marking.unanswered += 1
             continue
+        if proposal.image and row.image and proposal.image.sha256 != row.image.sha256:
+            marking.on_other_images += 1
+            continue
         case, decision = _case(row, proposal), reviews.latest.get(proposal.pk)
         stored = as_stored(case.references)
         # The earliest that fits, so that judging again later does not move the score.
         fitting = next((one for one in verdicts[proposal.pk] if one.references == stored), None)
-        standing = (
-            [claims[pk] for pk in sorted(decision.result["standing"]) if pk in claims] if decision else []
-        )
+        standing = [claims[pk] for pk in decision.result["standing"] if pk in claims] if decision else []
         marking.add(
             proposal,
             case,

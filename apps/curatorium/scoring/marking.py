@@ -14,6 +14,7 @@ from curatorium.judging.queries import current_verdicts, holds, references_in
 from curatorium.judging.rules import settle
 from curatorium.judging.rules.choices import judge_choice, judge_yes_or_no
 from curatorium.proposals.models import Proposal, Run
+from curatorium.proposals.queries import image_replaced
 from curatorium.review.models import Action, Decision
 from curatorium.review.queries import standing_decisions
 from curatorium.scoring.marks import Mark
@@ -34,6 +35,7 @@ class Marking:
     precedents: set[int] = field(default_factory=set)  # the claims that memory's answers rest on
     waiting: list[tuple[int, Case]] = field(default_factory=list)  # for the judge, by the proposal's id
     unanswered: int = 0
+    on_other_images: int = 0  # proposals that are left out, since their object's image was replaced
 
     def add(
         self,
@@ -140,7 +142,7 @@ class Reviews:
 
 def mark_fields(run: Run) -> Marking:
     """Against the catalogue as it stands."""
-    marking = Marking()
+    marking = Marking(on_other_images=run.proposals.filter(image_replaced()).count())
     objects = Object.objects.filter(pk__in=run.proposals.values("object")).defer("raw", "search_text")
     for batch in batches(objects.order_by("pk").iterator(), 150):
         _mark_objects(marking, run, batch)
@@ -149,7 +151,8 @@ def mark_fields(run: Run) -> Marking:
 
 def _mark_objects(marking: Marking, run: Run, objects: Sequence[Object]) -> None:
     proposals = defaultdict(list)
-    for proposal in (every := list(run.proposals.filter(object__in=objects).order_by("field"))):
+    every = list(run.proposals.filter(~image_replaced(), object__in=objects).order_by("field"))
+    for proposal in every:
         proposals[proposal.object_id].append(proposal)
     claims, verdicts = current_claims(obj.pk for obj in objects), current_verdicts(every)
     reviews = Reviews(standing_decisions().filter(proposal__in=every, submission__user__isnull=False))

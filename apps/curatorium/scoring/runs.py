@@ -82,5 +82,7 @@ def _described(run: Run, snapshot: Snapshot | None, marking: Marking) -> tuple[P
 def _gaps(run: Run, marking: Marking) -> Iterator[str]:
     if run.job and run.job.state != Job.State.DONE:
         yield "The run is not finished, so this is the score of a part of it."
+    if marking.on_other_images:
+        yield f"Proposals that were made on another image, and are left out: {marking.on_other_images:,}."
     if marking.unanswered:
         yield f"Test rows that the run was not asked, and that are left out: {marking.unanswered:,}."

@@ -12,7 +12,7 @@ from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.lessons.applying import apply_lessons
 from curatorium.memory.advising import advise
-from curatorium.proposals.actions import record_failures
+from curatorium.proposals.actions import record_failures, record_proposals
 from curatorium.proposals.answers import read_answer
 from curatorium.proposals.models import Proposal, Run
 from curatorium.proposals.queries import proposable
@@ -49,8 +49,7 @@ def propose(lease: Lease) -> None:
         if run.memory:
             _weigh_precedents(lease, run, proposals)
             apply_lessons(run, proposals)
-        with lease.checkpoint():
-            Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
+        record_proposals(lease, proposals)
     if run.judge_at_once:
         judge_proposals(lease, run.proposals.filter(object__in=lease.items))
     with lease.checkpoint():
@@ -110,7 +109,7 @@ def _ask(run: Run, engine: Engine, wanted: Sequence[tuple[Object, str]]) -> list
 
 
 def _proposal(run: Run, obj: Object, field: str, reply: Reply) -> Proposal:
-    proposal = Proposal(run=run, object=obj, field=field, raw_output=storable(reply.text))
+    proposal = Proposal(run=run, object=obj, image=obj.cover, field=field, raw_output=storable(reply.text))
     if reply.error:
         proposal.status, proposal.note = Proposal.Status.FAILED, storable(reply.error)
         return proposal

@@ -34,4 +34,5 @@ def answer(lease: Lease) -> None:
     with lease.checkpoint():
         question.engine, question.revision = question.engine or {"model": spec.model}, engine.revision
         question.answer, question.truncated = storable(reply.text).strip(), reply.truncated
-        question.save(update_fields=["engine", "revision", "answer", "truncated"])
+        question.image = question.object.cover
+        question.save(update_fields=["engine", "revision", "answer", "truncated", "image"])

@@ -4,6 +4,7 @@ from curatorium.catalog.models import Object
 from curatorium.jobs.models import Job, Queue
 from curatorium.jobs.queries import workers_on
 from curatorium.proposals.models import Question
+from curatorium.proposals.queries import image_replaced
 
 QUESTIONS_SHOWN = 10
 register = template.Library()
@@ -11,7 +12,8 @@ register = template.Library()
 
 @register.filter
 def latest_questions(obj: Object) -> list[Question]:
-    return list(obj.questions.select_related("job__started_by").order_by("-pk")[:QUESTIONS_SHOWN])
+    questions = obj.questions.filter(~image_replaced()).select_related("job__started_by")
+    return list(questions.order_by("-pk")[:QUESTIONS_SHOWN])
 
 
 @register.filter
