@@ -26,6 +26,7 @@ class CachingEngine:
         self._identity = [repr(replace(spec, concurrency=0, timeout=0)), files, version("curatorium")]
         # Nothing shows when a server's weights are swapped, so it is trusted only with a stated version.
         self._is_known = bool(spec.revision or not spec.base_url)
+        self._is_served = bool(spec.base_url)
 
     @property
     def revision(self) -> str:
@@ -42,6 +43,10 @@ class CachingEngine:
             return self.engine.answer(requests)
         keys = self._keys(requests)
         replies = {row.key: _restored(row.reply) for row in CachedReply.objects.filter(key__in=keys)}
+        # From a server that is a failure, yet an earlier release remembered it.
+        if empty := [key for key, reply in replies.items() if self._is_served and not reply.text.strip()]:
+            CachedReply.objects.filter(key__in=empty).delete()
+            replies = {key: reply for key, reply in replies.items() if key not in empty}
         new = {key: request for key, request in zip(keys, requests, strict=True) if key not in replies}
         if new:
             replies.update(zip(new, self.engine.answer(list(new.values())), strict=True))

@@ -8,6 +8,7 @@ from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
 from curatorium.judging.actions import draft_failure, draft_verdict, record_calibration, record_verdicts
 from curatorium.judging.cases import Case, Ruling
+from curatorium.judging.models import Judging
 from curatorium.judging.queries import awaiting_verdict, thresholds_of
 from curatorium.judging.rules import settle
 from curatorium.proposals.models import Profile, Proposal
@@ -58,6 +59,8 @@ def judge_waiting(lease: Lease, waiting: Sequence[tuple[Proposal, Case]]) -> Non
     ]
     with lease.checkpoint():
         record_verdicts(verdicts)
+        if Judging.objects.filter(job=lease.job).exists():  # else it is a run, which counts its proposals
+            lease.count(one.error if isinstance(one, Failure) else "" for one in rulings)
 
 
 def _rulings(job: Job, cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:

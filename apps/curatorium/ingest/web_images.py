@@ -86,6 +86,7 @@ def fetch_images(lease: Lease) -> None:
                 mark_failed(lease.job, [wanted.pk], found)
             else:
                 _attach(wanted, found)
+            lease.count([found if isinstance(found, str) else ""])
 
 
 def mark_failed(job: Job, ids: list[Any], reason: str) -> None:

@@ -48,12 +48,14 @@ def start_job(
 
 @transaction.atomic
 def add_items(job: Job, queue: Queue, items: Iterable[Any], chunk_size: int, again: bool = False) -> None:
-    """Give a job more to do, or with `again` some to do over, and set it going whatever its state."""
+    """Give a job more to do, or with `again` its failures to do over, and set it going whatever its state."""
     added = 0
     for batch in batches(enumerate(batches(items, chunk_size)), 500):
         Chunk.objects.bulk_create(Chunk(job=job, queue=queue, turn=turn, items=part) for turn, part in batch)
         added += sum(len(part) for _, part in batch)
-    counted = {"done": F("done") - added} if again else {"total": F("total") + added}
+    counted = (
+        {"done": F("done") - added, "failed": 0, "failure": ""} if again else {"total": F("total") + added}
+    )
     Job.objects.filter(pk=job.pk).update(**counted)
     _set_going(job)
 

@@ -93,6 +93,7 @@ def _give_up(lease: Lease, kind: Kind, reason: str) -> None:
     else:
         with lease.checkpoint(done=F("done") + 1):
             kind.set_aside(lease.job, lease.items, reason)
+            lease.count([reason])
             _complete(lease)
 
 

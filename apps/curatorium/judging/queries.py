@@ -62,6 +62,12 @@ def label_counts(run: Run) -> dict[str, int]:
     return {str(label): counted.get(label, 0) for label in [*Label, FAILED]}
 
 
+def failure_causes(run: Run) -> list[tuple[str, int]]:
+    """Why the judge failed on a run's proposals, and on how many: the commonest causes."""
+    failed = Verdict.objects.filter(proposal__run=run, current=True, label=FAILED)
+    return list(failed.values_list("reason").annotate(times=Count("pk")).order_by("-times", "reason")[:5])
+
+
 def thresholds_of(model: str) -> dict[str, Thresholds]:
     """Empty for a model that has not been calibrated."""
     fitted = Calibration.objects.filter(model=model).order_by("pk").last()

@@ -1,6 +1,7 @@
 """The page of a run that answers pairs: its progress, and its scores so far."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
 from curatorium.core.errors import Refused
+from curatorium.judging.queries import failure_causes
 from curatorium.proposals.actions import cancel_run, pause_run, resume_run
 from curatorium.proposals.queries import answering_runs, failures_of
 from curatorium.scoring.views import standing_of
@@ -32,9 +34,9 @@ def answers(request: SignedIn, pk: int) -> HttpResponse:
         action(run, request.user)
         return redirect("scoring:answers", pk)
     judging = run.judgings.select_related("job").order_by("pk").last()
-    context = {"run": run, "judging": judging}
+    context: dict[str, Any] = {"run": run, "judging": judging}
     # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
-    if any(job and job.is_running for job in (run.job, judging and judging.job)):
-        return render(request, "vqa/answers.html", {**context, "busy": True})
-    failed = failures_of(run).exists()
-    return render(request, "vqa/answers.html", context | standing_of(run, request.user) | {"failed": failed})
+    if any(job and job.is_changing for job in (run.job, judging and judging.job)):
+        return render(request, "vqa/answers.html", context | {"busy": True})
+    context |= {"failed": failures_of(run).exists(), "judge_failures": failure_causes(run)}
+    return render(request, "vqa/answers.html", context | standing_of(run, request.user))

@@ -9,6 +9,7 @@ from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Reply, Request
 from curatorium_workers.engines.wording import before_stop
 
+EMPTY = "The server's reply was empty."
 _IMPOSSIBLE = -100.0  # finite, so that it can be stored; vLLM writes -9999 and llama.cpp null
 _ORNAMENT = " \t\r\n*\"'`"
 
@@ -21,6 +22,12 @@ class _Token:
 
 
 def read_completion(request: Request, completion: dict[str, Any]) -> Reply:
+    """An empty reply is a failure: a model that cannot tell says so."""
+    reply = _read(request, completion)
+    return reply if reply.error or reply.text.strip() else Reply(error=EMPTY)
+
+
+def _read(request: Request, completion: dict[str, Any]) -> Reply:
     try:
         choice = completion["choices"][0]
         message = choice["message"]
@@ -37,6 +44,8 @@ def read_completion(request: Request, completion: dict[str, Any]) -> Reply:
         text = text.partition("</think>")[2]
     if thinking and not text.strip():
         return Reply(error="The model spent its whole reply on reasoning. Turn that off on the server.")
+    if ending == "length" and not text.strip():
+        return Reply(error=f"{EMPTY} Its tokens ran out, as they do when a model reasons unseen.")
 
     # Some servers repeat the words that were put in the model's mouth, and some models do.
     text = text.lstrip().removeprefix(request.answer_start.strip()).lstrip()

@@ -26,6 +26,7 @@ def ask_benchmark(lease: Lease) -> None:
             _ask(run, answers, Path(folder))
     with lease.checkpoint():
         asking.record(run, answers)
+        lease.count(answer.error for answer in answers)
 
 
 def _ask(run: BenchmarkRun, answers: Sequence[Answer], folder: Path) -> None:

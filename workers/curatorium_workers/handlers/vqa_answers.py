@@ -11,6 +11,7 @@ from curatorium.core.pictures import UnreadableImage
 from curatorium.jobs.kinds import handles
 from curatorium.jobs.leases import Lease
 from curatorium.jobs.models import Job
+from curatorium.proposals.actions import record_proposals
 from curatorium.proposals.models import Proposal, Run
 from curatorium.terms.text import storable
 from curatorium.vqa.models import Pair
@@ -37,8 +38,7 @@ def answer_pairs(lease: Lease) -> None:
     pairs = answering.answerable(Pair.objects.filter(pk__in=lease.items)).select_related("image")
     if wanted := list(pairs.exclude(pk__in=answers.values("pair")).order_by("image", "pk")):
         proposals = _ask(run, engine_of_run(run), wanted)
-        with lease.checkpoint():
-            Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
+        record_proposals(lease, proposals)
     if run.judge_at_once:
         _judge(lease, run, answers)
 

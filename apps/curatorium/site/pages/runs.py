@@ -16,7 +16,7 @@ from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.ingest.uploads import keep_upload
 from curatorium.judging.actions import start_judging
-from curatorium.judging.queries import label_counts
+from curatorium.judging.queries import failure_causes, label_counts
 from curatorium.proposals import actions
 from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import default_for
@@ -50,7 +50,7 @@ def _list(request: SignedIn, form: RunForm) -> HttpResponse:
         "form": form,
         "default": default_for(Profile.Use.PROPOSING),
         "page": page,
-        "busy": any(run.job and run.job.is_running for run in page.rows),
+        "busy": any(run.job and run.job.is_changing for run in page.rows),
         "collections": collections_of(request.user),
     }
     return render(request, "runs/list.html", context, status=400 if form.is_bound else 200)
@@ -95,6 +95,7 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(request.user), pk=pk)
     judging = run.judgings.select_related("job").order_by("pk").last()
     jobs = [job for job in (run.job, judging and judging.job) if job]
+    busy = any(job.is_changing for job in jobs)  # before anything is counted, or the last counts may be old
     failed, reasons = failed_objects(run, as_id(request.GET.get("after")), FAILURES_SHOWN)
     context = {
         "run": run,
@@ -106,7 +107,8 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
         "failures": [(obj, reasons[obj.pk]) for obj in failed.rows],
         "more_failures": failed.after,
         "judging": judging,
-        "busy": any(job.is_running for job in jobs),
+        "busy": busy,
+        "judge_failures": failure_causes(run),
         "counts": status_counts(run),
         "labels": label_counts(run),
     }

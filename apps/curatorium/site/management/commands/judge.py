@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
 from curatorium.jobs.waiting import wait_for
-from curatorium.judging.queries import label_counts
+from curatorium.judging.queries import failure_causes, label_counts
 from curatorium.proposals.queries import find_run
 from curatorium.review.auto_accept import apply_policy
 from curatorium.site import commands
@@ -27,5 +27,7 @@ class Command(commands.Command):
             self.stderr.write(f"Judging stopped early. {stopped}")
         apply_policy()  # here, since no worker may be up
         counts = label_counts(run)
+        for cause, count in failure_causes(run):
+            self.stderr.write(f"The judge failed on {count:,}. {cause}")
         text = ", ".join(f"{count:,} {label.replace('_', ' ')}" for label, count in counts.items())
         return commands.Outcome(counts, f"{run}: {text}.", flawed=bool(counts["failed"] or stopped))
