@@ -112,6 +112,36 @@ def test_lost_and_changed_files_are_named(museum, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("harm", [lambda file: file.unlink(), lambda file: file.write_bytes(b"other")])
+def test_a_backup_that_lacks_a_file_does_not_replace_the_whole_one(museum, tmp_path, harm):
+    back_up(path := tmp_path / "b.tar")
+    whole = path.read_bytes()
+    harm(original_path(Image.objects.first().sha256))
+    for _ in range(2):
+        result = command("backup", path)
+        assert (result.status, result.json["kept"], path.read_bytes()) == (1, str(path), whole)
+    assert {*map(str, tmp_path.iterdir())} == {str(path), result.json["path"]}
+    assert b"Moon jar" in text_of(result.json["path"])
+
+
+def test_a_folder_restores_its_latest_whole_backup_and_an_empty_site_replaces_none(
+    transactional_db, museum, tmp_path, settings
+):
+    whole = back_up(tmp_path)["path"]
+    (lost := original_path(digest := Image.objects.first().sha256)).unlink()
+    later = command("backup", tmp_path).json
+    assert later["missing"] == [f"files/{lost.relative_to(stored_path())}"] and later["path"] != whole
+    lose_everything(settings, tmp_path)
+    assert "This site is empty" in command("backup", whole).json["error"]
+    restored = command("restore", tmp_path)
+    assert (restored.status, restored.json["path"], restored.json["passed_over"]) == (
+        1,
+        whole,
+        [later["path"]],
+    )
+    assert original_path(digest).exists()
+
+
 def test_a_backup_that_fails_leaves_what_was_there(museum, tmp_path, monkeypatch):
     (notes := tmp_path / "notes.txt").write_text("mine")
     for place in (notes, notes / "under", stored_path("b.tar"), "/dev/null"):

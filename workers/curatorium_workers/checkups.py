@@ -10,6 +10,7 @@ import httpx
 from django.db import Error
 from huggingface_hub import constants, try_to_load_from_cache
 
+from curatorium.core.errors import Refused
 from curatorium.core.logs import conceal
 from curatorium.core.storage import shared_files, stored_path
 from curatorium.memory.encoders import DEFAULT_ENCODERS
@@ -18,7 +19,7 @@ from curatorium.operations.checkups import Finding, failed, gist, ok, warning
 from curatorium.proposals.models import JUDGE_MODEL, PANGEA, TRIAL_MODEL, Profile
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.gpu import PANGEA_BYTES, gpu_bytes, gpu_fits_pangea, may_have_gpu
-from curatorium_workers.engines.server_client import completions_url
+from curatorium_workers.engines.server_client import client_for, completions_url
 from curatorium_workers.joining import READER
 from curatorium_workers.loaded import TUNED
 
@@ -57,9 +58,7 @@ def models() -> Iterator[Finding]:
     for profile in profiles:
         spec, subject = EngineSpec(**profile.engine), f"For the profile “{profile}”"
         yield (
-            _served(subject, spec, profile.api_key)
-            if spec.base_url
-            else _local(subject, spec.model, spec.revision)
+            _served(subject, spec, profile) if spec.base_url else _local(subject, spec.model, spec.revision)
         )
     if trouble:
         raise trouble
@@ -95,13 +94,17 @@ def _has_weights(folder: Path) -> bool:
     return False
 
 
-def _served(subject: str, spec: EngineSpec, key: str) -> Finding:
-    conceal(key)
+def _served(subject: str, spec: EngineSpec, profile: Profile) -> Finding:
+    try:
+        conceal(key := profile.api_key)
+    except Refused as refusal:
+        return failed(str(refusal), "Then restart this host’s workers, and resume what had stopped.")
     chat = completions_url(spec.base_url)
     url = chat.copy_with(path=chat.path.removesuffix("chat/completions") + "models")
     server = f"{subject}, the server at {url.scheme}://{url.netloc.decode()}"
     try:
-        reply = httpx.get(url, headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=5)
+        with client_for(url, key, timeout=5) as client:
+            reply = client.get(url)
     except httpx.HTTPError as error:
         return failed(
             f"{server} does not answer: {gist(error)}.", "Start it, or mend its address under Models."

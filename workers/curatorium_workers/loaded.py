@@ -39,8 +39,8 @@ def spec_of(choice: ModelChoice) -> EngineSpec:
     # An admin may since have slowed the pace, or said that the server holds other weights.
     revision = now.revision if now.model == spec.model else spec.revision
     pace = replace(spec, concurrency=now.concurrency, timeout=now.timeout)
-    conceal(choice.profile.api_key)
-    return replace(pace, api_key=choice.profile.api_key, revision=revision)
+    conceal(key := choice.profile.api_key)
+    return replace(pace, api_key=key, revision=revision)
 
 
 class _HeldEngines:

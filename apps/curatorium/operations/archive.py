@@ -7,14 +7,14 @@ import os
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
 from curatorium.core.errors import Refused
-from curatorium.core.storage import appearing_whole
 from curatorium.operations.records import Progress
 
 FORMAT = 1
@@ -65,11 +65,12 @@ def _forget_members(tar: tarfile.TarFile) -> None:
 
 
 @contextmanager
-def writing(path: Path, description: dict[str, Any]) -> Iterator[Writer]:
-    """Only its owner can read it, and it gets its name once it is whole and on the disk."""
-    with appearing_whole(path) as partial, tempfile.TemporaryFile(dir=path.parent) as checksums:
+def writing(folder: Path, description: dict[str, Any], place: Callable[[], Path]) -> Iterator[Writer]:
+    """Only its owner can read it. Once it is all on the disk, it gets the name that `place` then gives."""
+    partial = folder / f".{uuid.uuid4().hex}.partial"
+    try:
         partial.touch(mode=0o600)
-        with partial.open("wb") as file:
+        with partial.open("wb") as file, tempfile.TemporaryFile(dir=folder) as checksums:
             with tarfile.open(fileobj=file, mode="w") as tar:
                 writer = Writer(tar, checksums)
                 writer.add_json(DESCRIPTION, {"format": FORMAT, **description})
@@ -77,6 +78,9 @@ def writing(path: Path, description: dict[str, Any]) -> Iterator[Writer]:
                 writer.add_spool(CHECKSUMS, checksums)
             file.flush()
             os.fsync(file.fileno())
+        partial.replace(place())
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -113,9 +117,19 @@ def description_of(path: Path) -> dict[str, Any]:
             if description["format"] > FORMAT:
                 raise newer(path, description)
             description["migrations"] = [(str(app), str(name)) for app, name in description["migrations"]]
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise damaged(path, "its description cannot be read") from error
     return description
+
+
+def holds_records(path: Path) -> bool:
+    """Reads to the end, where the counts are."""
+    with _reading(path) as tar:
+        while member := tar.next():
+            _forget_members(tar)
+            if member.name == CONTENTS and (source := tar.extractfile(member)):
+                return any(json.load(source)["tables"].values())
+    return False
 
 
 def newer(path: Path, description: dict[str, Any]) -> Refused:

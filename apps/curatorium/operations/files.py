@@ -61,14 +61,17 @@ def reading(name: str, bucket: Bucket | None) -> Iterator[tuple[IO[bytes], int]]
 
 
 def named_by_records() -> Iterator[tuple[str, str]]:
-    """The files that must be there, each with its SHA-256 where a record gives one."""
+    """The files that must be there, each with its SHA-256 where a record gives one.
+
+    It reads only the columns that it needs, so that it also works before an upgrade.
+    """
     for sha256 in Image.objects.values_list("sha256", flat=True).iterator():
         yield name_of(original_path(sha256)), sha256
     for snapshot in Snapshot.objects.exclude(digest="").only("digest", "checksums"):
         yield from ((name_of(snapshot.folder / name), sha256) for name, sha256 in snapshot.checksums.items())
-    for export in Export.objects.exclude(rows=None):
+    for export in Export.objects.exclude(rows=None).only("suffix", "sha256"):
         yield name_of(export.path), export.sha256
     for score in Score.objects.only("checksum"):
         yield name_of(score.path), score.checksum
-    for training in Training.objects.exclude(result=None):
+    for training in Training.objects.exclude(result=None).only("pk"):
         yield name_of(training.model_folder / "config.json"), ""

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.db import DatabaseError, connection, models
-from django.db.models import Field, Model, TextField, Value
+from django.db.models import Field, Model, TextField
 from django.db.models.functions import Cast, Collate
 from django.utils.duration import duration_iso_string
 
@@ -35,12 +35,10 @@ def _as_text(value: object) -> str:
 _encode = json.JSONEncoder(default=_as_text, ensure_ascii=False, separators=(",", ":")).encode
 
 
-def lines_of(model: type[Model], blanked: str = "") -> Iterator[bytes]:
+def lines_of(model: type[Model]) -> Iterator[bytes]:
     """A JSON column is kept as its text, so that a JSON null stays apart from no value."""
 
     def read(field: Field) -> Any:
-        if field.name == blanked:
-            return Value("")
         return Cast(field.attname, TextField()) if isinstance(field, models.JSONField) else field.attname
 
     fields = _fields(model)

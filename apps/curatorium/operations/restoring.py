@@ -17,11 +17,12 @@ from tqdm import tqdm
 
 from curatorium.catalog.images import sha256_of
 from curatorium.core.bucket import Bucket, StorageAway, the_bucket
+from curatorium.core.encryption import encrypted
 from curatorium.core.errors import Refused
 from curatorium.core.storage import appearing_whole, finished_files, stored_path
 from curatorium.memory.vectors import encoder_in_use, update_index
-from curatorium.operations import archive, database, files, migrating, records
-from curatorium.operations.backing_up import NAMES, PASSING_TABLES
+from curatorium.operations import archive, database, files, migrating, model_keys, records
+from curatorium.operations.backing_up import INCOMPLETE, NAMES, PASSING_TABLES
 
 _ELSEWHERE = "Restore into a new home (CURATORIUM_HOME), with an empty database and bucket if you use those."
 # Named by their content or at random, so one that the backup lacks can be taken for no other.
@@ -38,11 +39,12 @@ class Restored:
     description: dict[str, Any]
     contents: dict[str, Any]
     files: int
+    passed_over: list[Path]  # later ones in the folder, which are incomplete
 
 
 def restore(path: Path) -> Restored:
     """The tables are made as the backup's release had them, filled, verified, and then migrated as usual."""
-    path = _latest_in(path) if (path := path.expanduser()).is_dir() else path
+    path, *passed_over = _latest_in(path) if (path := path.expanduser()).is_dir() else [path]
     description = archive.description_of(path)
     if migrating.unknown_among(description["migrations"]):
         raise archive.newer(path, description)
@@ -71,13 +73,15 @@ def restore(path: Path) -> Restored:
     if encoder := encoder_in_use():
         with suppress(OSError, StorageAway):  # the next run makes it
             update_index(encoder, rebuild=True)
-    return Restored(path, description, contents, count)
+    return Restored(path, description, contents, count, passed_over)
 
 
-def _latest_in(folder: Path) -> Path:
-    if not (backups := sorted(folder.glob(NAMES))):
+def _latest_in(folder: Path) -> list[Path]:
+    """The latest whole backup and those after it, or else the latest alone."""
+    if not (backups := sorted(folder.glob(NAMES), key=lambda one: one.stem)):
         raise Refused(f"{folder} is a folder, and holds no file named {NAMES}. Name the backup’s file.")
-    return backups[-1]
+    whole = [at for at, one in enumerate(backups) if not one.stem.endswith(INCOMPLETE)]
+    return backups[max(whole, default=-1) :]
 
 
 def _refuse_records() -> None:
@@ -118,9 +122,15 @@ def _restore_tables(staging: Path, migrations: list[migrating.Migration], conten
     if odd := ({one._meta.db_table for one in models} ^ {*counts}) - PASSING_TABLES:
         raise Refused(f"The tables in this backup are not those that its migrations make ({min(odd)}).")
 
-    def lines(table: str) -> Iterator[bytes]:
+    def as_kept(table: str) -> Iterator[bytes]:
         with gzip.open(staging / "tables" / f"{table}.jsonl.gz") as file:
             yield from file
+
+    # Before they are stored, so that the database's files and log never hold a key in clear.
+    profiles = model_keys.with_keys_changed(as_kept(model_keys.TABLE), lambda _, key: encrypted(key))
+
+    def lines(table: str) -> Iterator[bytes]:
+        return iter(profiles) if table == model_keys.TABLE else as_kept(table)
 
     try:
         with (

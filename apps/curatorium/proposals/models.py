@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models.functions import Coalesce
 
 from curatorium.catalog.models import Collection, Image, Object
+from curatorium.core.encryption import decrypted, encrypted
+from curatorium.core.errors import Refused
 from curatorium.jobs.models import Job
 from curatorium.vqa.models import Pair
 
@@ -25,7 +27,7 @@ class Profile(models.Model):
     use = models.CharField(max_length=12, choices=Use.choices, default=Use.PROPOSING)
     is_default = models.BooleanField(default=False)
     engine = models.JSONField()  # the fields of an EngineSpec, but for the key
-    api_key = models.TextField(blank=True)
+    encrypted_key = models.TextField(blank=True, db_column="api_key")
 
     class Meta:
         constraints = [
@@ -34,6 +36,19 @@ class Profile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def api_key(self) -> str:
+        if (key := decrypted(self.encrypted_key)) is None:
+            raise Refused(
+                f"The key of “{self}” was stored under another secret key than this host’s. Give every host "
+                "that one, as CURATORIUM_SECRET_KEY, or enter the model’s key again, under Models."
+            )
+        return key
+
+    @api_key.setter
+    def api_key(self, key: str) -> None:
+        self.encrypted_key = encrypted(key)
 
     @property
     def is_trial(self) -> bool:

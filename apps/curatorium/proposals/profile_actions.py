@@ -25,7 +25,7 @@ def save_profile(form: ProfileForm, by: User | None) -> Profile:
         raise Refused(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
     profile, given = form.profile, form.cleaned_data
     profile.is_default = profile.is_default and profile.use == given["use"]
-    profile.api_key = form.key()
+    profile.encrypted_key = form.encrypted_key()
     profile.name, profile.use, profile.engine = given["name"], given["use"], form.engine()
     profile.save()
     _forget_tryouts(profile)

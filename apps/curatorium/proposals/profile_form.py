@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django import forms
 
+from curatorium.core.encryption import decrypted, encrypted
 from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import as_workers_find_it
 
@@ -83,8 +84,10 @@ class ProfileForm(forms.Form):
             "served": "base_url" in engine,
         }
         super().__init__(data and data.copy(), initial=initial)
-        if self.profile.api_key:
+        if self.profile.encrypted_key:
             hint = "One is stored. Leave this empty to keep it. It is forgotten if the address changes."
+            if decrypted(self.profile.encrypted_key) is None:
+                hint = "The stored one cannot be read, since the site’s secret key changed. Enter it again."
             self.fields["api_key"].help_text = hint
         else:
             del self.fields["forget_key"]
@@ -128,10 +131,11 @@ class ProfileForm(forms.Form):
         model = given["model"] if given["served"] else as_workers_find_it(given["model"])
         return {"model": model, **{name: given[name] for name in names if given[name]}}
 
-    def key(self) -> str:
+    def encrypted_key(self) -> str:
         """A stored key is kept only for the address that it was given for."""
         given = self.cleaned_data
         if not given["served"]:
             return ""
         moved = given["base_url"] != self.profile.engine.get("base_url")
-        return given["api_key"] or ("" if moved or given.get("forget_key") else self.profile.api_key)
+        kept = "" if moved or given.get("forget_key") else self.profile.encrypted_key
+        return encrypted(given["api_key"]) or kept

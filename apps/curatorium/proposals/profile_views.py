@@ -24,7 +24,7 @@ from curatorium.terms.text import storable
 
 @requires(May.ADMINISTER)
 def profiles(request: SignedIn) -> HttpResponse:
-    everything = list(Profile.objects.defer("api_key").order_by("name"))
+    everything = list(Profile.objects.order_by("name"))
     uses = [(use, default_for(use), [one for one in everything if one.use == use]) for use in Profile.Use]
     return render(request, "proposals/profiles.html", {"uses": uses})
 
@@ -35,10 +35,10 @@ def edit(request: SignedIn, pk: int | None = None) -> HttpResponse:
     profile = None if pk is None else get_object_or_404(Profile, pk=pk)
     form = ProfileForm(request.POST if request.method == "POST" else None, profile)
     if form.is_valid():
-        had_key = bool(form.profile.api_key)
+        had_key = bool(form.profile.encrypted_key)
         saved = profile_actions.save_profile(form, request.user)
         messages.success(request, f"“{saved}” is saved.")
-        if had_key and not saved.api_key:
+        if had_key and not saved.encrypted_key:
             messages.warning(request, "Its key was forgotten. Enter one if this model needs it.")
         return redirect("proposals:profile", saved.pk)
     if profile is None:

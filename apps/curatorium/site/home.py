@@ -4,11 +4,15 @@ import os
 import re
 import secrets
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
+
+_FOLDERS = ("files", "broker")
+_SQLITE_FILES = ("", "-wal", "-shm", "-journal")
 
 
 def prepare_home(location: str) -> Path:
@@ -17,7 +21,27 @@ def prepare_home(location: str) -> Path:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ImproperlyConfigured(f"CURATORIUM_HOME ({home}) cannot be used: {error.strerror}.") from error
+    # A folder that was there already may hold other things, so only the site's own are closed.
+    for name in _FOLDERS:
+        with suppress(OSError):  # whatever first needs it says why
+            (home / name).mkdir(mode=0o700)
+    _make_private([*(home / name for name in (*_FOLDERS, "secret_key")), *home.glob("curatorium*.sqlite3*")])
     return home
+
+
+def prepare_database(name: str) -> None:
+    """SQLite would make it readable by all. The files beside it take its mode."""
+    if name != ":memory:":
+        with suppress(OSError):
+            Path(name).touch(mode=0o600, exist_ok=False)
+        _make_private(Path(name + suffix) for suffix in _SQLITE_FILES)
+
+
+def _make_private(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):  # absent, or another user's, which `doctor` reports
+            if (mode := path.stat().st_mode) & 0o077:
+                path.chmod(mode & ~0o077)
 
 
 def secret_key(home: Path) -> str:

@@ -29,8 +29,9 @@ def opening_database() -> Iterator[None]:
 
 @contextmanager
 def migrating_alone() -> Iterator[None]:
+    """May be entered again by its holder."""
     if connection.vendor != "postgresql":
-        with FileLock(settings.CURATORIUM_HOME / "migrate.lock"):
+        with FileLock(settings.CURATORIUM_HOME / "migrate.lock", is_singleton=True):
             yield
         return
     with connection.cursor() as cursor:

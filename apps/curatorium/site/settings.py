@@ -9,7 +9,8 @@ from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
 from curatorium.core.logs import conceal, logging_settings
-from curatorium.site.home import prepare_home, secret_key, shared_storage
+from curatorium.core.proxies import exempt_this_machine
+from curatorium.site.home import prepare_database, prepare_home, secret_key, shared_storage
 
 env = environ.Env()
 
@@ -42,6 +43,7 @@ _SQLITE: dict[str, Any] = {
 _database = env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _SQLITE
 if _database.get("ENGINE") == _SQLITE["ENGINE"]:
     _database["OPTIONS"] = _SQLITE["OPTIONS"]
+    prepare_database(_database["NAME"])
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
     _database["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 0, **_database.get("OPTIONS", {})}
 else:
@@ -154,6 +156,10 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
 }
+
+exempt_this_machine(
+    *(env.str(name, "") for name in ("HF_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"))
+)
 
 LOGGING = logging_settings(env.str("CURATORIUM_LOG_FORMAT", ""), env.str("CURATORIUM_LOG_LEVEL", ""))
 conceal(

@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from curatorium.core.proxies import must_bypass_proxy
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 
@@ -59,8 +60,9 @@ class ServerClient:
         self._url = completions_url(spec.base_url)
         self.address = f"{self._url.scheme}://{self._url.netloc.decode()}"
         self._model, self._timeout = spec.model, spec.timeout
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+        self._http = client_for(
+            self._url,
+            self._key,
             timeout=httpx.Timeout(spec.timeout, connect=min(spec.timeout, 10)),
             limits=httpx.Limits(max_connections=spec.concurrency),
         )
@@ -136,6 +138,13 @@ class ServerClient:
             raise late from None
         except httpx.HTTPError as error:
             raise Busy(f"The connection to {self.address} broke ({type(error).__name__}).") from None
+
+
+def client_for(url: httpx.URL, key: str, **options: Any) -> httpx.Client:
+    if must_bypass_proxy(url.host):
+        # Certificates are still those that the environment names.
+        options |= {"trust_env": False, "verify": httpx.create_ssl_context()}
+    return httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, **options)
 
 
 def pause(seconds: float) -> None:

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 
 from curatorium.accounts.models import User, folded_name
 from curatorium.accounts.roles import Role
+from curatorium.core.storage import stored_path
 from curatorium.operations.checkups import Checkup, Finding, failed, warning
 from curatorium.operations.checkups.database import database, locale
 from curatorium.operations.checkups.storage import storage
@@ -23,6 +26,11 @@ def access() -> Iterator[Finding]:
     if settings.PUBLIC_URL and not settings.PUBLIC_URL.startswith("https://"):
         mend = "Put a TLS proxy in front, and begin CURATORIUM_URL with https://."
         yield warning("Passwords cross the network unencrypted.", mend)
+    paths = [stored_path(), settings.CURATORIUM_HOME / "secret_key"]
+    paths += [Path(connection.settings_dict["NAME"])] if connection.vendor == "sqlite" else []
+    for path in paths:
+        if path.exists() and all(one.stat().st_mode & 0o077 for one in (path, path.parent)):
+            yield warning(f"Other users can read {path}.", "As its owner, run `chmod go-rwx` on it.")
     if User.objects.exists() and not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         yield warning("The site has no admin.", "Run `curatorium user add NAME --role admin`.")
     names = User.objects.filter(is_active=True).order_by("pk").values_list("username", flat=True)

@@ -31,8 +31,16 @@ class Command(commands.Command):
         ]
         if backup.keys_held:
             lines.append(f"It holds the keys of {listed(backup.keys_held)}, unencrypted. Keep it secret.")
-        if backup.keys_left_out:
+        if backup.keys_unreadable:
+            names = listed(backup.keys_unreadable)
+            lines.append(f"It lacks the keys of {names}, which were stored under another secret key.")
+        elif backup.keys_left_out:
             lines.append(f"The keys of {listed(backup.keys_left_out)} were left out. --with-keys adds them.")
-        faults = file_faults(backup.missing, backup.damaged)
+        lines += file_faults(backup.missing, backup.damaged)
+        if not backup.files_checked:
+            lines.append("Whether it has every file cannot be checked until the database is upgraded.")
+        if backup.kept:
+            lines.append(f"So it has not replaced {backup.kept}.")
         data = vars(backup) | {"path": str(backup.path), "records": records, "bytes": size}
-        return commands.Outcome(data, "\n".join(lines + faults), flawed=bool(faults))
+        data["kept"] = backup.kept and str(backup.kept)
+        return commands.Outcome(data, "\n".join(lines), flawed=not backup.is_whole)

@@ -47,7 +47,7 @@ class Command(commands.Command):
                 profile_actions.set_default(profile.use, profile, None)
         profiles = Profile.objects.order_by("name")
         rows = [
-            {"name": one.name, "use": one.use, "default": one.is_default, "has_key": bool(one.api_key)}
+            {"name": one.name, "use": one.use, "default": one.is_default, "has_key": bool(one.encrypted_key)}
             | one.engine
             for one in profiles
         ]

@@ -14,7 +14,7 @@ class Command(commands.Command):
     migrates = False  # the tables are first made as the backup had them
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", type=Path, help="a backup, or a folder for the latest in it")
+        parser.add_argument("path", type=Path, help="a backup, or a folder for its latest whole one")
 
     def run(self, **options: Any) -> commands.Outcome:
         with opening_database(), migrating_alone():
@@ -27,5 +27,8 @@ class Command(commands.Command):
         if keys := kept["keys_left_out"]:
             lines.append(f"The backup had no keys for {listed(keys)}. Enter them again, under Models.")
         faults = file_faults(kept["missing"], kept["damaged"])
+        if later := [str(one) for one in done.passed_over]:
+            faults.append(f"{later[-1]} has later records, but is incomplete. To use it instead, name it.")
         data = {"path": str(done.path), "made": made, "records": records, "files": done.files, **kept}
+        data["passed_over"] = later
         return commands.Outcome(data, "\n".join(lines + faults), flawed=bool(faults))
