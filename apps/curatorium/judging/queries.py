@@ -3,8 +3,9 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from curatorium.accounts.models import User
 from curatorium.catalog.models import Claim
-from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.catalog.queries import ClaimsByField, current_claims, hidden_from
 from curatorium.core.batches import batches
 from curatorium.core.bulk import Among
 from curatorium.core.prepared import Prepared, Slot
@@ -56,15 +57,19 @@ def awaiting_verdict(proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, 
                 yield proposal, case_of(proposal, claims[proposal.object_id])
 
 
-def label_counts(run: Run) -> dict[str, int]:
+def _verdicts_of(run: Run, user: User | None) -> QuerySet[Verdict]:
     verdicts = Verdict.objects.filter(proposal__run=run, current=True)
-    counted = dict(verdicts.values_list("label").annotate(Count("pk")))
+    return verdicts.exclude(proposal__object__in=hidden_from(user))
+
+
+def label_counts(run: Run, user: User | None = None) -> dict[str, int]:
+    counted = dict(_verdicts_of(run, user).values_list("label").annotate(Count("pk")))
     return {str(label): counted.get(label, 0) for label in [*Label, FAILED]}
 
 
-def failure_causes(run: Run) -> list[tuple[str, int]]:
+def failure_causes(run: Run, user: User | None = None) -> list[tuple[str, int]]:
     """Why the judge failed on a run's proposals, and on how many: the commonest causes."""
-    failed = Verdict.objects.filter(proposal__run=run, current=True, label=FAILED)
+    failed = _verdicts_of(run, user).filter(label=FAILED)
     return list(failed.values_list("reason").annotate(times=Count("pk")).order_by("-times", "reason")[:5])
 
 

@@ -3,7 +3,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object, View
-from curatorium.catalog.queries import open_to
+from curatorium.catalog.queries import hidden_from, objects_of, open_to
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import Page, page_of
@@ -65,9 +65,11 @@ def failures_of(run: Run) -> QuerySet[Proposal]:
     return run.proposals.filter(status=Proposal.Status.FAILED)
 
 
-def failed_objects(run: Run, after: int | None, size: int) -> tuple[Page[Object], dict[int, Reasons]]:
+def failed_objects(
+    user: User, run: Run, after: int | None, size: int
+) -> tuple[Page[Object], dict[int, Reasons]]:
     """A page of the objects on which something failed, and for each the fields that every reason covers."""
-    objects = Object.objects.filter(pk__in=failures_of(run).values("object")).defer("raw", "search_text")
+    objects = objects_of(user).filter(pk__in=failures_of(run).values("object")).defer("raw", "search_text")
     page = page_of(objects, after, size)
     reasons: dict[int, Reasons] = {obj.pk: {} for obj in page.rows}
     for failure in failures_of(run).filter(object__in=page.rows).order_by("pk"):
@@ -75,6 +77,9 @@ def failed_objects(run: Run, after: int | None, size: int) -> tuple[Page[Object]
     return page, reasons
 
 
-def status_counts(run: Run) -> dict[str, int]:
-    counted = dict(run.proposals.values_list("status").annotate(Count("pk")))
-    return {status: counted.get(status, 0) for status in Proposal.Status.values}
+def status_counts(run: Run, user: User | None = None) -> dict[str, int]:
+    counted = dict(
+        run.proposals.exclude(object__in=hidden_from(user)).values_list("status").annotate(Count("pk"))
+    )
+    of_models = Proposal.Status.PROPOSED, Proposal.Status.ABSTAINED, Proposal.Status.FAILED
+    return {status.value: counted.get(status, 0) for status in of_models}

@@ -38,5 +38,5 @@ def answers(request: SignedIn, pk: int) -> HttpResponse:
     # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
     if any(job and job.is_changing for job in (run.job, judging and judging.job)):
         return render(request, "vqa/answers.html", context | {"busy": True})
-    context |= {"failed": failures_of(run).exists(), "judge_failures": failure_causes(run)}
+    context |= {"failed": failures_of(run).exists(), "judge_failures": failure_causes(run, request.user)}
     return render(request, "vqa/answers.html", context | standing_of(run, request.user))

@@ -96,11 +96,10 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     judging = run.judgings.select_related("job").order_by("pk").last()
     jobs = [job for job in (run.job, judging and judging.job) if job]
     busy = any(job.is_changing for job in jobs)  # before anything is counted, or the last counts may be old
-    failed, reasons = failed_objects(run, as_id(request.GET.get("after")), FAILURES_SHOWN)
+    failed, reasons = failed_objects(request.user, run, as_id(request.GET.get("after")), FAILURES_SHOWN)
     context = {
         "run": run,
         "selection": describe(run.selection),
-        "lender": collections_of(request.user).filter(pk=run.memory_from_id or run.collection_id).first(),
         "prompts": [
             (field.label, run.prompts[name]) for name, field in FIELDS.items() if name in run.prompts
         ],
@@ -108,9 +107,9 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
         "more_failures": failed.after,
         "judging": judging,
         "busy": busy,
-        "judge_failures": failure_causes(run),
-        "counts": status_counts(run),
-        "labels": label_counts(run),
+        "judge_failures": failure_causes(run, request.user),
+        "counts": status_counts(run, request.user),
+        "labels": label_counts(run, request.user),
     }
     return render(request, "runs/run.html", context)
 
