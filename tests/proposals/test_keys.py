@@ -11,7 +11,6 @@ import pytest
 from django.db import connection
 
 from curatorium.core.proxies import exempt_this_machine
-from curatorium.jobs.models import Job
 from curatorium.proposals.models import Profile
 from curatorium_workers import checkups
 from curatorium_workers.engines.base import EngineSpec

@@ -10,15 +10,16 @@ from curatorium.proposals.asking import ask_about
 from curatorium.proposals.models import Proposal, Question, Run
 from curatorium.proposals.queries import image_replaced
 from curatorium.scoring.runs import as_it_stands
-from tests.support.making import command, picture, scratch, work_off, write_table
+from tests.support.making import command, make_collection, make_run, picture, scratch, work_off, write_table
+from tests.support.snapshots import frozen, ids_in
 
 
-def import_with(*seeds):
-    """The object 007 gets these photographs."""
+def import_with(*seeds, name="007"):
+    """The object gets these photographs."""
     folder = scratch()
     for seed in seeds:
         picture(seed).save(folder / f"{seed}.jpg")
-    row = {"id": "007", "origin": "Peru", "image": "|".join(f"{seed}.jpg" for seed in seeds)}
+    row = {"id": name, "origin": "Peru", "image": "|".join(f"{seed}.jpg" for seed in seeds)}
     assert command("import", write_table([row], folder), "--collection", "Museum").status == 0
 
 
@@ -80,3 +81,12 @@ def test_the_migration_finds_what_stored_answers_were_about(museum, curator, eng
     model.objects.update(image=None)
     import_module("curatorium.proposals.migrations.0003_fill_image_shown").fill(apps, None)
     assert dict(model.objects.values_list("pk", "image")) == shown and len(set(shown.values())) >= 3
+
+
+def test_a_snapshot_scores_proposals_on_its_own_images(db):
+    kept, changed = ids_in("test", 2)
+    museum = make_collection([{"id": name, "origin": "Peru"} for name in (kept, changed)])
+    run, before = make_run(museum, {name: {"origin": "Peru"} for name in (kept, changed)}), frozen("source")
+    import_with("other", name=changed)
+    scores = [command("score", "--run", run.pk, "--snapshot", one.name) for one in (before, frozen("source"))]
+    assert [one.json["fields"]["origin"]["n"] for one in scores] == [2, 1]
