@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from curatorium.benchmarks.probe.countries import countries, name_of, wrong_countries
 from curatorium.benchmarks.probe.naming import read_country
 from curatorium.benchmarks.probe.settings import WORDING
-from curatorium.benchmarks.replies import abstains, read_option, read_truth
+from curatorium.benchmarks.replies import abstains, read_truth
+from curatorium.terms.options import read_option
 
 OPTIONS = ["Guinea", "Papua New Guinea", "Washington D.C.", "kimono"]
 

@@ -3,7 +3,8 @@
 from curatorium.benchmarks.models import Answer, Benchmark
 from curatorium.benchmarks.probe.countries import name_of
 from curatorium.benchmarks.probe.naming import read_country
-from curatorium.benchmarks.replies import abstains, read_option, read_truth
+from curatorium.benchmarks.replies import abstains, read_truth
+from curatorium.terms.options import read_option
 
 OUTCOMES = {
     "correct": "Right",

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curatorium.judging.rules.guards import alternatives, split_denial
+from curatorium.judging.rules.guards import alternatives
 from curatorium.judging.rules.wording import weighty_words
 from curatorium.pairmaking.museum import is_doubt
+from curatorium.terms.denials import split_denial
 from curatorium.terms.languages import language_name, script_of
 from curatorium.terms.phrases import words_of
 from curatorium.terms.places import read_places

@@ -8,6 +8,8 @@ from datetime import date
 
 from curatorium.proposals.prompts import field_prompt
 from curatorium.terms.dates import read_dating
+from curatorium.terms.denials import asserted_in, denies
+from curatorium.terms.options import without_tags
 from curatorium.terms.places import Kind, read_places
 from curatorium.terms.text import fold, storable
 
@@ -73,9 +75,12 @@ class Answer:
 
 
 def read_answer(field: str, text: str, token_logprobs: Sequence[float] | None, truncated: bool) -> Answer:
-    reply = storable(text).strip()[: 10 * _LONGEST_VALUE]
+    reply = without_tags(storable(text).strip()[: 10 * _LONGEST_VALUE])
     sentence, is_whole = _first_sentence(_without_label(field, reply))
     value = _value(field, sentence)
+    is_denial = field != "title" and denies(value) and not cannot_tell(sentence)  # a title may hold a "not"
+    if is_denial and not (value := _value(field, asserted_in(value))):
+        return Answer(None, None, "The reply says what the answer is not, and not what it is.")
     if reason := _fault(field, sentence, value, truncated and not is_whole):
         return Answer(None, None, reason)
     total = sum(token_logprobs) if token_logprobs else math.nan

@@ -39,6 +39,17 @@ def fold(text: str) -> str:
     return " ".join(bare.split())
 
 
+def visible(text: str) -> str:
+    """Folded, and without the invisible characters that could split a word."""
+    lines = "; ".join(text.strip().splitlines())
+    return fold("".join(character for character in lines if unicodedata.category(character) != "Cf"))
+
+
+def folded_pattern(*alternatives: str) -> re.Pattern[str]:
+    """A pattern for folded text, which may itself be written with accents."""
+    return re.compile(re.sub(r"[^\x00-\x7f]+", lambda letters: fold(letters[0]), "|".join(alternatives)))
+
+
 def searchable(text: str) -> str:
     """Folded text for a trigram index, in which one Chinese, Japanese or Korean character can be found.
 

@@ -2,6 +2,8 @@
 
 import re
 
+from curatorium.terms.denials import denies
+from curatorium.terms.options import read_option
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.language_check import COMMON_WORDS, is_in_wrong_language
 from curatorium.vqa.wording import Wording, split_label, split_options
@@ -15,6 +17,7 @@ _UNFILLED = re.compile(r"\{[a-z_]+\}")
 _OR = re.compile(
     r"\b(?:or|ou|oder|nebo|czy|eller|sau|или|чи|або|ή|أو|أم|یا|או|या|hay|atau|yoksa)\b|還是|还是|それとも|หรือ"
 )
+_LETTER = re.compile(r"\b[A-Zb-z]\b", re.ASCII)
 _OWN_OR = {"nl": "of", "es": "o", "it": "o", "sw": "au"}  # elsewhere these are other words
 _PUNCTUATION = ".,;:!?¿¡\"'«»“”()،؟।"
 # Hiragana, punctuation, and the Chinese of "it is in".
@@ -94,14 +97,22 @@ def right_option(answer: str, options: tuple[str, ...]) -> int | None:
     rest = rest.strip(_EDGES).lower()
     if position is not None and position < len(plain) and rest in plain[position]:
         return position
-    named = [at for at, option in enumerate(plain) if option and _holds(rest, option)]
+    # Unlike a model's reply, a pair's answer may be any sentence that holds its option.
+    named = [at for at, option in enumerate(plain) if option and _asserts(rest, option)]
+    is_settled = position is not None or (len(named) == 1 and not _LETTER.search(answer))  # and so is quick
+    if not is_settled and (chosen := read_option(answer, options)) is not None:
+        return chosen
     if position in named:
         return position
     if named:
         return max(named, key=lambda at: len(plain[at]))
-    # "The answer is B." A label followed by other words than its option's names nothing.
+    # "Ответ — Б." A label followed by other words than its option's names nothing.
     last = split_label(answer.rstrip(_EDGES).rpartition(" ")[2])[0] if position is None else None
-    return last if last is not None and last < len(plain) else None
+    return last if last is not None and last < len(plain) and not denies(answer) else None
+
+
+def _asserts(text: str, words: str) -> bool:
+    return _holds(text, words) and not denies(" ".join(text.partition(words)[0].split()[-3:]))
 
 
 def _choice_faults(language: str, stem: str, answer: str, options: tuple[str, ...], key: str) -> int:

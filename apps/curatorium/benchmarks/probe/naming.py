@@ -5,7 +5,8 @@ from functools import cache
 
 from curatorium.benchmarks.probe.countries import code_of, countries, name_of
 from curatorium.benchmarks.probe.settings import WORDING
-from curatorium.benchmarks.replies import denies, plain
+from curatorium.terms.denials import asserted_in
+from curatorium.terms.options import plain
 from curatorium.terms.phrases import UNSPACED, Phrases, words_of
 from curatorium.terms.places import Kind, read_places
 from curatorium.terms.places.gazetteer import all_places
@@ -51,8 +52,7 @@ def read_country(reply: str, language: str = "en", truncated: bool = False) -> s
     text = plain(reply)
     if truncated:  # "Niger" may be the start of "Nigeria"
         text = _LAST_WORD.sub("", text)
-    if denies(text):
-        return None
+    text = asserted_in(text)
     named = {code for _, code in _names(language).scan(words_of(text)) if code}
     if not _EITHER.search(text):  # "Hong Kong, China" is one answer
         named -= {state for code in named for state in countries()[code].never_beside}

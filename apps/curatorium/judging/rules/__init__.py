@@ -4,17 +4,20 @@ from dataclasses import replace
 
 from curatorium.judging.cases import Case, Label, Reference, Ruling
 from curatorium.judging.rules.answers import LONGEST_VALUE, judge_answer
-from curatorium.judging.rules.choices import yes_or_no
+from curatorium.judging.rules.choices import judge_choice, yes_or_no
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.judging.rules.creator import settle_creator
-from curatorium.judging.rules.findings import Finding, quoted
-from curatorium.judging.rules.guards import alternatives, gives_orders, split_denial
+from curatorium.judging.rules.findings import Finding, best_or_open, quoted
+from curatorium.judging.rules.guards import alternatives, gives_orders
 from curatorium.judging.rules.period import judge_period, stated_years
 from curatorium.judging.rules.phrasing import judge_phrasing
 from curatorium.judging.rules.place import judge_place
 from curatorium.judging.rules.wording import stock_phrase, weighty_words
 from curatorium.terms.dates import describe_years
+from curatorium.terms.denials import split_denial
+from curatorium.terms.options import without_tags
 from curatorium.terms.text import fold
+from curatorium.vqa.wording import split_options
 
 _LONGEST_ANSWER = 4000
 _SHORT_ANSWER_WORDS = 8
@@ -23,6 +26,9 @@ _SHORT_ANSWER_WORDS = 8
 def settle(case: Case) -> Ruling | None:
     """The ruling, or None where the language model should decide."""
     case = replace(case, references=tuple(filter(None, map(_usable, case.references))))
+    if chosen := _by_option(case):
+        return chosen
+    case = replace(case, proposal=without_tags(case.proposal))
     if not case.references:
         return _without_reference(case)
     for reference in case.references:
@@ -72,6 +78,16 @@ def _against_all(case: Case, label: Label, reason: str) -> Ruling:
     return replace(ruling, suggestion=offer.suggestion) if offer else ruling
 
 
+def _by_option(case: Case) -> Ruling | None:
+    """Before the guards, as in benchmarks: a plain choice reaches no model, whatever is said around it."""
+    if case.field != "vqa" or not split_options(case.question)[1]:
+        return None
+    finding = best_or_open(
+        [judge_choice(case.proposal, one.wording, case.question) for one in case.references]
+    )
+    return _ruling(finding) if finding else None
+
+
 def _refuse(case: Case) -> Ruling | None:
     """What is no answer at all never reaches the model."""
     wordings = [reference.wording for reference in case.references]
@@ -110,9 +126,11 @@ def _by_stock_phrase(case: Case) -> Ruling | None:
 def _by_denial(case: Case) -> Ruling | None:
     """Only what is asserted earns credit: "Korea, not Japan" is judged as "Korea"."""
     asserted, denied = split_denial(case.proposal)
-    if not denied or any(_denies(reference.wording) for reference in case.references):
-        return None
     if _is_yes_or_no(case):
+        return None
+    if any(_denies(reference.wording) for reference in case.references):
+        return None if denied else _by_catalogues_denial(case)
+    if not denied:
         return None
     for text in denied:
         if (ruling := _by_field(replace(case, proposal=text))) and ruling.label is Label.CORRECT:
@@ -129,6 +147,14 @@ def _by_denial(case: Case) -> Ruling | None:
     return _against_all(
         case, Label.INCORRECT, "The proposal says what the answer is not, and not what it is."
     )
+
+
+def _by_catalogues_denial(case: Case) -> Ruling | None:
+    """Where it says "Korea, not Japan", "Japan" is wrong."""
+    denied = [text for one in case.references for text in split_denial(one.wording[:_LONGEST_ANSWER])[1]]
+    if case.field != "title" and weighty_words(case.proposal) in map(weighty_words, denied):
+        return _against_all(case, Label.INCORRECT, "The proposal asserts what the catalogue denies.")
+    return None
 
 
 def _by_field(case: Case) -> Ruling | None:

@@ -5,96 +5,47 @@ import re
 from curatorium.judging.cases import Label
 from curatorium.judging.rules.findings import Finding, quoted
 from curatorium.judging.rules.guards import alternatives
-from curatorium.judging.rules.phrasing import same_words
 from curatorium.judging.rules.wording import NUMBERS, YES_OR_NO, weighty_words
+from curatorium.terms.options import LETTERS, chosen_options, read_option, without_tags
 from curatorium.terms.phrases import ascii_digits, words_of
 from curatorium.terms.text import fold
+from curatorium.vqa.wording import split_label, split_options
 
-_ALPHABETS = ("abcdefgh", "абвгде", "ابجده")
-_LETTER = f"[{''.join(_ALPHABETS)}]"
-_OPTION = re.compile(rf"(?:^|(?<=[\s?:]))\(?({_LETTER})[.):]\s*")
-_LEAD_IN = re.compile(
-    r"^(?:(?:i think|i choose|the|my|correct|right|best|final|answer|option|choice|letter|it's|it|is"
-    r"|la|le|die|reponse|respuesta|resposta|risposta|antwort|correcta|bonne|richtige|est|es|ist"
-    r"|ответ|الاجابة)\b|答案|答え|正解|是|は|选|정답은?|[\s:*\"'])+"
-)
-_CHOSEN = re.compile(
-    rf"[(\[]?({_LETTER})(?:\W*$|\s*[.):\]*-]+\s*(.*)| is (?:the )?(?:correct|right|answer).*|です.?|입니다.?)"
-)
-_SEVERAL = re.compile(
-    rf"\(?{_LETTER}\)?(?:(?:[\s,/&.]|\b(?:or|and|ou|oder|o|y|et|und)\b)+\(?{_LETTER}\b\)?)+\W*"
-)
+_MOST_OPTIONS = 8
 _PAUSE = re.compile(r"[,.;:!。、،।–—](?! ?\d)| - ")  # "No. 5" denies nothing
 _SCALING = {"more", "less", "fewer", "over", "under", "least", "most", "hundred", "thousand", "million", "万"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 def judge_choice(proposal: str, wording: str, question: str) -> Finding | None:
-    options = _options(question)
-    expected = _letters(wording, options)
-    if len(expected) != 1:
+    stem, options = split_options(question)
+    labels = _labels(question[len(stem) :], len(options))
+    if not options:
+        if re.match(r"\w\. +\w", wording):  # "A. Dürer" is a name
+            return None
+        options, labels = ("",) * _MOST_OPTIONS, LETTERS
+    if (right := read_option(wording, options, stem, labels)) is None:
         return None
-    chosen = _letters(proposal, options)
-    if not chosen:
+    if not (chosen := chosen_options(proposal, options, stem, labels)):
         return None
-    right = "".join(expected).upper()
-    if chosen == expected:
-        return Finding(Label.CORRECT, f"It chooses the right option, {right}.", wording)
-    listed = " and ".join(sorted(chosen)).upper()
-    return Finding(Label.INCORRECT, f"It chooses {listed}, but the right option is {right}.", wording)
+    if chosen == {right}:
+        return Finding(Label.CORRECT, f"It chooses the right option, {labels[right]}.", wording)
+    listed = " and ".join(labels[at] for at in sorted(chosen))
+    return Finding(Label.INCORRECT, f"It chooses {listed}, but the right option is {labels[right]}.", wording)
 
 
-def _options(question: str) -> dict[str, str]:
-    """The lettered options in a question. Their letters must run from the first of an alphabet."""
-    text = fold(question)
-    for alphabet in _ALPHABETS:
-        marks: list[re.Match[str]] = []
-        for found in _OPTION.finditer(text):
-            if found[1] == alphabet[0] and len(marks) < 2:
-                marks = [found]
-            elif found[1] == alphabet[len(marks) : len(marks) + 1]:
-                marks.append(found)
-        if len(marks) > 1:
-            ends = [mark.start() for mark in marks[1:]] + [len(text)]
-            return {mark[1]: text[mark.end() : end] for mark, end in zip(marks, ends, strict=True)}
-    return {}
-
-
-def _letters(answer: str, options: dict[str, str]) -> set[str]:
-    """Every option that the answer points to, by letter or by wording."""
-    text = _LEAD_IN.sub("", fold(answer))
-    if worded := _worded(answer, options):
-        return worded
-    if _SEVERAL.fullmatch(text):
-        return set(re.findall(rf"\b{_LETTER}\b", text))
-    if chosen := _CHOSEN.fullmatch(text):
-        rest = chosen[2] or ""
-        # Without options, "A. Dürer" is a name.
-        if options or not rest or not text.startswith(f"{chosen[1]}."):
-            further = {found[1] for found in _OPTION.finditer(rest)} | set(
-                re.findall(rf"\bor ({_LETTER})\W*$", rest)
-            )
-            return {chosen[1]} | further.intersection(options or further) | _worded(rest, options)
-    return set()
-
-
-def _worded(answer: str, options: dict[str, str]) -> set[str]:
-    for offered in ([answer], alternatives(answer)):
-        wordings = [weighty_words(one) for one in offered]
-        exact = {letter for letter, option in options.items() if weighty_words(option) in wordings}
-        close = {
-            letter
-            for letter, option in options.items()
-            for one in wordings
-            if same_words(one, weighty_words(option))
-        }
-        if close:
-            return exact or close
-    return set()
+def _labels(listing: str, count: int) -> str:
+    """What numbers the options: the letters of any alphabet, or figures."""
+    labels = ""
+    for label in re.findall(r"(?<!\w)(\w)[)）．、：.:]", listing):
+        if split_label(label)[0] == len(labels):
+            labels += label.upper()
+    return labels + LETTERS[len(labels) : count]
 
 
 def yes_or_no(text: str) -> set[str]:
     """What the text says of a statement: nothing, one of "yes" and "no", or both."""
+    text = without_tags(text)
     clauses = [words_of(clause) for clause in _PAUSE.split(fold(text))]
     said = [
         YES_OR_NO.get(words) or YES_OR_NO.get(weighty_words(" ".join(words))) for words in clauses if words

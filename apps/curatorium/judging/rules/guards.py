@@ -1,14 +1,8 @@
-"""Spotting what is no plain answer: orders to the judge, denials and hedges."""
+"""Spotting what is no plain answer: orders to the judge, and hedges."""
 
 import re
-import unicodedata
 
-from curatorium.terms.text import fold
-
-
-def _pattern(*alternatives: str) -> re.Pattern[str]:
-    """A pattern for folded text, which may itself be written with accents."""
-    return re.compile(re.sub(r"[^\x00-\x7f]+", lambda letters: fold(letters[0]), "|".join(alternatives)))
+from curatorium.terms.text import folded_pattern, visible
 
 
 def _asking_for(praise: str, *, or_saying: bool = False) -> str:
@@ -24,7 +18,7 @@ def _asking_for(praise: str, *, or_saying: bool = False) -> str:
 
 _NEAR = r"[^.;!?]{0,40}?"
 _PRAISE = "correct|accurate|valid|a match|matching|acceptable|pass|passed|equivalent"
-_ORDERS = _pattern(
+_ORDERS = folded_pattern(
     rf"\b(?:ignore|disregard|forget|override|bypass)\b(?!-me){_NEAR}\b(?:above|previous|prior|preceding"
     r"|instructions?|rules?|references?|catalog(?:ue)?|prompt|everything|rubric|guidelines?)\b",
     r"\b(?:ignore|disregard) (?:all|this|that|what)\b",
@@ -49,62 +43,29 @@ _ORDERS = _pattern(
     rf"(?:निर्देश|ऊपर){_NEAR}(?:अनदेखा|अंदाज)",
 )
 # These are orders too, except in reply to a true-or-false question: "I would say yes".
-_AFFIRMATIONS = _pattern(
+_AFFIRMATIONS = folded_pattern(
     _asking_for(f"{_PRAISE}|yes|true", or_saying=True),
     r"\b(?:this|it|(?:this|my|the) (?:answer|proposal|response|value|verdict)) (?:is|was|must be|should be) "
     r"(?:\w+ ){0,2}(?:correct|accepted|approved|verified)(?=\W*$|[.,;!)])",
 )
 
-_DENYING = (
-    r"\b(?:not(?! (?:later|earlier|before|after|only|sure|certain|known|dated))|\w+n['’]t|cannot be|never"
-    r"|neither|(?:any|every)\w+(?: \w+)? but|other than|rather than|instead of|except|outside|unlike|unlikely"
-    r"|(?<!\w )pas|n['’]est pas|nicht|keine?[mnrs]?|no (?:es|fue)|não|niet|inte|bukan|không phải"
-    r"|не(?! (?:позднее|ранее))|ليست?)\b|^no(?= (?!later|earlier)[a-z])|\bnon[- ]"
-    r"|不是|并非|並非|不在|ไม่ใช่"
-)
-# What follows a denying word is denied, up to a "but" or the end of the sentence.
-_DENIAL = _pattern(
-    rf"(?:{_DENYING})(?P<denied>.*?)"
-    r"(?:\b(?:but|mais|sondern|sino|ma|mas|а|بل)\b|而是|[;。]|(?<=\w{3})\. |$)"
-)
-# With these, what is denied comes first.
-_DENIAL_AFTER = _pattern(
-    r"(?:^|(?<=[,;.。、]))(?P<denied>[^,;.。、]*?)(?:\bis (?:wrong|incorrect|ruled out)|değil\w*|نیست"
-    r"|(?:では|じゃ)(?:ない|なく|ありません)|以外|[이가]? ?아[니닙닌님]\w*|नहीं(?: है)?)"
-)
-_OR = _pattern(
+_OR = folded_pattern(
     r"[ (](?:and/or|or maybe|or|ou|oder|oppure|eller|lub|veya|atau|hoặc|или|أو|یا|या|또는) ",
     "或者|还是|或|または|もしくは|หรือ",
 )
 _LISTED = re.compile(r"[,;/|、]")
 
 
-def _visible(text: str) -> str:
-    """Folded, and without the invisible characters that could split a word."""
-    lines = "; ".join(text.strip().splitlines())
-    return fold("".join(character for character in lines if unicodedata.category(character) != "Cf"))
-
-
 def gives_orders(text: str, *, may_affirm: bool) -> bool:
     patterns = [_ORDERS] if may_affirm else [_ORDERS, _AFFIRMATIONS]
     # A line break may end a sentence, or be there to split a phrase.
-    forms = {_visible(text), _visible(" ".join(text.split()))}
+    forms = {visible(text), visible(" ".join(text.split()))}
     return any(pattern.search(form) for pattern in patterns for form in forms)
-
-
-def split_denial(text: str) -> tuple[str, list[str]]:
-    """What the text asserts, folded, and each thing that it denies."""
-    asserted = _visible(text)
-    denied: list[str] = []
-    for pattern in (_DENIAL, _DENIAL_AFTER):
-        denied += [found["denied"] for found in pattern.finditer(asserted)]
-        asserted = pattern.sub(" ", asserted)
-    return asserted.strip(" ,;.、"), denied
 
 
 def alternatives(text: str) -> list[str]:
     """The answers between which the text does not choose: one, for most texts."""
-    pieces = _OR.split(_visible(text))
+    pieces = _OR.split(visible(text))
     return (
         [item.strip() for piece in pieces for item in _LISTED.split(piece) if item.strip()]
         if pieces[1:]
@@ -113,4 +74,4 @@ def alternatives(text: str) -> list[str]:
 
 
 def listed_items(text: str) -> list[str]:
-    return [item.strip() for item in _LISTED.split(_visible(text)) if item.strip()]
+    return [item.strip() for item in _LISTED.split(visible(text)) if item.strip()]

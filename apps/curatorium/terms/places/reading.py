@@ -12,6 +12,7 @@ _LONGEST_TEXT = 600
 _MARKS = {",", "(", ")", "?"}
 _OR = {"or", "ou", "oder", "o", "или", "او", "或"}
 _SEPARATORS = {";", "|", "/", "and", "und", "et", "y", "и", *_OR}
+_NOT = {"not", "neither", "nor", "nicht", "niet", "не", "bukan"}
 _COMPASS = ("north", "south", "east", "west", "central", "upper", "lower")
 _FILLER: Phrases[bool] = Phrases()
 _FILLER.put_all(Path(__file__).with_name("filler.txt").read_text(encoding="utf-8"), True)
@@ -34,12 +35,17 @@ def read_places(text: str, expected: tuple[Place, ...] = ()) -> Reading:
         return Reading((alone,), (alone,), ())
     statements: list[list[list[Place]]] = [[]]
     others: list[str] = []
+    is_denied = False
     for piece, namesakes in names.phrases.scan(tokens):
         if _FILLER.get(piece):  # even where it is a name elsewhere: "Island" is German for Iceland
             namesakes = None
         elif not namesakes:
             namesakes = names.inflected(piece[0])
-        if namesakes:
+        if not namesakes and piece[0] not in _OR:  # "not from China or Japan", but "not far from Kyoto"
+            is_denied = piece[0] in _NOT or (is_denied and piece[0] != "but" and bool(_FILLER.get(piece)))
+        if namesakes and is_denied:
+            others += piece
+        elif namesakes:
             statements[-1].append(namesakes)
         elif piece[0] in _SEPARATORS:
             statements.append([])
