@@ -1,9 +1,7 @@
 import threading
-from functools import partialmethod
 
 import numpy as np
 import pytest
-from usearch.index import Index
 
 from curatorium.memory import index as index_module
 from curatorium.memory.index import VectorIndex
@@ -23,8 +21,6 @@ def up_to(last):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(index_module, "SEGMENT_SIZE", 150)
-    # Threads build a different graph each time, and a search of one now and then misses a vector.
-    monkeypatch.setattr(Index, "add", partialmethod(Index.add, threads=1))
     return tmp_path / "index"
 
 
@@ -66,3 +62,22 @@ def test_writers_at_once_index_each_vector_once(folder):
     for writer in writers:
         writer.join()
     assert len(VectorIndex(folder)) == 400 and finds_all(VectorIndex(folder))
+
+
+def test_every_vector_is_found_among_many_near_copies(tmp_path):
+    """A search of the graph loses some of these, however it was built."""
+    random = np.random.default_rng(0)
+    kinds = random.standard_normal((5, 768))[random.integers(5, size=3000)]
+    vectors = kinds + random.standard_normal((3000, 768)) * random.choice([0.01, 0.1, 0.5, 1], (3000, 1))
+    keys = np.arange(1, 3001, dtype=np.uint64)
+    (index := VectorIndex(tmp_path / "index")).extend(lambda key: [(keys, vectors)])
+    assert [key for key in range(1, 3001) if key not in index.candidates(vectors[key - 1], 64)] == []
+
+
+def test_the_same_vectors_always_give_the_same_graphs(folder):
+    def built(name):
+        (index := VectorIndex(folder / name)).extend(up_to(400))
+        return [path.read_bytes() for path in sorted(index.files)]
+
+    first = built("first")
+    assert all(built(str(attempt)) == first for attempt in range(5))

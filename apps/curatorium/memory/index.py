@@ -9,12 +9,12 @@ import shutil
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
-from usearch.index import Index
+from usearch.index import Index, Matches
 
 from curatorium.core.storage import appearing_whole
 
@@ -31,6 +31,11 @@ class _Segment(NamedTuple):
     last: int
     path: Path
     graph: Index
+
+    def search(self, signs: NDArray[np.uint8], count: int) -> Matches:
+        """Walking a graph can miss a vector among near copies, so only a full file is worth that risk."""
+        exact = len(self.graph) < SEGMENT_SIZE
+        return cast(Matches, self.graph.search(signs, count, threads=1, exact=exact))
 
 
 class VectorIndex:
@@ -54,7 +59,7 @@ class VectorIndex:
 
     def candidates(self, vector: NDArray[np.floating], count: int) -> list[int]:
         """The keys of about the nearest vectors."""
-        found = [segment.graph.search(_signs(vector), count, threads=1) for segment in self._segments]
+        found = [segment.search(_signs(vector), count) for segment in self._segments]
         if not found:
             return []
         keys = np.concatenate([matches.keys for matches in found])
@@ -104,7 +109,7 @@ class VectorIndex:
                 if last == self.last_key and self._segments and len(self._segments[-1].graph) < SEGMENT_SIZE:
                     after = self._segments[-1].after
                     graph.load(str(self._segments[-1].path))
-            graph.add(keys, _signs(vectors))
+            graph.add(keys, _signs(vectors), threads=1)  # threads that add at once leave some unlinked
             last = int(keys[-1])
             if len(graph) >= SEGMENT_SIZE:
                 self._save(graph, after, last)
