@@ -19,14 +19,17 @@ def cell(value):
     return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
 
 
-def workbook(after="", **sheets):
+def workbook(after="", states=None, **sheets):
     targets = {"styles": "styles.xml", "sharedStrings": "/xl/shared.xml"} | {
         name: f"{name}.xml" for name in sheets
     }
     links = "".join(
         f'<Relationship Id="{name}" Type="x/{name}" Target="{to}"/>' for name, to in targets.items()
     )
-    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+    listed = "".join(
+        f'<sheet name="{name}" r:id="{name}" state="{(states or {}).get(name, "visible")}"/>'
+        for name in sheets
+    )
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="r"><sheets>{listed}</sheets></workbook>')
         archive.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
@@ -97,3 +100,18 @@ def test_damage_and_expansion_are_refused(written, records, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 10_000)
     with pytest.raises(Refused, match="unpacks to more"):
         records(workbook(A=[["id"], ["x" * 20_000]]))
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_named_unless_it_is_empty(written, state):
+    sheets = {"Shown": [["id"], ["1"]], "Store": [["id"], ["2"]], "Blank": []}
+    reading = read(written(workbook(states={"Store": state, "Blank": state}, **sheets)))
+    assert ids(list(reading.records)) == ["1"]
+    assert reading.warnings == ["Not read, as they are hidden: “Store”. To import a sheet, unhide it."]
+    with pytest.raises(Refused, match=r"hidden: “Store”\. To import"):
+        read(written(workbook(states={"Store": state}, Shown=[], Store=sheets["Store"])))
+
+
+def test_too_many_sheets_are_refused_and_not_dropped(written):
+    with pytest.raises(Refused, match="limit of 200 sheets"):
+        read(written(workbook(**{f"S{number}": [["id"], [str(number)]] for number in range(201)})))

@@ -62,10 +62,13 @@ class _Workbook:
             raise Refused("the workbook holds more text than can be kept in memory. Save it as CSV.")
         book = list(self._elements("xl/workbook.xml", "sheet", "workbookPr"))
         self.from_1904 = any(each.get("date1904") in ("1", "true") for each in book)
+        listed = {each.get("name", ""): each for each in book if each.tag == "sheet"}
+        if len(listed) > _SHEETS:
+            raise Refused(f"the workbook has more than the limit of {_SHEETS} sheets. Import it in parts.")
+        self.hidden = [name for name, each in listed.items() if each.get("state", "visible") != "visible"]
         self.sheets = {
-            each.get("name", ""): parts[each.get("id")]
-            for each in book[:_SHEETS]
-            if each.tag == "sheet" and each.get("state", "visible") == "visible"
+            name: parts.get(each.get("id")) if name in self.hidden else parts[each.get("id")]
+            for name, each in listed.items()
         }
         self.texts = [_text(each) for each in self._elements(by_type.get("sharedStrings"), "si")]
         styles = {each.tag: each for each in self._elements(by_type.get("styles"), "numFmts", "cellXfs")}
@@ -102,6 +105,11 @@ class _Workbook:
             if (whole := "".join(line.cells)).strip():
                 line.cells = mended(line.cells, line.notes) if needs_mending(whole) else line.cells
                 yield line
+
+    def is_empty(self, sheet: str) -> bool:
+        with suppress(Refused, *_DAMAGE):  # a sheet that is not read cannot spoil the others
+            return not any(self.lines(sheet, []))
+        return False
 
     def _cell(self, cell: Element, at: int, line: _Line) -> str:
         kind, stored = cell.get("t", "n"), cell.findtext("v")
@@ -145,19 +153,22 @@ def _text(element: Element) -> str:
 def read_workbook(path: Path, column_map: ColumnMap) -> Reading:
     try:
         book = _Workbook(path)
-        samples = {sheet: list(islice(book.lines(sheet, []), SAMPLE_ROWS)) for sheet in book.sheets}
+        visible = [sheet for sheet in book.sheets if sheet not in book.hidden]
+        samples = {sheet: list(islice(book.lines(sheet, []), SAMPLE_ROWS)) for sheet in visible}
+        hidden = ", ".join(f"“{sheet}”" for sheet in book.hidden if not book.is_empty(sheet))
     except _DAMAGE as error:
         raise Refused(_DAMAGED) from error
+    unread = [f"Not read, as they are hidden: {hidden}. To import a sheet, unhide it."] if hidden else []
     headers: dict[str, _Line] = {}
     for sheet, sample in samples.items():
         with suppress(Refused):  # an empty sheet
             headers[sheet] = sample[find_header([line.cells for line in sample], column_map)]
     if not headers:
-        raise Refused("it is empty.")
+        raise Refused(f"its visible sheets are empty. {unread[0]}" if unread else "it is empty.")
     best = max(headers, key=lambda sheet: header_score(headers[sheet].cells, column_map))
     names = column_names(headers[best].cells)
     chosen = [sheet for sheet in headers if sorted(column_names(headers[sheet].cells)) == sorted(names)]
-    warnings = skipped_rows_warning(
+    warnings = unread + skipped_rows_warning(
         [line.cells for line in samples[best] if line.number < headers[best].number]
     )
     if others := [f"“{sheet}”" for sheet in headers if sheet not in chosen]:
