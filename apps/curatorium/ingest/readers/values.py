@@ -22,7 +22,7 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 _BEFORE_THE_ERA = re.compile(r"\bB\.? ?C\b|\bB\.?C\.?E\b")
 _IN_THE_ERA = re.compile(r"(?<![A-Z.])(A\.? ?D|C\.?E)\b")
 _DOUBT = re.compile(r"possibl|probabl|presum|attribut|perhaps|said to|reported|alleged", re.IGNORECASE)
-_KNOWLEDGE_LABEL = re.compile(r"^(TK|BC) [A-Z]|(?i:traditional knowledge|localcontexts)")
+_KNOWLEDGE_LABEL = re.compile(r"^(?i:TK)[\s_-]|^BC [A-Z]|(?i:traditional knowledge|localcontexts)")
 _YEAR = re.compile(
     r"(?P<minus>[-−–(])?\+?(?P<digits>\d{1,3}(?:[,. \u00a0\u202f'’]\d{3}){1,2}|\d{1,9})"
     r"(?:[.,]0{1,2}|-\d\d-\d\d(?:[T ].*)?|-(?:0\d|1[0-2])|(?P<trailing>[-)]))?"
