@@ -54,7 +54,7 @@ async function send(gather) {
     sending.scrollIntoView({ block: "nearest" });
     const files = (await gather()).filter(({ path }) => !/(^|\/)\./.test(path));
     const total = files.reduce((sum, { file }) => sum + file.size, 0);
-    let upload = form.elements.upload?.value, done = 0;
+    let upload = form.elements.upload?.value, done = 0, first = true;
     const fields = () => {
       const body = new FormData(form);
       if (upload) body.set("upload", upload);
@@ -63,6 +63,8 @@ async function send(gather) {
     for (const batch of batchesOf(files)) {
       say(`Sending ${files.length.toLocaleString("en")} file${files.length === 1 ? "" : "s"}…`, done, total);
       const body = fields();
+      if (first) body.set("first", "yes"); // what an earlier attempt left is dropped
+      first = false;
       for (const { blob, path, offset } of batch) {
         body.append("piece", blob, "piece");
         body.append("path", path);

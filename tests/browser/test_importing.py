@@ -53,6 +53,22 @@ def test_from_a_folder_through_the_mapping_to_the_rejected_rows(page, tmp_path):
     assert not Object.objects.exists()
 
 
+def test_a_damaged_zip_leaves_the_upload_and_its_columns(page):
+    def file(name, content):
+        return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+    page.locator("input[type=file]").first.set_input_files(file("t.csv", b"Nr,Was\n007,Krug\n"))
+    page.get_by_label("Identifier").select_option("Nr")
+    expect(page.locator(".records li")).to_contain_text("007")
+    page.get_by_label("Add files").set_input_files(file("photos.zip", b"PK\x03\x04 and no more"))
+    expect(page.locator("#send-error")).to_contain_text("photos.zip: it is damaged")
+    page.reload()
+    expect(page.get_by_label("Identifier")).to_have_value("Nr")
+    page.get_by_label("Add files").set_input_files(file("u.csv", b"Nr,Regal\n008,B4\n"))
+    page.get_by_role("button", name="Go on without u.csv").dblclick()
+    expect(page.locator(".records li")).to_contain_text("007")
+
+
 def test_a_dropped_file_larger_than_one_request_arrives_whole(page):
     page.evaluate(
         """() => {

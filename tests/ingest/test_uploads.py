@@ -103,6 +103,71 @@ def test_an_upload_that_broke_off_cannot_be_confirmed(send, client):
     assert not Import.objects.exists()
 
 
+PHOTOS = zipped({"photos/a.jpg": JPEG})
+
+
+@pytest.fixture
+def mapped(send, client):
+    """An upload with its images, for which columns and a collection have been chosen."""
+    sent = send({"t.csv": b"Nr,Was,image\n1,Krug,photos/a.jpg\n", "photos.zip": PHOTOS}, last="yes")
+    client.post(sent["next"], {"collection": "Museum", "map-id": "Nr", "map-title": "Was"})
+    return sent
+
+
+def assert_it_imports_as_mapped(client, mapped):
+    assert client.get(mapped["next"]).context["upload"].collection == "Museum"
+    confirm(client, mapped["next"])
+    assert (values("1", "title"), Object.objects.get().views.count()) == (["Krug"], 1)
+
+
+@pytest.mark.parametrize(
+    ("files", "form", "said"),
+    [
+        ({"more.zip": PHOTOS[:-30]}, {}, "more.zip: it is damaged"),
+        ({"photos.zip": PHOTOS[:-30]}, {}, "photos.zip: it is damaged"),
+        ({"more.zip": b"<html>Not found</html>"}, {}, "more.zip: it is damaged"),
+        ({"more.zip": zipped({"../a.jpg": JPEG})}, {}, "outside"),
+        ({"t.csv": b"id\n", "../b.jpg": JPEG}, {}, "not a usable"),
+        ({"t.csv": b"9,Other\n"}, {"offset": 5}, "went missing"),
+    ],
+)
+def test_a_bad_addition_costs_only_itself(send, client, mapped, files, form, said):
+    error = send(files, upload=mapped["upload"], last="yes", **form)["error"]
+    assert said in error and "are kept" in error
+    assert_it_imports_as_mapped(client, mapped)
+
+
+def test_files_that_came_with_a_damaged_archive_are_kept(send, client):
+    page = send({"t.csv": TABLE, "a.jpg": JPEG, "more.zip": PHOTOS[:-30]}, last="yes")["next"]
+    assert "more.zip: it is damaged" in client.get(page).text
+    confirm(client, page)
+    assert Object.objects.get().views.count() == 1
+
+
+def test_an_archive_adds_to_its_namesake(send, mapped):
+    send({"photos.zip": zipped({"photos/b.jpg": JPEG})}, upload=mapped["upload"], last="yes")
+    assert {path.name for path in kept_files()} == {"t.csv", "a.jpg", "b.jpg"}
+
+
+@pytest.mark.parametrize("way_on", ["button", "other files"])
+def test_half_a_file_replaces_nothing(send, client, mapped, way_on):
+    send({"t.csv": b"Nr,Was,image\n1,Kr"}, upload=mapped["upload"])
+    if way_on == "button":
+        assert "Go on with the earlier files" in client.get(mapped["next"]).text
+        client.post(mapped["next"], {"without": ""})
+    else:
+        send({"b.jpg": JPEG}, upload=mapped["upload"], first="yes", last="yes")
+    assert_it_imports_as_mapped(client, mapped)
+
+
+def test_an_addition_that_cannot_be_read_with_the_rest_can_be_taken_out(send, client, mapped):
+    send({"u.csv": b"Nr,Was,image,Regal\n2,Topf,,B4\n"}, upload=mapped["upload"], last="yes")
+    assert "Go on without <bdi>u.csv" in client.get(mapped["next"]).text
+    for name in ("u.csv", "u.csv", "..", "photos.zip/photos"):
+        client.post(mapped["next"], {"without": name})
+    assert_it_imports_as_mapped(client, mapped)
+
+
 def test_a_file_without_records_cannot_be_confirmed(send, client):
     page = send({"reply.json": b'{"message": "Not found"}'}, last="yes")["next"]
     assert "an error message from an API" in confirm(client, page).text

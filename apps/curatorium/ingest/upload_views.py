@@ -4,6 +4,7 @@ import io
 import os
 from itertools import zip_longest
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -41,6 +42,8 @@ def send(request: SignedIn) -> HttpResponse:
     """Takes a few files, or pieces of large ones, at a time, since one request may hold only a hundred."""
     form = request.POST
     upload = _own_upload(request, as_id(form["upload"])) if "upload" in form else uploads.begin(request.user)
+    if "first" in form:
+        uploads.forget_arriving(upload)
     try:
         pieces = zip_longest(request.FILES.getlist("piece"), form.getlist("path"), form.getlist("offset"))
         for piece, path, offset in pieces:
@@ -48,12 +51,13 @@ def send(request: SignedIn) -> HttpResponse:
                 raise Refused(f"“{storable(path or '')[:200]}” did not arrive. Send it again.")
             uploads.receive(upload, path or piece.name or "", as_id(offset) or 0, piece.chunks())
         if "last" in form and not upload.started_id:
-            uploads.complete(upload)
+            for fault in uploads.complete(upload):
+                messages.error(request, f"{fault} It was left out, and the other files are kept.")
             upload.column_map = upload.column_map or earlier_choices(upload)
             upload.save(update_fields=["column_map"])
     except Refused as refusal:
-        uploads.discard(upload)
-        return JsonResponse({"error": str(refusal)}, status=400)
+        kept = " The earlier files and your choices are kept." * uploads.go_on_without(upload)
+        return JsonResponse({"error": f"{refusal}{kept}"}, status=400)
     return JsonResponse({"upload": upload.pk, "next": reverse("ingest:upload", args=[upload.pk])})
 
 
@@ -66,6 +70,9 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
     if do == "discard":
         uploads.discard(upload)
         return redirect("ingest:imports")
+    if "without" in request.POST:
+        is_left = uploads.go_on_without(upload, request.POST["without"])
+        return redirect("ingest:upload", pk) if is_left else redirect("ingest:imports")
     if upload.name and (plan := recognise(upload.folder, None, Choice())):
         return look_over_pairs(request, upload, plan, confirmed=do == "import")
     if request.method == "POST":
@@ -83,6 +90,7 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
         "upload": upload,
         "preview": shown,
         "error": error,
+        "parts": uploads.parts_of(upload)[:10] if shown.refusal else [],
         "collections": collections_of(request.user),
     }
     return render(request, "ingest/upload.html", context, status=400 if error else 200)

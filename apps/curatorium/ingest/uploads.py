@@ -29,6 +29,9 @@ from curatorium.terms.text import storable
 UNCONFIRMED_FOR = timedelta(days=1)
 STOPPED_FOR = timedelta(days=7)
 SPARE_BYTES = 200 * 1024**2  # the database shares the disk
+# Files wait in this folder until all have come, so that a fault among them cannot harm the earlier ones.
+_ARRIVING = ".arriving"
+_ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz")
 
 
 def begin(by: User) -> Upload:
@@ -46,7 +49,7 @@ def receive(upload: Upload, name: str, offset: int, blocks: Iterable[bytes]) -> 
     if upload.name:  # so that it cannot be confirmed with a file half there
         upload.name = ""
         upload.save(update_fields=["name"])
-    _write(upload.folder, name, offset, blocks)
+    _write(upload.folder / _ARRIVING, name, offset, blocks)
 
 
 def _write(folder: Path, name: str, offset: int, blocks: Iterable[bytes]) -> Path:
@@ -77,23 +80,92 @@ def keep_upload(file: UploadedFile, beside: Sequence[UploadedFile] = ()) -> Mate
     return Material(path)
 
 
-def complete(upload: Upload) -> None:
-    """All the files are in. Archives are unpacked once, here, so that each preview is quick."""
-    brought = _entries(upload.folder)
-    if not brought:
+def complete(upload: Upload) -> list[str]:
+    """All the files are in, and join the earlier ones. Returns why any archive was left out.
+
+    Archives are unpacked once, here, so that each preview is quick.
+    """
+    arrived = _entries(upload.folder / _ARRIVING)
+    brought = sorted({path.name: path for path in _entries(upload.folder) + arrived}.values())
+    faults = []
+    # An archive of the pairs' images is read as it streams, and stays packed if all else is pairs.
+    streamed = [path for path in brought if holds_pairs(path) or is_image_archive(path)]
+    for path in brought:
+        if path not in streamed:
+            faults += _unpack(path, is_alone=len(brought) == 1)
+    if any(path.exists() and path not in streamed for path in brought):
+        faults += [fault for path in streamed for fault in _unpack(path, is_alone=False)]
+    if faults and not (arrived := [path for path in arrived if path.exists()]):
+        raise Refused(" ".join(faults))
+    for path in arrived:
+        _move(path, upload.folder / path.name)
+    forget_arriving(upload)
+    if not (brought := _entries(upload.folder)):
         raise Refused("Choose a file, a zip or a folder to import.")
+    _name_after(upload, brought)
+    return faults
+
+
+def _unpack(path: Path, is_alone: bool) -> list[str]:
+    """An archive becomes a folder of the same name, or else is deleted and gives its fault."""
+    by_name = not is_alone and path.is_file() and path.name.lower().endswith(_ARCHIVE_ENDINGS)
+    if not (by_name or archives.is_archive(path)):
+        return []
+    try:
+        archives.unpack(path, unpacked := path.with_name(f".{uuid.uuid4().hex}"))
+    except Refused as refusal:
+        return [str(refusal)]
+    finally:
+        path.unlink()
+    unpacked.rename(path)
+    return []
+
+
+def _move(path: Path, to: Path) -> None:
+    """A file replaces its namesake, and a folder adds to it."""
+    if path.is_dir() and to.is_dir():
+        for inner in path.iterdir():
+            _move(inner, to / inner.name)
+    else:
+        _delete(to)
+        path.rename(to)
+
+
+def _delete(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _name_after(upload: Upload, brought: list[Path]) -> None:
     tables = [path for path in brought if path.suffix.lower() in RECORD_SUFFIXES]
     named = tables if len(tables) == 1 else brought
-    name = named[0].name if len(named) == 1 else f"{named[0].name} and {len(named) - 1:,} more"
-    are_pairs = all(holds_pairs(path) or is_image_archive(path) for path in brought)  # read as they stream
-    for archive in () if are_pairs else filter(archives.is_archive, brought):
-        try:
-            archives.unpack(archive, unpacked := upload.folder / f".{uuid.uuid4().hex}")
-        finally:
-            archive.unlink()
-        unpacked.rename(archive)
-    upload.name = name
+    upload.name = named[0].name if len(named) == 1 else f"{named[0].name} and {len(named) - 1:,} more"
     upload.save(update_fields=["name"])
+
+
+def forget_arriving(upload: Upload) -> None:
+    """Drop what came since the upload was last whole, since any of it may be cut short."""
+    shutil.rmtree(upload.folder / _ARRIVING, ignore_errors=True)
+
+
+def go_on_without(upload: Upload, name: str = "") -> bool:
+    """Drop the files that are arriving, and the one named. Returns whether any upload is left."""
+    if upload.started_id:
+        return True
+    forget_arriving(upload)
+    for path in _entries(upload.folder):
+        if path.name == name:
+            _delete(path)
+    if brought := _entries(upload.folder):
+        _name_after(upload, brought)
+    else:
+        discard(upload)
+    return bool(brought)
+
+
+def parts_of(upload: Upload) -> list[str]:
+    """The names of its whole files and folders, those that are not images first."""
+    entries = sorted(_entries(upload.folder), key=lambda path: path.suffix.lower() in IMAGE_SUFFIXES)
+    return [path.name for path in entries]
 
 
 def material_of(upload: Upload) -> Material:
