@@ -1,7 +1,14 @@
 """Turns an image file into the one upright sRGB picture that people and models both see."""
 
 import io
+import math
+import pickle
+import signal
 import struct
+import subprocess
+import sys
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -30,7 +37,11 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _STRIP_ROWS = 512
+_STRIP_PIXELS = 8_000_000
 _PYRAMID_LEVELS = 12
+_LARGE = 40_000_000  # pixels, which take four bytes each
+_NO_MEMORY = "too large for the memory that is free here"
+_one_at_a_time = threading.Lock()
 
 
 class UnreadableImage(Refused):
@@ -47,10 +58,24 @@ class Picture:
 
 def open_picture(path: Path, longest_side: int | None = None) -> Picture:
     """Read an image, reduced to `longest_side` if given and never enlarged."""
+    return _open(path, longest_side, is_apart=False)
+
+
+def _open(path: Path, longest_side: int | None, is_apart: bool) -> Picture:
     try:
         # Given a path, Pillow would map the file into memory, and misread a rotated TIFF.
         with Path(path).open("rb") as file:
-            return _picture(Image.open(file, formats=_FORMATS), longest_side)
+            source = Image.open(file, formats=_FORMATS)
+            whole, size = source.size, _reduced_size(source, longest_side)
+            profile = source.info.get("icc_profile")
+            if size != whole:
+                _decode_less(source, size)
+            held = whole if source.info.get("progressive") else source.size
+            if size != whole and math.prod(held) > _LARGE and not is_apart:
+                return _open_apart(path, max(size))
+            return _picture(source, whole, size, profile)
+    except MemoryError as error:
+        raise UnreadableImage(_NO_MEMORY) from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise UnreadableImage(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
@@ -60,29 +85,83 @@ def open_picture(path: Path, longest_side: int | None = None) -> Picture:
         raise UnreadableImage(f"not a readable image ({cause})") from error
 
 
-def _picture(source: Image.Image, longest_side: int | None) -> Picture:
+def _open_apart(path: Path, longest_side: int) -> Picture:
+    """In a process of its own, since a container that runs out of memory kills without an error."""
+    program = "from curatorium.core.pictures import _answer; _answer()"
+    with _one_at_a_time:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", program, path, str(longest_side)], stdout=subprocess.PIPE
+        )
+    if done.returncode:
+        killed = done.returncode == -signal.SIGKILL
+        raise UnreadableImage(_NO_MEMORY if killed else "not a readable image (reading it crashed)")
+    if isinstance(answer := pickle.loads(done.stdout), UnreadableImage):
+        raise answer
+    return answer
+
+
+def _answer() -> None:
+    with suppress(OSError):  # Linux then kills this process, and not the one that waits for it
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    try:
+        pickle.dump(_open(Path(sys.argv[1]), int(sys.argv[2]), is_apart=True), sys.stdout.buffer)
+    except UnreadableImage as error:
+        pickle.dump(error, sys.stdout.buffer)
+
+
+def _reduced_size(source: Image.Image, longest_side: int | None) -> tuple[int, int]:
     width, height = source.size
     if width * height > PIXEL_LIMIT:
         raise UnreadableImage(f"{width:,} × {height:,} pixels, {_TOO_LARGE}")
-    image_format = "JPEG" if source.format == "MPO" else source.format or ""
-    profile = source.info.get("icc_profile")
     scale = min(longest_side / max(width, height), 1) if longest_side else 1
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
-    if scale < 1:
-        _decode_less(source, size)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
+
+
+def _picture(source: Image.Image, whole: tuple[int, int], size: tuple[int, int], profile: object) -> Picture:
+    width, height = whole
+    image_format = "JPEG" if source.format == "MPO" else source.format or ""
     source.load()
     orientation = _orientation(source)  # after loading, which turns a TIFF upright by itself
 
-    pixels = _in_eight_bits(source)
-    if pixels.size != size:
-        pixels = pixels.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
-    pixels = _in_srgb(pixels, profile)
+    if source.mode == "F" or source.mode.startswith("I"):
+        source = _scaled_grey(source)
+    pixels = (
+        _by_strips(source, size, profile)
+        if math.prod(source.size) > _LARGE
+        else _shown(source, size, profile)
+    )
     if orientation in _TURNS:
         pixels = pixels.transpose(_TURNS[orientation])
         if orientation >= 5:
             width, height = height, width
     pixels.info = {}  # or a saved copy could be turned and colour-corrected a second time
     return Picture(pixels, width, height, image_format)
+
+
+def _shown(
+    source: Image.Image,
+    size: tuple[int, int],
+    profile: object,
+    box: tuple[int, float, int, float] | None = None,
+) -> Image.Image:
+    pixels = _in_eight_bits(source)
+    if box or pixels.size != size:
+        pixels = pixels.resize(size, Image.Resampling.LANCZOS, box, reducing_gap=3)
+    return _in_srgb(pixels, profile)
+
+
+def _by_strips(source: Image.Image, size: tuple[int, int], profile: object) -> Image.Image:
+    """Converting or resizing a large scan at once would make further copies of all of it."""
+    result, scale = Image.new("RGB", size), source.height / size[1]
+    step, margin = max(int(_STRIP_PIXELS / source.width / scale), 1), 3 * scale  # the filter's reach
+    for top in range(0, size[1], step):
+        rows = min(step, size[1] - top)
+        begin, end = top * scale, min((top + rows) * scale, source.height)
+        first, last = max(int(begin - margin), 0), min(math.ceil(end + margin), source.height)
+        strip = source.crop((0, first, source.width, last))
+        box = (0, begin - first, source.width, end - first)
+        result.paste(_shown(strip, (size[0], rows), profile, box), (0, top))
+    return result
 
 
 def _decode_less(source: Image.Image, size: tuple[int, int]) -> None:
@@ -112,8 +191,6 @@ def _orientation(source: Image.Image) -> int:
 
 
 def _in_eight_bits(source: Image.Image) -> Image.Image:
-    if source.mode == "F" or source.mode.startswith("I"):
-        return _scaled_grey(source)
     if source.has_transparency_data:
         mode = "LA" if source.mode in ("1", "L", "LA") else "RGBA"
     elif source.mode in ("L", "RGB", "CMYK"):
