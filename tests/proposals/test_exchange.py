@@ -125,3 +125,24 @@ def test_a_run_arrives_once_and_never_changes(museum):
     assert (again.json["run"], again.json["created"], again.json["unchanged"]) == (first.json["run"], 0, 1)
     assert bring(GOOD.replace("Perú", "Chile")).status == 2
     assert Proposal.objects.get().value == "Perú"
+
+
+def test_text_past_the_limits_costs_only_its_line(museum):
+    def line(field, **more):
+        return json.dumps({"external_id": "007", "field": field, "value": "Peru"} | more)
+
+    lines = [
+        line("title", value="x" * 3_000_000),
+        line("creator", value="x" * 5001),
+        line("culture", best_guess="x" * 5001),
+        line("origin", value="x" * 5000),
+        line("period", evidence="x" * 900_000),
+    ]
+    (path := scratch() / "long.jsonl").write_text("\n".join(lines))
+    result = command("import", path, "--collection", "Museum", "--as-run", "Long")
+    assert [warning[:49] for warning in result.json["warnings"]] == [
+        "line 1: It is longer than 1,000,000 characters. T",
+        "line 2: Its value has 5,001 characters, and the l",
+        "line 3: Its best_guess has 5,001 characters, and ",
+    ]
+    assert sorted(Proposal.objects.values_list("field", flat=True)) == ["origin", "period"]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from charset_normalizer.utils import identify_sig_or_bom
 
@@ -12,6 +12,8 @@ from curatorium.core.errors import Refused
 from curatorium.proposals.models import Proposal
 from curatorium.terms.text import storable
 
+LONGEST_LINE = 1_000_000
+LONGEST_TEXT = 5000  # as for a value that a reviewer types
 _SHAPE = "The format has one whole proposal on each line."
 _PROPOSED, _ABSTAINED = Proposal.Status.PROPOSED.value, Proposal.Status.ABSTAINED.value
 
@@ -48,11 +50,24 @@ def read_lines(path: Path) -> Iterator[Line]:
         with path.open("rb") as start:
             encoding = identify_sig_or_bom(start.read(4))[0] or "utf-8"
         with path.open(encoding=encoding, errors="surrogateescape") as file:
-            for number, text in enumerate(file, 1):
-                if text := text.lstrip("\ufeff").strip():
+            for number, text in enumerate(_lines(file), 1):
+                if text is None:
+                    yield Line(number, fault=f"It is longer than {LONGEST_LINE:,} characters. {_SHAPE}")
+                elif text := text.lstrip("\ufeff").strip():
                     yield _read_line(number, text)
     except (OSError, UnicodeError) as error:
         raise Refused(f"{path.name} cannot be read: {getattr(error, 'strerror', error)}.") from error
+
+
+def _lines(file: TextIO) -> Iterator[str | None]:
+    """None stands for a line that is too long, which is never held whole."""
+    pieces = iter(lambda: file.readline(LONGEST_LINE + 1), "")
+    for piece in pieces:
+        if len(piece) <= LONGEST_LINE or piece.endswith("\n"):
+            yield piece
+        else:
+            any(rest.endswith("\n") for rest in pieces)
+            yield None
 
 
 def _read_line(number: int, text: str) -> Line:
@@ -96,7 +111,9 @@ def _text(row: dict[str, Any], key: str) -> str:
         return ""
     if not isinstance(value, str):
         raise Refused(f"Its {key} is not text.")
-    return storable(value).strip()
+    if len(value := value.strip()) > LONGEST_TEXT:
+        raise Refused(f"Its {key} has {len(value):,} characters, and the limit is {LONGEST_TEXT:,}.")
+    return storable(value)
 
 
 def _confidence(row: dict[str, Any]) -> float | None:
