@@ -1,8 +1,10 @@
 """The `curatorium` command: Django's management commands, with the project's own listed first."""
 
+import io
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 
 import django
@@ -13,13 +15,31 @@ from curatorium.terms.extensions import TermsFileError
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # No file, collection or person with an accent could be named, and Python decides this as it starts.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        _run()
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            try:
+                stream.flush()
+            except OSError:  # or Python would try again as it exits, and change the exit status
+                with suppress(OSError):
+                    stream.close()
+
+
+def _run() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
     try:
         django.setup()
-    except (ImproperlyConfigured, TermsFileError) as error:
-        print(f"curatorium: {error}", file=sys.stderr)
+    except (ImproperlyConfigured, TermsFileError, OSError) as error:
+        reason = f"CURATORIUM_HOME cannot be used: {error}." if isinstance(error, OSError) else str(error)
+        print(f"curatorium: {reason}", file=sys.stderr)
         if "--json" in sys.argv:
-            print(json.dumps({"error": str(error)}))
+            print(json.dumps({"error": reason}))
         sys.exit(2)
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):

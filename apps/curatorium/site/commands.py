@@ -3,12 +3,15 @@
 import argparse
 import json
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandParser
+from django.db import DatabaseError
 
 from curatorium.core.errors import Refused
+from curatorium.core.outages import DISK_FULL, outage_in
 from curatorium.jobs.models import Job
 from curatorium.site.schema import migrate_if_needed
 
@@ -33,6 +36,23 @@ def why_stopped(job: Job) -> str:
     return "" if job.state == Job.State.DONE else job.error or f"It was {job.state} before the end."
 
 
+def _reason_in(error: Exception) -> str:
+    """What to tell the user of a refusal or of trouble with the machine. Nothing for a fault of ours."""
+    outage = outage_in(error)
+    if isinstance(error, Refused):
+        is_vague = outage == DISK_FULL and isinstance(error.__cause__, DatabaseError)  # "disk I/O error"
+        return f"{outage} {error}" if is_vague else str(error) or "It was refused."
+    if outage:
+        cause = outage
+    elif isinstance(error, OSError):
+        cause = f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}."
+    elif isinstance(error, MemoryError):
+        cause = "There is not enough memory."
+    else:
+        return ""
+    return f"{cause} What was finished is kept."
+
+
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
     migrates = True
@@ -47,8 +67,26 @@ class Command(BaseCommand):
         return parser
 
     def announce(self, outcome: Outcome) -> None:
-        self.stdout.write(json.dumps(outcome.data) if self.as_json else outcome.text)
+        try:
+            self._print(json.dumps(outcome.data) if self.as_json else outcome.text)
+        except OSError as error:
+            self._complain(f"The work is done, but its report could not be written: {error.strerror}.")
+            sys.exit(1)
+
+    def _print(self, text: str) -> None:
+        self.stdout.write(text)
         self.stdout.flush()
+
+    def _complain(self, reason: str) -> None:
+        with suppress(OSError):
+            self.stderr.write(f"curatorium: {reason}")
+
+    def _refuse(self, reason: str) -> NoReturn:
+        self._complain(reason)
+        if self.as_json:
+            with suppress(OSError):
+                self._print(json.dumps({"error": reason}))
+        sys.exit(2)
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.as_json = options["json"]
@@ -56,11 +94,10 @@ class Command(BaseCommand):
             if self.migrates:
                 migrate_if_needed()
             outcome = self.run(**options)
-        except Refused as refusal:
-            self.stderr.write(f"curatorium: {refusal}")
-            if self.as_json:
-                self.stdout.write(json.dumps({"error": str(refusal)}))
-            sys.exit(2)
+        except Exception as error:
+            if not (reason := _reason_in(error)):
+                raise
+            self._refuse(reason)
         except KeyboardInterrupt:
             self.stderr.write("Stopped. What was finished is kept.")
             sys.exit(130)

@@ -109,6 +109,9 @@ def _report(record: Import, notes: list[str], fetched: bool) -> commands.Outcome
     counts = {state: images.get(state, 0) for state in WebImage.State.values}
     outcome.data.update({"import": record.pk, "conflicts": record.conflicts, "web_images": counts})
     text = outcome.text
+    outcome.data["withheld"] = withheld = record.entries.filter(object__withheld=True).count()
+    if withheld:
+        text += f"\nWithheld from models and exports: {withheld:,} of its objects."
     if images:
         text += f"\nImages given by address: {', '.join(f'{n:,} {state}' for state, n in images.items())}."
         text += "" if fetched or images.keys() == {"fetched"} else " --fetch-images fetches them."
