@@ -62,7 +62,7 @@ class Checkpoint:
             return {}
         try:
             return dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise EngineUnavailable(f"{path} is not a JSON object ({error}). Fetch it again.") from error
 
     def shards(self) -> list[Path]:
