@@ -66,7 +66,7 @@ def test_withdrawing_takes_away_what_was_fetched_for_it(bring, web):
     web.files = {"/a": jpeg("a"), "/b": jpeg("b")}
     bring(f"id,image\n1,{web.url}/a\n", "--fetch-images")
     mistake = bring(f"id,image\n1,{web.url}/b\n", "--fetch-images")
-    assert sorted(shown("1")) == ["a", "b"]
+    assert shown("1") == ["b"]
     command("withdraw", mistake.json["import"])
     assert shown("1") == ["a"]
 

@@ -1,17 +1,23 @@
 """Everything that has happened to an object's record, newest first."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.accounts.models import User
+from curatorium.catalog.claims import Change
+from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Note, Object, Source
+from curatorium.catalog.queries import is_open_to, sees_withheld
 from curatorium.review.models import Decision, Submission
+from curatorium.review.statements import Statement
 
 _DID = {
     "accept": "accepted",
     "correct": "set to",
     "keep": "kept as it was",
+    "leave": "left unchecked",
     "reject": "proposal rejected",
     "cannot_tell": "could not tell",
 }
@@ -19,14 +25,11 @@ _DID = {
 
 @dataclass(frozen=True)
 class Line:
-    label: str
+    field: Field
     did: str
-    claims: list[Claim]  # what the field held afterwards, where this changed it
+    claims: list[Claim] | None = None  # what the field held afterwards, where this changed it
     proposed: str = ""
-
-    @property
-    def restorable(self) -> bool:
-        return not all(claim.current for claim in self.claims)
+    restorable: bool = False
 
 
 @dataclass
@@ -39,47 +42,62 @@ class Event:
     undone: bool = False
 
 
-def history_of(obj: Object) -> list[Event]:
+def history_of(obj: Object, user: User | None = None) -> list[Event]:
     claims = {claim.pk: claim for claim in obj.claims.select_related("source__user")}
-    decisions = obj.decisions.select_related("submission__user", "submission__undone_by__user", "proposal")
+    decisions = obj.decisions.select_related(
+        "submission__user", "submission__undone_by__user", "proposal__run"
+    )
     by_submission = defaultdict(list)
     for decision in decisions.order_by("pk"):
         by_submission[decision.submission].append(decision)
-    decided = {pk for made in by_submission.values() for one in made for pk in one.result["added"]}
-    events = _imports([claim for pk, claim in claims.items() if pk not in decided])
+    events = _imports([claims[pk] for pk in sorted(claims) if claims[pk].source.kind == Source.Kind.IMPORT])
     for submission, made in by_submission.items():
         undoing = getattr(submission, "undone_by", None)
         who = str(submission.user or f"By machine ({submission.policy})")
-        lines = [_line(decision, claims) for decision in made]
+        lines = [line for decision in made for line in _lines(decision, claims, user)]
         events.append(Event(submission.created, who, lines, submission=submission, undone=bool(undoing)))
         if undoing:
-            labels = ", ".join(line.label.lower() for line in lines)
+            labels = ", ".join(FIELDS[one.field].label.lower() for one in made)
             events.append(Event(undoing.created, str(undoing.user), text=f"Undid the decision on {labels}."))
-    for note in obj.notes.exclude(kind=Note.Kind.COMMENT).select_related("user"):
-        text = f"Withheld it: {note.text}" if note.kind == Note.Kind.WITHHELD else "Released it."
-        events.append(Event(note.created, str(note.user), text=text))
+    if sees_withheld(user):
+        for note in obj.notes.exclude(kind=Note.Kind.COMMENT).select_related("user"):
+            text = f"Withheld it: {note.text}" if note.kind == Note.Kind.WITHHELD else "Released it."
+            events.append(Event(note.created, str(note.user), text=text))
+    for event in events:
+        event.lines = [replace(line, restorable=_differs(line, claims.values())) for line in event.lines]
     return sorted(events, key=lambda event: event.when, reverse=True)
 
 
+def _differs(line: Line, claims: Iterable[Claim]) -> bool:
+    current = [claim for claim in claims if claim.current and claim.field == line.field.name]
+    return line.claims is not None and [*map(Statement.of, line.claims)] != [*map(Statement.of, current)]
+
+
 def _imports(claims: list[Claim]) -> list[Event]:
-    sources: defaultdict[Source, defaultdict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    sources: defaultdict[Source, defaultdict[str, dict[Statement, Claim]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
     for claim in claims:
-        sources[claim.source][claim.field].append(claim)
+        sources[claim.source][claim.field].setdefault(Statement.of(claim), claim)
     return [
         Event(
             source.created,
             source.description,
-            [Line(FIELDS[f].label, "", held) for f, held in fields.items()],
+            [Line(FIELDS[name], "", list(held.values())) for name, held in fields.items()],
         )
         for source, fields in sources.items()
     ]
 
 
-def _line(decision: Decision, claims: dict[int, Claim]) -> Line:
-    label, result = FIELDS[decision.field].label, decision.result
-    if result["added"] or result["retired"]:
-        standing = [claims[pk] for pk in result["standing"] if pk in claims]
-        return Line(label, _DID[decision.action] if standing else "emptied", standing)
-    proposed = decision.proposal.value if decision.proposal and decision.action != "keep" else ""
+def _lines(decision: Decision, claims: dict[int, Claim], user: User | None) -> list[Line]:
+    decided, change, proposal = FIELDS[decision.field], Change(**decision.result), decision.proposal
+    if change.alters:
+        standing = [claims[pk] for pk in change.standing]
+        line = Line(decided, _DID[decision.action] if standing else "emptied", standing)
+        return [line] if change.before else [line, Line(decided, "not recorded until then", [])]
     did = {"accept": "agreed with", "correct": "confirmed"}.get(decision.action, _DID[decision.action])
-    return Line(label, did, [], proposed if decision.action != "correct" else "")
+    if proposal is None or decision.action in ("keep", "leave", "correct"):
+        return [Line(decided, did)]
+    return [
+        Line(decided, did, proposed=proposal.value if is_open_to(user, proposal.run.memory_from_id) else "")
+    ]

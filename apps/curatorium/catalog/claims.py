@@ -1,12 +1,11 @@
 """Changing what the catalogue says. Callers lock the object first, and call `save_changed` afterwards."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.core import plain_writes
-from curatorium.core.errors import Stale
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import parse_makers
 
@@ -15,12 +14,23 @@ READ_FIELDS = ("period", "creator")  # those to which `draft` may add something
 
 @dataclass(frozen=True)
 class Change:
-    """The ids of the claims that one act touched: enough to reverse it."""
+    """What one decision did to one field, by the ids of claims."""
 
     added: list[int] = field(default_factory=list)
     retired: list[int] = field(default_factory=list)
     confirmed: list[int] = field(default_factory=list)  # those not confirmed before
-    standing: list[int] = field(default_factory=list)  # the field's current claims afterwards
+    standing: list[int] = field(default_factory=list)  # the field's current claims afterwards, in order
+    vouched: list[int] = field(default_factory=list)  # those that the person stands behind
+    emptied: bool = False  # the person stands behind the field's being empty
+    reordered: bool = False
+
+    @property
+    def before(self) -> set[int]:
+        return set(self.standing).difference(self.added).union(self.retired)
+
+    @property
+    def alters(self) -> bool:
+        return bool(self.added or self.retired or self.reordered)
 
 
 class Draft(NamedTuple):
@@ -58,26 +68,50 @@ def draft_claim(obj: Object, field: str, wording: str, source: Source, **details
     return Claim(object=obj, source=source, confirmed=by_person, **draft(field, wording, **details)._asdict())
 
 
-def supersede(old: Sequence[Claim], new: Sequence[Claim]) -> Change:
-    for at, claim in enumerate(new):
+def wordings(claims: Iterable[Claim]) -> list[str]:
+    return [claim.wording for claim in claims]
+
+
+def replace_claims(current: Sequence[Claim], wanted: Sequence[Claim]) -> Change:
+    """Make a field hold just these, in this order. They may be unsaved, current or retired."""
+    kept = {claim.pk for claim in wanted if claim.pk}
+    old, added = [one for one in current if one.pk not in kept], [one for one in wanted if one not in current]
+    unsaved = [claim for claim in wanted if not claim.pk]
+    for at, claim in enumerate(unsaved):
         claim.supersedes = old[min(at, len(old) - 1)] if old else None
-    retired = [claim.pk for claim in old]
-    plain_writes.update(Claim, retired, current=False)
-    added = [claim.pk for claim in plain_writes.insert(*new)]
-    return Change(added=added, retired=retired, standing=added)
+    for at, claim in enumerate(wanted):
+        if claim.pk and (claim.position, claim.current) != (at, True):
+            Claim.objects.filter(pk=claim.pk).update(position=at, current=True)
+        claim.position, claim.current = at, True
+    plain_writes.update(Claim, [claim.pk for claim in old], current=False)
+    plain_writes.insert(*unsaved)
+    return Change(
+        added=[claim.pk for claim in added],
+        retired=[claim.pk for claim in old],
+        standing=[claim.pk for claim in wanted],
+        reordered=not (added or old) and list(current) != list(wanted),
+    )
 
 
-def confirm(claims: Sequence[Claim], current: Sequence[Claim]) -> Change:
+def vouch(change: Change, claims: Sequence[Claim]) -> Change:
+    """The change, with a person standing behind these claims."""
     fresh = [claim.pk for claim in claims if not claim.confirmed]
     plain_writes.update(Claim, fresh, confirmed=True)
-    return Change(confirmed=fresh, standing=[claim.pk for claim in current])
+    return replace(change, confirmed=fresh, vouched=[claim.pk for claim in claims])
 
 
-def reverse(obj: Object, field: str, change: Change) -> None:
-    if change.added or change.retired:
-        current = obj.claims.filter(field=field, current=True).values_list("pk", flat=True)
-        if set(current) != set(change.standing):
-            raise Stale(f"The {field} of “{obj}” has changed again since, so this cannot be undone.")
-    Claim.objects.filter(pk__in=change.added).update(current=False)
-    Claim.objects.filter(pk__in=change.retired).update(current=True)
-    Claim.objects.filter(pk__in=change.confirmed).update(confirmed=False)
+def mark_emptied(obj: Object, field: str, emptied: bool) -> None:
+    if emptied != (field in obj.emptied):
+        obj.emptied = sorted({*obj.emptied} ^ {field})
+        obj.save(update_fields=["emptied"])
+
+
+def source_claims(obj: Object, field: str) -> list[Claim]:
+    """What the imports now say of the field, whether or not the catalogue does."""
+    said = obj.claims.filter(field=field, retracted=False, source__kind=Source.Kind.IMPORT)
+    return list(said.order_by("pk"))
+
+
+def is_reviewed(obj: Object, field: str, current: Iterable[Claim]) -> bool:
+    """Whether a person has said what the field is to hold, so that no import may change it."""
+    return field in obj.emptied or any(claim.confirmed for claim in current)

@@ -18,6 +18,13 @@ from curatorium.terms.text import fold, searchable
 _ESCAPED_ITALICS = re.compile("&lt;/?(?:i|em)&gt;")
 _NOT_SORTED = bytes(code for code in range(128) if not chr(code).isalnum())
 
+# The rest follow from the object's images and are set in the database, where an instance may be out of date.
+_OWN_COLUMNS = [
+    one.name
+    for one in Object._meta.concrete_fields
+    if not one.name.startswith(("id", "split_group", "withheld", "released"))
+]
+
 
 class _Stored(NamedTuple):
     """As much of a Claim as its summary needs."""
@@ -84,7 +91,7 @@ def sort_key(text: str) -> str | None:
 def save_changed(obj: Object) -> None:
     """Call with the object locked, after any change to its claims."""
     _renew(obj)
-    obj.save()
+    obj.save(update_fields=_OWN_COLUMNS)
 
 
 def save_summary(obj: Object) -> None:

@@ -26,7 +26,7 @@ class FieldReview:
     def vouchers(self, claim: Claim) -> int:
         if not claim.confirmed:
             return 0
-        people = {one.submission.user_id for one in self.decisions if _vouches(one, claim)}
+        people = {one.submission.user_id for one in self.decisions if claim.pk in one.result["vouched"]}
         for opinion in self.opinions:
             said = {fold(statement["wording"]) for statement in opinion.statements}
             if opinion.action in _VOUCHING and fold(claim.wording) in said:
@@ -50,14 +50,6 @@ class FieldReview:
         """The latest ruling on each proposal counts."""
         ruled = {one.proposal: one.proposal_right for one in self.decisions if one.proposal_right is not None}
         return list(dict.fromkeys(one.value for one, right in ruled.items() if one and not right))
-
-
-def _vouches(decision: Decision, claim: Claim) -> bool:
-    result = decision.result
-    if decision.action == Action.ACCEPT:
-        is_meant = claim.pk in result["added"] + result["confirmed"] or claim.wording == decision.value
-        return is_meant and claim.pk in result["standing"]
-    return decision.action in _VOUCHING and claim.pk in result["standing"]
 
 
 def field_reviews(objects: Sequence[Object]) -> defaultdict[tuple[int, str], FieldReview]:

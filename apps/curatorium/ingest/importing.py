@@ -18,7 +18,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.reading_ahead import read_ahead
 from curatorium.ingest import merging, uploads, web_images
 from curatorium.ingest.models import Import, Problem
-from curatorium.ingest.offers import Reviewers
+from curatorium.ingest.offers import SourceChanged
 from curatorium.ingest.opening import Material, unpacked
 from curatorium.ingest.picturing import views_of
 from curatorium.ingest.records import Reading, Record, Rejected
@@ -91,18 +91,18 @@ def rehearse(material: Material, collection: Collection | None) -> tuple[Counter
     return counts, [Problem(text=warning) for warning in reading.warnings] + problems
 
 
-def run_import(lease: Lease, reviewers: Reviewers) -> None:
+def run_import(lease: Lease, source_changed: SourceChanged) -> None:
     """Each batch commits with the job's position, so an interrupted import goes on where it stopped."""
     record = Import.objects.select_related("collection", "source").get(job=lease.job)
     if not record.finished:
         images = Path(record.images_path) if record.images_path else None
         with unpacked(Material(Path(record.path), images, record.column_map, record.limit)) as material:
-            _read_through(lease, record, material, reviewers)
+            _read_through(lease, record, material, source_changed)
     uploads.sweep()
 
 
 @collecting_rarely()
-def _read_through(lease: Lease, record: Import, material: Material, reviewers: Reviewers) -> None:
+def _read_through(lease: Lease, record: Import, material: Material, source_changed: SourceChanged) -> None:
     fingerprint = material.fingerprint()
     if lease.job.done and fingerprint != record.fingerprint:
         raise Refused(
@@ -127,7 +127,7 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
             analysed_at = written
         written += len(batch.rows)
         with lease.checkpoint(done=F("done") + len(batch.rows)):
-            counts = _write(record, reading, batch, reviewers)
+            counts = _write(record, reading, batch, source_changed)
             lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import
     if written > LARGEST_BATCH:  # an export or a run may follow before autovacuum has looked
         bulk.analyse(Claim, "object_id", "current")
@@ -141,24 +141,22 @@ def _read_through(lease: Lease, record: Import, material: Material, reviewers: R
             web_images.start_fetching(record, lease.job.started_by)
 
 
-def _write(record: Import, reading: Reading, batch: Batch, reviewers: Reviewers) -> Counter[str]:
+def _write(record: Import, reading: Reading, batch: Batch, source_changed: SourceChanged) -> Counter[str]:
     # Two imports into one collection would otherwise both create the same object.
     collection = Collection.objects.select_for_update(no_key=True).get(pk=record.collection_id)
     merges = merging.plan(
         collection, batch.records, batch.views, reading.mapping, lock=True, if_new=batch.if_new
     )
     write(record, merges)
-    reviewers.take_back(
-        [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]
-    )
-    offers = [offer for merge in merges for offer in merge.offers]
-    reviewers.offer(record, offers)
+    source_changed([(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS])
     problems = list(problems_in(batch.rows))
     for problem in problems:
         problem.of = record
     bulk.insert(problems)
     counts = batch.counts(merges)
-    counts.update(conflicts=len(offers), warned=len(problems) - counts["rejected"])
+    counts.update(
+        conflicts=sum(len(merge.offers) for merge in merges), warned=len(problems) - counts["rejected"]
+    )
     Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
     bulk.check_keys_now()
     return counts

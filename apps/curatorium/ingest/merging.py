@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,14 +10,13 @@ from typing import Any
 
 from django.db.models import F
 
-from curatorium.catalog.claims import Draft
+from curatorium.catalog.claims import Draft, is_reviewed, wordings
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, View
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.splits import first_group
 from curatorium.core import bulk
 from curatorium.ingest.models import WebImage
-from curatorium.ingest.offers import Offer
 from curatorium.ingest.records import ImageRef, Record, Value, is_url
 
 DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
@@ -35,12 +35,17 @@ class Merge:
     addresses: list[ImageRef]
     stated: list[str] = field(default_factory=list)
     # By field, detail, VIEWS, ADDRESSES or COLUMN + name: what it "was", and for some what it is "now".
-    # A field's are digests, and writing adds the ids of its "retired" and "added" claims.
+    # A field's are digests. Writing adds the ids of the source's "retired" and "added" claims, whether the
+    # field was "reviewed" and so stood, and the source that "offered" another value, if it differed.
     changes: dict[str, dict[str, Any]] = field(default_factory=dict)
     fields: dict[str, tuple[list[Claim], list[Value]]] = field(default_factory=dict)  # old and new
-    offers: list[Offer] = field(default_factory=list)
+    reviewed: dict[str, list[Value]] = field(
+        default_factory=dict
+    )  # new values that the catalogue does not take
+    offers: list[str] = field(default_factory=list)  # those of the reviewed fields that now differ
     views: list[View] | None = None  # all of them, if they change
     web_images: list[WebImage] = field(default_factory=list)  # as they stand
+    dropped: set[str] = field(default_factory=set)  # the images that the source named, and names no longer
     drafts: list[Draft] | None = None  # a new object's claims, once writing has read their wordings
 
     @property
@@ -73,13 +78,23 @@ def _merged(
     record: Record,
     mapped: Container[str],
     claims: ClaimsByField,
+    views: list[View],
     web_images: list[WebImage],
 ) -> Merge:
-    merge = Merge(obj, False, _addresses(record))
+    merge, source_record = Merge(obj, False, _addresses(record)), obj.raw
     _merge_details(merge, record, mapped)
+    if obj.raw != source_record:
+        names = [*(view.name for view in views), *(one.url for one in web_images)]
+        merge.dropped = {name for name in names if _names(source_record, name) and not _names(obj.raw, name)}
     _merge_fields(merge, record, claims)
-    _merge_addresses(merge, web_images)
+    _merge_addresses(merge, web_images, views)
     return merge
+
+
+def _names(source_record: str, image: str) -> bool:
+    return bool(
+        image and re.search(rf"(?<![\w.-]){re.escape(_as_json(image)[1:-1])}(?![\w.-])", source_record)
+    )
 
 
 def plan(
@@ -105,10 +120,10 @@ def plan(
     merges = []
     for record, found in zip(records, views, strict=True):
         if obj := objects.get(record.external_id):
-            merge = _merged(obj, record, mapped, claims[obj.pk], web_images[obj.pk])
+            merge = _merged(obj, record, mapped, claims[obj.pk], shown[obj.pk], web_images[obj.pk])
         else:
             merge = (if_new and if_new.get(record.external_id)) or as_new(record, mapped)
-        if found:
+        if found or merge.dropped:
             _merge_views(merge, record, shown[merge.obj.pk], found)
         merges.append(merge)
     return merges
@@ -164,12 +179,13 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
         if was == said:
             continue
         digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
-        emptied_by_a_person = was and not current
-        if not (emptied_by_a_person or any(claim.confirmed for claim in current)):
+        if not is_reviewed(merge.obj, name, current):
             merge.fields[name] = (current, values)
-        elif [claim.wording for claim in current] != [value.wording for value in values]:
-            merge.offers.append(offer := Offer(merge.obj, name, values))
-            now = f"now says “{offer.wording[:200]}”" if values else "has emptied it"
+            continue
+        merge.reviewed[name] = values
+        if wordings(current) != (given := [value.wording for value in values]):
+            merge.offers.append(name)
+            now = f"now says “{'; '.join(given)[:200]}”" if values else "has emptied it"
             label = FIELDS[name].label.lower()
             record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
 
@@ -186,8 +202,11 @@ def _digest(values: Sequence[Value]) -> str:
 def _merge_views(merge: Merge, record: Record, before: list[View], found: list[View]) -> None:
     merge.stated.append(VIEWS)
     names, files = {view.name for view in found}, {view.image.sha256 for view in found}
-    if record.fields and len(found) == len(record.images):
+    shown = names | {view.name for view in before}
+    if record.fields and found and len(found) == len(record.images):
         after = found  # a table that names its images, and has them all, names them all
+    elif merge.dropped and not found and all(ref.location in shown for ref in record.images):
+        after = [view for view in before if view.name not in merge.dropped]
     elif files <= {view.image.sha256 for view in before}:
         return
     else:
@@ -197,20 +216,25 @@ def _merge_views(merge: Merge, record: Record, before: list[View], found: list[V
     old, new = ([(view.image.sha256, view.credit, view.licence) for view in side] for side in (before, after))
     if old != new:
         merge.views = after
+        if not after:
+            record.warnings.append("The file no longer names an image, so the object has none now.")
         merge.changes[VIEWS] = {
             "was": [[view.image_id, view.name, view.credit, view.licence] for view in before],
             "now": [view.image_id for view in after],
         }
 
 
-def _merge_addresses(merge: Merge, web_images: list[WebImage]) -> None:
-    if not merge.addresses:
+def _merge_addresses(merge: Merge, web_images: list[WebImage], views: list[View]) -> None:
+    if not (merge.addresses or any(one.url in merge.dropped for one in web_images)):
         return
     merge.stated.append(ADDRESSES)
     merge.web_images = web_images
     if {ref.location for ref in merge.addresses} != {one.url for one in web_images}:
+        fetched = {view.name: view.image_id for view in views}
         merge.changes[ADDRESSES] = {
-            "was": [[one.url, one.position, one.credit, one.licence] for one in web_images]
+            "was": [
+                [one.url, one.position, one.credit, one.licence, fetched.get(one.url)] for one in web_images
+            ]
         }
 
 

@@ -19,6 +19,7 @@ from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.scratch import scratch_folder
 from curatorium.ingest.models import Import, WebImage
+from curatorium.ingest.records import is_url
 from curatorium.ingest.writing import replace_views
 from curatorium.jobs.actions import start_job, stop
 from curatorium.jobs.leases import Lease
@@ -116,10 +117,12 @@ def _attach(wanted: WebImage, found: Image) -> None:
     Image.objects.bulk_create([found], ignore_conflicts=True)
     image = Image.objects.get(sha256=found.sha256)
     views = list(obj.views.select_related("image"))
+    order = dict(obj.web_images.values_list("url", "position"))
+    # A picture whose address the source has replaced gives way now.
+    views = [view for view in views if view.name in order or not is_url(view.name)]
     if any(view.image == image for view in views):
         return
     views.append(View(image=image, name=wanted.url, credit=wanted.credit, licence=wanted.licence))
-    order = dict(obj.web_images.values_list("url", "position"))
     views.sort(key=lambda view: order.get(view.name, -1))
     replace_views([(obj, views)])
     obj.cover = views[0].image

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.db.models import CASCADE, F, ForeignObjectRel, Q
 
+from curatorium.catalog import withholding
+from curatorium.catalog.claims import is_reviewed, replace_claims, source_claims
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Image, Object, Source, View
 from curatorium.catalog.summaries import save_changed
@@ -15,19 +17,20 @@ from curatorium.ingest.culturalground import PAIR_IMPORT
 from curatorium.ingest.culturalground.withdrawing import withdraw_pairs
 from curatorium.ingest.merging import ADDRESSES, COLUMN, VIEWS
 from curatorium.ingest.models import Entry, Import, Problem, WebImage
-from curatorium.ingest.offers import Reviewers
+from curatorium.ingest.offers import SourceChanged
 from curatorium.ingest.writing import replace_views
 from curatorium.jobs.leases import Lease
 from curatorium.vqa.facts import fact_changed
 
 BATCH = 250
-_DERIVED_APPS = ("ingest", "search", "memory", "vqa")  # whose rows follow from the object, if they cascade
+# Their rows follow from the object, if they cascade.
+_DERIVED_APPS = ("catalog", "ingest", "search", "memory", "vqa")
 _REASONS = {"review.Decision": "it has been reviewed", "proposals.Proposal": "a run has proposals for it"}
 
 Change = dict[str, Any]
 
 
-def run_withdrawal(lease: Lease, reviewers: Reviewers) -> None:
+def run_withdrawal(lease: Lease, source_changed: SourceChanged) -> None:
     """Each entry is deleted as it is reversed, so an interrupted withdrawal goes on where it stopped."""
     record = Import.objects.select_related("source").get(withdrawal=lease.job)
     if record.job.kind == PAIR_IMPORT:
@@ -36,11 +39,11 @@ def run_withdrawal(lease: Lease, reviewers: Reviewers) -> None:
         lease.report(total=record.entries.count())
     while ids := list(record.entries.order_by("pk").values_list("object", flat=True)[:BATCH]):
         with lease.checkpoint(done=F("done") + len(ids)):
-            _withdraw(record, ids, reviewers)
+            _withdraw(record, ids, source_changed)
     uploads.sweep()
 
 
-def _withdraw(record: Import, ids: list[int], reviewers: Reviewers) -> None:
+def _withdraw(record: Import, ids: list[int], source_changed: SourceChanged) -> None:
     objects = Object.objects.filter(pk__in=ids).order_by("pk").select_for_update().in_bulk()
     entries, later = _entries(record, ids)
     work = _work_on([entry.object_id for entry in entries if entry.created])
@@ -57,25 +60,32 @@ def _withdraw(record: Import, ids: list[int], reviewers: Reviewers) -> None:
         elif entry.created:
             removed.append(obj.pk)
             continue
+        before = {name: _current_ids(obj, name) for name in entry.changes if name in FIELDS}
         for key, change in entry.changes.items():
             if heir := next((heir for heir in heirs if _speaks_of(heir, key)), None):
                 kept += _hand_over(heir, key, change)
             else:
                 kept += _reverse(record, obj, key, change)
-                undone += [(obj.pk, key)] if key in FIELDS else []
+            undone += [(obj.pk, key)] if key in FIELDS else []
         if entry.changes:
             save_changed(obj)
+            fact_changed(obj, [name for name, ids in before.items() if ids != _current_ids(obj, name)])
         if entry.created or entry.changes:
             counts["kept" if kept else "restored"] += 1
         notes += [Problem(of=record, kind=Problem.Kind.KEPT, place=obj.external_id, text=why) for why in kept]
-    reviewers.take_back(undone)
     Entry.objects.bulk_update([heir for heirs in later.values() for heir in heirs], ["created", "changes"])
     Entry.objects.filter(pk__in=[entry.pk for entry in entries]).delete()
+    source_changed(undone)
     Claim.objects.filter(object__in=removed).exclude(supersedes=None).update(supersedes=None)
     Object.objects.filter(pk__in=removed).delete()
+    withholding.follow_import([obj for pk, obj in objects.items() if pk not in removed])
     Problem.objects.bulk_create(notes)
     counts["removed"] = len(removed)
     Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
+
+
+def _current_ids(obj: Object, name: str) -> list[int]:
+    return list(obj.claims.filter(field=name, current=True).values_list("pk", flat=True))
 
 
 def _entries(record: Import, ids: list[int]) -> tuple[list[Entry], defaultdict[int, list[Entry]]]:
@@ -93,7 +103,7 @@ def _entries(record: Import, ids: list[int]) -> tuple[list[Entry], defaultdict[i
 def _work_on(ids: list[int]) -> dict[int, str]:
     """Why each of these objects has to stay, if it does. A table added later counts as work by default."""
     by_hand = Claim.objects.filter(Q(confirmed=True) | ~Q(source__kind=Source.Kind.IMPORT), object__in=ids)
-    withheld = Object.objects.filter(pk__in=ids, withheld=True)
+    withheld = Object.objects.filter(pk__in=ids, withheld=True, withheld_cause="")
     reasons = dict.fromkeys(withheld.values_list("pk", flat=True), "someone has withheld it")
     reasons |= dict.fromkeys(by_hand.values_list("object", flat=True), "it has been reviewed or edited")
     found: dict[str, list[int]] = defaultdict(list)
@@ -108,10 +118,7 @@ def _work_on(ids: list[int]) -> dict[int, str]:
 
 def _links_to_work() -> list[Any]:
     def is_derived(link: Any) -> bool:
-        model = link.related_model
-        return model in (Claim, View) or (
-            link.on_delete is CASCADE and model._meta.app_label in _DERIVED_APPS
-        )
+        return link.on_delete is CASCADE and link.related_model._meta.app_label in _DERIVED_APPS
 
     links = Object._meta.get_fields(include_hidden=True)
     return [link for link in links if isinstance(link, ForeignObjectRel) and not is_derived(link)]
@@ -130,7 +137,7 @@ def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
     """A later import now answers for the value. Withdrawing that one goes back to before them both."""
     if theirs := heir.changes.get(key):
         theirs["was"] = change["was"]
-        if "retired" in theirs and theirs["retired"] == change.get("added"):
+        if key in FIELDS:
             theirs["retired"] = change["retired"]
         return []
     heir.changes[key] = change
@@ -141,7 +148,7 @@ def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
 def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]:
     """Put one thing back as it was, or say why it stays."""
     if key in FIELDS:
-        return _reverse_field(record, obj, key, change)
+        return _reverse_field(obj, key, change)
     if key == VIEWS:
         _reverse_views(obj, change)
     elif key == ADDRESSES:
@@ -160,19 +167,16 @@ def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]
     return []
 
 
-def _reverse_field(record: Import, obj: Object, name: str, change: Change) -> list[str]:
-    current = list(obj.claims.filter(field=name, current=True))
-    if "added" in change:
-        reviewed = any(claim.confirmed for claim in current) or [c.pk for c in current] != change["added"]
-    else:  # it was only offered
-        reviewed = any(claim.source_id == record.source_id for claim in current)
-    if reviewed:
-        return [f"The {_name(name)} stays, because it has been reviewed since."]
-    obj.claims.filter(pk__in=change.get("added", [])).update(current=False)
-    obj.claims.filter(pk__in=change.get("retired", [])).update(current=True)
+def _reverse_field(obj: Object, name: str, change: Change) -> list[str]:
+    """The source goes back to what it said before, even where the catalogue does not."""
+    obj.claims.filter(pk__in=change["added"]).update(retracted=True)
+    obj.claims.filter(pk__in=change["retired"]).update(retracted=False)
     obj.source_digests[name] = change["was"]
-    if "added" in change:
-        fact_changed(obj, [name])
+    current = list(obj.claims.filter(field=name, current=True))
+    if not is_reviewed(obj, name, current):
+        replace_claims(current, source_claims(obj, name))
+    elif not change.get("reviewed") or [claim.pk for claim in current] == change["added"]:
+        return [f"The {_name(name)} stays, because it has been reviewed since."]
     return []
 
 
@@ -187,12 +191,20 @@ def _reverse_views(obj: Object, change: Change) -> None:
 
 def _reverse_addresses(record: Import, obj: Object, was: Sequence[list[Any]]) -> None:
     added = obj.web_images.exclude(url__in=[url for url, *_ in was])
-    if obj.views.filter(name__in=added.values("url")).exists():
-        _show(obj, list(obj.views.exclude(name__in=added.values("url")).select_related("image")))
+    before = list(obj.views.select_related("image"))
+    views = [view for view in before if view.name not in added.values_list("url", flat=True)]
+    for url, _, credit, licence, *fetched in was:  # those that gave way to the new addresses' pictures
+        if any(fetched) and not any(view.image_id in fetched for view in views):
+            views.append(
+                View(image=Image.objects.get(pk=fetched[0]), name=url, credit=credit, licence=licence)
+            )
+    if views != before:
+        order = {url: position for url, position, *_ in was}
+        _show(obj, sorted(views, key=lambda view: order.get(view.name, -1)))
     added.delete()
     earlier = Entry.objects.filter(object=obj, of__lt=record.pk).order_by("pk").last()
     shown, known = {view.name for view in obj.views.all()}, {one.url for one in obj.web_images.all()}
-    for url, position, credit, licence in was:
+    for url, position, credit, licence, *_ in was:
         if url not in known:
             state = WebImage.State.FETCHED if url in shown else WebImage.State.WAITING
             obj.web_images.create(

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
-from curatorium.catalog.claims import READ_FIELDS, Draft, draft, draft_claim, supersede
+from curatorium.catalog import withholding
+from curatorium.catalog.claims import READ_FIELDS, Draft, draft, draft_claim, replace_claims, source_claims
 from curatorium.catalog.models import Claim, Object, View
 from curatorium.catalog.splits import join_duplicates
 from curatorium.catalog.summaries import save_changed, summarise
@@ -16,20 +18,21 @@ from curatorium.vqa.facts import fact_changed
 
 def write(record: Import, merges: Sequence[Merge]) -> None:
     for merge in merges:
-        if merge.views:
-            merge.obj.cover = merge.views[0].image
+        if merge.views is not None:
+            merge.obj.cover = merge.views[0].image if merge.views else None
     _create(record, [merge for merge in merges if merge.is_new])
     for merge in merges:
         if merge.outcome == "updated":
             _update(record, merge)
-    replace_views([(merge.obj, merge.views) for merge in merges if merge.views])
-    _note_addresses(record, [merge for merge in merges if merge.addresses])
+    replace_views([(merge.obj, merge.views) for merge in merges if merge.views is not None])
+    _note_addresses(record, [merge for merge in merges if merge.addresses or merge.web_images])
     of = record.pk
     bulk.insert_values(
         Entry,
         ["of", "object", "created", "stated", "changes"],
         ((of, m.obj.id, m.is_new, " ".join(m.stated), {} if m.is_new else m.changes) for m in merges),
     )
+    withholding.follow_import([merge.obj for merge in merges])
 
 
 @lru_cache(maxsize=32768)
@@ -61,14 +64,26 @@ def _create(record: Import, merges: Sequence[Merge]) -> None:
 
 
 def _update(record: Import, merge: Merge) -> None:
-    for name, (old, values) in merge.fields.items():
-        change = supersede(
-            old, [draft_claim(merge.obj, name, source=record.source, **v._asdict()) for v in values]
-        )
-        merge.changes[name].update(retired=change.retired, added=change.added)
+    def drafts(name: str, values: Sequence[Value]) -> list[Claim]:
+        return [draft_claim(merge.obj, name, source=record.source, **one._asdict()) for one in values]
+
+    for name, (current, values) in merge.fields.items():
+        replace_claims(current, new := drafts(name, values))
+        _retract(merge.changes[name], [claim for claim in current if claim.in_source], new)
+    for name, values in merge.reviewed.items():
+        old, new = source_claims(merge.obj, name), drafts(name, values)
+        for claim in new:
+            claim.current = False
+        _retract(merge.changes[name], old, Claim.objects.bulk_create(new))
+        merge.changes[name].update(reviewed=True, offered=record.source_id if name in merge.offers else None)
     save_changed(merge.obj)
     if merge.fields:
         fact_changed(merge.obj, list(merge.fields))
+
+
+def _retract(change: dict[str, Any], old: Sequence[Claim], new: Sequence[Claim]) -> None:
+    change.update(retired=[claim.pk for claim in old], added=[claim.pk for claim in new])
+    Claim.objects.filter(pk__in=change["retired"]).update(retracted=True)
 
 
 def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:
@@ -87,7 +102,7 @@ def replace_views(wanted: Sequence[tuple[Object, list[View]]]) -> None:
 
 
 def _note_addresses(record: Import, merges: Sequence[Merge]) -> None:
-    """An address that the source has dropped is forgotten, but a picture already fetched from it stays."""
+    """An address that the source has dropped is forgotten. Its picture stays until the next is fetched."""
     of, rows, still, gone = record.pk, [], [], set[int]()
     for merge in merges:
         known = {one.url: one.pk for one in merge.web_images}

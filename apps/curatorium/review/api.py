@@ -15,12 +15,14 @@ from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.judging.queries import current_verdicts
 from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.review.deciding import Choice, Sheet, Statement, decide
 from curatorium.review.models import Action, Item, Submission
 from curatorium.review.queries import find_item, latest_decisions, proposals_in
 from curatorium.review.queues import EVERYTHING
 from curatorium.review.serving import Scope, next_item
 from curatorium.review.undoing import undo
+
+_DETAILS = ("qualifier", "citation", "authority")
 
 
 class NextSerializer(serializers.Serializer):
@@ -46,9 +48,28 @@ class ChoiceSerializer(serializers.Serializer):
     proposal = serializers.IntegerField()
     action = serializers.ChoiceField(Action.choices)
     value = serializers.CharField(default="", allow_blank=True, allow_null=True)
+    qualifier = serializers.CharField(default="", allow_blank=True, help_text="Such as “attributed to”.")
+    citation = serializers.CharField(default="", allow_blank=True, help_text="The evidence for the value.")
+    authority = serializers.CharField(default="", allow_blank=True, help_text="ULAN, TGN, AAT or Wikidata.")
     keep_wording = serializers.BooleanField(
         default=False, help_text="Accept, but leave the catalogue as it is."
     )
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        """Whatever would not be stored is refused."""
+        given = super().to_internal_value(data)
+        if unknown := sorted(set(data) - {*self.fields, *ProposalSerializer().fields}):
+            raise serializers.ValidationError(
+                {name[:60]: ["A decision has no such part."] for name in unknown}
+            )
+        takes_details = given["action"] == Action.CORRECT or (
+            given["action"] == Action.ACCEPT and not given["keep_wording"]
+        )
+        if not takes_details and (lost := [name for name in _DETAILS if given[name]]):
+            raise serializers.ValidationError(
+                {name: ["This action stores no value to go with it."] for name in lost}
+            )
+        return given
 
 
 class DecideSerializer(serializers.Serializer):
@@ -69,6 +90,16 @@ def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[s
 
 def _answered(item: Item) -> list[Proposal]:
     return [one for one in proposals_in(item) if one.status != Proposal.Status.FAILED]
+
+
+def _choice(proposal: Proposal, given: dict[str, Any]) -> Choice:
+    action, value = Action(given["action"]), given["value"] or ""
+    details = {name: given[name] for name in _DETAILS}
+    if not any(details.values()):
+        return Choice(proposal.field, action, proposal, value, given["keep_wording"])
+    # To accept with details is to write the model's words with them, and they stay the model's.
+    wording = proposal.value if action == Action.ACCEPT else value
+    return Choice(proposal.field, Action.CORRECT, proposal, statements=[Statement(wording, **details)])
 
 
 class Next(APIView):
@@ -107,7 +138,7 @@ class Decide(APIView):
 
     @extend_schema(request=DecideSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        """Decide some of an item's proposals. A repeated key changes nothing; a stale version gives 409."""
+        """Decide some of an item's proposals. A repeat changes nothing. A stale version or key gives 409."""
         item = find_item(caller(request), pk)
         given = _valid(DecideSerializer, request)
         proposals = {proposal.pk: proposal for proposal in _answered(item)}
@@ -115,8 +146,7 @@ class Decide(APIView):
         for one in given["decisions"]:
             if (proposal := proposals.get(one["proposal"])) is None:
                 raise Refused(f"Proposal {one['proposal']} is not part of item {item.pk}.")
-            action = Action(one["action"])
-            choices.append(Choice(proposal.field, action, proposal, one["value"] or "", one["keep_wording"]))
+            choices.append(_choice(proposal, one))
         sheet = Sheet(item.object_id, given["version"], choices, item)
         return Response({"submission": decide(caller(request), given["request_key"], [sheet]).pk}, status=201)
 

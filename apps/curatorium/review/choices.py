@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 
-from curatorium.catalog.claims import Change, confirm, draft_claim, supersede
+from curatorium.catalog.claims import Change, draft_claim, mark_emptied, replace_claims, source_claims, vouch
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.core import plain_writes
-from curatorium.core.errors import Refused
-from curatorium.ingest.offers import SOURCE_TASK, offered_claims
+from curatorium.core.errors import Refused, Stale
+from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.rules import settle
 from curatorium.proposals.models import Proposal
 from curatorium.review.models import Action, Submission
-from curatorium.review.statements import MOST_VALUES, Statement, checked
+from curatorium.review.statements import MOST_VALUES, Statement, as_stored, checked
 from curatorium.terms.text import fold
 
 
@@ -26,6 +26,7 @@ class Choice:
     keep_wording: bool = False  # with ACCEPT: the proposal is right, and the catalogue says it better
     # With CORRECT, in place of `value`: all that the field is to hold. A claim repeated exactly stays.
     statements: Sequence[Statement] | None = None
+    restores: Sequence[Claim] = ()  # earlier claims that return, with their sources, where they are repeated
 
     @property
     def is_from_source(self) -> bool:
@@ -64,6 +65,8 @@ def _check(obj: Object, choice: Choice) -> Choice:
     if choice.field not in FIELDS:
         raise Refused(f"There is no field “{choice.field[:60]}”.")
     label = FIELDS[choice.field].label.lower()
+    if choice.proposal and choice.proposal.status == Proposal.Status.WITHDRAWN:
+        raise Stale(f"The source no longer gives that {label}. Nothing was saved.")
     if choice.action == Action.ACCEPT and not (choice.wording or choice.is_from_source):
         raise Refused(f"No {label} was proposed, so there is none to accept.")
     if choice.action != Action.CORRECT:
@@ -72,18 +75,9 @@ def _check(obj: Object, choice: Choice) -> Choice:
         return replace(choice, statements=[checked(Statement(choice.value), label)])
     if len(choice.statements) > MOST_VALUES:
         raise Refused(f"The {label} can hold {MOST_VALUES} values at most.")
-    # What an import once said may name any authority, and is restored exactly.
-    earlier = [Statement.of(claim) for claim in obj.claims.filter(field=choice.field)]
-    links = {one.authority for one in earlier}
-
-    def stored(one: Statement) -> Statement:
-        if one in earlier:
-            return one
-        if one.authority in links:
-            return replace(checked(replace(one, authority=""), label), authority=one.authority)
-        return checked(one, label)
-
-    return replace(choice, value="", statements=list(dict.fromkeys(map(stored, choice.statements))))
+    claims = list(obj.claims.filter(field=choice.field))
+    said = dict.fromkeys(as_stored(one, claims, label) for one in choice.statements)
+    return replace(choice, value="", statements=list(said))
 
 
 def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
@@ -97,34 +91,46 @@ def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
 
 
 def carry_out(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> Change:
+    wanted = _replacement(submission, obj, choice, current)
+    if wanted is None:
+        change, vouched = Change(standing=[claim.pk for claim in current]), staying(choice, current)
+        is_kept = choice.action == Action.KEEP or (choice.action == Action.ACCEPT and choice.keep_wording)
+        emptied = is_kept and choice.field in obj.emptied
+    else:
+        change, vouched, emptied = replace_claims(current, wanted), wanted, not wanted
+        mark_emptied(obj, choice.field, emptied)
+    return replace(vouch(change, vouched), emptied=emptied) if submission.user else change
+
+
+def _replacement(
+    submission: Submission, obj: Object, choice: Choice, current: list[Claim]
+) -> list[Claim] | None:
+    """All that the field is to hold, or None where the choice leaves it as it is."""
     if choice.action == Action.CORRECT:
-        return _correct(submission, obj, choice, current)
-    if choice.action == Action.ACCEPT and choice.proposal:
-        if choice.is_from_source and not choice.keep_wording:
-            return supersede(current, offered_claims(obj, choice.field, choice.proposal.evidence))
-        if not (staying(choice, current) or choice.is_from_source):
-            source = _source(submission, choice.proposal)
-            return supersede(current, [draft_claim(obj, choice.field, choice.wording, source)])
-    return confirm(staying(choice, current) if submission.user else [], current)
+        return _corrected(submission, obj, choice, current)
+    if choice.action != Action.ACCEPT or choice.proposal is None:
+        return None
+    if choice.is_from_source:
+        return None if choice.keep_wording else source_claims(obj, choice.field)
+    if staying(choice, current):
+        return None
+    return [draft_claim(obj, choice.field, choice.wording, _source(submission, choice.proposal))]
 
 
-def _correct(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> Change:
-    kept = staying(choice, current)
+def _corrected(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> list[Claim]:
+    known = {Statement.of(claim): claim for claim in (*staying(choice, current), *choice.restores)}
     proposal = None if choice.is_from_source else choice.proposal
-    models_words = [proposal.value, *proposal.alternatives] if proposal else []
-    new = [
-        draft_claim(
+    models_words = {proposal.value, *proposal.alternatives} if proposal else set()
+    return [
+        known.get(one)
+        or draft_claim(
             obj,
             choice.field,
-            source=_source(submission, proposal if one.wording in models_words else None),
+            source=_source(submission, proposal if {one.wording, one.unqualified} & models_words else None),
             **asdict(one),
         )
         for one in choice.statements or ()
-        if one not in map(Statement.of, kept)
     ]
-    change = supersede([claim for claim in current if claim not in kept], new)
-    vouched = confirm(kept, kept)
-    return replace(change, confirmed=vouched.confirmed, standing=vouched.standing + change.added)
 
 
 def _source(submission: Submission, proposal: Proposal | None) -> Source:

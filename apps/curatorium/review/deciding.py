@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
+from curatorium.catalog.claims import Change
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims, is_open_to
 from curatorium.catalog.summaries import save_summary
@@ -91,25 +92,24 @@ def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
     wanted = set(ids)
     locked = {obj.pk: obj for obj in _locked(wanted)}
     collections = {obj.collection_id for obj in locked.values()}
-    if locked.keys() != wanted or not all(is_open_to(user, pk) for pk in collections):
+    if locked.keys() != wanted or not is_open_to(user, *collections):
         raise Refused("That object is not in a collection that is open to you.")
     return locked
 
 
 def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
     objects = lock_objects(submission.user, [sheet.object_id for sheet in sheets])
+    lenders = {one.proposal.run.memory_from_id for sheet in sheets for one in sheet.choices if one.proposal}
+    if not is_open_to(submission.user, *lenders):
+        raise Refused("That run draws on a collection that is not open to you.")
     for sheet in sheets:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
         decisions = plain_writes.insert(*_decisions(submission, obj, sheet))
         save_summary(obj)
-        fact_changed(obj, changed_fields(decisions))
+        fact_changed(obj, [one.field for one in decisions if Change(**one.result).alters])
     settle_items(sheet.item for sheet in sheets if sheet.item)
-
-
-def changed_fields(decisions: Iterable[Decision]) -> list[str]:
-    return [one.field for one in decisions if one.result["added"] or one.result["retired"]]
 
 
 def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decision]:

@@ -1,10 +1,12 @@
 """What a person says of a field: a wording, and what qualifies and supports it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from curatorium.catalog.models import Claim
 from curatorium.core.errors import Refused
+from curatorium.terms.makers import parse_makers
 from curatorium.terms.text import fold, storable
 
 LONGEST_VALUE = 5000
@@ -31,14 +33,63 @@ class Statement:
     year_begin: int | None = None
     year_end: int | None = None
 
+    @property
+    def unqualified(self) -> str:
+        return _without(self.qualifier, self.wording) if self.qualifier.strip() else self.wording
+
     @classmethod
     def of(cls, claim: Claim) -> "Statement":
         """The claim's content, to keep or restore it."""
         return cls(**{part.name: getattr(claim, part.name) for part in fields(cls)})
 
 
+def as_stored(typed: Statement, claims: Sequence[Claim], label: str) -> Statement:
+    """`claims` are all that the field has held."""
+    if typed in map(Statement.of, claims):
+        return typed
+    if same := next((one for one in claims if one.current and one.wording == typed.wording), None):
+        # No form shows these, so an unchanged wording keeps them.
+        hidden = ("language", "role", "year_begin", "year_end")
+        typed = replace(typed, **{part: getattr(typed, part) or getattr(same, part) for part in hidden})
+    # What an import once said may name any authority.
+    if typed.authority in {claim.authority for claim in claims}:
+        return replace(checked(replace(typed, authority=""), label), authority=typed.authority)
+    return checked(typed, label)
+
+
+def edited(held: Claim, typed: Statement) -> Statement:
+    """What a person means who changes one of a value's two boxes. Both of them show its qualifier."""
+    if typed.wording.split() == held.wording.split():
+        typed = replace(typed, wording=held.wording)  # a browser changes its line breaks
+    if not held.qualifier:
+        return typed
+    if fold(typed.qualifier) != fold(held.qualifier):
+        return replace(typed, wording=_without(held.qualifier, typed.wording))
+    if typed.wording != held.wording and (written := _qualifier_in(typed.wording)):
+        return replace(
+            typed, qualifier=typed.qualifier if fold(written) == fold(typed.qualifier) else written
+        )
+    return typed
+
+
+def _qualifier_in(wording: str) -> str:
+    makers = parse_makers(wording)
+    return makers[0].qualifier if len(makers) == 1 else ""
+
+
+def _phrase(words: str) -> str:
+    """Whole words, where the script parts them."""
+    inner = r"\s+".join(map(re.escape, words.split()))
+    return ("(?<![a-z])" if words[0].isalpha() else "") + inner + ("(?![a-z])" if words[-1].isalpha() else "")
+
+
+def _without(qualifier: str, wording: str) -> str:
+    phrase = _phrase(qualifier)
+    rest = re.sub(rf"\s*\({phrase}\)|,\s*{phrase}$|{phrase}:?", " ", wording, count=1, flags=re.IGNORECASE)
+    return wording if rest == wording else " ".join(rest.split())
+
+
 def checked(statement: Statement, label: str) -> Statement:
-    """The statement as it is stored."""
     wording, qualifier, citation = (
         storable(text).strip() for text in (statement.wording, statement.qualifier, statement.citation)
     )
@@ -46,7 +97,7 @@ def checked(statement: Statement, label: str) -> Statement:
         raise Refused(f"A corrected {label} needs a value of 1 to {LONGEST_VALUE:,} characters.")
     if max(len(qualifier), len(citation)) > LONGEST_VALUE:
         raise Refused(f"The {label}'s qualifier and source take {LONGEST_VALUE:,} characters at most.")
-    if not re.search(rf"(?<![a-z]){re.escape(fold(qualifier))}(?![a-z])", fold(wording)) and qualifier:
+    if fold(qualifier) and not re.search(_phrase(fold(qualifier)), fold(wording)):
         wording = f"{qualifier[0].upper()}{qualifier[1:]} {wording}"
     authority = authority_link(statement.authority, label)
     return replace(statement, wording=wording, qualifier=qualifier, citation=citation, authority=authority)

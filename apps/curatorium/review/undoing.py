@@ -1,47 +1,41 @@
 """Taking decisions back: a person's exactly, and the machine's as far as people have left them."""
 
 import uuid
+from collections.abc import Sequence
 
 from django.db import transaction
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
-from curatorium.catalog.claims import Change, reverse
-from curatorium.catalog.models import Claim, Object, Source
-from curatorium.catalog.summaries import save_summary
+from curatorium.catalog.claims import Change, wordings
+from curatorium.catalog.fields import FIELDS
 from curatorium.core.errors import Refused, Stale
-from curatorium.review.deciding import changed_fields, lock_objects, objects_in
-from curatorium.review.models import Action, Decision, Item, Submission
+from curatorium.review.deciding import lock_objects, objects_in
+from curatorium.review.models import Decision, Item, Submission
+from curatorium.review.offers import reconsider
 from curatorium.review.queries import standing_decisions
+from curatorium.review.standing import field_states
 from curatorium.review.states import settle_items
-from curatorium.vqa.facts import fact_changed
 
 
 @transaction.atomic
 def undo(user: User, submission: Submission) -> Submission:
-    """Put the catalogue back, and the objects in the queue again. Undoing twice changes nothing."""
+    """The catalogue and the queue become as they would be without it. Undoing twice changes nothing."""
     user.require(May.REVIEW if submission.user_id == user.pk else May.ADMINISTER)
     if submission.undoes_id:
         raise Refused("An undo cannot be undone. Decide again instead.")
-    objects = lock_objects(user if submission.user_id else None, objects_in(submission))
+    lock_objects(user if submission.user_id else None, objects_in(submission))
     undoing, fresh = Submission.objects.get_or_create(
         undoes=submission, defaults={"user": user, "request_key": uuid.uuid4().hex}
     )
     if not fresh:
         return undoing
-    decisions = list(submission.decisions.select_related("item").order_by("-pk"))
+    decisions = list(submission.decisions.select_related("item", "object"))
     items = {one.item for one in decisions if one.item} | {one.item for one in submission.opinions.all()}
-    settled = standing_decisions().filter(item__in=items, way=Decision.Way.SETTLING)
-    if submission.user_id and settled.exists():
-        raise Stale("A colleague has since settled a disagreement about this, so it cannot be undone.")
-    for decision in decisions:
-        if submission.user_id:
-            _reverse(objects[decision.object_id], decision)
-        _retire_withdrawn(decision)
-    for pk in {decision.object_id for decision in decisions}:
-        save_summary(objects[pk])
-        fact_changed(objects[pk], changed_fields(one for one in decisions if one.object_id == pk))
+    if submission.user_id:
+        _check_nothing_rests_on(decisions, items)
     flagged = [item.pk for item in items if item.state == Item.State.FLAGGED]
+    reconsider({(one.object_id, one.field) for one in decisions})
     settle_items(items)
     Item.objects.filter(pk__in=flagged).exclude(state__in=["done", "machine"]).update(
         state=Item.State.FLAGGED
@@ -49,19 +43,28 @@ def undo(user: User, submission: Submission) -> Submission:
     return undoing
 
 
-def _reverse(obj: Object, decision: Decision) -> None:
-    change = Change(**decision.result)
-    later = standing_decisions().filter(object=obj, field=decision.field, pk__gt=decision.pk)
-    vouching = [Action.ACCEPT, Action.KEEP, Action.CORRECT]
-    if later.filter(action__in=vouching).exclude(submission__user=None).exists():
-        change.confirmed.clear()  # someone else has vouched for these since
-    reverse(obj, decision.field, change)
+def _check_nothing_rests_on(decisions: Sequence[Decision], items: set[Item]) -> None:
+    if standing_decisions().filter(item__in=items, way=Decision.Way.SETTLING).exists():
+        raise Stale("A colleague has since settled a disagreement about this, so it cannot be undone.")
+    states = field_states({one.object_id for one in decisions})
+    for decision in decisions:
+        later = [one for one in states[decision.object_id, decision.field].reviews if one.pk > decision.pk]
+        if Change(**decision.result).alters and any(Change(**one.result).alters for one in later):
+            label = FIELDS[decision.field].label.lower()
+            raise Stale(
+                f"The {label} of “{decision.object}” has changed again since, so this cannot be undone."
+            )
 
 
-def _retire_withdrawn(decision: Decision) -> None:
-    """A machine-made value lasts only while its decision stands, even where an undo would bring it back."""
-    field = {"object": decision.object_id, "field": decision.field}
-    made = Claim.objects.filter(**field, current=True, confirmed=False, source__kind=Source.Kind.POLICY)
-    if made.exists():
-        results = standing_decisions().filter(**field, submission__user=None).values_list("result", flat=True)
-        made.exclude(pk__in=[pk for result in results for pk in result["added"]]).update(current=False)
+def outcome_of_undoing(submission: Submission) -> str:
+    """For the person who has just undone it."""
+    decisions = list(submission.decisions.select_related("object"))
+    states, differences = field_states({one.object_id for one in decisions}), []
+    for decision in decisions:
+        state, label = states[decision.object_id, decision.field], FIELDS[decision.field].label.lower()
+        before = [state.claims[pk] for pk in Change(**decision.result).before]
+        if set(wordings(before)) != set(wordings(state.current)):
+            last = state.reviews[-1].submission.user if state.reviews else None
+            why = f"stays as {last} left it" if last else "is now what its source says"
+            differences.append(f"The {label} of “{decision.object}” {why}.")
+    return " ".join(["Undone.", *(differences[:3] or ["The catalogue is as it was."])])

@@ -1,17 +1,16 @@
 """The way back to a museum's own system: its whole catalogue, or only what people have changed."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from django.utils import timezone
 
+from curatorium.catalog.claims import Change, wordings
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.sheets import Cells, SheetWriter
-from curatorium.ingest.offers import SOURCE_TASK
 from curatorium.ingest.readers.own_tables import (
     BETWEEN,
     CHANGE_COLUMNS,
@@ -22,8 +21,8 @@ from curatorium.ingest.readers.own_tables import (
     exact_cell,
     shown,
 )
-from curatorium.review.models import Action, Decision
 from curatorium.review.queries import standing_decisions
+from curatorium.review.standing import FieldState, field_states
 from curatorium.review.statements import Statement
 
 _COLUMNS = (*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image")
@@ -72,39 +71,24 @@ def write_changes(write: SheetWriter, selection: Selection, path: Path, progress
 
 
 def _changes_in(objects: Sequence[Object]) -> Iterator[tuple[Object, Cells]]:
-    histories = defaultdict(list)
-    decisions = standing_decisions().filter(object__in=objects).order_by("pk")
-    for decision in decisions.select_related("submission__user", "proposal__run"):
-        histories[decision.object_id, decision.field].append(decision)
-    claims = defaultdict(list)
-    for claim in Claim.objects.filter(object__in={pk for pk, _ in histories}).select_related("source__user"):
-        claims[claim.object_id, claim.field].append(claim)
+    states = field_states(
+        set(standing_decisions().filter(object__in=objects).values_list("object", flat=True))
+    )
     for obj in objects:
         for name in FIELDS:
-            if row := _change(obj, histories.get((obj.pk, name), []), claims.get((obj.pk, name), [])):
+            if (obj.pk, name) in states and (row := _change(obj, states[obj.pk, name])):
                 yield obj, row
 
 
-def _change(obj: Object, history: list[Decision], claims: list[Claim]) -> Cells | None:
+def _change(obj: Object, state: FieldState) -> Cells | None:
     """From what the source last said to what now stands, however many steps lay between."""
-    baseline, standing, maker = set[int](), None, None
-    for decision in history:
-        result = decision.result
-        before = set(result["standing"]) - set(result["added"]) | set(result["retired"])
-        if before != standing:  # an import came between
-            baseline, maker = before, None
-        standing = set(result["standing"])
-        is_offer = decision.proposal and decision.proposal.run.task == SOURCE_TASK
-        if is_offer and decision.action == Action.ACCEPT and standing != before:
-            baseline, maker = standing, None
-        elif decision.submission.user_id and (standing != before or result["confirmed"]):
-            maker = decision
-    old = [claim for claim in claims if claim.pk in baseline]
-    new = [claim for claim in claims if claim.current]
-    if not maker or standing != {claim.pk for claim in new} or any(claim.machine_made for claim in new):
+    old, new = state.in_source, state.current
+    if not state.reviews or any(claim.machine_made for claim in new) or _entries(old) == _entries(new):
         return None
-    if _entries(old) == _entries(new):
-        return None
+    if wordings(old) == wordings(new) and old[0].pk > max(claim.pk for claim in new):
+        return None  # the source has adopted it, and has no place for the details
+    makers = [one for one in state.reviews if Change(**one.result).alters or one.result["confirmed"]]
+    maker = (makers or state.reviews)[-1]
     sources = [_source_of(claim) for claim in new] + [claim.citation for claim in new]
     return [
         obj.external_id,

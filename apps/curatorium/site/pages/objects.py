@@ -2,7 +2,8 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from django.contrib import messages
@@ -17,10 +18,11 @@ from curatorium.browsing.history import history_of
 from curatorium.catalog import actions
 from curatorium.catalog.fields import FIELDS, Field, active_fields
 from curatorium.catalog.models import Claim, Note, Object
-from curatorium.catalog.queries import current_claims, objects_of
+from curatorium.catalog.queries import current_claims, objects_of, open_to
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.review.deciding import Action, Choice, Sheet, Statement, decide
+from curatorium.review.statements import edited
 
 _PARTS = ("wording", "qualifier", "citation", "authority")
 
@@ -36,6 +38,14 @@ class Entry:
         held = [Statement.of(claim) for claim in self.claims] if self.typed is None else self.typed
         return [*held, Statement("")]
 
+    @property
+    def seen(self) -> str:
+        return _ids(self.claims)
+
+
+def _ids(claims: Sequence[Claim]) -> str:
+    return " ".join(str(claim.pk) for claim in claims)
+
 
 def _object(request: SignedIn, pk: int) -> Object:
     return get_object_or_404(objects_of(request.user).select_related("collection"), pk=pk)
@@ -48,15 +58,16 @@ def one_object(request: SignedIn, pk: int) -> HttpResponse:
 
 def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editing: str = "") -> HttpResponse:
     claims = current_claims([obj.pk])[obj.pk]
+    typed = [one for one in _typed(request.POST) if one.wording]
     context: dict[str, Any] = {
         "object": obj,
         "entries": [
-            Entry(field, claims[field.name], _typed(request.POST) if field.name == editing else None)
+            Entry(field, claims[field.name], typed if field.name == editing else None)
             for field in active_fields()
         ],
-        "items": obj.items.select_related("run").order_by("-pk")[:10],
+        "items": open_to(request.user, obj.items.select_related("run")).order_by("-pk")[:10],
         "comments": obj.notes.filter(kind=Note.Kind.COMMENT).select_related("user").order_by("pk"),
-        "history": history_of(obj),
+        "history": history_of(obj, request.user),
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
         "editing": editing,
@@ -66,33 +77,25 @@ def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editin
 
 
 def _typed(form: QueryDict) -> list[Statement]:
-    """A row without a wording is a value taken away."""
     rows = zip(*(form.getlist(part) for part in _PARTS), strict=False)
+    return [Statement(*(text.replace("\r\n", "\n").strip() for text in row)) for row in rows]
+
+
+def _meant(rows: Sequence[Statement], claims: Sequence[Claim]) -> list[Statement]:
+    """The form has a row for each claim, and a new one. A row without a wording is a value taken away."""
+    by_wording = {tuple(claim.wording.split()): claim for claim in claims}
     return [
-        Statement(*(text.replace("\r\n", "\n").strip() for text in row)) for row in rows if row[0].strip()
+        edited(claim, row) if (claim := by_wording.get(tuple(row.wording.split()), shown)) else row
+        for row, shown in zip(rows, chain(claims, repeat(None)), strict=False)
+        if row.wording
     ]
 
 
-def _with_hidden_parts(typed: Statement, claims: Sequence[Claim]) -> Statement:
-    """An unchanged wording keeps what the form does not show: its language, role and years."""
-    for held in map(Statement.of, claims):
-        if held.wording.replace("\r\n", "\n") == typed.wording:
-            return replace(
-                held, qualifier=typed.qualifier, citation=typed.citation, authority=typed.authority
-            )
-    # The qualifier was read from the old wording, so it goes when the new one has dropped it.
-    if typed.qualifier in {claim.qualifier for claim in claims} and typed.qualifier not in typed.wording:
-        return replace(typed, qualifier="")
-    return typed
-
-
-def _set_field(request: SignedIn, obj: Object, field: str, statements: list[Statement]) -> HttpResponse:
-    sheet = Sheet(
-        obj.pk,
-        as_id(request.POST.get("version")) or 0,
-        [Choice(field, Action.CORRECT, statements=statements)],
-    )
-    decide(request.user, request.POST.get("request_key", ""), [sheet])
+def _set_field(request: SignedIn, obj: Object, claims: Sequence[Claim], choice: Choice) -> HttpResponse:
+    """`claims` are the field's, read after `obj`. Changes to the object's other fields are no conflict."""
+    form, field = request.POST, choice.field
+    version = obj.version if form.get("seen") == _ids(claims) else as_id(form.get("version")) or 0
+    decide(request.user, form.get("request_key", ""), [Sheet(obj.pk, version, [choice])], form)
     messages.success(
         request, f"The {FIELDS[field].label.lower()} is saved. Its earlier values are in the history."
     )
@@ -107,9 +110,8 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
         raise Http404
     claims = current_claims([pk])[pk][field]
     try:
-        return _set_field(
-            request, obj, field, [_with_hidden_parts(one, claims) for one in _typed(request.POST)]
-        )
+        said = _meant(_typed(request.POST), claims)
+        return _set_field(request, obj, claims, Choice(field, Action.CORRECT, statements=said))
     except Refused as refusal:
         return _page(request, _object(request, pk), refusal, editing=field)
 
@@ -118,12 +120,14 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
 @require_POST
 def restore(request: SignedIn, pk: int) -> HttpResponse:
     obj = _object(request, pk)
-    claims = list(
-        obj.claims.filter(pk__in=[as_id(one) or 0 for one in request.POST.get("claims", "").split()])
-    )
-    if len({claim.field for claim in claims}) != 1:
+    ids = [as_id(one) or 0 for one in request.POST.get("claims", "").split()]
+    found = obj.claims.in_bulk(ids)
+    names = {claim.field for claim in found.values()} or {request.POST.get("field", "")}
+    if len(found) != len(ids) or len(names) != 1 or (name := names.pop()) not in FIELDS:
         raise Refused("Those are not the earlier values of one of this object's fields.")
-    return _set_field(request, obj, claims[0].field, [Statement.of(claim) for claim in claims])
+    earlier = [found[one] for one in ids]
+    choice = Choice(name, Action.CORRECT, statements=[*map(Statement.of, earlier)], restores=earlier)
+    return _set_field(request, obj, current_claims([pk])[pk][name], choice)
 
 
 @requires(May.ANNOTATE)
@@ -138,9 +142,10 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def withhold(request: SignedIn, pk: int) -> HttpResponse:
     if "release" in request.POST:
-        actions.release(request.user, _object(request, pk))
-    else:
-        actions.withhold(request.user, _object(request, pk), request.POST.get("reason", ""))
+        if why_not := actions.release(request.user, _object(request, pk)):
+            messages.warning(request, why_not)
+    elif others := actions.withhold(request.user, _object(request, pk), request.POST.get("reason", "")):
+        messages.warning(request, f"Other objects with the same photograph are withheld with it: {others:,}.")
     return redirect("object", pk)
 
 
