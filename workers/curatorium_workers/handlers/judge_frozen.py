@@ -22,14 +22,14 @@ def judge_frozen(lease: Lease) -> None:
         if pk in proposals
     ]
     spec = judge_spec()
+    rulings = rule_on([case for _, case in waiting], spec)
     verdicts = [
         draft_verdict(proposal, case, ruling, spec.model)
-        for (proposal, case), ruling in zip(
-            waiting, rule_on([case for _, case in waiting], spec), strict=True
-        )
+        for (proposal, case), ruling in zip(waiting, rulings, strict=True)
         if isinstance(ruling, Ruling)
     ]
     for verdict in verdicts:
         verdict.current = False
     with lease.checkpoint():
         Verdict.objects.bulk_create(verdicts)
+        lease.count("" if isinstance(one, Ruling) else one.error for one in rulings)

@@ -44,6 +44,10 @@ def make_pairs(lease: Lease) -> None:
     with lease.checkpoint():
         saving.save(batch, objects, drafts, library, tally)
         Mismatch.objects.bulk_create(mismatches)
+        failures = [
+            why or "Other causes" for _, how, why, _ in tally.counts.elements() if how == Outcome.FAILED
+        ]
+        lease.count(failures + [""] * len(drafts))
 
 
 def _spec(batch: Batch, stage: Stage) -> EngineSpec:

@@ -8,6 +8,7 @@ from curatorium.accounts.roles import May
 from curatorium.browsing.selecting import Selected
 from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select_snapshot, start_export
+from curatorium.datasets.holdings import withheld_objects
 from curatorium.datasets.models import Comparison, Preview
 from curatorium.datasets.queries import exports_of, offered
 from curatorium.datasets.recipes import Recipe
@@ -112,4 +113,5 @@ def comparison(request: SignedIn, pk: int) -> HttpResponse:
         for kind, label in DIFFERENCES.items()
     ]
     context = {"comparison": found, "differences": differences, "sides": side_by_side(found.old, found.new)}
+    context["withheld"] = {obj.pk for obj in withheld_objects()}
     return render(request, "datasets/comparison.html", context)

@@ -12,6 +12,7 @@ from curatorium.catalog.images import write_full_size
 from curatorium.catalog.models import Image
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.proposals.exchange import proposal_line
+from curatorium.proposals.queries import image_replaced
 
 # JSON leaves these bare, and many readers take them for the end of a line.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -35,11 +36,17 @@ def write_jsonl(selection: Selection, path: Path, progress: Progress) -> int:
 
 
 def write_proposals(selection: Selection, path: Path, progress: Progress) -> int:
-    """A failed proposal is left out, since null would pass it off as an abstention."""
+    """A failed proposal is left out, since null would pass it off as an abstention. So is one made
+    on a photograph that has since been replaced.
+    """
 
     def lines() -> Iterator[dict[str, Any]]:
         assert selection.run
-        answered = selection.run.proposals.exclude(status="failed").select_related("object")
+        answered = (
+            selection.run.proposals.exclude(status="failed")
+            .exclude(image_replaced())
+            .select_related("object")
+        )
         for batch in selection.batches(progress):
             for proposal in answered.filter(object__in=batch).order_by("object_id", "pk"):
                 selection.written.add(proposal.object.collection_id, proposal.object.external_id)
