@@ -4,7 +4,8 @@
   const forms = [...document.querySelectorAll(".pair-form")];
   const openForm = () => forms.find((form) => !form.hidden);
   const openerOf = (form) => document.querySelector(`[aria-controls="${form.id}"]`);
-  const typedIn = (form) => [...form.querySelectorAll("textarea, select, [name=note]")];
+  const typedIn = (form) => [...form.querySelectorAll("textarea, select, input:not([type=hidden])")];
+  const stateOf = (box) => (box.matches("[type=checkbox], [type=radio]") ? "checked" : "value");
   const draftKey = (form) => `pair ${bench.dataset.user} ${bench.dataset.pair} ${form.id}`;
 
   function show(wanted) {
@@ -35,17 +36,26 @@
     if (JSON.parse(sessionStorage[key]).requestKey === saved) sessionStorage.removeItem(key);
   }
 
+  // A draft keeps the version that it was typed on, so the server notices whatever was saved since.
   function keepDraft(form) {
-    const values = typedIn(form).map((box) => box.value);
-    sessionStorage[draftKey(form)] = JSON.stringify({ values, requestKey: form.elements.request_key.value });
+    const values = typedIn(form).map((box) => box[stateOf(box)]);
+    const { version, request_key } = form.elements;
+    sessionStorage[draftKey(form)] = JSON.stringify({ values, version: version.value, requestKey: request_key.value });
   }
 
   function restoreDraft(form) {
-    const { values } = JSON.parse(sessionStorage[draftKey(form)] ?? "{}");
-    if (values?.length !== typedIn(form).length) return;
-    typedIn(form).forEach((box, at) => (box.value = values[at]));
+    const { values, version } = JSON.parse(sessionStorage[draftKey(form)] ?? "{}");
+    if (!version || values.length !== typedIn(form).length) return;
+    typedIn(form).forEach((box, at) => (box[stateOf(box)] = values[at]));
+    form.elements.version.value = version;
     form.hidden = false;
     addEventListener("load", () => form.dispatchEvent(new Event("input")));
+  }
+
+  // After a refusal the form holds her changes on the present text. A reload restores that, and sends nothing.
+  if (bench?.dataset.refused) {
+    if (openForm()) keepDraft(openForm());
+    history.replaceState(null, "", bench.dataset.refused);
   }
 
   for (const form of forms) {

@@ -103,3 +103,25 @@ def test_the_pages_are_accessible(open_page, curator, engine):
     page.goto(f"/pairs/{pair.pk}/")
     page.evaluate("document.querySelectorAll('.pair-form').forEach((form) => (form.hidden = false))")
     assert_accessible(page)
+
+
+def test_a_restored_draft_reverts_nothing_that_a_colleague_saved(open_page, curator):
+    make_pairs()
+    page = open_page(annotator("en"))
+    page.goto("/pairs/next/")
+    press(page, "e")
+    retype(page, "Kyoto")
+    page.uncheck("[name=fact_changed]")
+    rule(curator, "en", question="Which city is this?")
+    page.reload()
+    expect(page.locator("#diff ins")).to_have_text("Kyoto")
+    go(page, "Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("has changed since you opened it")
+    assert pair_in("en").wording[:2] == ("Which city is this?", CITY["en"][1])
+    page.keyboard.insert_text(", Japan")
+    page.reload()
+    go(page, "Control+Enter")
+    assert pair_in("en").wording[:2] == ("Which city is this?", "Kyoto, Japan")
+    assert statuses()["ja"] == "unreviewed"
+    page.go_back()
+    expect(page.locator("#correct")).to_be_hidden()

@@ -6,8 +6,10 @@ import tarfile
 import uuid
 from collections import Counter
 
-from curatorium.catalog.models import Collection
-from curatorium.vqa.models import Pair, Shelf
+from curatorium.catalog.models import Collection, Object
+from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.review.models import Action, Submission
+from curatorium.vqa.models import EntityCount, Pair, Shelf
 from curatorium.workbench import deciding
 from tests.support.making import command, make_user, picture, scratch
 
@@ -88,6 +90,12 @@ def rule(user, language, action="correct", reason="", fact_changed=None, **parts
     return deciding.decide(user, pair, pair.version, uuid.uuid4().hex, ruling)
 
 
+def correct_origin(user, wording):
+    obj, key = Object.objects.get(external_id="Q1"), uuid.uuid4().hex
+    decide(user, key, [Sheet(obj.pk, obj.version, [Choice("origin", Action.CORRECT, None, wording)])])
+    return Submission.objects.get(request_key=key)
+
+
 def statuses():
     assert_shelves_are_true()
     return dict(Pair.objects.order_by("-pk").values_list("language", "status"))
@@ -100,6 +108,10 @@ def assert_shelves_are_true():
     )
     for pair in pairs:
         assert (pair.status, pair.priority) == (pair.shelf.status, pair.shelf.priority)
+    firsts = {pair.object_id: pair.shelf for pair in sorted(pairs, key=lambda pair: -pair.pk)}
+    assert Counter((shelf.collection_id, shelf.country) for shelf in firsts.values()) == {
+        (one.collection_id, one.country): one.size for one in EntityCount.objects.exclude(size=0)
+    }
 
 
 def exported(*more, collection="Ground"):

@@ -118,7 +118,7 @@ def test_an_added_pair_shares_the_image_and_the_fact():
     added = pair_in("fa")
     assert (added.status, added.image, added.property) == ("accepted", pair_in("ar").image, "P131")
     deciding.undo(user, decision)
-    assert statuses()["fa"] == "rejected"
+    assert statuses() == UNTOUCHED
 
 
 def test_the_worst_come_first_and_no_two_people_get_the_same_pair():

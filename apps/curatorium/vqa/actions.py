@@ -1,4 +1,4 @@
-"""Adding pairs that were made here."""
+"""Adding pairs that were made here, and taking one back."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from curatorium.vqa import shelving
 from curatorium.vqa.checks import faults_of
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.identity import hashes_of
-from curatorium.vqa.models import WAITING, Pair
+from curatorium.vqa.models import UNDONE, WAITING, Pair
 
 
 def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
@@ -44,3 +44,13 @@ def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
         first = {pair.object for pair in new if pair.object_id not in entities}
         shelving.count_entities(collection_id, Counter(obj.country for obj in first))
     return new
+
+
+def take_back(pair: Pair) -> None:
+    """As if it had never been added. The caller holds the lock."""
+    collection_id = pair.shelf.collection_id
+    shelving.unshelve(collection_id, [pair])
+    # No text has these hashes, so the same pair can be added or imported again.
+    pair.status, pair.asked, pair.digest, pair.version = UNDONE, -1, pair.pk, pair.version + 1
+    with shelving.recounting(collection_id, [pair.object_id]):
+        pair.save(update_fields=["status", "asked", "digest", "version"])

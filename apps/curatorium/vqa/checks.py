@@ -13,7 +13,8 @@ _MISSING, _LANGUAGE, _GIVEN, _REPEATED, _BROKEN = map(
     int, (Flag.OPTION_MISSING, Flag.WRONG_LANGUAGE, Flag.GIVEN_AWAY, Flag.REPEATED_OPTION, Flag.BROKEN_TEXT)
 )
 _EDGES = " \t\r\n.。।።!！\"'«»“”「」"
-_UNFILLED = re.compile(r"\{[a-z_]+\}")
+UNFILLED = re.compile(r"\{[A-Za-z_]{2,}\d*\}")
+_ASKING = tuple("?？؟;:：")
 _OR = re.compile(
     r"\b(?:or|ou|oder|nebo|czy|eller|sau|или|чи|або|ή|أو|أم|یا|או|या|hay|atau|yoksa)\b|還是|还是|それとも|หรือ"
 )
@@ -40,8 +41,8 @@ def faults_of(language: str, kind: str, wording: Wording, key: str = "", name: s
         flags, answer = _choice_faults(language, question, answer, options, key), ""
     if is_in_wrong_language(language, question, answer if kind == "open" else ""):
         flags |= _LANGUAGE
-    text = wording.question + wording.answer
-    if "\ufffd" in text or ("{" in text and _UNFILLED.search(text)):
+    text = wording.question + wording.answer + "".join(options)
+    if "\ufffd" in text or ("{" in text and UNFILLED.search(text)):
         flags |= _BROKEN
     for turn in turns:
         flags |= faults_of(language, "open", Wording(*turn)) & ~_GIVEN
@@ -113,6 +114,18 @@ def right_option(answer: str, options: tuple[str, ...]) -> int | None:
 
 def _asserts(text: str, words: str) -> bool:
     return _holds(text, words) and not denies(" ".join(text.partition(words)[0].split()[-3:]))
+
+
+def options_offered(question: str, answer: str) -> tuple[str, ...]:
+    """What a question of no stated kind lists to choose from, as against initials or a list of tasks."""
+    stem, listed = split_options(question)
+    if not listed or split_options(answer)[1] or any(one.endswith(_ASKING[:3]) for one in listed[:-1]):
+        return ()
+    is_set_apart = "\n" in question[len(stem) :] or stem.endswith((*_ASKING, *".。।"))
+    is_chosen = right_option(answer, listed) is not None or split_label(answer)[0] is not None
+    is_label_alone = not split_label(answer)[1]
+    is_asked = any(mark in stem for mark in _ASKING[:3])
+    return listed if is_label_alone or (is_set_apart and (is_chosen or is_asked)) else ()
 
 
 def _choice_faults(language: str, stem: str, answer: str, options: tuple[str, ...], key: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from curatorium.vqa.checks import right_option
-from curatorium.vqa.identity import is_as_it_arrived
+from curatorium.vqa.identity import is_as_it_arrived, source_key
 from curatorium.vqa.models import Kind, Pair
 from curatorium.vqa.wrapping import IMAGE_TOKEN, USUAL_OPENING
 
@@ -35,10 +35,13 @@ def as_record(pair: Pair, clean: Callable[[str], str]) -> dict[str, Any]:
         "conversations": [{"from": ("human", "gpt")[at % 2], "value": one} for at, one in enumerate(values)],
     }
     if pair.kind != Kind.OPEN:
-        right = right_option(pair.answer, pair.wording.options)
+        right = right_option(pair.answer, options := pair.wording.options)
         record["question_type"] = pair.kind.upper()
-        record["correct_answer"] = pair.answer if right is None else pair.wording.options[right]
+        record["correct_answer"] = pair.answer if right is None else options[right]
         record["options"] = pair.options or []
         if is_as_it_arrived(pair):
-            record |= {key: published[key] for key in published.keys() & {"correct_answer", "options"}}
+            # A person approves the answer, and never sees a key that says otherwise.
+            is_overruled = pair.is_approved and right not in (None, right_option(source_key(pair), options))
+            kept = {"options"} if is_overruled and source_key(pair) else {"correct_answer", "options"}
+            record |= {key: published[key] for key in published.keys() & kept}
     return record

@@ -1,4 +1,4 @@
-"""Which pairs rest on the same fact, and flagging them when it is corrected."""
+"""Which pairs rest on the same fact, and what becomes of them when it is corrected."""
 
 from collections.abc import Collection
 from typing import Any
@@ -10,9 +10,11 @@ from curatorium.catalog.models import Object
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.vqa import shelving
 from curatorium.vqa.flags import Flag
+from curatorium.vqa.identity import is_as_it_arrived
 from curatorium.vqa.models import Pair, Status
 from curatorium.vqa.properties import OTHER, properties_of
 
+DOUBTED = (Flag.FACT_CHANGED | Flag.BY_CATALOGUE).value
 Earlier = list[Any]  # a flagged pair's id and version, and the status and flags that it had before
 
 
@@ -37,39 +39,53 @@ def _one_pair_of(object_id: Slot) -> QuerySet[Pair, int]:
 
 
 def fact_changed(obj: Object, fields: Collection[str]) -> None:
-    """Call once the catalogue says something else in these fields. Costs one query if there are no pairs."""
+    """Call once these fields say something else, and `obj` is summarised. One query if it has no pairs."""
     if not (fields and _one_pair_of(obj.pk)):
         return
     depends = Q(pk__in=[])
     for field in fields:
         depends |= Q(field=field) | Q(field="", property__in=properties_of(field))
-    pairs = Pair.objects.filter(depends, object=obj).exclude(claim__current=True)
-    if pairs.exists():
-        with shelving.locked(obj.collection_id):
-            flag_for_fact(pairs)
+    # A corrected pair may no longer say what its claim does.
+    still_true = Q(claim__current=True) & ~Q(status=Status.CORRECTED)
+    with shelving.locked(obj.collection_id):
+        flag_for_fact(Pair.objects.filter(depends, object=obj).exclude(still_true), DOUBTED)
+        if "origin" in fields or ("culture" in fields and obj.country):
+            _follow_country(obj)
 
 
-def flag_for_fact(pairs: QuerySet[Pair]) -> list[Earlier]:
-    """Send them back to review, accepted or not. The caller holds the lock."""
-    found = [
-        pair
-        for pair in pairs.exclude(status=Status.REJECTED).select_related("shelf")
-        if not (pair.status == Status.FLAGGED and pair.flags & Flag.FACT_CHANGED)
-    ]
+def _follow_country(obj: Object) -> None:
+    """An entity that was published under several countries keeps them, until its own is changed."""
+    pairs = Pair.objects.filter(object=obj).select_related("shelf").order_by("pk")
+    if (first := pairs.first()) and first.shelf.country != obj.country:
+        with shelving.recounting(obj.collection_id, [obj.pk]):
+            shelving.reshelve(list(pairs), obj.country)
+
+
+def flag_for_fact(pairs: QuerySet[Pair], flags: int = Flag.FACT_CHANGED.value) -> list[Earlier]:
+    """Send them back to review, accepted or not. The caller holds the lock.
+
+    A rejected pair stays so, and keeps the flag in case its rejection is undone.
+    """
+    found = list(pairs.select_related("shelf"))
     earlier = [[pair.pk, pair.version + 1, pair.status, pair.flags] for pair in found]
     for pair in found:
-        pair.status, pair.flags = Status.FLAGGED, pair.flags | Flag.FACT_CHANGED.value
+        pair.status = Status.REJECTED if pair.status == Status.REJECTED else Status.FLAGGED
+        pair.flags |= flags
         pair.version += 1
     shelving.reshelve(found)
     return earlier
 
 
-def unflag(earlier: list[Earlier]) -> None:
-    """Reverse `flag_for_fact`, for the pairs that nobody has touched since."""
-    pairs = Pair.objects.select_related("shelf").in_bulk([row[0] for row in earlier])
-    restored = []
-    for pk, version, status, flags in earlier:
-        if (pair := pairs.get(pk)) and pair.version == version:
-            pair.status, pair.flags, pair.version = status, flags, version + 1
-            restored.append(pair)
-    shelving.reshelve(restored)
+def unflag(pairs: QuerySet[Pair], approved: Collection[int]) -> None:
+    """Reverse `flag_for_fact`, unless the catalogue has changed too. The ids in `approved` are so again."""
+    found = [pair for pair in pairs.select_related("shelf") if pair.flags & DOUBTED == Flag.FACT_CHANGED]
+    for pair in found:
+        pair.flags &= ~DOUBTED
+        pair.version += 1
+        if pair.pk in approved:
+            pair.status, pair.flags = approved_status(pair), 0
+    shelving.reshelve(found)
+
+
+def approved_status(pair: Pair) -> str:
+    return Status.ACCEPTED if is_as_it_arrived(pair) else Status.CORRECTED

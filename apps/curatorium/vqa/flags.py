@@ -13,6 +13,7 @@ class Flag(IntFlag):
     DUPLICATE = 32
     REPEATED_OPTION = 64
     BROKEN_TEXT = 128
+    BY_CATALOGUE = 256  # beside FACT_CHANGED, which undoing a decision on a pair then leaves in place
 
 
 # A model's disagreement weighs little: on these subjects it is wrong far more often than the pair is.

@@ -4,7 +4,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from curatorium.vqa.wording import Wording
+from curatorium.vqa.wording import Wording, split_options
 
 if TYPE_CHECKING:  # the importer's reading process does without Django
     from curatorium.vqa.models import Pair
@@ -22,8 +22,23 @@ def identify(language: str, image: str, wording: Wording) -> tuple[int, int]:
 
 def hashes_of(pair: "Pair") -> tuple[int, int]:
     """Of its text as it stands."""
-    return identify(pair.language, pair.image_name or str(pair.image_id or ""), pair.wording)
+    return _hashes(pair, pair.wording)
+
+
+def _hashes(pair: "Pair", wording: Wording) -> tuple[int, int]:
+    return identify(pair.language, pair.image_name or str(pair.image_id or ""), wording)
 
 
 def is_as_it_arrived(pair: "Pair") -> bool:
-    return hashes_of(pair)[1] == pair.digest
+    """Options that were only read out of the question are no part of what arrived."""
+    wording = pair.wording
+    if _hashes(pair, wording)[1] == pair.digest:
+        return True
+    is_read_out = bool(wording.options) and wording.options == split_options(wording.question)[1]
+    return is_read_out and _hashes(pair, wording._replace(options=()))[1] == pair.digest
+
+
+def source_key(pair: "Pair") -> str:
+    """The source's own note of the right answer, which holds only until the pair is changed."""
+    key = (pair.published or {}).get("correct_answer")
+    return str(key) if isinstance(key, str | bool) and is_as_it_arrived(pair) else ""

@@ -10,6 +10,7 @@ from curatorium.catalog.models import Claim, Collection, Image, Object, Source
 from curatorium.terms.languages import direction_of, language_name
 from curatorium.vqa.flags import describe, priority_of
 from curatorium.vqa.wording import Wording
+from curatorium.vqa.wrapping import IMAGE_TOKEN
 
 
 class Kind(models.TextChoices):
@@ -28,6 +29,7 @@ class Status(models.TextChoices):
 
 WAITING = (Status.FLAGGED, Status.UNREVIEWED)
 APPROVED = (Status.ACCEPTED, Status.CORRECTED)
+UNDONE = "undone"  # in place of a status, once adding the pair is undone: only its decisions still name it
 
 
 class Shelf(models.Model):
@@ -54,6 +56,11 @@ class Shelf(models.Model):
 
 def _unchecked(to: type[models.Model], on_delete: Any, related_name: str = "+", **more: Any) -> Any:
     return models.ForeignKey(to, on_delete, related_name, db_index=False, db_constraint=False, **more)
+
+
+class PairManager(models.Manager["Pair"]):
+    def get_queryset(self) -> models.QuerySet["Pair"]:
+        return super().get_queryset().exclude(status=UNDONE)
 
 
 class Pair(models.Model):
@@ -85,6 +92,8 @@ class Pair(models.Model):
     field = models.TextField(blank=True)
     stages = models.JSONField(null=True)  # a list, each with at least `stage` and `note`
 
+    objects = PairManager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["object", "asked", "digest"], name="pair_once")]
         indexes = [models.Index(fields=["shelf", "id"], name="pair_on_shelf")]
@@ -96,6 +105,15 @@ class Pair(models.Model):
     @builtins.property
     def is_approved(self) -> bool:
         return self.status in APPROVED
+
+    @builtins.property
+    def lacks_image(self) -> bool:
+        """It asks about an image that is not here. A pair of text alone lacks nothing."""
+        if self.image_id:
+            return False
+        return bool(self.image_name or self.stages) or IMAGE_TOKEN in str(
+            (self.published or {}).get("around")
+        )
 
     @builtins.property
     def priority(self) -> int:
@@ -121,7 +139,17 @@ class PairRevision(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     before = models.JSONField()  # the fields of a Wording
     after = models.JSONField()
+    version = models.IntegerField(default=0)  # the pair's, from this change on
     created = models.DateTimeField(auto_now_add=True)
+
+
+class Repeat(models.Model):
+    """Pairs that an import held and found here already. One row for a whole batch keeps importing quick."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="+")
+    # Both are None where the import kept no such record, so that only its file can say.
+    added_by = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
+    pairs = models.JSONField(null=True)  # their ids
 
 
 class NamedImage(models.Model):

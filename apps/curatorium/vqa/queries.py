@@ -1,18 +1,31 @@
 """Finding and counting pairs through their shelves, at a cost that does not grow with the pairs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import NamedTuple, TypeVar
 
-from django.db.models import Model, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    Count,
+    F,
+    Min,
+    Model,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    When,
+)
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import Role
-from curatorium.catalog.models import Object
-from curatorium.catalog.queries import open_to
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import hidden_from, open_to
 from curatorium.terms.languages import base_language, language_code
-from curatorium.vqa.models import Pair, Shelf
+from curatorium.vqa.models import WAITING, EntityCount, Pair, Shelf
 
 Row = TypeVar("Row", bound=Model)
 FEW_PAIRS = 5000
@@ -37,12 +50,44 @@ def in_languages_of(user: User | None, rows: QuerySet[Row]) -> QuerySet[Row]:
     return rows.filter(Q.create([("language__in", own), *varieties], Q.OR))
 
 
-def pairs_open_to(user: User | None) -> QuerySet[Pair]:
-    return in_languages_of(user, open_to(user, Pair.objects.all(), "shelf__collection"))
+def pairs_open_to(user: User | None, undone_too: bool = False) -> QuerySet[Pair]:
+    pairs = Pair._base_manager.all() if undone_too else Pair.objects.all()
+    return in_languages_of(user, open_to(user, pairs, "shelf__collection"))
 
 
-def shelves_open_to(user: User | None) -> QuerySet[Shelf]:
-    return in_languages_of(user, open_to(user, Shelf.objects.filter(size__gt=0)))
+def shelves_open_to(user: User | None, any_language: bool = False) -> QuerySet[Shelf]:
+    """Count their pairs by `shown`, never by `size`."""
+    shelves = open_to(user, Shelf.objects.filter(size__gt=0))
+    return _less_hidden(user, shelves if any_language else in_languages_of(user, shelves))
+
+
+def _hidden_pairs(user: User | None) -> QuerySet[Pair]:
+    return Pair.objects.filter(object__in=hidden_from(user).values("pk"))
+
+
+def _less_hidden(user: User | None, shelves: QuerySet[Shelf]) -> QuerySet[Shelf]:
+    """With `shown`, the size less the pairs of objects that are withheld from this person."""
+    by_count = defaultdict(list)
+    for shelf, count in _hidden_pairs(user).values_list("shelf").annotate(Count("pk")):
+        by_count[count].append(shelf)
+    smaller = (When(pk__in=ids, then=F("size") - count) for count, ids in by_count.items())
+    return shelves.annotate(shown=Case(*smaller, default="size", output_field=BigIntegerField())).filter(
+        shown__gt=0
+    )
+
+
+def count_waiting(shelves: QuerySet[Shelf]) -> int:
+    return shelves.filter(status__in=WAITING).aggregate(pairs=Sum("shown"))["pairs"] or 0
+
+
+def count_entities(user: User | None, collection: Collection | None, country: str | None) -> int:
+    chosen = {
+        name: one for name, one in (("collection", collection), ("country", country)) if one is not None
+    }
+    total = open_to(user, EntityCount.objects.filter(**chosen)).aggregate(entities=Sum("size"))["entities"]
+    firsts = _hidden_pairs(user).values("object").annotate(first=Min("pk")).values("first")
+    hidden = open_to(user, Shelf.objects.filter(pairs__in=firsts, **chosen))
+    return (total or 0) - hidden.count()
 
 
 @dataclass(frozen=True)
@@ -67,7 +112,7 @@ def facet_counts(shelves: QuerySet[Shelf], chosen: Filter) -> dict[str, Counter[
     counts = {}
     for facet in FACETS:
         others = {name: value for name, value in chosen.chosen().items() if name != facet}
-        counts[facet] = Counter(dict(shelves.filter(**others).values_list(facet).annotate(Sum("size"))))
+        counts[facet] = Counter(dict(shelves.filter(**others).values_list(facet).annotate(Sum("shown"))))
     return counts
 
 
@@ -92,9 +137,13 @@ class Cursor(NamedTuple):
         return cls(*map(int, parts)) if valid else None
 
 
-def worst_first(shelves: QuerySet[Shelf], after: Cursor | None, size: int) -> list[Pair]:
-    """Up to `size` pairs, in at most four queries. Each has its `shelf` and `object` at hand."""
-    pairs = Pair.objects.select_related("shelf", "object").defer("object__raw", "object__search_text")
+def worst_first(
+    shelves: QuerySet[Shelf], after: Cursor | None, size: int, user: User | None = None
+) -> list[Pair]:
+    """Up to `size` pairs, in at most five queries. Each has its `shelf` and `object` at hand."""
+    pairs = Pair.objects.exclude(object__in=hidden_from(user).values("pk"))
+    pairs = pairs.select_related("shelf", "object").defer("object__raw", "object__search_text")
+    shelves = _less_hidden(user, shelves)
     found: list[Pair] = []
     if after:
         same = pairs.filter(shelf=after.shelf, shelf__in=shelves.filter(pk=after.shelf), pk__gt=after.pair)
@@ -103,7 +152,7 @@ def worst_first(shelves: QuerySet[Shelf], after: Cursor | None, size: int) -> li
         shelves = shelves.filter(later)
     whole, room = [], size - len(found)
     last = None
-    for pk, held in shelves.order_by("-priority", "pk").values_list("pk", "size")[:room]:
+    for pk, held in shelves.order_by("-priority", "pk").values_list("pk", "shown")[:room]:
         if held >= room:
             last = pk
             break
@@ -115,9 +164,10 @@ def worst_first(shelves: QuerySet[Shelf], after: Cursor | None, size: int) -> li
     return found
 
 
-def entities_on(shelves: QuerySet[Shelf], after: int | None, size: int) -> list[int]:
+def entities_on(user: User | None, shelves: QuerySet[Shelf], after: int | None, size: int) -> list[int]:
     """The ids of the next objects with a pair on these shelves, which should hold few pairs."""
     shelved = Pair.objects.filter(shelf__in=list(shelves.values_list("pk", flat=True)))
+    shelved = shelved.exclude(object__in=hidden_from(user).values("pk"))
     return sorted(pk for pk in set(shelved.values_list("object", flat=True)) if pk > (after or 0))[:size]
 
 

@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Min
 
 from curatorium.catalog.models import Collection
 from curatorium.core.batches import batches
@@ -43,6 +44,27 @@ def count_entities(collection_id: int, changes: Mapping[str, int]) -> None:
     _add(EntityCount, ("country",), collection_id, list(changes.items()))
 
 
+@contextmanager
+def recounting(collection_id: int, object_ids: Sequence[int]) -> Iterator[None]:
+    """Around a change that may move or remove the first pairs of these objects."""
+
+    def countries() -> Counter[str]:
+        firsts = Pair.objects.filter(object__in=object_ids).values("object").annotate(first=Min("pk"))
+        pairs = Pair.objects.filter(pk__in=[row["first"] for row in firsts])
+        return Counter(pairs.values_list("shelf__country", flat=True))
+
+    before = countries()
+    yield
+    (changes := countries()).subtract(before)
+    count_entities(collection_id, {country: change for country, change in changes.items() if change})
+
+
+def unshelve(collection_id: int, pairs: Iterable[Pair]) -> None:
+    """Stop counting pairs that are about to go. Each needs its `shelf` loaded."""
+    leaving = Counter(key_of(pair, pair.shelf.country) for pair in pairs)
+    resize(collection_id, {key: -count for key, count in leaving.items()})
+
+
 def _add(model: Any, key: Sequence[str], collection_id: int, rows: list[tuple[Any, ...]]) -> list[Any]:
     if not rows:
         return []
@@ -70,19 +92,21 @@ def json_table(types: Mapping[str, str]) -> str:
     return f"(SELECT {', '.join(columns)} FROM {rows}) AS given"
 
 
-def reshelve(pairs: Sequence[Pair]) -> None:
+def reshelve(pairs: Sequence[Pair], country: str | None = None) -> None:
     """Save the status and flags of some pairs of one collection. Each needs its `shelf` loaded."""
     if not pairs:
         return
     changes: Counter[Key] = Counter()
+    keys = []
     for pair in pairs:
         if pair.status in WAITING:
             pair.status = waiting_status(pair.flags)
         changes[tuple(getattr(pair.shelf, name) for name in _KEY)] -= 1
-        changes[key_of(pair, pair.shelf.country)] += 1
+        keys.append(key_of(pair, pair.shelf.country if country is None else country))
+    changes.update(keys)
     shelves = Shelf.objects.in_bulk(resize(pairs[0].shelf.collection_id, changes).values())
     by_key = {tuple(getattr(shelf, name) for name in _KEY): shelf for shelf in shelves.values()}
-    for pair in pairs:
-        pair.shelf = by_key[key_of(pair, pair.shelf.country)]
+    for pair, key in zip(pairs, keys, strict=True):
+        pair.shelf = by_key[key]
     for batch in batches(pairs, 200):
         Pair.objects.bulk_update(batch, _CHANGING)

@@ -16,6 +16,7 @@ _MARK = re.compile(
     rf"(?:[(（]({_ANY_LABEL})[)）]|(?<![^\s:：?？؟。,;，、])({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)))\s*"
 )
 _LEADING = re.compile(rf"\W*?({_ANY_LABEL})(?:[)）．、：]|[.:](?!\S)|\W*$)\s*")
+_SECOND_MARK = re.compile(f"[{''.join(labels[1] for labels in _LABELS)}][)）．、：.:]")
 _POSITION = {label: at for labels in _LABELS for at, label in enumerate(labels)}
 
 
@@ -41,15 +42,45 @@ class Wording(NamedTuple):
         return {**self._asdict(), "options": list(self.options) or None, "turns": turns or None}
 
     @property
+    def lists_options(self) -> bool:
+        """Whether the question does. It may hold a list of something else, such as numbered statements."""
+        listed = split_options(self.question)[1] if self.options else ()
+        if not listed or all(split_label(option) == (at, "") for at, option in enumerate(self.options)):
+            return bool(listed)
+        wanted = [_letters_in(option) for option in self.options]
+        in_order = all(option in _letters_in(one) for option, one in zip(wanted, listed, strict=False))
+        return in_order and all(option in _letters_in(self.question) for option in wanted)
+
+    @property
+    def stem(self) -> str:
+        """The question without its options."""
+        return split_options(self.question)[0] if self.lists_options else self.question
+
+    @property
     def prompt(self) -> str:
         """The question, with its options unless it lists them itself."""
-        if not self.options or split_options(self.question)[1]:
+        if not self.options or self.lists_options:
             return self.question
         return "\n".join([self.question, *(f"{a}. {b}" for a, b in zip(LETTERS, self.options, strict=False))])
 
+    def relabelled(self, position: int) -> str:
+        """The answer, with this option's label in place of the one that it starts or ends with."""
+        labels = [mark[1] or mark[2] for mark in _marks(self.question)] if self.lists_options else LETTERS
+        answer = self.answer
+        found = _LEADING.match(answer) or _LEADING.match(answer, answer.rfind(" ") + 1)
+        if not found or position >= len(labels):
+            return answer
+        return answer[: found.start(1)] + labels[position] + answer[found.end(1) :]
 
-def split_options(text: str) -> tuple[str, tuple[str, ...]]:
-    """What comes before the options that a text lists, and those options. There must be two in a row."""
+
+def _letters_in(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _marks(text: str) -> list[re.Match[str]]:
+    """The longest run of labels in a text."""
+    if not _SECOND_MARK.search(text):  # far quicker, and every imported question comes here
+        return []
     best: list[re.Match[str]] = []
     run: list[re.Match[str]] = []
     labels = ""
@@ -61,7 +92,12 @@ def split_options(text: str) -> tuple[str, tuple[str, ...]]:
             run, labels = [mark], next(one for one in _LABELS if one[0] == label)
         if len(run) > len(best):
             best = run
-    if len(best) < 2:
+    return best
+
+
+def split_options(text: str) -> tuple[str, tuple[str, ...]]:
+    """What comes before the options that a text lists, and those options. There must be two in a row."""
+    if len(best := _marks(text)) < 2:
         return text, ()
     ends = [mark.start() for mark in best[1:]] + [len(text)]
     options = (text[mark.end() : end].partition("\n")[0] for mark, end in zip(best, ends, strict=True))

@@ -15,10 +15,9 @@ from curatorium.jobs.models import Job, Queue
 from curatorium.proposals.actions import follow_profile, locked_job
 from curatorium.proposals.models import VQA, Proposal, Run
 from curatorium.proposals.profiles import ModelChoice
-from curatorium.proposals.queries import failures_of
+from curatorium.proposals.queries import answered, failures_of
 from curatorium.terms.text import fold, storable
 from curatorium.vqa.models import Kind, Pair, Status
-from curatorium.vqa.wording import split_options
 
 PAIRS_PER_CHUNK = 64
 PROMPTS: dict[str, dict[str, Any]] = {
@@ -34,11 +33,7 @@ PROMPTS: dict[str, dict[str, Any]] = {
 def question_for_model(pair: Pair) -> str:
     """Options are lettered A, B, C however the pair labels them, so that the judge can read the reply."""
     wording = pair.wording
-    return (
-        wording._replace(question=split_options(wording.question)[0]).prompt
-        if wording.options
-        else pair.question
-    )
+    return wording._replace(question=wording.stem).prompt
 
 
 def answerable(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
@@ -63,7 +58,7 @@ def start_answering(
     shelves = collection.shelves.filter(**{f"{name}__in": values for name, values in facets.items()})
     pairs = answerable(Pair.objects.filter(shelf__in=shelves))
     if only_new:
-        answers = Proposal.objects.filter(pair=OuterRef("pk")).exclude(status=Proposal.Status.FAILED)
+        answers = answered(Proposal.objects.filter(pair=OuterRef("pk")))
         pairs = pairs.filter(~Exists(answers))
     if not pairs.exists():
         raise Refused(f"No pair chosen in “{collection}” has an image that a model may look at.")

@@ -30,12 +30,14 @@ class PairSerializer(serializers.ModelSerializer):
     image = serializers.SerializerMethodField(help_text="Null while it is missing.")
     flags = serializers.ListField(child=serializers.CharField(), source="faults")
     status = serializers.CharField()
+    withheld = serializers.BooleanField(source="object.withheld")
+    knowledge_labels = serializers.ListField(child=serializers.CharField(), source="object.knowledge_labels")
 
     class Meta:
         model = Pair
         fields = (
             "id", "version", "external_id", "country", "language", "kind", "property", "question", "options",
-            "answer", "turns", "image", "image_name", "status", "flags",
+            "answer", "turns", "image", "image_name", "status", "flags", "withheld", "knowledge_labels",
         )  # fmt: skip
 
     def get_image(self, pair: Pair) -> str | None:
@@ -106,7 +108,8 @@ class Pairs(APIView):
     def get(self, request: Request) -> Response:
         """Worst first."""
         after = Cursor.read(request.query_params.get("cursor", ""))
-        found = worst_first(Scope.read(caller(request), request.query_params).shelves, after, PAGE + 1)
+        scope = Scope.read(caller(request), request.query_params)
+        found = worst_first(scope.shelves, after, PAGE + 1, scope.user)
         address = request.build_absolute_uri()
         more = replace_query_param(address, "cursor", str(Cursor.at(found[-2]))) if found[PAGE:] else None
         return Response(PairPageSerializer({"results": found[:PAGE], "next": more}).data)
@@ -177,7 +180,7 @@ class UndoPairDecision(APIView):
     @extend_schema(request=None, responses={201: PairDecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Undo one of your own decisions. An admin may undo anyone's."""
-        decision = get_object_or_404(PairDecision, pk=pk, pair__in=pairs_open_to(caller(request)))
+        decision = get_object_or_404(deciding.decisions_open_to(caller(request)), pk=pk)
         return _decided(deciding.undo(caller(request), decision))
 
 

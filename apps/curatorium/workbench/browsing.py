@@ -4,14 +4,14 @@ from collections import Counter
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import OuterRef, Subquery, Sum
+from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
-from curatorium.catalog.queries import collections_of, objects_of, open_to
+from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
@@ -19,7 +19,7 @@ from curatorium.proposals.models import Profile
 from curatorium.proposals.profiles import choose_model
 from curatorium.proposals.queries import answering_runs
 from curatorium.vqa import queries
-from curatorium.vqa.models import WAITING, EntityCount, Pair, Shelf, Status
+from curatorium.vqa.models import WAITING, Pair, Status
 from curatorium.workbench.answering import start_answering
 from curatorium.workbench.filters import NONE, Scope, value_name
 
@@ -33,7 +33,7 @@ def pairs(request: SignedIn) -> HttpResponse:
     counts, status = queries.facet_counts(scope.all_shelves, scope.filter), scope.filter.status
     statuses = counts.pop("status")
     total = statuses[status] if status else statuses.total()
-    shelved = Shelf.objects.filter(collection=OuterRef("pk"), size__gt=0)
+    shelved = queries.shelves_open_to(request.user, any_language=True).filter(collection=OuterRef("pk"))
     # Not EXISTS, which the planner turns into a join that reads every shelf.
     with_shelf = collections_of(request.user).alias(shelf_found=Subquery(shelved.values("size")[:1]))
     collections = list(with_shelf.filter(shelf_found__isnull=False))
@@ -72,14 +72,12 @@ def _entity_count(scope: Scope) -> int | None:
     chosen = scope.filter.chosen()
     if chosen.keys() - {"country"} or queries.languages_of(scope.user):
         return None
-    tallies = open_to(scope.user, EntityCount.objects.filter(**chosen))
-    tallies = tallies.filter(collection=scope.collection) if scope.collection else tallies
-    return tallies.aggregate(entities=Sum("size"))["entities"]
+    return queries.count_entities(scope.user, scope.collection, scope.filter.country)
 
 
 def _pairs(request: SignedIn, scope: Scope) -> dict[str, Any]:
     found = queries.worst_first(
-        scope.shelves, queries.Cursor.read(request.GET.get("from", "")), PAIRS_SHOWN + 1
+        scope.shelves, queries.Cursor.read(request.GET.get("from", "")), PAIRS_SHOWN + 1, request.user
     )
     after = str(queries.Cursor.at(found[PAIRS_SHOWN - 1])) if len(found) > PAIRS_SHOWN else None
     return {"pairs": found[:PAIRS_SHOWN], "more": after}
@@ -88,7 +86,9 @@ def _pairs(request: SignedIn, scope: Scope) -> dict[str, Any]:
 def _entities(request: SignedIn, scope: Scope, total: int) -> dict[str, Any]:
     after, objects = as_id(request.GET.get("from")), objects_of(request.user).defer("raw", "search_text")
     if total <= queries.FEW_PAIRS:
-        objects = objects.filter(pk__in=queries.entities_on(scope.shelves, after, ENTITIES_SHOWN + 1))
+        objects = objects.filter(
+            pk__in=queries.entities_on(request.user, scope.shelves, after, ENTITIES_SHOWN + 1)
+        )
     else:
         objects = objects.filter(collection=scope.collection) if scope.collection else objects
         objects = queries.having_pairs(request.user, objects, scope.filter)

@@ -19,7 +19,7 @@ from curatorium.vqa import shelving
 from curatorium.vqa.checks import right_option
 from curatorium.vqa.flags import Flag
 from curatorium.vqa.identity import is_as_it_arrived
-from curatorium.vqa.models import WAITING, Kind, Pair
+from curatorium.vqa.models import UNDONE, WAITING, Kind, Pair
 from curatorium.vqa.wording import LETTERS
 from curatorium.workbench.answering import question_for_model
 
@@ -67,7 +67,11 @@ def reference_of(pair: Pair) -> str:
 def answers_in(proposals: QuerySet[Proposal]) -> Iterator[Answer]:
     for batch in batches(proposals.select_related("pair__shelf").iterator(), 500):
         verdicts = current_verdicts(batch)
-        yield from (Answer(one, one.pair, verdicts.get(one.pk)) for one in batch if one.pair)
+        yield from (
+            Answer(one, one.pair, verdicts.get(one.pk))
+            for one in batch
+            if one.pair and one.pair.status != UNDONE
+        )
 
 
 def latest_answer(pair: Pair) -> Answer | None:

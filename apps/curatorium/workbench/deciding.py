@@ -1,6 +1,5 @@
 """Accepting, correcting, rejecting and adding pairs, and taking that back."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,18 +11,17 @@ from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.models import Source
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.request_keys import RequestKey
 from curatorium.terms.languages import language_code, language_name
-from curatorium.terms.text import fold, storable
+from curatorium.terms.text import storable
 from curatorium.vqa import facts, shelving
-from curatorium.vqa.actions import add_pairs
-from curatorium.vqa.checks import right_option
+from curatorium.vqa.actions import add_pairs, take_back
 from curatorium.vqa.flags import Flag
-from curatorium.vqa.identity import is_as_it_arrived
 from curatorium.vqa.models import Kind, Pair, PairRevision, Status
 from curatorium.vqa.properties import OTHER
 from curatorium.vqa.queries import pairs_open_to, works_in
 from curatorium.vqa.wording import Wording
-from curatorium.workbench import editing
+from curatorium.workbench import doubts, editing
 from curatorium.workbench.models import Action, PairDecision, PairReservation, Reason
 
 
@@ -56,6 +54,24 @@ def standing_decisions() -> QuerySet[PairDecision]:
     )
 
 
+def decisions_open_to(user: User) -> QuerySet[PairDecision]:
+    return PairDecision.objects.filter(
+        Exists(pairs_open_to(user, undone_too=True).filter(pk=OuterRef("pair")))
+    )
+
+
+def last_undoable(user: User) -> PairDecision | None:
+    """Past any of hers on a pair that has been decided again since, or is no longer open to her."""
+    later = standing_decisions().filter(pair=OuterRef("pair"), pk__gt=OuterRef("pk"))
+    own = (standing_decisions() & decisions_open_to(user)).filter(~Exists(later), user=user)
+    return own.select_related("pair__object").order_by("pk").last()
+
+
+def wording_at(pair: Pair, version: int) -> Wording:
+    since = pair.revisions.filter(version__gt=version).order_by("pk").first()
+    return Wording.of(**since.before) if since else pair.wording
+
+
 def decide(user: User, pair: Pair, version: int, request_key: str, ruling: Ruling) -> PairDecision:
     with shelving.locked(pair.shelf.collection_id):
         pair = _current(user, pair)
@@ -77,23 +93,23 @@ def decide(user: User, pair: Pair, version: int, request_key: str, ruling: Rulin
         return _finish(pair, decision)
 
 
-def _current(user: User, pair: Pair) -> Pair:
+def _current(user: User, pair: Pair, undone_too: bool = False) -> Pair:
     user.require(May.ANNOTATE)
-    if found := pairs_open_to(user).filter(pk=pair.pk).select_related("shelf", "object").first():
+    if found := pairs_open_to(user, undone_too).filter(pk=pair.pk).select_related("shelf", "object").first():
         return found
     raise PermissionDenied("This pair is not in your languages and collections.")
 
 
-def _begin(user: User, pair: Pair, request_key: str, request: object) -> PairDecision:
+def _begin(user: User, pair: Pair, request_key: str, content: object) -> PairDecision:
     """An unsaved decision, or the one that this very request has already made."""
-    if not 0 < len(key := storable(request_key)) <= 200:
-        raise Refused("A request key needs 1 to 200 characters.")
-    digest = hashlib.sha256(ascii((pair.pk, request)).encode()).hexdigest()
-    earlier = user.pair_decisions.filter(request_key=key).first()
-    if earlier and earlier.request_digest != digest:
-        raise Stale("Something else was already saved from this form, so this was not.")
+    request = RequestKey.of(request_key, (pair.pk, content))
+    if earlier := user.pair_decisions.filter(request_key=request.key).first():
+        request.check_repeat(earlier.request_digest)
+        return earlier
     before = {"status_before": pair.status, "flags_before": pair.flags}
-    return earlier or PairDecision(pair=pair, user=user, request_key=key, request_digest=digest, **before)
+    return PairDecision(
+        pair=pair, user=user, request_key=request.key, request_digest=request.digest, **before
+    )
 
 
 def _reject(pair: Pair, decision: PairDecision, reason: str) -> bool:
@@ -111,24 +127,21 @@ def _approve(pair: Pair, decision: PairDecision, parts: Mapping[str, Any]) -> bo
     new = editing.reconciled(pair.kind, old, editing.tidied(Wording.of(**{**old._asdict(), **parts})))
     decision.action = Action.ACCEPT
     if new != old:
-        editing.check(pair.kind, new)
+        editing.check_edit(pair.kind, old, new)
         decision.action, decision.revision = Action.CORRECT, _revise(pair, decision.user, new)
-    pair.status = Status.ACCEPTED if is_as_it_arrived(pair) else Status.CORRECTED
-    return _answers(new) != _answers(old)
-
-
-def _answers(wording: Wording) -> list[str]:
-    """What the pair asserts, with an option's text in place of its letter."""
-    right = right_option(wording.answer, wording.options)
-    first = wording.answer if right is None else wording.options[right]
-    return [fold(text).strip(".。") for text in (first, *(answer for _, answer in wording.turns))]
+    elif fault := editing.fault_of(pair):
+        raise Refused(fault)
+    pair.status = facts.approved_status(pair)
+    return editing.changes_fact(pair.kind, old, new)
 
 
 def _revise(pair: Pair, user: User, new: Wording) -> PairRevision:
     before, after = pair.wording.as_columns(), new.as_columns()
     Pair.objects.filter(pk=pair.pk).update(**after)
     vars(pair).update(after)
-    return PairRevision.objects.create(pair=pair, user=user, before=before, after=after)
+    return PairRevision.objects.create(
+        pair=pair, user=user, before=before, after=after, version=pair.version + 1
+    )
 
 
 def _finish(pair: Pair, decision: PairDecision) -> PairDecision:
@@ -150,7 +163,7 @@ def add(user: User, beside: Pair, request_key: str, addition: Addition) -> PairD
         if not (added := add_pairs([_draft(user, beside, addition)], source)):
             raise Refused("This image already has that very pair.")
         decision.pair, decision.action = added[0], Action.ADD
-        decision.status_before, decision.flags_before = Status.REJECTED, 0  # all that undoing it can do
+        decision.status_before, decision.flags_before = "", 0
         decision.save()
         return decision
 
@@ -171,7 +184,7 @@ def _draft(user: User, beside: Pair, addition: Addition) -> Pair:
 def undo(user: User, decision: PairDecision) -> PairDecision:
     """Undoing twice gives the same undo."""
     with shelving.locked(decision.pair.shelf.collection_id):
-        pair = _current(user, decision.pair)
+        pair = _current(user, decision.pair, undone_too=True)
         if decision.user_id != user.pk:
             user.require(May.ADMINISTER)
         if earlier := PairDecision.objects.filter(undoes=decision).first():
@@ -180,11 +193,16 @@ def undo(user: User, decision: PairDecision) -> PairDecision:
             raise Stale("This pair has been decided again since, so that cannot be undone.")
         reversal = _begin(user, pair, f"\x01undo {decision.pk}", None)
         reversal.action, reversal.undoes = Action.UNDO, decision
+        if decision.action == Action.ADD:
+            take_back(pair)
+            reversal.save()
+            return reversal
         if decision.revision:
             reversal.revision = _revise(pair, user, Wording.of(**decision.revision.before))
-        doubted_since = pair.flags & Flag.FACT_CHANGED.value
+        doubted_since = pair.flags & facts.DOUBTED
         pair.status, pair.flags = decision.status_before, decision.flags_before | doubted_since
         if doubted_since and pair.status != Status.REJECTED:
             pair.status = Status.FLAGGED
-        facts.unflag(decision.flagged)
-        return _finish(pair, reversal)
+        doubts.reconsider(_finish(pair, reversal))
+        pair.refresh_from_db()
+        return reversal

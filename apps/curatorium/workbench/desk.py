@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.db.models import Sum
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
@@ -20,14 +20,14 @@ from curatorium.terms.languages import direction_of, language_name
 from curatorium.vqa.checks import right_option
 from curatorium.vqa.facts import field_of, same_fact
 from curatorium.vqa.models import WAITING, Kind, Pair, Status
-from curatorium.vqa.queries import Cursor, languages_of, pairs_open_to, works_in
+from curatorium.vqa.queries import Cursor, count_waiting, languages_of, pairs_open_to, works_in
 from curatorium.vqa.wording import Wording, split_options
 from curatorium.workbench import deciding, editing
-from curatorium.workbench.comparing import latest_answer
+from curatorium.workbench.comparing import latest_answer, reference_of
 from curatorium.workbench.diffs import differences
 from curatorium.workbench.filters import Scope
 from curatorium.workbench.models import Action, PairDecision, Reason
-from curatorium.workbench.reserving import reserve, reserve_next
+from curatorium.workbench.reserving import release, reserve, reserve_next
 
 SIBLINGS_READ, SIBLINGS_SHOWN, HISTORY_SHOWN = 300, 40, 20
 
@@ -48,24 +48,26 @@ def _pair(request: SignedIn, pk: int) -> Pair:
     return get_object_or_404(pairs_open_to(request.user).select_related(*related), pk=pk)
 
 
-def _last_decision(request: SignedIn) -> PairDecision | None:
-    return (
-        deciding.standing_decisions().filter(user=request.user).select_related("pair").order_by("pk").last()
-    )
+def _own_work(user: User) -> dict[str, Any]:
+    """What U would undo, and the key of the last form that was saved, whose draft can go."""
+    keys = user.pair_decisions.filter(undoes=None).order_by("pk").values_list("request_key", flat=True)
+    return {"last": deciding.last_undoable(user), "saved": keys.last()}
 
 
 @requires(May.ANNOTATE)
 @never_cache
 def next_pair(request: SignedIn) -> HttpResponse:
     scope, after = Scope.read(request.user, request.GET), Cursor.read(request.GET.get("after", ""))
+    if after:
+        release(request.user, after.pair)  # it was skipped
     if pair := reserve_next(request.user, scope.shelves, after):
         return _to("pair", request, pair.pk)
     context = {
         "scope": urlencode(scope.query),
         "query": _query(request),
         "skipped": after,
-        "left": scope.shelves.filter(status__in=WAITING).aggregate(pairs=Sum("size"))["pairs"],
-        "last": _last_decision(request),
+        "left": count_waiting(scope.shelves),
+        **_own_work(request.user),
     }
     return render(request, "vqa/finished.html", context)
 
@@ -107,6 +109,12 @@ def _typed(form: QueryDict) -> Wording:
     )
 
 
+def _edited(pair: Pair, form: QueryDict) -> Wording:
+    """Only what she changed is hers: the rest is as it now stands, whoever has saved since."""
+    seen = deciding.wording_at(pair, as_id(form.get("version")) or pair.version)
+    return editing.merged(pair.kind, seen, _typed(form), pair.wording)
+
+
 def _changes(pair: Pair, typed: Wording) -> list[Any]:
     old = editing.tidied(pair.wording)
     return differences(old, editing.reconciled(pair.kind, old, editing.tidied(typed)))
@@ -117,7 +125,7 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
     user, form = request.user, request.POST
     may_annotate, action = May.ANNOTATE in user.may, form.get("action")
     holder = reserve(user, pair) if may_annotate and pair.status in WAITING else None
-    edited = editing.tidied(_typed(form)) if action == Action.CORRECT else pair.wording
+    edited = _edited(pair, form) if action == Action.CORRECT else pair.wording
     stem, listed = split_options(pair.question)
     history = pair.decisions.select_related("user", "revision").order_by("-pk")[:HISTORY_SHOWN]
     scope = Scope.read(user, request.GET)
@@ -125,16 +133,18 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
     context = {
         "pair": pair,
         "stem": stem if listed and listed == pair.wording.options else pair.question,
-        "right": right_option(pair.answer, pair.wording.options),
+        "right": right_option(reference_of(pair), pair.wording.options),
+        "unfit": "" if pair.status == Status.REJECTED else editing.fault_of(pair),
         "answer": latest_answer(pair),
         "siblings": _siblings(request, pair),
         "stated": pair.object.claims.filter(field=field_of(pair), current=True).select_related("source"),
         "history": [(one, _revised(one)) for one in history],
         "holder": holder if holder != user else None,
         "may_annotate": may_annotate,
-        "last": _last_decision(request),
-        "left": scope.shelves.filter(status__in=WAITING).aggregate(pairs=Sum("size"))["pairs"],
+        **_own_work(user),
+        "left": count_waiting(scope.shelves),
         "query": _query(request),
+        "address": reverse("workbench:pair", args=[pair.pk]) + _query(request),
         "skip": _query(request, Cursor.at(pair)),
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
@@ -176,13 +186,21 @@ def _siblings(request: SignedIn, pair: Pair) -> list[tuple[Pair, bool]]:
 @require_POST
 def diff(request: SignedIn, pk: int) -> HttpResponse:
     pair = _pair(request, pk)
-    return render(request, "vqa/diff.html", {"pair": pair, "changes": _changes(pair, _typed(request.POST))})
+    return render(
+        request, "vqa/diff.html", {"pair": pair, "changes": _changes(pair, _edited(pair, request.POST))}
+    )
 
 
 @requires(May.ANNOTATE)
 @require_POST
 def undo(request: SignedIn, pk: int) -> HttpResponse:
-    decision = get_object_or_404(PairDecision, pk=pk, pair__in=pairs_open_to(request.user))
-    deciding.undo(request.user, decision)
+    decision = get_object_or_404(deciding.decisions_open_to(request.user), pk=pk)
+    try:
+        deciding.undo(request.user, decision)
+    except Stale as refusal:
+        return _page(request, _pair(request, decision.pair_id), refusal)
+    if decision.action == Action.ADD:
+        messages.success(request, "The pair that you added was taken out.")
+        return _to("next", request)
     messages.success(request, "That was undone.")
     return _to("pair", request, decision.pair_id)

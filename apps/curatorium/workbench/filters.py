@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import QuerySet
 
@@ -34,7 +35,7 @@ class Scope:
         collection = find_collection(user, str(given["collection"])) if given.get("collection") else None
         return cls(user, collection, Filter(**{name: "" if v == NONE else v for name, v in chosen.items()}))
 
-    @property
+    @cached_property
     def all_shelves(self) -> QuerySet[Shelf]:
         shelves = shelves_open_to(self.user)
         return shelves.filter(collection=self.collection) if self.collection else shelves

@@ -1,7 +1,8 @@
 from django.conf import settings
 from django.db import models
 
-from curatorium.vqa.models import Pair, PairRevision
+from curatorium.vqa.flags import Flag
+from curatorium.vqa.models import Pair, PairRevision, Status
 
 
 class Action(models.TextChoices):
@@ -44,10 +45,17 @@ class PairDecision(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "request_key"], name="pair_request_once")]
 
+    @property
+    def newly_flagged(self) -> int:
+        """How many pairs it sent back to review."""
+        return sum(
+            not (status == Status.REJECTED or flags & Flag.FACT_CHANGED) for *_, status, flags in self.flagged
+        )
+
 
 class PairReservation(models.Model):
-    """The pair that a person has open, which nobody else is given for a while."""
+    """A pair that a person has open, perhaps in one of several tabs. Nobody else is given it for a while."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     pair = models.OneToOneField(Pair, models.CASCADE, related_name="+")
     until = models.DateTimeField()

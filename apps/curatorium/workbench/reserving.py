@@ -20,7 +20,7 @@ def reserve_next(user: User, shelves: QuerySet[Shelf], after: Cursor | None = No
     user.require(May.ANNOTATE)
     others = PairReservation.objects.filter(until__gt=timezone.now()).exclude(user=user)
     taken = set(others.values_list("pair", flat=True))
-    for pair in worst_first(shelves.filter(status__in=WAITING), after, len(taken) + SPARE):
+    for pair in worst_first(shelves.filter(status__in=WAITING), after, len(taken) + SPARE, user):
         if pair.pk not in taken and reserve(user, pair) == user:
             return pair
     return None
@@ -31,9 +31,13 @@ def reserve(user: User, pair: Pair) -> User | None:
     now = timezone.now()
     try:
         with transaction.atomic():
-            PairReservation.objects.filter(Q(user=user) | Q(pair=pair, until__lte=now)).delete()
+            PairReservation.objects.filter(Q(user=user, pair=pair) | Q(until__lte=now)).delete()
             PairReservation.objects.create(user=user, pair=pair, until=now + RESERVED_FOR)
     except IntegrityError:
         held = PairReservation.objects.filter(pair=pair).select_related("user").first()
         return held.user if held else None
     return user
+
+
+def release(user: User, pair_id: int) -> None:
+    PairReservation.objects.filter(user=user, pair=pair_id).delete()

@@ -185,3 +185,22 @@ def test_the_upload_page_recognises_pairs_and_their_archive(client, curator):
     work_off()
     assert "See the pairs" in client.get(page).text
     assert sorted(Pair.objects.exclude(image=None).values_list("language", flat=True)) == ["ar", "ja"]
+
+
+@pytest.mark.parametrize("order", ["together", "before", "after", "loose"])
+def test_a_bare_name_in_media_joins_its_entitys_image(order):
+    node = {"language": "en", "image": "None", "original_question": "What?", "original_answer": "A fort"}
+    nodes = [node | {"id": id, "media": "Q5_a.jpg"} for id in ("Q5", "Q6")]
+    pairs = write_records(nodes[: 1 if order == "loose" else 2], "sri_lanka_refined.jsonl")
+    archive = write_archive(["sri_lanka/Q5_b.jpg", "sri_lanka/Q5_a.jpg"], "sri_lanka.tar.gz")
+    if order == "loose":
+        shutil.unpack_archive(archive, pairs.parent / "images", filter="data")
+    steps = {
+        "together": [(pairs, "--images", archive)],
+        "before": [(archive,), (pairs,)],
+        "after": [(pairs,), (archive,)],
+    }
+    for step in steps.get(order, [(pairs,)]):
+        command("import", *step, "--collection", "Ground")
+    [pair] = Pair.objects.exclude(image=None)
+    assert pair.object.views.get(image=pair.image).name.endswith("Q5_a.jpg")

@@ -33,16 +33,20 @@ class Held(NamedTuple):
     has_images: bool
     wants_title: bool  # it has none, and nobody has edited it
     country: str
+    is_placed: bool = False  # its origin was changed or confirmed here, so an image's folder no longer counts
 
 
 def find(collection_id: int, names: Iterable[str]) -> dict[str, Held]:
-    objects, pairs = Object._meta.db_table, Pair._meta.db_table
+    objects, pairs, claims = (model._meta.db_table for model in (Object, Pair, Claim))
     # As subqueries, each name is one look in an index, whatever the planner believes of a growing table.
     # The "+ 0" keeps it from reading through a collection that it believes to be empty.
+    # Only a pair that was taken back has a negative `asked`, which the index holds.
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT external_id, id, (SELECT 1 FROM {pairs} WHERE object_id = held.id LIMIT 1), "
-            f"cover_id IS NOT NULL, title = '' AND version = 1, country FROM {objects} held "
+            f"SELECT external_id, id, (SELECT 1 FROM {pairs} WHERE object_id = held.id AND asked >= 0 "
+            f"LIMIT 1), cover_id IS NOT NULL, title = '' AND version = 1, country, "
+            f"CASE WHEN version > 1 THEN (SELECT 1 FROM {claims} c WHERE object_id = held.id "
+            f"AND field = 'origin' AND (c.confirmed OR NOT c.current) LIMIT 1) END FROM {objects} held "
             f"WHERE id IN (SELECT (SELECT id FROM {objects} WHERE external_id = name "
             f"AND collection_id + 0 = %s) FROM {json_table({'name': 'text'})})",
             [collection_id, json.dumps([[name] for name in names])],
@@ -76,6 +80,15 @@ def ensure(record: Import, entities: Mapping[str, Entity]) -> dict[str, Held]:
         bulk.insert_values(Claim, ["object", "field", "wording", "language", "source"], claims)
         bulk.insert_values(Entry, ["of", "object", "created"], ((record.pk, row[0], True) for row in objects))
     return held
+
+
+def share(record: Import, object_ids: Iterable[int]) -> None:
+    """Note that this import has these objects too, so that they outlast the one that made them."""
+    ids = set(object_ids)
+    ids -= {
+        pk for pk, of in Entry.objects.filter(object__in=ids).values_list("object", "of") if of == record.pk
+    }
+    Entry.objects.bulk_create(Entry(of=record, object_id=pk) for pk in sorted(ids))
 
 
 def _add_titles(record: Import, entities: Mapping[int, Entity]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from curatorium.ingest.culturalground.names import country_named, read_path
 from curatorium.terms.languages import UNDETERMINED, language_code
 from curatorium.terms.text import storable
-from curatorium.vqa.checks import faults_of
+from curatorium.vqa.checks import faults_of, options_offered
 from curatorium.vqa.identity import identify
 from curatorium.vqa.wording import Wording, split_label, split_options
 from curatorium.vqa.wrapping import SURROUNDING, USUAL_OPENING, unwrap
@@ -72,19 +72,20 @@ def read_row(node: Any, file_country: str = "") -> Row:
     if language != written or language is None:
         language = _other_language(written, language, published)
     turns = tuple(zip(texts[2::2], texts[3::2], strict=True)) if len(texts) > 2 else ()
-    if is_plain:
-        kind, wording = "open", Wording(texts[0], texts[1], (), turns)
-        flags = faults_of(language, kind, wording)
-    else:
-        published.update({key: node[key] for key in _KEPT if node.get(key) is not None})
+    options: tuple[str, ...] = ()
+    kind, key, label = "open", "", ""
+    if not is_plain:
+        published.update({kept: node[kept] for kept in _KEPT if node.get(kept) is not None})
         kind, options = _kind_and_options(node, texts[0])
-        wording = Wording(texts[0], texts[1], options, turns)
         if options and "conversations" in node and "options" in published:
             published["options_apart"] = True
-        label = node.get("label") if not property and type(node.get("label")) is str else ""
-        flags = faults_of(language, kind, wording, _key(node), label or "")
+        key, label = _key(node), node["label"] if not property and type(node.get("label")) is str else ""
         country = country or country_named(str(node.get("country") or "")[:100])
+    wording = Wording(texts[0], texts[1], options, turns)
     asked, digest = identify(language, name, wording)
+    if kind == "open" and (options := options_offered(texts[0], texts[1])):
+        kind, wording = "mcq", wording._replace(options=options)
+    flags = faults_of(language, kind, wording, key, label)
     country = country or file_country
     return Row(
         entity,

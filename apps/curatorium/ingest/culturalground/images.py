@@ -13,13 +13,15 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from django.db.models import Q
+
 from curatorium.catalog.models import Image, Object, View
 from curatorium.catalog.splits import join_duplicates
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.ingest import archives
 from curatorium.ingest.culturalground.forms import LONGEST_NAME, Row
-from curatorium.ingest.culturalground.names import read_path
+from curatorium.ingest.culturalground.names import file_of, read_path
 from curatorium.ingest.opening import RECORD_SUFFIXES
 from curatorium.terms.text import storable
 from curatorium.vqa.models import NamedImage, Pair
@@ -122,11 +124,10 @@ class Folder:
     def find(self, rows: Iterable[Row]) -> dict[tuple[str, str], Path]:
         """By entity and name. No path leads outside the folder."""
         found = {}
-        for (entity, name), path in {
-            (r.entity, r.image_name): r.image_path for r in rows if r.image_name
-        }.items():
-            written, _, file = path.replace("\\", "/").rpartition("/")
-            for folder in self._places(written):
+        for (entity, name), row in {(r.entity, r.image_name): r for r in rows if r.image_name}.items():
+            written, _, file = row.image_path.replace("\\", "/").rpartition("/")
+            of_country = [] if written else self._places(row.country.lower().replace(" ", "_"))
+            for folder in self._places(written) + of_country:
                 for spelling in {file, *(unicodedata.normalize(form, file) for form in ("NFC", "NFD"))}:
                     real = os.path.realpath(f"{folder}/{spelling}")
                     if real.startswith(self.root + os.sep) and os.path.isfile(real):  # noqa: PTH113
@@ -147,7 +148,10 @@ def attach(images: Mapping[tuple[int, str], Image]) -> int:
     bulk.insert_values(NamedImage, ["object", "name", "image"], [(pk, name, im.pk) for pk, name, im in new])
     _add_views(new)
     for pk, name, image in new:
-        Pair.objects.filter(object=pk, image_name=name, image=None).update(image=image)
+        same = Q(image_name__in=[name, file_of(name)])
+        if name == file_of(name):
+            same |= Q(image_name__endswith=f"/{name}")
+        Pair.objects.filter(same, object=pk, image=None).update(image=image)
     join_duplicates([image for _, _, image in new])
     return len(new)
 

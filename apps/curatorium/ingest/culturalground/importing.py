@@ -123,7 +123,8 @@ def _import_archive(lease: Lease, record: Import, plan: Plan, archive: Path) -> 
 def _store(
     lease: Lease, record: Import, files: Sequence[images.Found], make_entities: bool, progress: str = ""
 ) -> None:
-    held = entities.find(record.collection_id, {file.entity for file in files})
+    names = {file.entity for file in files}
+    held = entities.find(record.collection_id, names)
     known = images.already_named(one.pk for one in held.values())
     wanted = [
         file
@@ -144,6 +145,7 @@ def _store(
         _note(record, fresh := [one for one in unreadable if (one.place,) not in told])
         _count(record, warned=len(fresh))
         if not lease.job.params["files"]:
+            entities.share(record, (one.pk for one in entities.find(record.collection_id, names).values()))
             _count(record, created=added, unchanged=len(files) - len(wanted))
 
 

@@ -76,6 +76,11 @@ def folder_of(country: str) -> str:
     raise Refused(f"CulturalGround has nothing from {storable(country)}. It has: {', '.join(COUNTRIES)}.")
 
 
+def file_of(name: str) -> str:
+    """A name without a folder stands for the entity's image of that name in any folder."""
+    return name.rpartition("/")[2]
+
+
 @lru_cache(maxsize=4096)
 def read_path(path: str) -> tuple[str, str, str]:
     """The name that an image has under any prefix, its country, and its entity."""
