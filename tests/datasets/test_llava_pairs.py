@@ -29,14 +29,14 @@ def test_importing_then_exporting_gives_back_the_same_conversations_and_language
     make_pairs(PUBLISHED)
     assert exported() == []
     rows = exported("--include-imported")
-    assert essence(rows) == essence(PUBLISHED)
-    assert [row["image"] for row in rows if row.get("image_missing")] == ["images/kenya/Q2_missing.jpg"]
+    whole = [one for one in PUBLISHED if "missing" not in one.get("image", "")]
+    assert essence(rows) == essence(whole)
     assert sum((row["folder"] / row.get("image", "none")).exists() for row in rows) == len(PUBLISHED) - 2
     assert len({row["split"] for row in rows if row["external_id"] == "Q1"}) == 1
 
-    assert command("import", rows[0]["folder"], "--collection", "Again").json["created"] == len(PUBLISHED)
-    assert essence(exported("--include-imported", collection="Again")) == essence(PUBLISHED)
-    assert Pair.objects.filter(shelf__collection__name="Again", image=None).count() == 2
+    assert command("import", rows[0]["folder"], "--collection", "Again").json["created"] == len(whole)
+    assert essence(exported("--include-imported", collection="Again")) == essence(whole)
+    assert Pair.objects.filter(shelf__collection__name="Again", image=None).count() == 1
 
 
 def test_only_approved_pairs_go_by_default_and_rejected_or_withheld_ones_never(curator):
@@ -62,3 +62,14 @@ def test_a_corrected_choice_goes_with_its_options_and_its_new_key(curator):
     [row] = exported()
     assert row["conversations"][0]["value"] == "<image>\nWhich?\nA. Shinto\nB. Rinzai"
     assert (row["correct_answer"], row["options"]) == ("Rinzai", ["Shinto", "Rinzai"])
+
+
+@pytest.mark.parametrize("format", ["llava", "parquet"])
+def test_no_pair_goes_without_the_image_that_it_asks_about(tmp_path, format):
+    nameless = record("en", "<image>\nWhat is this?", "A fort", id="Q3", image="None")
+    make_pairs([record(), PUBLISHED[-2], nameless])
+    result = command(
+        "export", "--collection", "Ground", "--format", format, "--out", tmp_path, "--include-imported"
+    )
+    assert (result.json["rows"], result.json["warnings"]) == (1, ["Rows left out: 2. No image."])
+    assert "| Rows left out for want of an image | 2 |" in (tmp_path / "README.md").read_text()

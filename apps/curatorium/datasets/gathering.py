@@ -30,8 +30,11 @@ from curatorium.vqa.models import Pair, Status
 from curatorium.vqa.wrapping import IMAGE_TOKEN
 from curatorium.workbench.answering import question_for_model
 from curatorium.workbench.comparing import reference_of
+from curatorium.workbench.editing import fault_of
 
 PROMPT_LANGUAGE = "en"
+NO_IMAGE, NEEDS_EDIT = "No image", "Needs an edit"
+MOST_REASONS = 25
 MOST_OFFERED = 300  # some collections word each object's rights differently
 # Where a published question shows its image. Trainers that take rows put the image first themselves.
 _IMAGE_PLACE = re.compile(f" ?{IMAGE_TOKEN} ?")
@@ -42,12 +45,18 @@ def objects_for(recipe: Recipe) -> QuerySet[Object]:
     return Selected(recipe.within).of(objects)
 
 
+def to_mend(left_out: Counter[str]) -> list[str]:
+    """The rows that would have gone out, but for something that a person can put right."""
+    reasons = [reason for reason in left_out if reason.startswith((NO_IMAGE, NEEDS_EDIT))]
+    return [f"Rows left out: {left_out[reason]:,}. {reason.removesuffix('.')}." for reason in reasons]
+
+
 class Gathering:
     """Afterwards `left_out` says how many rows were passed over, and why."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, left_out: Counter[str] | None = None) -> None:
         self.recipe, self.admitted = recipe, recipe.admitted
-        self.left_out: Counter[str] = Counter()
+        self.left_out = Counter[str]() if left_out is None else left_out
         self.met: defaultdict[str, set[str]] = defaultdict(set)  # the values that each filter could take
         self._filters = {
             "country": set(map(fold, recipe.countries)),
@@ -90,7 +99,7 @@ class Gathering:
         trusted = {claim: trust for claim in claims if (trust := review.trust_in(claim)) in self.admitted}
         view = next(iter(obj.views.all()), None)
         if not (trusted and view) or review.is_disputed:
-            reason = "Less trusted" if not trusted else "Reviewers disagree" if view else "No image"
+            reason = "Less trusted" if not trusted else "Reviewers disagree" if view else NO_IMAGE
             self.left_out[reason] += 1
             return None
         reviewers = min(map(review.vouchers, trusted))
@@ -128,6 +137,11 @@ class Gathering:
                 self.left_out["Less trusted"] += 1
             elif trust == Trust.SOURCE and pair.flags & Flag.FACT_CHANGED:
                 self.left_out["Its fact was corrected elsewhere"] += 1
+            elif pair.lacks_image:
+                self.left_out[NO_IMAGE] += 1
+            elif pair.is_approved and (fault := fault_of(pair)):
+                is_named = len(self.left_out) < MOST_REASONS
+                self.left_out[f"{NEEDS_EDIT}: pair {pair.pk}. {fault}" if is_named else NEEDS_EDIT] += 1
             else:
                 yield _pair_row(pair, trust, review)
 
@@ -158,7 +172,6 @@ def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
         subject=pair.property,
         asked=question_for_model(pair),
         published=as_record(pair, neutralised),
-        missing_image="" if pair.image else pair.image_name,
     )
 
 

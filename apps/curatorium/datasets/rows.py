@@ -34,7 +34,7 @@ class Row:
     collection: str
     external_id: str
     split: str
-    image: Picture | None  # None for a pair of text alone, or one whose image has not arrived
+    image: Picture | None  # None for a pair of text alone
     field: str  # the catalogue's; empty for a pair
     pair_id: int | None
     language: str
@@ -58,7 +58,7 @@ class Row:
     subject: str = ""  # the property that it asks about
     asked: str = ""  # the question as a run puts it
     published: dict[str, Any] | None = None  # its record in CulturalGround's form
-    missing_image: str = ""  # the name of an image that has not arrived
+    missing_image: str = ""  # always empty, but part of every stored row and so of its digest
 
     @property
     def id(self) -> str:

@@ -1,5 +1,6 @@
 """What an export holds, read in batches so that memory stays flat."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -37,6 +38,7 @@ class Selection:
     within: str = ""  # a selection, as the query of a URL
     snapshot: Snapshot | None = None
     written: Holdings = field(default_factory=Holdings)  # a writer notes each object that it gives out
+    left_out: Counter[str] = field(default_factory=Counter)  # rows that a training set passed over, by reason
 
     @property
     def objects(self) -> QuerySet[Object]:

@@ -89,9 +89,6 @@ def _drawn(gathering: Gathering, progress: Progress) -> Iterator[tuple[Row, bool
     with tempfile.TemporaryFile(dir=_room()) as spool:
         with consistent_read():
             for row in gathering.rows(progress):
-                if row.missing_image:
-                    gathering.left_out["No image"] += 1
-                    continue
                 spool.write(row.as_line())
                 if draw.is_needed:
                     draw.enter(row)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import yaml
 
 from curatorium.catalog.splits import SPLITS
+from curatorium.datasets.gathering import NO_IMAGE
 from curatorium.datasets.snapshots.counting import balance
 from curatorium.datasets.writers.contents import CHECKSUMS, CREDITS, PROVENANCE, Contents
 from curatorium.terms.languages import base_language
@@ -61,7 +62,11 @@ def _front_matter(contents: Contents) -> str:
 
 def _identity(contents: Contents) -> list[tuple[str, str]]:
     if not (snapshot := contents.snapshot):
-        return [("Snapshot", "None: this is the collection as it stood when it was exported")]
+        unpictured = contents.summary["left_out"].get(NO_IMAGE, 0)
+        return [
+            ("Snapshot", "None: this is the collection as it stood when it was exported"),
+            ("Rows left out for want of an image", f"{unpictured:,}"),
+        ]
     return [("Frozen", f"{snapshot.taken:%Y-%m-%d %H:%M} UTC"), ("Digest of the rows", snapshot.digest)]
 
 

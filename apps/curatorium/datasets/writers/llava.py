@@ -16,6 +16,8 @@ from curatorium.datasets.tokens import neutralised
 from curatorium.datasets.writers.contents import Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
 from curatorium.vqa.conversations import IMAGE_TOKEN, USUAL_OPENING
+from curatorium.vqa.models import Kind
+from curatorium.vqa.wording import split_label, split_options
 
 _LAYOUT = Layout(
     "Questions about cultural objects with their answers and images, as LLaVA conversations.",
@@ -49,15 +51,23 @@ def _record(row: Row) -> dict[str, Any]:
     record |= row.published or {}
     if row.image:
         record["image"] = image_name(row)
-    elif row.missing_image:
-        # Where unpacking the country's archive into `images` puts it.
-        record |= {"image": f"images/{row.missing_image.replace('../', '')}", "image_missing": True}
     # The trainer moves the image token to the front, which must not close up another token around it.
     bare = [turn["value"].replace(IMAGE_TOKEN, "") for turn in record.get("conversations", ())]
-    if not bare or bare != list(map(neutralised, bare)):
+    if not bare or bare != list(map(neutralised, bare)) or _needs_options(row, bare[0]):
         opening = USUAL_OPENING * ("image" in record) + row.question
         texts = [opening, row.answer, *(text for turn in row.turns for text in turn)]
         record["conversations"] = [
             {"from": ("human", "gpt")[at % 2], "value": t} for at, t in enumerate(texts)
         ]
     return record
+
+
+def _needs_options(row: Row, question: str) -> bool:
+    """A source may keep them apart. That form stays only for an unreviewed answer that is no mere label."""
+    options = split_options(row.question.removeprefix(question.strip()))[1]
+    if not options or " ".join(row.question.split()) in " ".join(question.split()):
+        return False
+    is_spelt_out = split_label(row.answer)[0] is None and any(
+        one.casefold() in row.answer.casefold() for one in options
+    )
+    return not is_spelt_out or (row.kind == Kind.CHOICE and row.reviewers > 0)

@@ -42,14 +42,12 @@ _DPO = Layout(
 
 
 def write_sft(selection: Selection, folder: Path, progress: Progress) -> int:
-    with training_rows(selection, folder, progress, _SFT, lambda row: not row.missing_image) as rows:
+    with training_rows(selection, folder, progress, _SFT, bool) as rows:
         return _write(rows, folder, ["prompt", "completion"], _completions)
 
 
 def write_dpo(selection: Selection, folder: Path, progress: Progress) -> int:
-    with training_rows(
-        selection, folder, progress, _DPO, lambda row: row.rejected and not row.missing_image
-    ) as rows:
+    with training_rows(selection, folder, progress, _DPO, lambda row: row.rejected) as rows:
         return _write(rows, folder, ["prompt", "chosen", "rejected"], _preferences)
 
 

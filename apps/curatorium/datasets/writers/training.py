@@ -66,7 +66,7 @@ def training_rows(
 
         yield rows()
     sums = _checksums(folder)
-    contents = Contents(layout, recipe, selection.snapshot, tally.summary({}), sums)
+    contents = Contents(layout, recipe, selection.snapshot, tally.summary(selection.left_out), sums)
     for name, text in (("README.md", card(contents)), ("croissant.jsonld", croissant(contents))):
         (folder / name).write_bytes(text.encode())
         sums[name] = sha256_of(folder / name)
@@ -79,7 +79,7 @@ def _source(selection: Selection, progress: Progress) -> tuple[Recipe, Iterator[
         return Recipe(**selection.snapshot.recipe), read_rows(selection.snapshot, progress=progress)
     trust = [Trust.SOURCE if selection.include_imported else Trust.PERSON]
     recipe = Recipe([str(selection.collection)], trust, within=selection.within)
-    return recipe, Gathering(recipe).rows(progress)
+    return recipe, Gathering(recipe, selection.left_out).rows(progress)
 
 
 def _checksums(folder: Path) -> dict[str, str]:

@@ -8,6 +8,7 @@ from curatorium.browsing.selecting import Selected
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select, select_snapshot, write_export
+from curatorium.datasets.gathering import to_mend
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.datasets.writers import FORMATS
@@ -31,7 +32,9 @@ class Command(commands.Command):
         selection, out = _selection(options), options["out"]
         with tqdm(desc="Exporting", total=selection.total, unit="") as bar:
             rows = write_export(selection, options["format"], out, bar.update)
-        return commands.Outcome({"rows": rows, "path": str(out)}, f"Wrote {rows:,} rows to {out}.")
+        warnings = to_mend(selection.left_out)
+        data = {"rows": rows, "path": str(out)} | ({"warnings": warnings} if warnings else {})
+        return commands.Outcome(data, "\n".join([f"Wrote {rows:,} rows to {out}.", *warnings]))
 
 
 def _selection(options: dict[str, Any]) -> Selection:
