@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -13,9 +14,23 @@ HERE = Path(__file__).parent
 STORED = HERE / "format-1"
 
 
+def recorded():
+    return json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
+
+
 def expected_answers():
     """What the release said, but for what has since been changed on purpose."""
-    return json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
+    answers = recorded()
+    # The label "TK Secret / Sacred" withholds its object, and closes the export and snapshot that hold it.
+    answers["withheld"] = ["labelled", "withheld"]
+    del answers["csv"]["labelled"], answers["jsonl"]["labelled"], answers["proposals"]["labelled origin"]
+    answers["kept export"] = False
+    answers["snapshots"]["everything"]["withheld"] = ["labelled"]
+    answers["snapshot rows"]["everything"] = {"error": ANY}
+    # A change is reported against what the source says now.
+    answers["changes"]["offered origin"]["old"] = "Peru"
+    del answers["changes"]["adopted origin"]
+    return answers
 
 
 def differences(was, now, at=()):
@@ -47,12 +62,23 @@ def visit(site, action):
     return json.loads(done.stdout)
 
 
+def assert_alike(was, now):
+    if found := list(differences(was, now)):
+        pytest.fail("\n".join(f"{at}: {old!r} became {new!r}" for at, old, new in found))
+
+
 def assert_it_is_whole_and_works(site):
-    assert not "\n".join(map(str, differences(expected_answers(), visit(site, "ask"))))
-    assert visit(site, "work") == {
+    assert_alike(expected_answers(), visit(site, "ask"))
+    worked = visit(site, "work")
+    # Once a curator releases the labelled object, all that held it is as it was.
+    row, download, snapshot = worked.pop("released")
+    was = recorded()
+    assert (row["fields"], download) == (was["jsonl"]["labelled"]["fields"], was["kept export"])
+    assert_alike({"rows": was["snapshot rows"]["everything"]}, {"rows": snapshot})
+    assert worked == {
         "statuses": [201] * 4,
         "decided": ["1801"],
-        "origins": {"007": [], "adopted": ["France"]},
+        "origins": {"007": [], "adopted": ["Korea"]},  # which its source has said since the correction
         "answer": "It stands in Osaka.",
     }
 

@@ -1,7 +1,7 @@
 """Asks the site in CURATORIUM_HOME what it holds, through its commands, pages and API, and prints JSON.
 
 `visit.py ask SIGN_IN`, run with a release's own code, gave its `answers.json`.
-`visit.py work SIGN_IN` decides, undoes and exports.
+`visit.py work SIGN_IN` decides, undoes, releases and exports.
 """
 
 import csv
@@ -49,11 +49,20 @@ def objects():
     return {one["external_id"]: one for one in api("objects/?collection=Museum").json()["results"]}
 
 
-def histories():
-    """The words under History, on each object's page."""
+def signed_in():
     browser = Client(headers={"Host": "localhost"})
     browser.post("/sign-in/", {"username": "curator", "password": SIGN_IN["password"]})
-    found = {}
+    return browser
+
+
+def kept_export():
+    download = api("exports/1/download/")
+    return download.status_code == 200 and hashlib.sha256(download.getvalue()).hexdigest()
+
+
+def histories():
+    """The words under History, on each object's page."""
+    browser, found = signed_in(), {}
     for obj in Object.objects.filter(collection__name="Museum"):
         page = browser.get(f"/objects/{obj.pk}/").text
         history = re.sub(
@@ -101,7 +110,6 @@ def keys_received():
 
 def ask():
     snapshots = [one["snapshot"] for one in said("snapshot", "list")]
-    download = api("exports/1/download/")
     return {
         "objects": objects(),
         "withheld": sorted(Object.objects.filter(withheld=True).values_list("external_id", flat=True)),
@@ -113,7 +121,7 @@ def ask():
         "proposals": export("proposals", "--collection", "Museum", "--run", "Other system"),
         "training rows": export("llava"),
         "training pairs": export("llava", "--collection", "Ground"),
-        "kept export": download.status_code == 200 and hashlib.sha256(download.getvalue()).hexdigest(),
+        "kept export": kept_export(),
         "snapshots": {name: said("snapshot", "show", name) for name in snapshots},
         "snapshot rows": {name: export("llava", "--snapshot", name) for name in snapshots},
         "score": said("score", "--kept", 1),
@@ -134,8 +142,10 @@ def work():
         old = Submission.objects.get(decisions__object__external_id=corrected)
         replies.append(api(f"submissions/{old.pk}/undo/", {}))
     replies.append(api("pair-decisions/1/undo/", {}, "annotator"))
+    signed_in().post(f"/objects/{objects()['labelled']['id']}/withhold/", {"release": ""})
     exported = export("jsonl")
     return {
+        "released": [exported["labelled"], kept_export(), export("llava", "--snapshot", "everything")],
         "statuses": [reply.status_code for reply in replies],
         "decided": exported[name]["fields"][proposal["field"]],
         "origins": {name: exported[name]["fields"]["origin"] for name in ("007", "adopted")},
