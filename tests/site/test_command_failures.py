@@ -13,7 +13,8 @@ from django.db import OperationalError
 from curatorium.site import commands
 from tests.support.making import command, picture
 
-OURS = [name for name, app in get_commands().items() if app.startswith("curatorium")]
+# `migrate` is Django's own, with a copy of the database made first.
+OURS = [name for name, app in get_commands().items() if app.startswith("curatorium") and name != "migrate"]
 
 
 def database_full():
