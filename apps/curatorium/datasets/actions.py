@@ -76,7 +76,8 @@ def write_export(selection: Selection, format: str, out: Path, progress: Progres
         for name in outdated:  # one may show an object that has since been withheld
             (out.parent / name).unlink(missing_ok=True)
     except OSError as error:
-        raise Refused(f"{out} cannot be written: {error.strerror or error} ({error.filename}).") from error
+        where = f" ({error.filename})" if error.filename else ""
+        raise Refused(f"{out} cannot be written: {error.strerror or error}{where}.") from error
     return rows
 
 
