@@ -41,6 +41,3 @@ function countTicked() {
 }
 document.addEventListener("change", countTicked);
 countTicked();
-
-const waiting = document.querySelector("[data-reload-in]");
-if (waiting) setTimeout(() => location.reload(), waiting.dataset.reloadIn * 1000);

@@ -12,6 +12,7 @@ const undecided = () => fields().filter((field) => "open" in field.dataset && !c
 const parse = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
 let ahead = null;
 let renewed = 0;
+const seen = new WeakSet();
 
 function post(url, body) {
   // From the cookie, since signing in again in another tab changes the token.
@@ -42,6 +43,26 @@ function showOutcome(field) {
   field.querySelector(".sides").children[2].append(taken);
 }
 
+// A field has been seen once the start of its proposal has been in the window, clear of the buttons.
+function noteSeen() {
+  const bottom = Math.min(innerHeight, one(".desk footer").getBoundingClientRect().top);
+  for (const field of fields()) {
+    const box = (field.querySelector(".sides .model-text") ?? field).getClientRects()[0];
+    if (box && box.top >= 0 && box.bottom <= bottom) seen.add(field);
+  }
+}
+
+// Accept all takes nothing that has not been on screen. It shows that first.
+function showUnseen() {
+  noteSeen();
+  const unseen = fields().find((field) => "acceptedWithAll" in field.dataset && !chosenIn(field) && !seen.has(field));
+  if (!unseen) return false;
+  scrollBy(0, unseen.getBoundingClientRect().top);
+  noteSeen();
+  one("#said").textContent = "Not saved yet: these were out of view. Press Y again to accept.";
+  return true;
+}
+
 function arrive() {
   const desk = one(".desk");
   if (!("refused" in one("#sheet").dataset)) restoreDraft(desk);
@@ -49,7 +70,9 @@ function arrive() {
   fields().forEach(showOutcome);
   scrollTo(0, 0);
   const corrected = fields().find((field) => chosenIn(field)?.value === "correct");
-  (corrected ?? one(".field:not([data-decided])") ?? fields()[0])?.focus({ preventScroll: true });
+  const moved = one(".field[data-changed]");
+  (moved ?? corrected ?? one(".field:not([data-decided])") ?? fields()[0])?.focus({ preventScroll: !moved });
+  noteSeen();
   loadAhead();
 }
 
@@ -67,7 +90,10 @@ async function goOn({ said, next, stamp, undo }) {
   turnTo(page, next);
   one("#said").textContent = said;
   one("[form=undo]").hidden = !undo;
-  if (undo) one("#undo").action = undo;
+  one("#undoes").hidden = !undo;
+  if (!undo) return;
+  one("#undo").action = undo.url;
+  one("#undoes bdi").textContent = undo.name;
 }
 
 async function save(sheet, button) {
@@ -90,17 +116,10 @@ async function save(sheet, button) {
   one("#unsent").hidden = isSignedOut;
   one("#unsent span").textContent = outage ?? "The site did not answer.";
   one("#signed-out").hidden = !isSignedOut;
-  sheet.dataset.sent = "";
   sheet.removeAttribute("aria-busy");
 }
 
 function changed() {
-  const sheet = one("#sheet");
-  if ("sent" in sheet.dataset) {
-    // The save that went unanswered may have arrived, and its key would swallow what has been typed since.
-    sheet.elements.request_key.value += "+";
-    delete sheet.dataset.sent;
-  }
   fields().forEach(showOutcome);
   keepDraft(one(".desk"));
   if (Date.now() - renewed > RENEW_AFTER_MS) loadAhead();
@@ -163,8 +182,11 @@ document.addEventListener("submit", (event) => {
     one("#said").textContent = "Nothing is chosen yet. Press ? for the keys.";
     return;
   }
+  if (event.submitter?.name === "accept_all" && showUnseen()) return;
   sheet.setAttribute("aria-busy", true);
   save(sheet, event.submitter);
 });
+
+for (const type of ["scroll", "resize", "focusin"]) addEventListener(type, noteSeen, { passive: true });
 
 arrive();

@@ -4,12 +4,11 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from curatorium.accounts.actions import issue_sign_in_path
 from curatorium.catalog.models import Claim
 from curatorium.proposals.models import Proposal
 from curatorium.review.models import Decision, Submission
 from tests.support.accessibility import assert_accessible
-from tests.support.browser import press
+from tests.support.browser import press, sign_in
 from tests.support.making import command, review, values
 
 
@@ -155,8 +154,11 @@ def test_saving_twice_is_one_decision_and_a_lost_reply_swallows_nothing(page):
     assert Submission.objects.count() == 1
     correct_maker(page, "Hans Baldung")
     press(page, "Escape", "Enter")
-    expect(page.get_by_role("alert")).to_contain_text("has changed since")
+    expect(page.get_by_role("alert")).to_contain_text("already saved something else")
     expect(page.locator("[name=value-creator]")).to_have_value("Hans Baldung")
+    press(page, "Enter")
+    shows(page, "Moon jar")
+    assert values("1990.10", "creator") == ["Hans Baldung"]
 
 
 @pytest.mark.full
@@ -169,7 +171,7 @@ def test_typing_outlives_a_dropped_connection_and_an_expired_sign_in(page, curat
     Session.objects.all().delete()
     press(page, "Enter")
     expect(page.locator("#signed-out")).to_be_visible()
-    page.goto(issue_sign_in_path(curator))
+    sign_in(page, curator)
     page.goto("/review/")
     expect(page.locator("[name=value-creator]")).to_have_value("Hans Baldung")
     press(page, "Enter")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
 
 from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
@@ -21,7 +22,9 @@ from curatorium.judging.cases import Label
 from curatorium.judging.models import Verdict
 from curatorium.judging.queries import holds
 from curatorium.proposals.models import Run
+from curatorium.proposals.queries import image_replaced
 from curatorium.review.deciding import Choice, Sheet, decide_by_policy
+from curatorium.review.holding_back import held_back, vague
 from curatorium.review.house_rules import OPTION, HouseRules, house_rules
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import not_undone, standing_decisions
@@ -67,9 +70,9 @@ def set_house_rules(by: User, rules: HouseRules) -> None:
 
 def _with_basis(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:
     """The one definition of what could be accepted, for audits and acceptances alike."""
-    vague = Q(proposal__evidence__broadened=True) | Q(proposal__evidence__shown__weak_lead=True)
     basis = Case(
-        When(vague | Q(contradiction=True), then=Value("")),
+        When(vague("proposal__"), then=Value("")),
+        When(contradiction=True, then=Value("")),
         When(label=Label.CORRECT, then=Value(AGREES)),
         When(label=Label.NO_REFERENCE, proposal__confidence__gte=CONFIDENCE_TO_FILL, then=Value(FILLS)),
         default=Value(""),
@@ -79,6 +82,10 @@ def _with_basis(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:
 
 def _models_by_run() -> dict[int, str]:
     return {run.pk: f"{run.model_name}{' with memory' * run.memory}" for run in Run.objects.all()}
+
+
+def _queued_in(item: str) -> Coalesce:
+    return Coalesce(f"{item}__first_stratum", f"{item}__stratum")
 
 
 def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
@@ -92,12 +99,13 @@ def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
     rows: list[tuple[Any, ...]] = [
         (item, bool(right), *rest)
         for item, right, *rest in _with_basis(done).values_list(
-            "decisions__item", "decisions__proposal_right", "decisions__item__stratum", *said
+            "decisions__item", "decisions__proposal_right", _queued_in("decisions__item"), *said
         )
     ]
     unfinished = Item.objects.filter(audit=True, draw__lt=share).exclude(state=Item.State.DONE)
     waiting = Verdict.objects.filter(
         ~Exists(standing_decisions().filter(proposal=OuterRef("proposal"))),
+        ~image_replaced("proposal__"),  # nobody is served it, so it would halt its slice for good
         proposal__object__items__in=unfinished,
         proposal__object__items__run=F("proposal__run"),
         current=True,
@@ -105,7 +113,7 @@ def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
     rows += [
         (item, None, *rest)
         for item, *rest in _with_basis(waiting).values_list(
-            "proposal__object__items", "proposal__object__items__stratum", *said
+            "proposal__object__items", _queued_in("proposal__object__items"), *said
         )
     ]
     models, slices = _models_by_run(), defaultdict(list)
@@ -159,8 +167,10 @@ def _acceptable(key: Slice) -> QuerySet[Verdict]:
 def _covered(key: Slice, allowed: Licence) -> QuerySet[Item]:
     runs = [pk for pk, model in _models_by_run().items() if model == key.model]
     items = Item.objects.filter(
-        stratum=key.stratum, state=Item.State.OPEN, run__in=runs, pk__gt=allowed.after
+        stratum=key.stratum, first_stratum=None, state=Item.State.OPEN, run__in=runs, pk__gt=allowed.after
     )
+    if key.basis == FILLS:  # a lender's wording is not for everyone who can read this collection
+        items = items.filter(Q(run__memory_from=None) | Q(run__memory_from=F("collection")))
     if allowed.before != float("inf"):
         items = items.filter(pk__lt=allowed.before)
     by_people = (
@@ -174,10 +184,10 @@ def _covered(key: Slice, allowed: Licence) -> QuerySet[Item]:
 def _sheets(key: Slice, covered: QuerySet[Item]) -> list[Sheet]:
     items = {(item.run_id, item.object_id): item for item in covered.select_related("object")}
     claims = current_claims(pk for _, pk in items)
-    sheets = {}
-    for verdict in (
-        _acceptable(key).filter(proposal__object__in=[pk for _, pk in items]).select_related("proposal__run")
-    ):
+    of_these = _acceptable(key).filter(proposal__object__in=[pk for _, pk in items])
+    verdicts = list(of_these.select_related("proposal__run"))
+    barred, sheets = held_back([verdict.proposal for verdict in verdicts]), {}
+    for verdict in (one for one in verdicts if one.proposal_id not in barred):
         proposal, held = verdict.proposal, claims[verdict.proposal.object_id][key.field]
         item = items.get((proposal.run_id, proposal.object_id))
         # A catalogue value is never replaced: it is either agreed with, or absent.

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import QueryDict
 
 from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS
@@ -17,12 +18,13 @@ from curatorium.judging.cases import Label
 from curatorium.judging.models import Verdict
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.review.deciding import Choice, Sheet, decide, lock_objects
+from curatorium.review.holding_back import held_back
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.queries import items_of, standing_decisions
+from curatorium.review.queries import has_used, items_of, standing_decisions
 from curatorium.review.queues import waiting
 from curatorium.review.reserving import free_for
-from curatorium.review.rows import Row
+from curatorium.review.rows import Row, seen_in
 
 WINDOW = 1000  # items looked through at a time, so that a long queue costs no more than a short one
 MOST_AT_ONCE = 60
@@ -61,17 +63,19 @@ def groups_in(
         ),
         agreed=Exists(Verdict.objects.filter(proposal=OuterRef("pk"), current=True, label=Label.CORRECT)),
     )
+    listed = proposals.order_by("pk").only("run", "object", "field", "value")
+    found = [one for one in listed if (one.run_id, one.object_id) in wanted and one.pk not in exceptions]
+    barred = held_back(found)
     groups: dict[tuple[str, str], Group] = defaultdict(Group)
-    for one in proposals.order_by("pk").values("pk", "run", "object", "field", "value", "recorded", "agreed"):
-        if (one["run"], one["object"]) in wanted and one["pk"] not in exceptions:
-            group = groups[one["field"], one["value"]]
-            (group.disputed if one["recorded"] and not one["agreed"] else group.undisputed)[one["object"]] = (
-                one["pk"]
-            )
+    for one in found:
+        if one.pk not in barred:
+            group = groups[one.field, one.value]
+            is_disputed = one.recorded and not one.agreed
+            (group.disputed if is_disputed else group.undisputed)[one.object_id] = one.pk
     return groups, page.after
 
 
-def rows_for(user: User, proposal_ids: list[int]) -> list[tuple[Item, Row]]:
+def rows_for(user: User, proposal_ids: list[int], form: QueryDict | None = None) -> list[tuple[Item, Row]]:
     found = Proposal.objects.select_related("run").in_bulk(proposal_ids)
     proposals = [found[pk] for pk in proposal_ids if pk in found]
     objects = [one.object_id for one in proposals]
@@ -82,29 +86,33 @@ def rows_for(user: User, proposal_ids: list[int]) -> list[tuple[Item, Row]]:
     for proposal in proposals:
         held, verdict = claims[proposal.object_id][proposal.field], verdicts.get(proposal.pk)
         if item := items.get((proposal.run_id, proposal.object_id)):
-            rows.append(
-                (
-                    item,
-                    Row(
-                        FIELDS[proposal.field],
-                        held,
-                        proposal,
-                        verdict if holds(verdict, held) else None,
-                        None,
-                    ),
-                )
-            )
+            row = Row(FIELDS[proposal.field], held, proposal, verdict if holds(verdict, held) else None, None)
+            rows.append((item, replace(row, seen=seen_in(form, proposal.pk)) if form else row))
     return rows
 
 
 @transaction.atomic
-def accept_together(user: User, request_key: str, versions: Mapping[int, int]) -> Submission:
+def accept_together(
+    user: User, request_key: str, versions: Mapping[int, int], form: QueryDict | None = None
+) -> Submission:
     """Accept these proposals, each given with its object's version, as one submission."""
     if not 0 < len(versions) <= MOST_AT_ONCE:
         raise Refused(f"Tick 1 to {MOST_AT_ONCE} objects.")
-    rows = rows_for(user, list(versions))
-    if len(rows) < len(versions) or any(item.hides_verdicts for item, _ in rows):
-        raise Stale("Some of these are no longer open to bulk review. Nothing was saved.")
+    queued = [item.object_id for item, _ in rows_for(user, list(versions))]
+    objects = lock_objects(user, queued)
+    rows = rows_for(user, list(versions), form)
+    if not has_used(user, request_key):
+        barred = held_back([row.proposal for _, row in rows])
+        if barred or len(rows) < len(versions) or any(item.hides_verdicts for item, _ in rows):
+            raise Stale("Some of these are no longer open to bulk review. Nothing was saved.")
+        changed = [
+            f"“{item.object}”"
+            for item, row in rows
+            if objects[item.object_id].version != versions[row.proposal.pk] or not row.is_as_seen("accept")
+        ]
+        if changed:
+            which = f"{', '.join(changed)} {'have' if len(changed) > 1 else 'has'}"
+            raise Stale(f"{which} changed since you opened the grid. Nothing was saved.")
     sheets = [
         Sheet(
             item.object_id,
@@ -115,4 +123,4 @@ def accept_together(user: User, request_key: str, versions: Mapping[int, int]) -
         )
         for item, row in rows
     ]
-    return decide(user, request_key, sheets)
+    return decide(user, request_key, sheets, form)

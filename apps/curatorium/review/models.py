@@ -17,6 +17,7 @@ class Action(models.TextChoices):
     KEEP = "keep"  # the catalogue stands
     REJECT = "reject"
     CANNOT_TELL = "cannot_tell", "Cannot tell"
+    LEAVE = "leave", "Left unchecked"  # by Accept all: the catalogue stands, and nobody vouches for it
 
 
 class Stratum(models.Model):
@@ -60,10 +61,12 @@ class Item(models.Model):
     collection = models.ForeignKey(
         Collection, models.PROTECT, related_name="+", db_index=False, db_constraint=False
     )
-    # As the object stood when it was queued. None for a change in the source, which no model proposed.
+    # It follows the object's region. None for a change in the source, which no model proposed.
     stratum = models.ForeignKey(
         Stratum, models.PROTECT, null=True, related_name="items", db_index=False, db_constraint=False
     )
+    # Where it was queued, if it has moved. Its audit stays there, or each wrong origin would leave its slice.
+    first_stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="+", db_index=False)
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)
     second = models.CharField(max_length=10, choices=Second.choices, blank=True)
 

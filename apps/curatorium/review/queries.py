@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
@@ -7,18 +7,37 @@ from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.core.bulk import Among
+from curatorium.core.errors import Stale
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.judging.models import Verdict
 from curatorium.proposals.models import Proposal
+from curatorium.proposals.queries import image_replaced
 from curatorium.review.models import Decision, Item, Opinion, Submission
+from curatorium.terms.text import storable
 
 # For filters: each key, with its name for people.
 REVIEW_STATES = {"none": "Nothing proposed", **dict(Item.State.choices), "disputed": "Reviewers disagree"}
+_UNFINISHED = (Item.State.OPEN, Item.State.PARTLY, Item.State.FLAGGED)
 
 
 def items_of(user: User | None) -> QuerySet[Item]:
     return open_to(user, Item.objects.all())
+
+
+def _is_still_proposed() -> Exists:
+    answers = Proposal.objects.filter(status__in=[Proposal.Status.PROPOSED, Proposal.Status.ABSTAINED])
+    return Exists(answers.filter(~image_replaced(), run=OuterRef("run"), object=OuterRef("object")))
+
+
+def still_proposed(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Without those whose photograph has been replaced, or whose source has taken its words back."""
+    return items.filter(_is_still_proposed())
+
+
+def lapsed(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Those that are unfinished, and that nobody will be served."""
+    return items.filter(~_is_still_proposed(), state__in=_UNFINISHED)
 
 
 def not_undone(submission: str = "submission") -> Q:
@@ -31,8 +50,10 @@ def standing_decisions() -> QuerySet[Decision]:
 
 
 def standing_opinions() -> QuerySet[Opinion]:
-    """An opinion lapses with the decision that it was compared with."""
-    return Opinion.objects.filter(not_undone(), not_undone("first__submission"))
+    """An opinion lapses with the decision that it was compared with, or when its author gives another."""
+    same = {name: OuterRef(name) for name in ("item", "first__field", "submission__user")}
+    amended = Opinion.objects.filter(not_undone(), pk__gt=OuterRef("pk"), **same)
+    return Opinion.objects.filter(not_undone(), not_undone("first__submission"), ~Exists(amended))
 
 
 @Prepared
@@ -48,14 +69,26 @@ def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision
 
 @Prepared
 def _proposals(run_id: Slot, object_id: Slot) -> QuerySet[Proposal]:
-    return Proposal.objects.filter(run=run_id, object=object_id).order_by("pk")
+    made = Proposal.objects.filter(run=run_id, object=object_id).exclude(status=Proposal.Status.WITHDRAWN)
+    return made.annotate(is_replaced=image_replaced()).order_by("pk")
 
 
-def proposals_in(item: Item) -> list[Proposal]:
-    proposals = _proposals(item.run_id, item.object_id)
+def proposals_in(item: Item, with_replaced: bool = False) -> list[Proposal]:
+    """Unless asked, without those made from a photograph that has since been replaced."""
+    made = _proposals(item.run_id, item.object_id)
+    proposals = [one for one in made if with_replaced or not vars(one)["is_replaced"]]
     for proposal in proposals:
         proposal.run = item.run
     return proposals
+
+
+def has_used(user: User, request_key: str) -> bool:
+    """If so, the request is a repeat or is refused, and need not be checked against the present state."""
+    earlier = user.submissions.filter(request_key=storable(request_key))
+    undos = list(earlier.values_list("undone_by", flat=True))
+    if any(undos):
+        raise Stale("What this form saved has since been undone, so this was not saved.")
+    return bool(undos)
 
 
 @Prepared
@@ -64,12 +97,12 @@ def _latest_submission(user_id: Slot) -> QuerySet[Submission]:
     return made.annotate(stands=not_undone("pk")).order_by("-pk")[:1]
 
 
-def last_undoable(user: User) -> Submission | None:
+def last_undoable(user: User, but: Collection[int] = ()) -> Submission | None:
     """The latest is tried alone, since a plan for the whole question may compare each with every other."""
     latest = _latest_submission.first(user.pk)
-    if latest is None or vars(latest)["stands"]:
+    if latest is None or (vars(latest)["stands"] and latest.pk not in but):
         return latest
-    return user.submissions.filter(not_undone("pk"), undoes=None).order_by("pk").last()
+    return user.submissions.filter(not_undone("pk"), undoes=None).exclude(pk__in=but).order_by("pk").last()
 
 
 def whole(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -84,7 +117,7 @@ def _whole_item(pk: Slot) -> QuerySet[Item]:
 def find_item(user: User, pk: int) -> Item:
     """With its object, run and collection."""
     item = _whole_item.first(as_id(pk) or 0)
-    if item is None or not is_open_to(user, item.collection_id):
+    if item is None or not is_open_to(user, item.collection_id, item.run.memory_from_id):
         raise Http404("There is no such item.")
     return item
 
@@ -95,6 +128,8 @@ def with_review_state(objects: QuerySet[Object], state: str) -> QuerySet[Object]
     if state == "none":
         return objects.filter(~Exists(items))
     chosen = items.filter(second=state) if state == Item.Second.DISPUTED else items.filter(state=state)
+    if state in _UNFINISHED:
+        chosen = still_proposed(chosen)
     return objects.filter(Exists(chosen))
 
 

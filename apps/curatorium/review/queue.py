@@ -21,11 +21,11 @@ from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.proposals.models import Proposal, Run
 from curatorium.review.deciding import lock_objects
 from curatorium.review.house_rules import house_rules
-from curatorium.review.models import Item, Stratum
+from curatorium.review.models import Item
 from curatorium.review.queries import standing_decisions
-from curatorium.review.states import add_to_strata, settle_items
+from curatorium.review.states import settle_items
+from curatorium.review.strata import add_to_strata, guessed_regions, stratum_ids
 from curatorium.review.waking import wake_policy
-from curatorium.terms.places import region_of
 
 _UNSTATED_CONFIDENCE = 0.5
 _SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
@@ -89,7 +89,7 @@ def _place(run: Run, items: Sequence[Item]) -> None:
     languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
     objects = Object.objects.filter(bulk.Among("pk", ids))
     rows = objects.values_list("pk", "region", "title", "creator", "date")
-    guessed = _guessed_regions(run, [pk for pk, region, *_ in rows if not region])
+    guessed = guessed_regions(run.pk, [pk for pk, region, *_ in rows if not region])
     for pk, region, title, creator, date in rows:
         if not (region or creator or date):
             unsure.add(pk)  # most are seen to be catalogued without a look at their claims
@@ -101,19 +101,9 @@ def _place(run: Run, items: Sequence[Item]) -> None:
         item.stratum_id, item.uncatalogued = strata[keys[item.object_id]], item.object_id in uncatalogued
 
 
-def _guessed_regions(run: Run, object_ids: Iterable[int]) -> dict[int, str]:
-    """From each object's first proposal that names one."""
-    places = _proposals_for(run, object_ids).filter(field__in=("origin", "culture")).order_by("-pk")
-    return {pk: region for pk, value in places.values_list("object", "value") if (region := region_of(value))}
-
-
 def _grow_strata(collection_id: int, counts: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
     """Add to the totals of these regions and languages, and give their ids."""
-    known = Stratum.objects.filter(collection=collection_id).values_list("region", "language", "pk")
-    ids = {(region, language): pk for region, language, pk in known}
-    for region, language in sorted(counts.keys() - ids.keys()):
-        made, _ = Stratum.objects.get_or_create(collection_id=collection_id, region=region, language=language)
-        ids[region, language] = made.pk
+    ids = stratum_ids(collection_id, counts)
     add_to_strata({ids[key]: Counter(total=count) for key, count in counts.items()})
     return ids
 

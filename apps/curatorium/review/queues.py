@@ -9,8 +9,8 @@ from curatorium.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
-from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip, Stratum
-from curatorium.review.queries import standing_decisions, standing_opinions
+from curatorium.review.models import Assignment, Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
+from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
 from curatorium.review.reserving import free_for
 
 Items = QuerySet[Item]
@@ -29,23 +29,26 @@ def _unskipped(items: Items, user: User) -> Items:
     return items.filter(~Exists(Skip.objects.filter(item=OuterRef("pk"), user=user)))
 
 
+def _offered(items: Items, user: User) -> Items:
+    return still_proposed(_unskipped(items, user))
+
+
 def waiting(items: Items, user: User) -> Items:
-    return _unskipped(items, user).filter(state=Item.State.OPEN)
-
-
-def _not_their_own(items: Items, user: User) -> Items:
-    theirs = {"item": OuterRef("pk"), "submission__user": user}
-    return items.filter(
-        ~Exists(standing_decisions().filter(**theirs)), ~Exists(standing_opinions().filter(**theirs))
-    )
+    return _offered(items, user).filter(state=Item.State.OPEN)
 
 
 def to_second(items: Items, user: User) -> Items:
-    return _not_their_own(items.filter(second=Item.Second.WANTED), user)
+    """Someone who has given their view of some fields may go on to the rest."""
+    theirs = standing_decisions().filter(item=OuterRef("pk"), submission__user=user)
+    return still_proposed(items).filter(~Exists(theirs), second=Item.Second.WANTED)
 
 
 def to_settle(items: Items, user: User) -> Items:
-    return _not_their_own(items.filter(second=Item.Second.DISPUTED), user)
+    theirs = {"item": OuterRef("pk"), "submission__user": user}
+    decided = standing_decisions().filter(**theirs).exclude(way=Decision.Way.SETTLING)
+    return items.filter(
+        ~Exists(decided), ~Exists(standing_opinions().filter(**theirs)), second=Item.Second.DISPUTED
+    )
 
 
 def _by_verdict(items: Items, user: User) -> Items:
@@ -65,7 +68,7 @@ def _least_reviewed(items: Items, user: User) -> Items:
 
 
 def _audits(items: Items, user: User) -> Items:
-    return _unskipped(items, user).filter(audit=True, state__in=[Item.State.OPEN, Item.State.PARTLY])
+    return _offered(items, user).filter(audit=True, state__in=[Item.State.OPEN, Item.State.PARTLY])
 
 
 def untouched(items: Items) -> Items:
@@ -73,22 +76,23 @@ def untouched(items: Items) -> Items:
     seen = Exists(standing_decisions().filter(item=OuterRef("pk"))) | Exists(
         Skip.objects.filter(item=OuterRef("pk"))
     )
-    return items.filter(~seen, state=Item.State.OPEN, audit=False, from_source=False, reserved_by=None)
+    return still_proposed(items).filter(
+        ~seen, state=Item.State.OPEN, audit=False, from_source=False, reserved_by=None
+    )
 
 
 def _flagged(items: Items, user: User) -> Items:
     latest = Flag.objects.filter(item=OuterRef(OuterRef("pk"))).order_by("-pk").values("pk")[:1]
     for_them = Flag.objects.filter(Q(to=user) | (Q(to=None) & ~Q(by=user)), pk__in=latest)
-    return _unskipped(items, user).filter(Exists(for_them), state=Item.State.FLAGGED)
+    return _offered(items, user).filter(Exists(for_them), state=Item.State.FLAGGED)
 
 
 def _skipped(items: Items, user: User) -> Items:
     skipped = items.filter(pk__in=Skip.objects.filter(user=user).values("item"))
-    unfinished = ~Q(state__in=[Item.State.DONE, Item.State.MACHINE])
-    awaited = Q(second__in=[Item.Second.WANTED, Item.Second.DISPUTED])
+    unfinished = still_proposed(skipped).exclude(state__in=[Item.State.DONE, Item.State.MACHINE])
+    awaited = unfinished | to_second(skipped, user) | to_settle(skipped, user)
     at = Skip.objects.filter(user=user, item=OuterRef("pk")).values("pk")
-    unfinished |= awaited & Q(pk__in=_not_their_own(skipped, user).values("pk"))
-    return skipped.filter(unfinished).alias(skipped_at=at).order_by("skipped_at")
+    return awaited.alias(skipped_at=at).order_by("skipped_at")
 
 
 EVERYTHING = Queue("all", "Everything", "Oldest first.", waiting)
@@ -148,7 +152,7 @@ QUEUES = {
             "undecided",
             "Left undecided",
             "Saved with some fields still open.",
-            lambda items, user: _unskipped(items, user).filter(state=Item.State.PARTLY),
+            lambda items, user: _offered(items, user).filter(state=Item.State.PARTLY),
         ),
         Queue("skipped", "Skipped by you", "They are still open to everyone else.", _skipped),
     )

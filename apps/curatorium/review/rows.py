@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from zlib import crc32
 
 from django.http import QueryDict
 
+from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
-from curatorium.core.errors import Refused
+from curatorium.core.errors import Refused, Stale
 from curatorium.judging.cases import Label
 from curatorium.judging.models import FAILED, Verdict
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.proposals.models import Proposal
 from curatorium.review.choices import Choice
+from curatorium.review.holding_back import REPLACED, held_back
 from curatorium.review.models import Action, Decision, Item
 from curatorium.review.queries import latest_decisions, proposals_in
-from curatorium.review.seconding import first_reviews
+from curatorium.review.seconding import first_reviews, seconded_by
 from curatorium.review.statements import Statement
+from curatorium.review.states import awaiting_second
 from curatorium.terms.text import fold
 
 SUGGESTION = "suggestion"
@@ -34,7 +38,12 @@ class Row:
     decision: Decision | None
     is_blind: bool = False
     from_source: bool = False
+    held_back: str = ""  # why only a choice on this field can accept it
+    awaits_second: bool = False
+    seconded_by: int | None = None  # in a second review, who has dealt with it already
+    is_closed: bool = False  # that was someone else
     # As the form has it.
+    seen: Sequence[str] | None = None  # its `shown` when the page was drawn, if the form says
     action: str = ""
     typed: Sequence[Statement] = ()
     keeps_others: bool = False
@@ -50,29 +59,65 @@ class Row:
         return self.is_blind or fold(self.proposal.value) in (fold(claim.wording) for claim in self.claims)
 
     @property
+    def is_replaced(self) -> bool:
+        return self.held_back == REPLACED
+
+    @property
     def can_accept(self) -> bool:
-        return self.proposal.status == Proposal.Status.PROPOSED
+        return self.proposal.status == Proposal.Status.PROPOSED and not self.is_replaced
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.decision or self.seconded_by)
 
     @property
     def safe_action(self) -> str:
-        """What "Accept all" does here. It never replaces a catalogue value, nor vouches for a machine's."""
-        if self.decision or self.is_blind or self.from_source or any(one.machine_made for one in self.claims):
+        """What "Accept all" does. It replaces nothing, and vouches only for what the proposal bears out."""
+        if self.is_done or self.is_blind or self.from_source or self.is_replaced:
             return ""
-        if self.claims:
-            return Action.ACCEPT if self.can_accept and self.agrees else Action.KEEP
+        if any(one.machine_made for one in self.claims):
+            return ""
         disputed = self.verdict is not None and self.verdict.contradiction
-        is_weak = (self.proposal.evidence.get("shown") or {}).get("weak_lead")
-        return Action.ACCEPT if self.can_accept and not (disputed or is_weak) else ""
+        is_safe = self.can_accept and not (disputed or self.held_back)
+        if not self.claims:
+            return Action.ACCEPT if is_safe else ""
+        # Of several values, agreeing with one says nothing for the others.
+        is_plain = len(self.claims) == 1 or self.proposal.value in (one.wording for one in self.claims)
+        return Action.ACCEPT if is_safe and self.agrees and is_plain else Action.LEAVE
 
     @property
     def safe_effect(self) -> str:
         if self.safe_action == Action.ACCEPT:
             return "agrees" if self.claims else "fills in"
-        return "keeps" if self.safe_action else ""
+        return "leaves" if self.safe_action else ""
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """What the row holds and each key would do, for the form to bring back.
+
+        The object's version is not enough: a verdict or a retried proposal arrives without changing it.
+        """
+        meanings = {
+            "holds": [claim.pk for claim in self.claims],
+            "all": (self.proposal.pk, str(self.safe_action)),
+            "accept": (self.proposal.pk, self.can_accept, self.agrees),
+            **self.offers,
+        }
+        return {name: f"{name}:{crc32(ascii(meaning).encode()):x}" for name, meaning in meanings.items()}
+
+    def is_as_seen(self, name: str) -> bool:
+        return self.seen is None or name not in self.shown or self.shown[name] in self.seen
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the catalogue's value has, since the page that sent the form was drawn."""
+        return bool(self.seen) and not self.is_as_seen("holds")
 
     @property
     def offers(self) -> dict[str, str]:
         """The other values that one key takes, by the action that names each."""
+        if self.is_replaced:
+            return {}
         others = [one for one in self.proposal.alternatives if one != self.proposal.value][:_ALTERNATIVES]
         offers = {f"alternative-{number}": value for number, value in enumerate(others, 1)}
         return (
@@ -83,18 +128,38 @@ class Row:
 
     @property
     def starting_text(self) -> str:
-        return self.claims[0].wording if len(self.claims) == 1 else "" if self.claims else self.proposal.value
+        if self.claims or self.is_replaced:
+            return self.claims[0].wording if len(self.claims) == 1 else ""
+        return self.proposal.value
 
     def choice(self) -> Choice | None:
         if not self.action:
             return None
+        label = self.field.label.lower()
+        if self.has_changed:
+            raise Stale(f"The {label} has changed since you opened it. Nothing was saved.")
+        if not self.is_as_seen(self.action) or (self.is_replaced and self.action == Action.ACCEPT):
+            raise Stale(
+                f"What is offered for the {label} has changed since you opened it. Nothing was saved."
+            )
         # A failed proposal is replaced when the run is retried, so nothing may point at it.
-        proposal = None if self.proposal.status == Proposal.Status.FAILED else self.proposal
+        proposal = (
+            None if self.proposal.status == Proposal.Status.FAILED or self.is_replaced else self.proposal
+        )
         if self.action == Action.CORRECT or self.action in self.offers:
             return Choice(self.field.name, Action.CORRECT, proposal, statements=self._statements())
         if self.action not in Action.values:
-            raise Refused(f"That choice for the {self.field.label.lower()} is no longer on offer.")
+            raise Refused(f"That choice for the {label} is no longer on offer.")
         return Choice(self.field.name, Action(self.action), proposal, keep_wording=self.agrees)
+
+    def choice_of_accept_all(self) -> Choice | None:
+        """It accepts only where the page said that it would."""
+        if not self.safe_action or self.seen == []:
+            return None
+        if self.safe_action == Action.ACCEPT and self.is_as_seen("all"):
+            keep_wording = len(self.claims) == 1  # of several, only the one that it repeats is confirmed
+            return Choice(self.field.name, Action.ACCEPT, self.proposal, keep_wording=keep_wording)
+        return replace(self, action=Action.LEAVE).choice() if self.claims else None
 
     def _statements(self) -> list[Statement]:
         held = {claim.wording: Statement.of(claim) for claim in self.claims}
@@ -116,12 +181,22 @@ def typed_in(form: QueryDict, name: str) -> list[Statement]:
     ]
 
 
-def rows_of(item: Item, form: QueryDict, as_second: bool = False) -> list[Row]:
-    """A second reviewer is shown the fields as the first found them."""
-    proposals = sorted(proposals_in(item), key=lambda proposal: list(FIELDS).index(proposal.field))
+def seen_in(form: QueryDict, name: str | int) -> list[str] | None:
+    """What the page showed for a field or a card: nothing, if it was not there. None if it does not say."""
+    if not any(key.startswith("shown-") for key in form):
+        return None
+    return form.get(f"shown-{name}", "").split()
+
+
+def rows_of(item: Item, form: QueryDict, second: User | None = None) -> list[Row]:
+    """A `second` reviewer is shown the fields as the first found them."""
+    made = proposals_in(item, with_replaced=True)
+    proposals = sorted(made, key=lambda proposal: list(FIELDS).index(proposal.field))
+    barred = held_back(proposals, blind=bool(second) or item.hides_verdicts)
+    awaited, seconded = (awaiting_second(item), seconded_by(item)) if second else (set(), {})
     claims = current_claims([item.object_id])[item.object_id]
     verdicts, decisions = current_verdicts(proposals), latest_decisions(proposals)
-    if as_second:
+    if second:
         firsts = first_reviews(item)
         claims.update({name: first.before for name, first in firsts.items()})
         # The judge may since have seen the first reviewer's value.
@@ -130,7 +205,8 @@ def rows_of(item: Item, form: QueryDict, as_second: bool = False) -> list[Row]:
         decisions = {pk: one for pk, one in decisions.items() if one.submission.user_id is None}
     rows = []
     for proposal in proposals:
-        name, verdict = proposal.field, None if item.hides_verdicts else verdicts.get(proposal.pk)
+        name, why = proposal.field, barred.get(proposal.pk, "")
+        verdict = None if item.hides_verdicts or why == REPLACED else verdicts.get(proposal.pk)
         if verdict and verdict.label != FAILED and not holds(verdict, claims[name]):
             verdict = None
         rows.append(
@@ -142,6 +218,11 @@ def rows_of(item: Item, form: QueryDict, as_second: bool = False) -> list[Row]:
                 decisions.get(proposal.pk),
                 is_blind=item.hides_verdicts,
                 from_source=item.from_source,
+                held_back=why,
+                awaits_second=name in awaited,
+                seconded_by=seconded.get(name),
+                is_closed=bool(second and seconded.get(name, second.pk) != second.pk),
+                seen=seen_in(form, name),
                 action=form.get(f"action-{name}", ""),
                 typed=typed_in(form, name),
                 keeps_others=f"also-{name}" in form,
@@ -151,5 +232,5 @@ def rows_of(item: Item, form: QueryDict, as_second: bool = False) -> list[Row]:
 
 
 def choices_in(rows: list[Row], accept_all: bool) -> list[Choice]:
-    filled = [replace(row, action=row.action or row.safe_action) for row in rows] if accept_all else rows
-    return [choice for row in filled if (choice := row.choice())]
+    made = (row.choice_of_accept_all() if accept_all and not row.action else row.choice() for row in rows)
+    return list(filter(None, made))

@@ -1,13 +1,13 @@
 from django.urls import path
 
-from curatorium.review.pages import bulk, desk, judge, queues
+from curatorium.review.pages import bulk, desk, judge, queues, undo
 
 app_name = "review"
 urlpatterns = [
     path("review/", desk.next_item, name="next"),
     path("review/<int:pk>/", desk.item, name="item"),
     path("review/<int:pk>/ahead/", desk.ahead, name="ahead"),
-    path("review/undo/<int:pk>/", desk.undo_submission, name="undo"),
+    path("review/undo/<int:pk>/", undo.undo_submission, name="undo"),
     path("review/terms/<int:pk>/", desk.suggestions, name="terms"),
     path("review/bulk/", bulk.groups, name="groups"),
     path("review/bulk/<int:pk>/", bulk.grid, name="grid"),

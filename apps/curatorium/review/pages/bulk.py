@@ -3,7 +3,7 @@
 import uuid
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -11,27 +11,42 @@ from django.views.decorators.cache import never_cache
 from curatorium.accounts.access import SignedIn, requires
 from curatorium.accounts.roles import May
 from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Object
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
+from curatorium.core.request_keys import KeyReused
 from curatorium.review import bulk
-from curatorium.review.models import Action
+from curatorium.review.models import Action, Submission
 from curatorium.review.pages.desk import items_asked_for
-from curatorium.review.queries import last_undoable
+from curatorium.review.pages.undo import forget_refused_undos, undoable
+from curatorium.review.queries import not_undone
+from curatorium.review.rows import Row
 
 _GROUPS_SHOWN = 40
-_EXCEPTIONS = "bulk_exceptions"
+_EXCEPTIONS = "bulk_unticked"
+
+
+def _exceptions(request: SignedIn) -> list[list[int]]:
+    """The proposals that this person has unticked, each with the submission that it was left out of."""
+    return request.session.get(_EXCEPTIONS, [])
 
 
 def _groups(request: SignedIn) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
-    after, exceptions = as_id(request.GET.get("after")), set(request.session.get(_EXCEPTIONS, ()))
-    return bulk.groups_in(request.user, items_asked_for(request), after, exceptions)
+    """Undoing a grid brings its exceptions back with the rest, and so does sending its form again."""
+    made = Submission.objects.filter(not_undone("pk"), pk__in={by for _, by in _exceptions(request)})
+    standing = set(made.values_list("pk", flat=True))
+    left_out = {
+        pk for pk, by in _exceptions(request) if by in standing and f"version-{pk}" not in request.POST
+    }
+    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")), left_out)
 
 
-def _remember_exceptions(request: SignedIn, ticked: list[int]) -> None:
+def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submission) -> None:
     """Or they would come back, ticked, with the next grid."""
     shown = (as_id(name.removeprefix("version-")) for name in request.POST if name.startswith("version-"))
-    unticked = [pk for pk in shown if pk and pk not in ticked]
-    request.session[_EXCEPTIONS] = [*request.session.get(_EXCEPTIONS, ()), *unticked][-bulk.WINDOW :]
+    unticked = [[pk, submission.pk] for pk in shown if pk and pk not in ticked]
+    others = [one for one in _exceptions(request) if f"version-{one[0]}" not in request.POST]
+    request.session[_EXCEPTIONS] = [*others, *unticked][-bulk.WINDOW :]
 
 
 @requires(May.REVIEW)
@@ -46,7 +61,7 @@ def groups(request: SignedIn) -> HttpResponse:
         "groups": shared[:_GROUPS_SHOWN],
         "after": after,
         "window": bulk.WINDOW,
-        "last": last_undoable(request.user),
+        "last": undoable(request),
     }
     return render(request, "review/groups.html", context)
 
@@ -55,27 +70,43 @@ def groups(request: SignedIn) -> HttpResponse:
 @never_cache
 def grid(request: SignedIn, pk: int) -> HttpResponse:
     """The objects that have the same proposal as proposal `pk`."""
-    refusal, ticked = None, [number for text in request.POST.getlist("proposal") if (number := as_id(text))]
+    form, refusal = request.POST, None
+    ticked = [number for text in form.getlist("proposal") if (number := as_id(text))]
     if request.method == "POST":
-        versions = {one: as_id(request.POST.get(f"version-{one}")) or 0 for one in ticked}
+        versions = {one: as_id(form.get(f"version-{one}")) or 0 for one in ticked}
         try:
-            bulk.accept_together(request.user, request.POST.get("request_key", ""), versions)
-            _remember_exceptions(request, ticked)
+            made = bulk.accept_together(request.user, form.get("request_key", ""), versions, form)
+            _remember_exceptions(request, ticked, made)
+            forget_refused_undos(request)
             messages.success(request, f"Accepted for {len(versions):,} object{'s' * (len(versions) > 1)}.")
             return redirect(reverse("review:groups", query=request.GET))
         except Refused as error:
             refusal = error
     example = next((row for _, row in bulk.rows_for(request.user, [pk])), None)
     ids = _groups(request)[0][example.field.name, example.proposal.value].proposals if example else []
+    # After a refusal, those that were on the page stay on it.
+    ids = sorted(ids, key=lambda one: f"version-{one}" not in form)
+    rows = bulk.rows_for(request.user, ids[: bulk.MOST_AT_ONCE], form)
+    changed = {row.proposal.pk for item, row in rows if _has_changed(form, item.object, row)}
+    if refusal:  # a tick was given to the object as it was shown, so it does not outlive a change
+        ticks = set(ticked) - changed
+    else:
+        ticks = {row.proposal.pk for _, row in rows if row.safe_action == Action.ACCEPT}
+        ticks -= {one for one, _ in _exceptions(request)}
+    rows.sort(key=lambda one: one[1].proposal.pk not in changed)
     context = {
         "example": example,
-        "cards": [
-            (item.object, row, row.proposal.pk in ticked if refusal else row.safe_action == Action.ACCEPT)
-            for item, row in bulk.rows_for(request.user, ids[: bulk.MOST_AT_ONCE])
-        ],
+        "cards": [(item.object, row, row.proposal.pk in ticks) for item, row in rows],
+        "changed": changed,
         "more": max(0, len(ids) - bulk.MOST_AT_ONCE),
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
+        "last": undoable(request) if isinstance(refusal, KeyReused) else None,  # to take a tick back
     }
     status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
     return render(request, "review/grid.html", context, status=status)
+
+
+def _has_changed(form: QueryDict, obj: Object, row: Row) -> bool:
+    version = form.get(f"version-{row.proposal.pk}")
+    return version is not None and (as_id(version) != obj.version or not row.is_as_seen("accept"))

@@ -4,14 +4,16 @@ import uuid
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from curatorium.accounts.access import SignedIn, requires
+from curatorium.accounts.models import User
 from curatorium.accounts.roles import May
 from curatorium.catalog.fields import TOMBSTONE
 from curatorium.catalog.queries import collections_of, current_claims, find_collection
@@ -20,16 +22,16 @@ from curatorium.core.numbers import as_id
 from curatorium.jobs.models import Job
 from curatorium.proposals.queries import runs_of
 from curatorium.review import organising, queues, seconding, serving
-from curatorium.review.deciding import Sheet, decide
-from curatorium.review.models import Decision, Item, Submission
-from curatorium.review.queries import find_item, last_undoable
+from curatorium.review.deciding import Choice, Sheet, decide, lock_objects
+from curatorium.review.models import Item
+from curatorium.review.pages.undo import forget_refused_undos, undoable
+from curatorium.review.queries import find_item, has_used
 from curatorium.review.queue import own_contradictions
 from curatorium.review.reserving import hold
-from curatorium.review.rows import Row, choices_in, rows_of, typed_in
+from curatorium.review.rows import Row, choices_in, rows_of, seen_in, typed_in
 from curatorium.review.serving import Scope
 from curatorium.review.statements import Statement
 from curatorium.review.suggesting import date_as_understood, terms_like
-from curatorium.review.undoing import undo
 from curatorium.terms.text import storable
 
 
@@ -73,7 +75,7 @@ def next_item(request: SignedIn) -> HttpResponse:
         "queue": queue,
         "running": runs_of(request.user).filter(job__state=Job.State.RUNNING).first(),
         "others": [queue for queue in others if queue.select(scope.items, request.user).exists()],
-        "last": last_undoable(request.user),
+        "last": undoable(request),
     }
     return render(request, "review/empty.html", context)
 
@@ -91,13 +93,13 @@ def item(request: SignedIn, pk: int) -> HttpResponse:
     if request.accepts("text/html"):
         messages.success(request, said)
         return redirect(_url(request, "review:next"))
-    following, last = _next(request), last_undoable(request.user)
+    following, last = _next(request), undoable(request)
     return JsonResponse(
         {
             "said": said,
             "next": _url(request, "review:item", following.pk) if following else _url(request, "review:next"),
             "stamp": following and _stamp(following),
-            "undo": last and _url(request, "review:undo", last.pk),
+            "undo": last and last._asdict(),
         }
     )
 
@@ -126,36 +128,47 @@ def _act(request: SignedIn, item: Item) -> str:
         to = organising.reviewers().filter(pk=as_id(form.get("flag-to")) or 0).first()
         organising.flag(user, item, to, form.get("flag-note", ""))
         return f"Flagged “{item.object}” for {to or 'a colleague'}."
-    key, version, part = (
-        storable(form.get("request_key", "")),
-        as_id(form.get("version")) or 0,
-        form.get("part"),
-    )
+    said = _save(user, item, form)
+    forget_refused_undos(request)
+    return said
+
+
+@transaction.atomic
+def _save(user: User, item: Item, form: QueryDict) -> str:
+    key, version, part = form.get("request_key", ""), as_id(form.get("version")) or 0, form.get("part")
+    # First, so that the choices are read against the state to which they will apply.
+    obj = lock_objects(user, [item.object_id])[item.object_id]
+    is_repeat = has_used(user, key)
     if part == "third":
-        rulings = [
-            one.choice(
-                form.get(f"action-{one.field.name}", ""), typed_in(form, one.field.name) or [Statement("")]
-            )
-            for one in seconding.disputes_in(item)
-        ]
-        seconding.settle_disputes(user, key, item, version, rulings)
-        return f"Settled “{item.object}”."
-    choices = choices_in(rows_of(item, form, as_second=part == "second"), "accept_all" in form)
+        rulings = [] if is_repeat else _rulings(user, item, form)
+        seconding.settle_disputes(user, key, item, version, rulings, form)
+        return f"Settled “{obj}”."
+    rows = [] if is_repeat else rows_of(item, form, user if part == "second" else None)
+    choices = choices_in(rows, "accept_all" in form)
     if part == "second":
-        seconding.give_opinion(user, key, item, choices)
-        return "Your second review is recorded."
-    decide(user, key, [Sheet(item.object_id, version, choices, item)])
-    return f"Saved “{item.object}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
+        seconding.give_opinion(user, key, item, choices, form)
+        rest = ", with some fields left undecided" * (item.second == Item.Second.WANTED)
+        return f"Your second review is recorded{rest}."
+    decide(user, key, [Sheet(item.object_id, version, choices, item)], form)
+    return f"Saved “{obj}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
+
+
+def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
+    rulings = []
+    for dispute in seconding.disputes_in(item, user):
+        name, label = dispute.field.name, dispute.field.label.lower()
+        if seen_in(form, name) not in (None, [dispute.shown]):
+            raise Stale(f"The {label} has changed since you opened it. Nothing was saved.")
+        own = typed_in(form, name) or [Statement("")]
+        rulings.append(dispute.choice(form.get(f"action-{name}", ""), own, f"also-{name}" in form))
+    return rulings
 
 
 def _part(request: SignedIn, item: Item) -> str:
     """Whether this person is the first, second or third to look at the item."""
-    alone = Item.objects.filter(pk=item.pk)
-    if item.second == Item.Second.WANTED and queues.to_second(alone, request.user).exists():
-        return "second"
-    if item.second == Item.Second.DISPUTED and queues.to_settle(alone, request.user).exists():
+    if item.second and seconding.may_settle(request.user, item):
         return "third"
-    return "first"
+    return "second" if item.second and seconding.may_second(request.user, item) else "first"
 
 
 def _show(
@@ -173,18 +186,19 @@ def _show(
         "refusal": refusal,
         "is_stale": isinstance(refusal, Stale),
         "is_taken": not (preloading or hold(request.user, item)),
-        "last": last_undoable(request.user),
+        "last": undoable(request),
         "colleagues": organising.colleagues_of(request.user.pk),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
         "flag_note": form.get("flag-note", ""),
     }
     if part == "third":
         context["disputes"] = [
-            (one, form.get(f"action-{one.field.name}", ""), typed_in(form, one.field.name))
-            for one in seconding.disputes_in(item)
+            (one, form.get(f"action-{name}", ""), typed_in(form, name), f"also-{name}" in form)
+            for one in seconding.disputes_in(item, request.user)
+            for name in [one.field.name]
         ]
     else:
-        context |= _sheet(item, rows_of(item, form, as_second=part == "second"), part)
+        context |= _sheet(item, rows_of(item, form, request.user if part == "second" else None), part)
     if preloading:
         context["messages"] = ()  # they are for the page that is being looked at
     status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
@@ -207,24 +221,6 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
         "can_accept_all": any(row.safe_action for row in rows),
         "contradictions": [] if item.hides_verdicts else own_contradictions(claims),
     }
-
-
-@requires(May.REVIEW)
-@require_POST
-def undo_submission(request: SignedIn, pk: int) -> HttpResponse:
-    submission: Submission = get_object_or_404(request.user.submissions, pk=pk)
-    try:
-        undo(request.user, submission)
-    except Stale as refusal:
-        messages.warning(request, str(refusal))
-        return redirect(_url(request, "review:next"))
-    messages.success(request, "Undone. The catalogue is as it was.")
-    made = submission.decisions.first() or submission.opinions.first()
-    if isinstance(made, Decision) and made.way == Decision.Way.BULK:
-        return redirect("review:groups")
-    if made and made.item_id:
-        return redirect(_url(request, "review:item", made.item_id))
-    return redirect("object", made.object_id) if isinstance(made, Decision) else redirect("review:next")
 
 
 @requires(May.REVIEW)

@@ -1,6 +1,6 @@
 """The queues and who works on them; how far review has come, and how well reviewers agree."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from django.contrib import messages
@@ -20,7 +20,7 @@ from curatorium.review.house_rules import house_rules
 from curatorium.review.measuring import LATEST
 from curatorium.review.models import Assignment, Stratum
 from curatorium.review.pages.desk import items_asked_for
-from curatorium.review.queries import standing_opinions
+from curatorium.review.queries import items_of, lapsed, standing_opinions
 from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, named_queues_of, queue_of, required_queue
 
 _NAMED_SHOWN = 100
@@ -72,6 +72,9 @@ def remove(request: SignedIn, pk: int) -> HttpResponse:
 @requires(May.REVIEW)
 def progress(request: SignedIn) -> HttpResponse:
     strata = list(open_to(request.user, Stratum.objects.filter(total__gt=0).select_related("collection")))
+    gone = Counter(lapsed(items_of(request.user)).values_list("stratum", flat=True))
+    for stratum in strata:
+        stratum.total -= gone[stratum.pk]  # unsaved: withdrawing the import brings them back
     opinions = (
         open_to(request.user, standing_opinions(), "item__collection")
         .exclude(first_view="")
