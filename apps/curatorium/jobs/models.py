@@ -56,7 +56,7 @@ class Job(models.Model):
         """It ran to its end, and has nothing to show for it."""
         return self.state == Job.State.DONE and not self.succeeded and self.failed >= max(self.done, 1)
 
-    def get_state_display(self) -> str:
+    def get_state_display(self) -> str:  # type: ignore[no-redef]
         return str(Job.State(Job.State.FAILED if self.all_failed else self.state).label)
 
     @property
