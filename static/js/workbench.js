@@ -38,15 +38,19 @@
 
   // A draft keeps the version that it was typed on, so the server notices whatever was saved since.
   function keepDraft(form) {
-    const values = typedIn(form).map((box) => box[stateOf(box)]);
+    const values = {};
+    for (const box of typedIn(form)) (values[box.name] ??= []).push(box[stateOf(box)]);
     const { version, request_key } = form.elements;
     sessionStorage[draftKey(form)] = JSON.stringify({ values, version: version.value, requestKey: request_key.value });
   }
 
   function restoreDraft(form) {
     const { values, version } = JSON.parse(sessionStorage[draftKey(form)] ?? "{}");
-    if (!version || values.length !== typedIn(form).length) return;
-    typedIn(form).forEach((box, at) => (box[stateOf(box)] = values[at]));
+    if (!version) return;
+    for (const [name, states] of Object.entries(values)) {
+      const boxes = typedIn(form).filter((box) => box.name === name);
+      if (boxes.length === states.length) boxes.forEach((box, at) => (box[stateOf(box)] = states[at]));
+    }
     form.elements.version.value = version;
     form.hidden = false;
     addEventListener("load", () => form.dispatchEvent(new Event("input")));

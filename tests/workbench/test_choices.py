@@ -166,12 +166,22 @@ def test_sound_answers_of_other_shapes_can_be_approved(curator, node):
     rule(curator, "en", "accept")
 
 
-def test_an_unsound_pair_that_is_stored_as_accepted_is_named_and_not_exported(curator):
-    make_pairs([statement("True")])
+def test_only_an_answer_that_was_wrong_is_exported_as_rejected(curator):
+    make_pairs([choice("A"), record("ja")])
+    rule(curator, "en", answer="Kyoto")
+    rule(curator, "ja", answer="京都")
+    assert (
+        command("export", "--collection", "Ground", "--format", "dpo", "--out", scratch()).json["rows"] == 1
+    )
+
+
+def test_an_unsound_pair_is_named_and_not_exported_even_if_stored_as_accepted(curator):
+    make_pairs([statement("True"), record("ja", "どこ？", "A", question_type="MCQ")])
     rule(curator, "en", "accept")
     Pair.objects.update(answer="banana")
     result = command("export", "--collection", "Ground", "--format", "llava", "--out", scratch() / "set")
     assert result.json["rows"] == 0 and f"pair {pair_in('en').pk}." in result.json["warnings"][0]
+    assert exported("--include-imported") == []
 
 
 @pytest.mark.parametrize(

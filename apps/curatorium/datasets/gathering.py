@@ -30,7 +30,7 @@ from curatorium.vqa.models import Pair, Status
 from curatorium.vqa.wrapping import IMAGE_TOKEN
 from curatorium.workbench.answering import question_for_model
 from curatorium.workbench.comparing import reference_of
-from curatorium.workbench.editing import fault_of
+from curatorium.workbench.editing import changes_fact, fault_of
 
 PROMPT_LANGUAGE = "en"
 NO_IMAGE, NEEDS_EDIT = "No image", "Needs an edit"
@@ -139,7 +139,7 @@ class Gathering:
                 self.left_out["Its fact was corrected elsewhere"] += 1
             elif pair.lacks_image:
                 self.left_out[NO_IMAGE] += 1
-            elif pair.is_approved and (fault := fault_of(pair)):
+            elif fault := fault_of(pair):
                 is_named = len(self.left_out) < MOST_REASONS
                 self.left_out[f"{NEEDS_EDIT}: pair {pair.pk}. {fault}" if is_named else NEEDS_EDIT] += 1
             else:
@@ -153,7 +153,7 @@ def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
     rejected = []
     # An answer to a question that has since been rewritten was not necessarily wrong.
     if is_corrected and was and pair.source.kind != Source.Kind.PERSON and was.prompt == wording.prompt:
-        rejected = [neutralised(was.answer)] if was.answer != wording.answer else []
+        rejected = [neutralised(was.answer)] if changes_fact(pair.kind, was, wording) else []
     return Row(
         **_about(pair.object, pair.image),
         field="",

@@ -47,10 +47,13 @@ def fact_changed(obj: Object, fields: Collection[str]) -> None:
         depends |= Q(field=field) | Q(field="", property__in=properties_of(field))
     # A corrected pair may no longer say what its claim does.
     still_true = Q(claim__current=True) & ~Q(status=Status.CORRECTED)
-    with shelving.locked(obj.collection_id):
-        flag_for_fact(Pair.objects.filter(depends, object=obj).exclude(still_true), DOUBTED)
-        if "origin" in fields or ("culture" in fields and obj.country):
-            _follow_country(obj)
+    pairs = Pair.objects.filter(depends, object=obj).exclude(still_true)
+    may_move = "origin" in fields or ("culture" in fields and obj.country)
+    if may_move or pairs.exists():
+        with shelving.locked(obj.collection_id):
+            flag_for_fact(pairs, DOUBTED)
+            if may_move:
+                _follow_country(obj)
 
 
 def _follow_country(obj: Object) -> None:
