@@ -1,12 +1,16 @@
 """A write applies only to what the person saw, and U only to what it names."""
 
+import random
+
 import pytest
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.review.auto_accept import set_house_rules
 from curatorium.review.house_rules import HouseRules
 from curatorium.review.models import Item, Opinion, Submission
+from curatorium.review.queries import last_undoable
 from curatorium.review.statements import Statement
+from curatorium.review.undoing import undo
 from tests.support.making import command, make_collection, make_run, make_user, review, values
 from tests.support.snapshots import edit
 
@@ -218,3 +222,25 @@ def test_labels_and_withholding_show_wherever_people_decide(request, run, engine
     assert [page.context["part"] for page in pages[1:4]] == ["first", "second", "third"]
     assert [("TK Attribution" in page.text, "Withheld" in page.text) for page in pages] == [(True, True)] * 5
     assert "Melencolia" not in desk(make_user("viewer")).get("/judge/").text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_second_reviews_in_any_order_agree_only_what_they_cover(reviewed, desk, seed):
+    first = {"creator": "Albrecht Dürer", "origin": "Germany", "period": "1515"}
+    chance, people = random.Random(seed), [make_user("curator") for _ in range(2)]
+    views = []  # those that stand, oldest first: who gave it, of which field, and whether it agrees
+    for _ in range(12):
+        who, field, agrees = chance.choice(people), chance.choice([*first]), chance.random() < 0.8
+        own = [one for one in views if one[0] == who]
+        if own and chance.random() < 0.25:
+            undo(who, last_undoable(who))
+            views.pop(max(at for at, one in enumerate(views) if one[0] == who))
+        else:
+            form = {f"action_{field}": "correct", f"value_{field}": first[field] if agrees else "1600"}
+            is_taken = any(by != who and name == field for by, name, _ in views)
+            is_open = not is_taken and (own or second() == "wanted")
+            assert desk(who).send("1990.10", part="second", **form).status_code == (302 if is_open else 409)
+            views += [(who, field, agrees)] if is_open else []
+        latest = {name: same for _, name, same in views}
+        covered = "agreed" if latest.keys() == first.keys() else "wanted"
+        assert second() == (covered if all(latest.values()) else "disputed")
