@@ -96,3 +96,23 @@ def test_a_second_enter_on_a_refused_grid_replaces_nothing(open_page, curator, a
     with page.expect_navigation():
         press(page, "Enter")
     assert [values(one, "origin") for one in "abc"] == [["Europe"], ["Europe"], ["France"]]
+
+
+def test_a_grid_whose_reply_was_lost_is_amended_after_back(open_page, curator):
+    run = make_run(make_collection([{"id": one} for one in "ab"]), {one: {"origin": "Peru"} for one in "ab"})
+    page = open_page(curator)
+    page.goto(f"/review/bulk/{run.proposals.first().pk}/")
+    page.route(
+        page.url,
+        lambda route: (route.fetch(max_redirects=0), route.fulfill(status=504, body="Lost")),
+        times=1,
+    )
+    with page.expect_navigation():
+        press(page, "ArrowRight", "Space", "Enter")
+    assert [values(one, "origin") for one in "ab"] == [["Peru"], []]
+    page.go_back()
+    expect(page.get_by_role("checkbox")).not_to_be_checked()
+    page.get_by_role("checkbox").check()
+    with page.expect_navigation():
+        press(page, "Enter")
+    assert [values(one, "origin") for one in "ab"] == [["Peru"], ["Peru"]]

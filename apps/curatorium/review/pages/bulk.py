@@ -1,6 +1,7 @@
 """Bulk review: the commonest proposals, and a grid of the objects that share one."""
 
 import uuid
+from collections.abc import Container
 
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
@@ -31,14 +32,17 @@ def _exceptions(request: SignedIn) -> list[list[int]]:
     return request.session.get(_EXCEPTIONS, [])
 
 
-def _groups(request: SignedIn) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
-    """Undoing a grid brings its exceptions back with the rest, and so does sending its form again."""
+def _left_out(request: SignedIn) -> set[int]:
+    """Undoing a grid brings its exceptions back with the rest."""
     made = Submission.objects.filter(not_undone("pk"), pk__in={by for _, by in _exceptions(request)})
     standing = set(made.values_list("pk", flat=True))
-    left_out = {
-        pk for pk, by in _exceptions(request) if by in standing and f"version-{pk}" not in request.POST
-    }
-    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")), left_out)
+    return {pk for pk, by in _exceptions(request) if by in standing}
+
+
+def _groups(
+    request: SignedIn, but: Container[int] = ()
+) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
+    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")), but)
 
 
 def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submission) -> None:
@@ -52,7 +56,7 @@ def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submi
 @requires(May.REVIEW)
 @never_cache
 def groups(request: SignedIn) -> HttpResponse:
-    found, after = _groups(request)
+    found, after = _groups(request, but=_left_out(request))
     shared = [
         (FIELDS[field], value, group) for (field, value), group in found.items() if len(group.proposals) > 1
     ]
@@ -84,15 +88,16 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
             refusal = error
     example = next((row for _, row in bulk.rows_for(request.user, [pk])), None)
     ids = _groups(request)[0][example.field.name, example.proposal.value].proposals if example else []
-    # After a refusal, those that were on the page stay on it.
-    ids = sorted(ids, key=lambda one: f"version-{one}" not in form)
+    unticked = {one for one, _ in _exceptions(request)}
+    # After a refusal, those that were on the page stay on it. Earlier exceptions come last.
+    ids = sorted(ids, key=lambda one: (f"version-{one}" not in form, one in unticked and not refusal))
     rows = bulk.rows_for(request.user, ids[: bulk.MOST_AT_ONCE], form)
     changed = {row.proposal.pk for item, row in rows if _has_changed(form, item.object, row)}
     if refusal:  # a tick was given to the object as it was shown, so it does not outlive a change
         ticks = set(ticked) - changed
     else:
         ticks = {row.proposal.pk for _, row in rows if row.safe_action == Action.ACCEPT}
-        ticks -= {one for one, _ in _exceptions(request)}
+        ticks -= unticked
     rows.sort(key=lambda one: one[1].proposal.pk not in changed)
     context = {
         "example": example,
