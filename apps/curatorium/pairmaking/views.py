@@ -68,8 +68,10 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     )
     pairs = Pair.objects.filter(object__in=first_objects, source=batch.source_id, object__withheld=False)
     mismatches = batch.mismatches.select_related("object__cover")
+    withheld = set(batch.collection.holdings.filter(withheld=True).values_list("external_id", flat=True))
     context = {
         "batch": batch,
+        "withheld_examples": {one for one in tally.examples.values() if one.partition(": ")[0] in withheld},
         "languages": list(map(language_name, batch.plan.languages)),
         "stages": [
             (

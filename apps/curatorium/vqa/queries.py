@@ -152,7 +152,7 @@ def worst_first(
         shelves = shelves.filter(later)
     whole, room = [], size - len(found)
     last = None
-    for pk, held in shelves.order_by("-priority", "pk").values_list("pk", "shown")[:room]:
+    for pk, held in shelves.order_by("-priority", "pk").values_list("pk", F("shown"))[:room]:
         if held >= room:
             last = pk
             break
