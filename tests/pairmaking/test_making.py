@@ -8,6 +8,7 @@ import pytest
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.jobs.leases import Lease, free_chunks, take
+from curatorium.pairmaking import saving
 from curatorium.pairmaking.actions import start_batch
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.plans import Plan
@@ -201,6 +202,12 @@ def test_a_chunk_met_twice_counts_once(works):
 
 def test_an_object_withheld_while_the_models_work_gets_no_pairs(works, models):
     models.reply = lambda one: Object.objects.update(withheld=True) and obliging(one)
+    assert reasons(make(ALL), "select") == {"The object is withheld": 8 * 4} and not Pair.objects.exists()
+
+
+def test_nor_does_one_that_is_withheld_after_their_last_reply(works, monkeypatch):
+    save = saving.save
+    monkeypatch.setattr(saving, "save", lambda *given: Object.objects.update(withheld=True) and save(*given))
     assert reasons(make(ALL), "review") == {"The object is withheld": 40} and not Pair.objects.exists()
 
 
