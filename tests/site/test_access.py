@@ -1,8 +1,6 @@
 """Walks every route, so that one added later is checked without anyone remembering to."""
 
-import io
 import re
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,13 +11,16 @@ from curatorium.accounts.access import PUBLIC
 from curatorium.accounts.roles import GRANTS
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.models import Object
+from curatorium.datasets.actions import select, start_export
+from curatorium.datasets.models import Export
 from curatorium.operations.migrating import applied_migrations, models_after
 from curatorium.operations.records import lines_of
+from curatorium.scoring.models import Score
 from curatorium.site.middleware import POLICY
 from tests.support.busy_site import fill
 from tests.support.look_alikes import collect, propose
-from tests.support.making import make_user
-from tests.support.routes import routes
+from tests.support.making import command, make_user, review, work_off
+from tests.support.routes import routes, text_of
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CLOSED = "Xanadu"
@@ -69,14 +70,6 @@ def test_no_page_needs_what_the_policy_forbids():
         assert not forbidden.search(template.read_text()), template
 
 
-def text_of(reply):
-    body = b"".join(reply)
-    if body.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(body)) as archive:
-            body = b"".join(map(archive.read, archive.namelist()))
-    return body.decode(errors="replace") + str(reply.headers)
-
-
 def everything_of_the_catalogue():
     models = [one for one in models_after(applied_migrations()) if one._meta.app_label != "accounts"]
     return {model._meta.db_table: list(lines_of(model)) for model in models}
@@ -86,8 +79,13 @@ def test_a_closed_collection_shows_nowhere_and_cannot_be_changed(admin, engine, 
     """Record 1 of every kind belongs to it. The other collection borrows its objects as precedents."""
     fill(admin, CLOSED)
     own = collect({"mine": ("jar", {"title": "My jar"})}, "Mine")
-    propose("--memory-from", CLOSED, collection="Mine")
-    own.runs.get().proposals.update(value="Peru", best_guess="Peru", alternatives=[])
+    borrowing = propose("--memory-from", CLOSED, collection="Mine")
+    assert borrowing.proposals.filter(value__contains=CLOSED).exists()
+    assert command("score", "--run", borrowing.pk).status == 0
+    start_export(select(own, "proposals", borrowing, False), "proposals", admin)
+    work_off()
+    review(admin, borrowing, "mine", culture="reject")
+    command("lessons")  # or the first visit to their page would note how far it has read
     # An admin always sees everything, but the role shows that even downloads check for themselves.
     open_collections(admin, limited := make_user("admin"), [own])
     client.force_login(limited)
@@ -105,12 +103,14 @@ def test_a_closed_collection_shows_nowhere_and_cannot_be_changed(admin, engine, 
     assert everything_of_the_catalogue() == before
 
     mine = {own.pk, own.holdings.get().pk, own.runs.get().pk, own.runs.get().items.get().pk}
+    mine |= {Score.objects.latest("pk").pk, Export.objects.latest("pk").pk}
     paths = {path for number in mine for path, _, _ in walk(number)}
     asking = [(path, query) for path in sorted(paths) for query in ({}, asked)]
     assert [one for one in asking if CLOSED in text_of(client.get(*one, follow=True))] == []
     for path in ("/api/v1/objects/", "/api/v1/pairs/", "/objects/", "/objects/facets/", "/pairs/"):
         assert f"{CLOSED} title" not in client.get(path, {"collection": CLOSED}).text
     assert client.post("/api/v1/pairs/next/").status_code == 204
+    assert client.post("/api/v1/review/next/").status_code == 204
 
     # The same walk finds it all for someone who may see it.
     client.force_login(admin)

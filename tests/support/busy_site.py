@@ -28,29 +28,33 @@ def _numbered():
     return [model for model in models_after(applied_migrations()) if model._meta.auto_field]
 
 
-def fill(admin, word):
-    """Needs the `engine` fixture. Whatever is typed or imported holds `word`, and the first ids are its."""
+def fill(admin, word, name=None):
+    """Needs the `engine` fixture. Whatever is typed or imported holds `word`, and the first ids are its.
+
+    Given a `name`, collections and queues are called that, so that only objects hold the word.
+    """
+    name = name or word
     count_from_one()
-    values = {name: f"{word} {name}" for name in ("title", "creator", "culture")} | {
+    values = {field: f"{word} {field}" for field in ("title", "creator", "culture")} | {
         "origin": f"{word}, Peru"
     }
-    collection = collect({f"{word}-{n}": ("jar", values | {"date": "1520"}) for n in range(3)}, word)
-    run = propose(collection=word)
+    collection = collect({f"{word}-{n}": ("jar", values | {"date": "1520"}) for n in range(3)}, name)
+    run = propose(collection=name)
     assert command("judge", "--run", run.pk).status == 0
     assert command("score", "--run", run.pk).status == 0
     review(admin, run, f"{word}-1", culture=("correct", f"{word} people"), origin="keep")
-    make_queue(admin, f"{word} first", collection.holdings.all())
+    make_queue(admin, f"{name} first", collection.holdings.all())
     pairs = [record("en", f"Where is {word}?", f"{word} is in Osaka."), record("ja")]
-    assert import_pairs(pairs, "--images", write_archive(), collection=f"{word} pairs").status == 0
+    assert import_pairs(pairs, "--images", write_archive(), collection=f"{name} pairs").status == 0
     rule(admin, "en", answer=f"{word} is in Kyoto.")
-    assert command("propose", "--collection", f"{word} pairs", "--task", "vqa").status == 0
-    command("make-pairs", "--collection", word, "--language", "en", "--include-imported", "--no-refine")
-    frozen("source", "person", collections=[word])
+    assert command("propose", "--collection", f"{name} pairs", "--task", "vqa").status == 0
+    command("make-pairs", "--collection", name, "--language", "en", "--include-imported", "--no-refine")
+    frozen("source", "person", collections=[name])
     start_export(select(collection, "jsonl", None, False), "jsonl", admin)
     (browser := Client()).force_login(admin)
     first = Object.objects.earliest("pk").pk
     browser.post(f"/objects/{first}/comment/", {"text": f"{word} is cracked"})
     browser.post(f"/objects/{first}/ask/", {"question": f"Is this {word}?"})
-    browser.post("/imports/uploads/", {"piece": ContentFile(f"id\n{word}\n", f"{word}.csv"), "last": ""})
+    browser.post("/imports/uploads/", {"piece": ContentFile(f"id\n{name}\n", f"{name}.csv"), "last": ""})
     work_off()
     return collection

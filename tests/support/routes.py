@@ -1,6 +1,8 @@
 """Every route of the site, with its parameters filled in."""
 
+import io
 import re
+import zipfile
 
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -19,3 +21,11 @@ def routes(number=987654, patterns=None, prefix="/"):
         path = re.sub(r"<(?:\w+:)?(\w+)>", lambda part: _WORDS.get(part[1], str(number)), template)
         assert resolve(path).func == pattern.callback, f"{template} needs a word in _WORDS, or is shadowed"
         yield path, declared_permission(pattern.callback), "<int:" in template
+
+
+def text_of(reply):
+    body = b"".join(reply)
+    if body.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    return body.decode(errors="replace") + str(reply.headers)
