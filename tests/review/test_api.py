@@ -50,9 +50,10 @@ def test_a_repeated_key_changes_nothing(run, api, curator):
     client = api(curator)
     item = take(client)
     replies = [
-        decide(client, item, "k", origin={"action": "correct", "value": v}) for v in ("Nuremberg", "Ulm")
+        decide(client, item, "k", origin={"action": "correct", "value": v})
+        for v in ("Nuremberg", "Nuremberg", "Ulm")
     ]
-    assert [reply.status_code for reply in replies] == [201, 201]
+    assert [reply.status_code for reply in replies] == [201, 201, 409]
     assert replies[0].json() == replies[1].json()
     assert values("1990.10", "origin") == ["Nuremberg"]
     assert Decision.objects.count() == 1

@@ -102,6 +102,7 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
     lenders = {one.proposal.run.memory_from_id for sheet in sheets for one in sheet.choices if one.proposal}
     if not is_open_to(submission.user, *lenders):
         raise Refused("That run draws on a collection that is not open to you.")
+    regions = {pk: obj.region for pk, obj in objects.items()}
     for sheet in sheets:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
@@ -109,7 +110,8 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         decisions = plain_writes.insert(*_decisions(submission, obj, sheet))
         save_summary(obj)
         fact_changed(obj, [one.field for one in decisions if Change(**one.result).alters])
-    settle_items(sheet.item for sheet in sheets if sheet.item)
+    moved = [pk for pk, obj in objects.items() if obj.region != regions[pk]]
+    settle_items((sheet.item for sheet in sheets if sheet.item), relocated=moved)
 
 
 def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decision]:

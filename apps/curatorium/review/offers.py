@@ -15,9 +15,10 @@ from curatorium.review.states import settle_items
 
 
 def source_changed(fields: Collection[Key]) -> None:
-    """Call with their objects locked and saved. A field that was never decided needs nothing from here."""
+    """Call with their objects locked and saved."""
     decisions = Decision.objects.filter(object__in={pk for pk, _ in fields})
     reconsider(set(decisions.values_list("object", "field")).intersection(fields))
+    settle_items([], relocated={pk for pk, _ in fields})
 
 
 def reconsider(fields: Collection[Key]) -> None:

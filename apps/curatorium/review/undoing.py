@@ -33,18 +33,22 @@ def undo(user: User, submission: Submission) -> Submission:
     decisions = list(submission.decisions.select_related("item", "object"))
     items = {one.item for one in decisions if one.item} | {one.item for one in submission.opinions.all()}
     if submission.user_id:
-        _check_nothing_rests_on(decisions, items)
+        _check_nothing_rests_on(submission, decisions, items)
     flagged = [item.pk for item in items if item.state == Item.State.FLAGGED]
     reconsider({(one.object_id, one.field) for one in decisions})
-    settle_items(items)
+    settle_items(items, relocated={one.object_id for one in decisions})
     Item.objects.filter(pk__in=flagged).exclude(state__in=["done", "machine"]).update(
         state=Item.State.FLAGGED
     )
     return undoing
 
 
-def _check_nothing_rests_on(decisions: Sequence[Decision], items: set[Item]) -> None:
-    if standing_decisions().filter(item__in=items, way=Decision.Way.SETTLING).exists():
+def _check_nothing_rests_on(submission: Submission, decisions: Sequence[Decision], items: set[Item]) -> None:
+    if (
+        standing_decisions()
+        .filter(item__in=items, way=Decision.Way.SETTLING, submission__gt=submission.pk)
+        .exists()
+    ):
         raise Stale("A colleague has since settled a disagreement about this, so it cannot be undone.")
     states = field_states({one.object_id for one in decisions})
     for decision in decisions:
