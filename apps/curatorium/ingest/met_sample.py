@@ -58,7 +58,7 @@ def gather(lease: Lease) -> None:
     assert job.started_by
     upload = uploads.begin(job.started_by)
     lines = "\n".join(map(json.dumps, found.values()))
-    uploads.receive(upload, "The Met’s API.jsonl", 0, [lines.encode()])
+    uploads.put(upload, "The Met’s API.jsonl", [lines.encode()])
     upload.name, upload.collection = "the Met’s API", job.params["collection"]
     upload.column_map = {"image": ["primaryImageSmall"]}  # the originals run to many megabytes each
     with lease.checkpoint():

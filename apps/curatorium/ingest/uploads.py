@@ -52,6 +52,11 @@ def receive(upload: Upload, name: str, offset: int, blocks: Iterable[bytes]) -> 
     _write(upload.folder / _ARRIVING, name, offset, blocks)
 
 
+def put(upload: Upload, name: str, blocks: Iterable[bytes]) -> None:
+    """Write a file that has come whole, and is to be read as it is."""
+    _write(upload.folder, name, 0, blocks)
+
+
 def _write(folder: Path, name: str, offset: int, blocks: Iterable[bytes]) -> Path:
     name = storable(name)
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]

@@ -71,7 +71,7 @@ def start_upload(
     upload, name = uploads.begin(by), files[0].name or "upload"
     for part, sent in (("files", files), ("images", [images] if images else [])):
         for file in sent:
-            uploads.receive(upload, f"{part}/{file.name}", 0, file.chunks())
+            uploads.put(upload, f"{part}/{file.name}", file.chunks())
     folder = upload.folder / "files"
     path = folder if files[1:] else next(folder.iterdir())
     material = Material(path, next(upload.folder.glob("images/*"), None))
