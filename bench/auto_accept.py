@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from curatorium.core.statistics import Share
-from curatorium.review.trust import Audit, Licence, licence
+from curatorium.review.acceptance_window import Audit, Licence, licence
 
 Policy = Callable[[Sequence[Audit], float], Licence | None]
 AUDITS_WAITING = 3

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
-from curatorium.judging import calibration
-from curatorium.judging.calibration import Thresholds, calibration_cases, shipped_thresholds
-from curatorium.judging.cases import Case, Ruling
-from curatorium.judging.rules import settle
+from curatorium.inference.judging import calibration
+from curatorium.inference.judging.calibration import Thresholds, calibration_cases, shipped_thresholds
+from curatorium.inference.judging.cases import Case, Ruling
+from curatorium.inference.judging.rules import settle
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable, Reply, Request
-from curatorium_workers.joining import READER, WEIGHTS, Join, join_for, open_reader, without_reader
+from curatorium_workers.ensemble import READER, WEIGHTS, Join, join_for, open_reader, without_reader
 from curatorium_workers.judge import Failure, ask_model, calibrate, fit_join
 
 DEFAULT_JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

@@ -50,8 +50,8 @@ def site_with_worker(collections: dict[str, Sequence[MuseumObject]]) -> Iterator
 def through_celery(name: str, spec: EngineSpec) -> tuple[list[str], float]:
     """The raw answers, and the time from asking for the run until it is seen to be done."""
     from curatorium.catalog.models import Collection
-    from curatorium.proposals.actions import start_run
-    from curatorium.proposals.profiles import ModelChoice
+    from curatorium.inference.proposals.actions import start_run
+    from curatorium.inference.proposals.profiles import ModelChoice
 
     collection = Collection.objects.get(name=name)
     model = ModelChoice({"model": spec.model, "device": spec.device, "dtype": spec.dtype})

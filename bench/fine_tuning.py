@@ -26,7 +26,7 @@ from bench.own_site import command, own_site
 from curatorium.core.statistics import change_in
 
 if TYPE_CHECKING:
-    from curatorium.training.models import Training
+    from curatorium.evaluation.training.models import Training
 
 SNAPSHOT = "Museum sample"
 SETTINGS = ("--epochs", 2, "--batch", 8, "--learning-rate", 0.001)
@@ -46,8 +46,8 @@ def freeze_the_sample(home: Path) -> None:
 
 
 def train(name: str) -> "Training":
-    from curatorium.proposals.models import TRIAL_MODEL
-    from curatorium.training.models import Training
+    from curatorium.evaluation.training.models import Training
+    from curatorium.inference.proposals.models import TRIAL_MODEL
 
     if Training.objects.filter(name=name).exists():
         command("train", "--resume", name)

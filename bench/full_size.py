@@ -17,7 +17,7 @@ from safetensors.torch import save_file
 
 from bench import DATA
 from bench.engine_speed import field_requests, measure, museum_objects, timed
-from curatorium.training.plans import Plan
+from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines import hardware, open_engine
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.checkpoint import WEIGHT_INDEX, WEIGHTS

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench.calibrate_judge import judge_options, labels_of, open_judge, remembering_reader, thresholds_for
-from curatorium.judging.calibration import read_labelled_cases
-from curatorium.judging.rules import settle
-from curatorium_workers.joining import join_for
+from curatorium.inference.judging.calibration import read_labelled_cases
+from curatorium.inference.judging.rules import settle
+from curatorium_workers.ensemble import join_for
 from curatorium_workers.judge import judge_cases
 
 CASES = Path(__file__).parent / "cases" / "held_out.csv"

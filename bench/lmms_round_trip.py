@@ -135,7 +135,7 @@ def compare(rows: list[Document], arrival: Document) -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
     django.setup()
-    from curatorium.proposals.models import Proposal
+    from curatorium.inference.proposals.models import Proposal
 
     read = {(one.object.external_id, str(one.pair_id or one.field)): one for one in Proposal.objects.all()}
     for at, row in enumerate(rows):

@@ -41,8 +41,8 @@ def stages(home: Path, refiner: str) -> int:
 
 def filter_alone() -> int:
     from curatorium.core.statistics import Share
+    from curatorium.inference.proposals.profiles import ModelChoice
     from curatorium.pairmaking.filtering import CHOICES, Lineup
-    from curatorium.proposals.profiles import ModelChoice
     from curatorium.site.schema import migrate_if_needed
     from curatorium_workers.engines.base import Request
     from curatorium_workers.handlers.make_pairs import margin_of

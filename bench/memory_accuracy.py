@@ -20,7 +20,7 @@ from curatorium.terms.dates import parse_years
 from curatorium.terms.places import region_of
 
 if TYPE_CHECKING:
-    from curatorium.proposals.models import Proposal, Run
+    from curatorium.inference.proposals.models import Proposal, Run
 
 Key = tuple[str, str]  # an external id and a field
 ROWS = {row["id"]: row for row in museum_rows(held_out=True)}
@@ -39,7 +39,7 @@ def import_half(home: Path, name: str, held_out: bool) -> None:
 
 
 def propose(*options: str) -> tuple["Run", dict[Key, "Proposal"]]:
-    from curatorium.proposals.models import Run
+    from curatorium.inference.proposals.models import Run
 
     run = Run.objects.get(pk=command("propose", "--collection", "held-out", *options)["run"])
     return run, {(one.object.external_id, one.field): one for one in run.proposals.select_related("object")}
@@ -48,9 +48,9 @@ def propose(*options: str) -> tuple["Run", dict[Key, "Proposal"]]:
 def without_the_model(run: "Run") -> tuple[dict[Key, str], dict[Key, str]]:
     """The product's vote with no answer from the model, and a plain vote of the ten nearest."""
     from curatorium.catalog.models import Object
-    from curatorium.memory.precedents import Recall
-    from curatorium.memory.vectors import encoder_in_use
-    from curatorium.memory.voting.vote import vote
+    from curatorium.learning.memory.precedents import Recall
+    from curatorium.learning.memory.vectors import encoder_in_use
+    from curatorium.learning.memory.voting.vote import vote
 
     encoder, objects = encoder_in_use(), {obj.external_id: obj for obj in run.collection.holdings.all()}
     assert encoder

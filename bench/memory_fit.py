@@ -13,12 +13,12 @@ import numpy as np
 
 from bench.memory_sample import MEASURES, MUSEUM, Row, calibration_error, museum_rows, reference, strict_form
 from curatorium.core.pictures import open_picture
-from curatorium.memory.encoders import DEFAULT_ENCODERS
-from curatorium.memory.voting.confidence import CURVES_FILE, features
-from curatorium.memory.voting.ladders import Tier, Value, ladders_of, peer_fields
-from curatorium.memory.voting.tally import Ballot, Tally
-from curatorium.memory.voting.vote import vote
-from curatorium.memory.voting.weights import NEIGHBOURS, Vectors, kernel_weights
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.voting.broader_terms import Tier, Value, ladders_of, peer_fields
+from curatorium.learning.memory.voting.confidence import CURVES_FILE, features
+from curatorium.learning.memory.voting.tally import Ballot, Tally
+from curatorium.learning.memory.voting.vote import vote
+from curatorium.learning.memory.voting.weights import NEIGHBOURS, Vectors, kernel_weights
 from curatorium.terms.dates import YearRange
 
 FIELDS = ("title", "creator", "culture", "origin", "period")

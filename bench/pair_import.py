@@ -17,7 +17,7 @@ import psycopg
 
 from bench.pair_records import write_array
 from bench.speed.site import Site, new_database, postgres_server
-from curatorium.ingest.culturalground.streams import Stream
+from curatorium.imports.culturalground.streams import Stream
 
 
 def by_ijson(path: Path) -> Iterator[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from curatorium.ingest.culturalground.names import COUNTRIES
+from curatorium.imports.culturalground.names import COUNTRIES
 
 # The filtered open-ended file has 14.2 million pairs, about 1.9 million entities at most.
 PAIRS_AN_ENTITY = (1, 14)

@@ -13,8 +13,8 @@ import numpy as np
 from bench.memory_fit import embedded
 from bench.memory_sample import museum_rows
 from bench.own_site import own_site
-from curatorium.memory.encoders import DEFAULT_ENCODERS
-from curatorium.memory.voting.weights import NEIGHBOURS, Vectors
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.voting.weights import NEIGHBOURS, Vectors
 
 QUERIES, BATCH = 100, 10_000
 
@@ -30,8 +30,8 @@ def add_objects(first: int, vectors: Vectors) -> None:
     """An image, an object, a view and an embedding for each vector, all with the same id. SQL is quickest."""
     from django.db import connection, transaction
 
-    from curatorium.catalog.models import Image, Object, View
-    from curatorium.memory.models import Embedding
+    from curatorium.catalog.models import Image, Object, ObjectImage
+    from curatorium.learning.memory.models import Embedding
 
     varying = {"id": "n", "image_id": "n", "object_id": "n", "cover_id": "n", "vector": "blob"}
     varying |= {
@@ -45,7 +45,7 @@ def add_objects(first: int, vectors: Vectors) -> None:
         cursor.execute("CREATE TEMP TABLE made (n INTEGER, blob BLOB)")
         rows = [(first + at, vector.tobytes()) for at, vector in enumerate(vectors.astype("<f2"))]
         cursor.executemany("INSERT INTO made VALUES (%s, %s)", rows)
-        for model in (Image, Object, View, Embedding):
+        for model in (Image, Object, ObjectImage, Embedding):
             columns = {field.column: "0" for field in model._meta.concrete_fields}
             columns |= {name: value for name, value in varying.items() if name in columns}
             names = ", ".join(map(connection.ops.quote_name, columns))
@@ -56,8 +56,8 @@ def add_objects(first: int, vectors: Vectors) -> None:
 
 def measure(real: Vectors, sizes: list[int]) -> None:
     from curatorium.catalog.models import Collection, Object
-    from curatorium.memory.likeness import Gallery
-    from curatorium.memory.vectors import index_of, update_index, use_encoder
+    from curatorium.learning.memory.similarity import Gallery
+    from curatorium.learning.memory.vectors import index_of, update_index, use_encoder
     from curatorium.site.schema import migrate_if_needed
 
     migrate_if_needed()

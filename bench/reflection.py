@@ -6,10 +6,10 @@ from functools import partial
 
 import django
 
-from curatorium.lessons.style.induction import draw, marks_on
-from curatorium.lessons.style.reflection import reflect
-from curatorium.lessons.style.rules import Rule, apply_rules
-from curatorium.lessons.style.standing import Example, State, state_of
+from curatorium.learning.lessons.style.induction import draw, marks_on
+from curatorium.learning.lessons.style.reflection import reflect
+from curatorium.learning.lessons.style.rules import Rule, apply_rules
+from curatorium.learning.lessons.style.standing import Example, State, state_of
 
 # A field, its corrections, and a new value with what it should become.
 SETS = {
@@ -73,7 +73,7 @@ SETS = {
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "curatorium.site.settings")
     django.setup()
-    from curatorium.proposals.models import JUDGE_MODEL
+    from curatorium.inference.proposals.models import JUDGE_MODEL
     from curatorium_workers.engines import open_engine
     from curatorium_workers.engines.base import EngineSpec
     from curatorium_workers.handlers.reflect import replies_of

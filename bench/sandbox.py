@@ -23,7 +23,7 @@ def main() -> int:
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
     with own_site(arguments.home):
-        from curatorium.lessons.sandbox.reports import as_text
+        from curatorium.learning.lessons.sandbox.reports import as_text
 
         out, unseen = io.StringIO(), str(len(museum_rows(held_out=True)))
         call_command("import", str(MUSEUM / "objects.csv"), "--collection", "Met", stdout=io.StringIO())

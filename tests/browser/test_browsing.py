@@ -4,9 +4,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
-from curatorium.proposals.models import Run
+from curatorium.core.accounts.models import User
+from curatorium.inference.proposals.models import Run
 from tests.support.accessibility import assert_accessible
 from tests.support.keyboard import fill, press, tab_to
 from tests.support.making import command, make_collection, picture, scratch, values, work_off, write_table

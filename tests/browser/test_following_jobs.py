@@ -5,12 +5,12 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from curatorium.benchmarks.models import BenchmarkRun
+from curatorium.core.jobs.leases import free_chunks, take
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.working import work
 from curatorium.core.models import SentForm
-from curatorium.jobs.leases import free_chunks, take
-from curatorium.jobs.models import Queue
-from curatorium.jobs.working import work
-from curatorium.proposals.models import Run
+from curatorium.evaluation.benchmarks.models import BenchmarkRun
+from curatorium.inference.proposals.models import Run
 from curatorium_workers.engines.base import Reply
 from tests.support.making import work_off
 
@@ -52,7 +52,7 @@ def test_keeping_a_score_goes_on_to_the_score(transactional_db, run, curator, en
 
 
 def test_a_paused_run_catches_up(transactional_db, museum, curator, engine, open_page, monkeypatch):
-    monkeypatch.setattr("curatorium.proposals.actions.OBJECTS_PER_CHUNK", 2)
+    monkeypatch.setattr("curatorium.inference.proposals.actions.OBJECTS_PER_CHUNK", 2)
     engine.reply = lambda request: Reply(error="Out of memory.")
     page = open_page(curator)
     page.goto("/runs/")

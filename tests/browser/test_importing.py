@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from curatorium.catalog.models import Collection, Object
-from curatorium.ingest.models import Upload
+from curatorium.imports.models import Upload
 from tests.support.accessibility import assert_accessible
 from tests.support.making import make_user, picture, values, work_off
 

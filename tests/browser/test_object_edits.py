@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curatorium.catalog.models import Object
-from curatorium.review.deciding import Statement
+from curatorium.review.decisions import Statement
 from tests.support.making import values
 from tests.support.snapshots import edit
 

@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from curatorium.catalog.models import Claim
-from curatorium.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal
 from curatorium.review.models import Decision, Submission
 from tests.support.accessibility import assert_accessible
 from tests.support.browser import press, sign_in

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from curatorium.review.house_rules import house_rules
 from curatorium.review.models import Item
+from curatorium.review.policy import house_rules
 from tests.support.accessibility import assert_accessible
 from tests.support.browser import press
 from tests.support.keyboard import tab_to

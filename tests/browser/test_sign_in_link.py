@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from curatorium.accounts.actions import issue_sign_in_path
+from curatorium.core.accounts.actions import issue_sign_in_path
 
 
 def test_a_link_outlasts_reloads_and_a_double_click(open_page, admin, curator):

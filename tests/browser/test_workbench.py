@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from curatorium.vqa.models import Pair
+from curatorium.catalog.vqa.models import Pair
 from tests.support.accessibility import assert_accessible
 from tests.support.browser import press
 from tests.support.making import command

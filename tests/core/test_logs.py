@@ -5,10 +5,10 @@ import sys
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from curatorium.accounts.actions import issue_sign_in_path
+from curatorium.core.accounts.actions import issue_sign_in_path
 from curatorium.core.logs import JsonLines, TextLines, conceal, logging_settings
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import choose_model
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium_workers.loaded import spec_of
 
 SECRET = "5ec7e75ec7e75ec7e75ec7e7"

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from django.db import OperationalError
 
-from curatorium.core.errors import Away, Refused
+from curatorium.core.errors import Refused, ServiceUnavailable
 from curatorium.core.outages import DATABASE_AWAY, DISK_FULL, outage_in
 
 
@@ -28,7 +28,7 @@ def from_postgres(code):
 @pytest.mark.parametrize(
     ("error", "said"),
     [
-        (Away("The bucket is away."), "The bucket is away."),
+        (ServiceUnavailable("The bucket is away."), "The bucket is away."),
         (Refused("No such file."), ""),
         (OSError(errno.EDQUOT, ""), DISK_FULL),
         (OSError(errno.EACCES, ""), ""),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curatorium.catalog.models import Object
-from curatorium.vqa.models import Pair
+from curatorium.catalog.vqa.models import Pair
 from tests.support.making import command
 from tests.support.pairs import CITY, exported, make_pairs, record, rule
 

@@ -11,10 +11,10 @@ from curatorium.core.storage import stored_path
 from curatorium.datasets import gathering, selection
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.reading import find_snapshot, read_rows
-from curatorium.review.deciding import Choice, Statement
+from curatorium.review.decisions import Choice, Statement
 from curatorium.review.models import Action, Item
-from curatorium.review.seconding import give_opinion
-from curatorium.review.undoing import undo
+from curatorium.review.second_review import give_opinion
+from curatorium.review.undo import undo
 from tests.support.fixtures import OBJECTS
 from tests.support.making import command, make_collection, make_user, review, scratch
 from tests.support.pairs import make_pairs, record, rule

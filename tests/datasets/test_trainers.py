@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from curatorium.proposals.models import TRIAL_MODEL
+from curatorium.inference.proposals.models import TRIAL_MODEL
 from tests.support.making import make_collection, make_run, review
 from tests.support.pairs import make_pairs, record
 from tests.support.snapshots import frozen, ids_in, written

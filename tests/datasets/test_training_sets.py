@@ -13,7 +13,7 @@ from PIL import ExifTags, Image
 from curatorium.catalog.splits import SPLITS
 from curatorium.datasets.tokens import neutralised
 from curatorium.datasets.writers import parquet
-from curatorium.review.deciding import Statement
+from curatorium.review.decisions import Statement
 from tests.support.making import command, picture, review, scratch, write_table
 from tests.support.pairs import make_pairs, record
 from tests.support.snapshots import edit, files_in, frozen, withhold, written

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object
 from curatorium.datasets.writers import sheets
-from curatorium.ingest.readers import own_tables, read
-from curatorium.ingest.readers.own_tables import EXACT, exact_cell, shown
-from curatorium.review.deciding import Statement
-from curatorium.review.undoing import undo
+from curatorium.imports.readers import own_tables, read
+from curatorium.imports.readers.own_tables import EXACT, exact_cell, shown
+from curatorium.review.decisions import Statement
+from curatorium.review.undo import undo
 from tests.support.fixtures import OBJECTS
 from tests.support.making import command, make_collection, review, scratch, values
 from tests.support.snapshots import accept_by_machine, edit, withhold, written

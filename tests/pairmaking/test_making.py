@@ -7,14 +7,14 @@ from functools import partial
 import pytest
 
 from curatorium.catalog.models import Claim, Object, Source
-from curatorium.jobs.leases import Lease, free_chunks, take
+from curatorium.catalog.vqa.models import Pair
+from curatorium.catalog.vqa.streaming import Trust, pairs_of
+from curatorium.core.jobs.leases import Lease, free_chunks, take
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking import saving
 from curatorium.pairmaking.actions import start_batch
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.plans import Plan
-from curatorium.proposals.profiles import choose_model
-from curatorium.vqa.models import Pair
-from curatorium.vqa.streaming import Trust, pairs_of
 from curatorium_workers.engines.base import EngineUnavailable, Reply
 from curatorium_workers.handlers.make_pairs import make_pairs
 from tests.support.making import command, make_collection, make_run, review

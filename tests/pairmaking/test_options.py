@@ -7,8 +7,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from curatorium.catalog.models import Object
+from curatorium.pairmaking.balanced_shuffle import Dealer
 from curatorium.pairmaking.dating import Span, wrong_spans
-from curatorium.pairmaking.dealing import Dealer
 from curatorium.pairmaking.distractors import first_distinct, wrong_values
 from curatorium.pairmaking.facts import Fact, Value
 from curatorium.terms.dates import YearRange

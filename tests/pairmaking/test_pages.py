@@ -3,9 +3,9 @@ import json
 import pytest
 
 from curatorium.catalog.actions import open_collections
+from curatorium.catalog.vqa.models import Pair
 from curatorium.core.options import get_option
 from curatorium.pairmaking.models import Batch
-from curatorium.vqa.models import Pair
 from tests.support.making import make_user, work_off
 from tests.support.wikimedia import entity
 

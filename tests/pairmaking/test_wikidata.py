@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 
 from curatorium.catalog.models import Claim, Collection, Object
-from curatorium.ingest.models import Import
-from curatorium.vqa.models import Pair
+from curatorium.catalog.vqa.models import Pair
+from curatorium.imports.models import Import
 from tests.support.making import command
 from tests.support.needs import shared_data
 from tests.support.pair_models import make, reasons

@@ -26,7 +26,7 @@ django.setup()
 from django.test import Client
 
 from curatorium.catalog.models import Object
-from curatorium.proposals.models import Profile
+from curatorium.inference.proposals.models import Profile
 from curatorium.review.models import Submission
 from tests.support.making import command, picture
 from tests.support.model_server import Handler

@@ -3,12 +3,12 @@ from django.core.exceptions import PermissionDenied
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.core.errors import Refused
-from curatorium.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import audits_by_slice, set_house_rules
-from curatorium.review.house_rules import HouseRules, house_rules
 from curatorium.review.models import Decision, Item, Stratum
-from curatorium.review.trust import audits_needed
-from curatorium.review.undoing import undo
+from curatorium.review.policy import HouseRules, house_rules
+from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review, values, work_off
 
 REQUIRED = 0.5

@@ -4,10 +4,10 @@ import pytest
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.core.errors import Refused
-from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Action, Choice, Sheet, Statement, decide
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.statements import authority_link
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review, values
 
 

@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 from curatorium.catalog.models import Claim, Object
 from curatorium.core.errors import Refused, Stale
 from curatorium.review.models import Decision, Item, Submission
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from tests.support.making import make_run, make_user, review, values
 
 

@@ -4,13 +4,13 @@ import pytest
 
 from curatorium.catalog.models import Claim
 from curatorium.datasets.snapshots.reading import read_rows
-from curatorium.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import set_house_rules
-from curatorium.review.house_rules import HouseRules
 from curatorium.review.models import Item
+from curatorium.review.policy import HouseRules
 from curatorium.review.statements import Statement
-from curatorium.review.trust import audits_needed
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review, values, work_off
 from tests.support.snapshots import edit, frozen
 

@@ -1,13 +1,13 @@
 import pytest
 
 from curatorium.core.errors import Refused
-from curatorium.judging.calibration import shipped_thresholds
-from curatorium.judging.models import Verdict
-from curatorium.judging.queries import thresholds_of
-from curatorium.proposals.models import JUDGE_MODEL
-from curatorium.review.measuring import checks, recalibrate
+from curatorium.inference.judging.calibration import shipped_thresholds
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.judging.queries import thresholds_of
+from curatorium.inference.proposals.models import JUDGE_MODEL
+from curatorium.review.judge_accuracy import checks, recalibrate
 from curatorium.review.models import Item
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from curatorium_workers.engines.base import EngineUnavailable
 from tests.support.making import command, make_collection, make_run, review
 

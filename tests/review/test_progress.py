@@ -7,10 +7,10 @@ from django.db import connection
 
 from curatorium.catalog.models import Object
 from curatorium.review.auto_accept import audits_by_slice, set_house_rules
-from curatorium.review.house_rules import HouseRules
 from curatorium.review.models import Item, Stratum
+from curatorium.review.policy import HouseRules
 from curatorium.review.statements import Statement
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from curatorium.terms.places import region_of
 from tests.support.making import command, make_run, review, write_table
 from tests.support.snapshots import edit

@@ -1,13 +1,13 @@
 import pytest
 
 from curatorium.catalog.models import Object
-from curatorium.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import set_house_rules
-from curatorium.review.house_rules import HouseRules
 from curatorium.review.models import Item
+from curatorium.review.policy import HouseRules
 from curatorium.review.queries import with_review_state
 from curatorium.review.queues import QUEUES
-from curatorium.review.trust import audits_needed
 from tests.support.making import (
     command,
     make_collection,

@@ -2,10 +2,10 @@ import pytest
 
 from curatorium.core.errors import Stale
 from curatorium.review.auto_accept import set_house_rules
-from curatorium.review.house_rules import HouseRules
 from curatorium.review.models import Item, Opinion
+from curatorium.review.policy import HouseRules
 from curatorium.review.queries import last_undoable
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from tests.support.making import make_user, review, values
 
 

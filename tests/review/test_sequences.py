@@ -20,12 +20,11 @@ from hypothesis.stateful import (
 
 from curatorium.catalog.models import Object
 from curatorium.core.errors import Stale
-from curatorium.ingest.offers import SOURCE_TASK
-from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Action, Choice, Sheet, Statement, decide
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.models import Item
 from curatorium.review.queries import standing_decisions
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 from tests.support.making import command, make_run, make_user, write_table
 from tests.support.snapshots import written
 

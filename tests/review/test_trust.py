@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.auto_accept import simulate
-from curatorium.review.trust import RISK, Audit, audits_needed, licence, lower_bound
+from curatorium.review.acceptance_window import RISK, Audit, audits_needed, licence, lower_bound
 
 
 def audits(outcomes):

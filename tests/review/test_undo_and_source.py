@@ -6,10 +6,9 @@ import pytest
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.core.errors import Stale
-from curatorium.ingest.offers import SOURCE_TASK
-from curatorium.proposals.models import Run
-from curatorium.review.deciding import Statement
-from curatorium.review.undoing import outcome_of_undoing, undo
+from curatorium.inference.proposals.models import SOURCE_TASK, Run
+from curatorium.review.decisions import Statement
+from curatorium.review.undo import outcome_of_undoing, undo
 from tests.support.making import command, make_run, make_user, review, values, write_table
 from tests.support.snapshots import accept_by_machine, edit, written
 

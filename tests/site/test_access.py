@@ -7,16 +7,16 @@ import pytest
 from django.conf import settings
 from django.test import Client
 
-from curatorium.accounts.access import PUBLIC
-from curatorium.accounts.roles import GRANTS
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.models import Object
+from curatorium.core.accounts.access import PUBLIC
+from curatorium.core.accounts.roles import GRANTS
 from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.models import Export
-from curatorium.operations.migrating import applied_migrations, models_after
-from curatorium.operations.records import lines_of
-from curatorium.scoring.models import Score
+from curatorium.evaluation.scoring.models import Score
 from curatorium.site.middleware import POLICY
+from curatorium.site.operations.migrating import applied_migrations, models_after
+from curatorium.site.operations.records import lines_of
 from tests.support.busy_site import fill
 from tests.support.look_alikes import collect, propose
 from tests.support.making import command, make_user, review, work_off

@@ -3,8 +3,8 @@ import socket
 import pytest
 from django.core.management import call_command
 
-from curatorium.accounts.models import Token
 from curatorium.catalog.models import Object
+from curatorium.core.accounts.models import Token
 from curatorium.site.samples import draw_samples
 from tests.support.making import command
 

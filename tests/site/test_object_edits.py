@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from curatorium.catalog.models import Object
-from curatorium.review.deciding import Statement
+from curatorium.review.decisions import Statement
 from tests.support.making import make_collection, review, values
 from tests.support.snapshots import edit
 

@@ -8,11 +8,11 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from curatorium.accounts import actions, throttle
-from curatorium.accounts.models import User
 from curatorium.catalog.actions import ensure_collection
+from curatorium.core.accounts import actions, throttle
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.operations.checkups.site import access
+from curatorium.site.operations.checkups.site import access
 from tests.support.making import command
 from tests.support.processes import Installation
 

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from curatorium.proposals.models import Profile, Run
+from curatorium.inference.proposals.models import Profile, Run
 from curatorium_workers.engines.base import Reply
 from tests.support.making import command, make_collection, review, work_off
 

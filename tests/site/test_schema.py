@@ -6,7 +6,7 @@ import sys
 import pytest
 from django.core.management import call_command
 
-from curatorium.accounts.actions import issue_token
+from curatorium.core.accounts.actions import issue_token
 from tests.support.busy_site import fill
 from tests.support.routes import routes
 

@@ -19,8 +19,8 @@ from django.test.utils import CaptureQueriesContext
 
 from curatorium.core import sent_forms
 from curatorium.core.models import SentForm
-from curatorium.proposals.models import Run
-from curatorium.proposals.run_form import RunForm
+from curatorium.inference.proposals.models import Run
+from curatorium.inference.proposals.run_form import RunForm
 from tests.support.busy_site import fill
 from tests.support.making import make_collection, make_user, write_proposals
 from tests.support.routes import routes

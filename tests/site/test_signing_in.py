@@ -6,9 +6,9 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from curatorium.accounts import throttle
-from curatorium.accounts.actions import issue_sign_in_path, issue_token
-from curatorium.accounts.models import SignInFailure, SignInLink, Token, User
+from curatorium.core.accounts import throttle
+from curatorium.core.accounts.actions import issue_sign_in_path, issue_token
+from curatorium.core.accounts.models import SignInFailure, SignInLink, Token, User
 from tests.support.making import command
 
 PASSWORD = "a long phrase 93"

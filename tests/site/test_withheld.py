@@ -6,15 +6,15 @@ from itertools import product
 
 import pyarrow.parquet as pq
 
-from curatorium.accounts.access import PUBLIC
-from curatorium.accounts.roles import GRANTS
 from curatorium.catalog.actions import release, withhold
 from curatorium.catalog.models import Image, Object
+from curatorium.core.accounts.access import PUBLIC
+from curatorium.core.accounts.roles import GRANTS
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.actions import start_comparison
 from curatorium.datasets.writers import FORMATS
-from curatorium.proposals.models import Proposal
-from curatorium.scoring.models import Score
+from curatorium.evaluation.scoring.models import Score
+from curatorium.inference.proposals.models import Proposal
 from tests.support.busy_site import fill
 from tests.support.look_alikes import collect, in_test
 from tests.support.making import command, make_user, scratch, work_off

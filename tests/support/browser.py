@@ -38,7 +38,7 @@ def open_page(chromium, live_server):
 
 
 def sign_in(page, user):
-    from curatorium.accounts.actions import issue_sign_in_path
+    from curatorium.core.accounts.actions import issue_sign_in_path
 
     page.goto(issue_sign_in_path(user))
     with page.expect_navigation():

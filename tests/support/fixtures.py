@@ -77,11 +77,11 @@ def embedder(monkeypatch):
 @pytest.fixture
 def engine(monkeypatch, embedder):
     """Stands in for every model, the judge's and the image encoder too."""
-    from curatorium_workers import engines, joining, loaded
+    from curatorium_workers import engines, ensemble, loaded
 
     fake = FakeEngine()
     monkeypatch.setattr(engines, "open_engine", lambda spec: fake.specs.append(spec) or fake)
-    monkeypatch.setattr(joining, "open_reader", FakeReader)
+    monkeypatch.setattr(ensemble, "open_reader", FakeReader)
     monkeypatch.setattr(engines, "gpu_fits_pangea", lambda: False)
     loaded.engine_for.cache_clear()
     yield fake
@@ -132,7 +132,7 @@ def api():
     """`api(user)` is a client that sends that person's token."""
     from rest_framework.test import APIClient
 
-    from curatorium.accounts.actions import issue_token
+    from curatorium.core.accounts.actions import issue_token
 
     def client_of(user):
         client = APIClient(enforce_csrf_checks=True, headers={"Authorization": f"Token {issue_token(user)}"})

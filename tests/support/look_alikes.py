@@ -6,7 +6,7 @@ from PIL import Image
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.splits import TEST_FROM, first_group
-from curatorium.proposals.models import Run
+from curatorium.inference.proposals.models import Run
 from tests.support.making import command, picture, scratch, write_table
 
 

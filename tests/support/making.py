@@ -14,12 +14,12 @@ from django.conf import settings
 from django.core.management import call_command
 from PIL import Image
 
-from curatorium.accounts.actions import add_user
 from curatorium.catalog.models import Collection, Object
-from curatorium.jobs.leases import free_chunks, take
-from curatorium.jobs.models import Queue
-from curatorium.jobs.working import work
-from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.core.accounts.actions import add_user
+from curatorium.core.jobs.leases import free_chunks, take
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.working import work
+from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action, Item
 from curatorium.review.outside import import_run
 

@@ -7,10 +7,10 @@ import uuid
 from collections import Counter
 
 from curatorium.catalog.models import Collection, Object
-from curatorium.review.deciding import Choice, Sheet, decide
+from curatorium.catalog.vqa.models import EntityCount, Pair, Shelf
+from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action, Submission
-from curatorium.vqa.models import EntityCount, Pair, Shelf
-from curatorium.workbench import deciding
+from curatorium.review.workbench import deciding
 from tests.support.making import command, make_user, picture, scratch
 
 CITY = {

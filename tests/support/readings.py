@@ -1,6 +1,6 @@
 """Short forms of what a reader yields, for comparing by value."""
 
-from curatorium.ingest.records import Rejected
+from curatorium.imports.records import Rejected
 
 FIELDS = ("title", "creator", "period", "origin", "culture")
 

@@ -6,7 +6,7 @@ import zipfile
 
 from django.urls import URLResolver, get_resolver, resolve
 
-from curatorium.accounts.access import declared_permission
+from curatorium.core.accounts.access import declared_permission
 
 _WORDS = {"size": "thumb", "field": "title"}
 

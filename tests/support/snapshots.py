@@ -7,7 +7,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.splits import first_group, split_of
 from curatorium.datasets.recipes import Recipe
 from curatorium.datasets.snapshots.actions import freeze
-from curatorium.review.deciding import Choice, Sheet, decide, decide_by_policy
+from curatorium.review.decisions import Choice, Sheet, decide, decide_by_policy
 from curatorium.review.models import Action
 from tests.support.making import command, scratch
 

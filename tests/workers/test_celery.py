@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from curatorium.jobs import broker
-from curatorium.jobs.models import Queue
-from curatorium.jobs.queries import workers_on
-from curatorium.proposals.actions import start_run
-from curatorium.proposals.profiles import choose_model
+from curatorium.core.jobs import broker
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.queries import workers_on
+from curatorium.inference.proposals.actions import start_run
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium_workers import celery
 from tests.support.making import write_table
 from tests.support.needs import shared_data

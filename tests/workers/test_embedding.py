@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from curatorium.core.pictures import open_picture
-from curatorium.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
 from curatorium_workers.engines.base import EngineUnavailable
 from tests.support.needs import shared_data
 

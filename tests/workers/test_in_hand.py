@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from curatorium.catalog.models import Object
-from curatorium.jobs.models import Job
+from curatorium.core.jobs.models import Job
 from curatorium_workers.engines.checking import check
 from curatorium_workers.engines.server_client import Busy, ServerClient
 from tests.support.making import command, make_collection, make_run

@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from curatorium.judging.calibration import Thresholds, shipped_thresholds
-from curatorium.judging.cases import Label
-from curatorium.proposals.models import JUDGE_MODEL
-from curatorium_workers import joining
+from curatorium.inference.judging.calibration import Thresholds, shipped_thresholds
+from curatorium.inference.judging.cases import Label
+from curatorium.inference.proposals.models import JUDGE_MODEL
+from curatorium_workers import ensemble
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
-from curatorium_workers.joining import Join, fit_weights, join_for, signs_of
+from curatorium_workers.ensemble import Join, fit_weights, join_for, signs_of
 from curatorium_workers.judge import Failure, ask_model, judge_cases
 from curatorium_workers.verdicts import rule_on
 from tests.workers.test_judge import Scripted, case
@@ -92,7 +92,7 @@ def test_the_site_joins_the_reader_and_keeps_its_replies(db, engine, monkeypatch
     settings.CACHE_REPLIES = True
     reader = Reader(FOLLOWS)
     reader.revision = "fake"
-    monkeypatch.setattr(joining, "open_reader", lambda: reader)
+    monkeypatch.setattr(ensemble, "open_reader", lambda: reader)
     engine.reply = lambda request: Reply(choice_logprobs=(-0.5, -1.0))
     assert [rule_on([JUG], EngineSpec(JUDGE_MODEL))[0].label for _ in range(2)] == ["correct"] * 2
     assert len(reader.requests) == 2
@@ -117,8 +117,8 @@ def test_fitted_weights_find_the_sign_that_matters():
 
 @pytest.mark.full
 def test_a_reader_that_cannot_be_loaded_is_not_tried_for_every_batch(monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(joining, "READER", EngineSpec(str(tmp_path)))
-    open_reader = type(joining.open_reader)()
+    monkeypatch.setattr(ensemble, "READER", EngineSpec(str(tmp_path)))
+    open_reader = type(ensemble.open_reader)()
     for _ in range(2):
         with pytest.raises(EngineUnavailable, match=r"no config\.json"):
             open_reader()

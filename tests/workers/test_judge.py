@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from curatorium.judging.calibration import (
+from curatorium.inference.judging.calibration import (
     ALWAYS_UNSURE,
     BROADER,
     IMPLIED,
@@ -13,11 +13,11 @@ from curatorium.judging.calibration import (
     kind_of,
     shipped_thresholds,
 )
-from curatorium.judging.cases import Case, Reference
-from curatorium.judging.questions import LONGEST_TEXT, questions_about
+from curatorium.inference.judging.cases import Case, Reference
+from curatorium.inference.judging.questions import LONGEST_TEXT, questions_about
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
-from curatorium_workers.joining import join_for, open_reader
+from curatorium_workers.ensemble import join_for, open_reader
 from curatorium_workers.judge import Failure, ask_model, calibrate, judge_cases
 
 THRESHOLDS = dict.fromkeys(("name", "term", "answer", BROADER, IMPLIED, TRANSCRIBED), Thresholds(-1, 1))

@@ -2,13 +2,13 @@ import pytest
 
 from curatorium.catalog.images import original_path
 from curatorium.catalog.models import Object
-from curatorium.jobs.leases import free_chunks, take
-from curatorium.jobs.models import Queue
-from curatorium.jobs.working import work
-from curatorium.memory.encoders import DEFAULT_ENCODERS
-from curatorium.memory.vectors import encoder_in_use
-from curatorium.proposals.actions import OBJECTS_PER_CHUNK, start_run
-from curatorium.proposals.profiles import choose_model
+from curatorium.core.jobs.leases import free_chunks, take
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.working import work
+from curatorium.inference.proposals.actions import OBJECTS_PER_CHUNK, start_run
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.vectors import encoder_in_use
 from curatorium_workers import recall
 from curatorium_workers.engines.base import EngineUnavailable
 from tests.support.look_alikes import collect, offered, outside_test, propose

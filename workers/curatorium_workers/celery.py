@@ -10,11 +10,11 @@ from celery.exceptions import SecurityWarning
 from django.db import close_old_connections
 from django.utils import timezone
 
-from curatorium.jobs.actions import end_delays, forget_worker
-from curatorium.jobs.broker import TASK, celery_app, nudge
-from curatorium.jobs.leases import BEAT_SECONDS, beating, free_chunks, take, worker_name
-from curatorium.jobs.models import Job, Queue, Worker
-from curatorium.jobs.working import work
+from curatorium.core.jobs.actions import end_delays, forget_worker
+from curatorium.core.jobs.broker import TASK, celery_app, nudge
+from curatorium.core.jobs.leases import BEAT_SECONDS, beating, free_chunks, take, worker_name
+from curatorium.core.jobs.models import Job, Queue, Worker
+from curatorium.core.jobs.working import work
 from curatorium_workers import engines
 
 app = celery_app()

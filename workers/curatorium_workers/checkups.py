@@ -13,14 +13,14 @@ from huggingface_hub import constants, try_to_load_from_cache
 from curatorium.core.errors import Refused
 from curatorium.core.logs import conceal
 from curatorium.core.storage import shared_files, stored_path
-from curatorium.memory.encoders import DEFAULT_ENCODERS
-from curatorium.memory.vectors import encoder_in_use
-from curatorium.operations.checkups import Finding, failed, gist, ok, warning
-from curatorium.proposals.models import JUDGE_MODEL, PANGEA, TRIAL_MODEL, Profile
+from curatorium.inference.proposals.models import JUDGE_MODEL, PANGEA, TRIAL_MODEL, Profile
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.vectors import encoder_in_use
+from curatorium.site.operations.checkups import Finding, failed, gist, ok, warning
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.gpu import PANGEA_BYTES, gpu_bytes, gpu_fits_pangea, may_have_gpu
 from curatorium_workers.engines.server_client import client_for, completions_url
-from curatorium_workers.joining import READER
+from curatorium_workers.ensemble import READER
 from curatorium_workers.loaded import TUNED
 
 

@@ -8,8 +8,8 @@ from typing import ParamSpec, TypeVar
 from django.db.models import QuerySet
 
 from curatorium.catalog.models import Object
-from curatorium.jobs.leases import Lease
-from curatorium.proposals.models import Proposal
+from curatorium.core.jobs.leases import Lease
+from curatorium.inference.proposals.models import Proposal
 from curatorium_workers.engines.checking import CHECK
 
 Given = ParamSpec("Given")

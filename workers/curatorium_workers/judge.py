@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from curatorium.judging.calibration import (
+from curatorium.inference.judging.calibration import (
     BROADER,
     IMPLIED,
     MARGIN_LIMIT,
@@ -16,8 +16,8 @@ from curatorium.judging.calibration import (
     fit_thresholds,
     kind_of,
 )
-from curatorium.judging.cases import Case, Label, Ruling
-from curatorium.judging.questions import (
+from curatorium.inference.judging.cases import Case, Label, Ruling
+from curatorium.inference.judging.questions import (
     CHOICES,
     LONGEST_TEXT,
     Question,
@@ -26,9 +26,9 @@ from curatorium.judging.questions import (
     questions_about,
     references_to_ask,
 )
-from curatorium.judging.rules import settle
+from curatorium.inference.judging.rules import settle
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
-from curatorium_workers.joining import Join, Signs, Weights, fit_weights, readings, signs_of
+from curatorium_workers.ensemble import Join, Signs, Weights, fit_weights, readings, signs_of
 
 _REASONS = {
     Label.INCORRECT: "The judge model reads this as differing from “{}”.",

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from curatorium.benchmarks.models import BenchmarkRun
 from curatorium.core.logs import conceal
 from curatorium.core.storage import fetched_folder, stored_path
-from curatorium.proposals.models import PANGEA, TRIAL_MODEL, Run
-from curatorium.proposals.profiles import ModelChoice
+from curatorium.evaluation.benchmarks.models import BenchmarkRun
+from curatorium.inference.proposals.models import PANGEA, TRIAL_MODEL, Run
+from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers import engines
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable
 from curatorium_workers.reply_cache import CachingEngine

@@ -9,15 +9,15 @@ from filelock import FileLock
 
 from curatorium.catalog.images import SIZES, original, viewable
 from curatorium.catalog.models import Claim, Image, Object
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.core.storage import stored_path
-from curatorium.jobs.leases import Lease
-from curatorium.memory.encoders import DEFAULT_ENCODERS
-from curatorium.memory.models import Encoder
-from curatorium.memory.precedents import holders, precedent_claims
-from curatorium.memory.vectors import encoder_in_use, store_vectors, update_index, use_encoder
-from curatorium.proposals.models import Run
-from curatorium.proposals.queries import proposable
+from curatorium.inference.proposals.models import Run
+from curatorium.inference.proposals.queries import proposable
+from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
+from curatorium.learning.memory.models import Encoder
+from curatorium.learning.memory.precedents import holders, precedent_claims
+from curatorium.learning.memory.vectors import encoder_in_use, store_vectors, update_index, use_encoder
 from curatorium_workers.engines.base import EngineUnavailable
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import Any
 from django.conf import settings
 
 from curatorium.catalog.images import sha256_of
-from curatorium.proposals.models import CachedReply
+from curatorium.inference.proposals.models import CachedReply
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Engine, EngineSpec, Reply, Request
 from curatorium_workers.engines.checking import check

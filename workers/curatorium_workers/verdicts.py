@@ -4,16 +4,21 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from curatorium.jobs.leases import Lease
-from curatorium.jobs.models import Job
-from curatorium.judging.actions import draft_failure, draft_verdict, record_calibration, record_verdicts
-from curatorium.judging.cases import Case, Ruling
-from curatorium.judging.models import Judging
-from curatorium.judging.queries import awaiting_verdict, thresholds_of
-from curatorium.judging.rules import settle
-from curatorium.proposals.models import Profile, Proposal
-from curatorium.proposals.profiles import choose_model
-from curatorium_workers import joining
+from curatorium.core.jobs.leases import Lease
+from curatorium.core.jobs.models import Job
+from curatorium.inference.judging.actions import (
+    draft_failure,
+    draft_verdict,
+    record_calibration,
+    record_verdicts,
+)
+from curatorium.inference.judging.cases import Case, Ruling
+from curatorium.inference.judging.models import Judging
+from curatorium.inference.judging.queries import awaiting_verdict, thresholds_of
+from curatorium.inference.judging.rules import settle
+from curatorium.inference.proposals.models import Profile, Proposal
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium_workers import ensemble
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.judge import Failure, calibrate, judge_cases
 from curatorium_workers.loaded import engine_for, spec_of
@@ -32,7 +37,7 @@ def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
     if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
         record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")
-    join = joining.join_for(spec.model, lambda: CachingEngine(joining.open_reader(), joining.READER))
+    join = ensemble.join_for(spec.model, lambda: CachingEngine(ensemble.open_reader(), ensemble.READER))
     return judge_cases(cases, lambda: engine_for(spec), thresholds, join)
 
 

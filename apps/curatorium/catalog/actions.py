@@ -2,12 +2,12 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog import withholding
-from curatorium.catalog.fields import EXTRA_FIELDS_OPTION, FIELDS
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Collection, Note, Object
-from curatorium.catalog.queries import objects_of, open_to
+from curatorium.catalog.queries import EXTRA_FIELDS_OPTION, objects_of, open_to
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.options import set_option
 from curatorium.terms.text import storable
@@ -27,7 +27,7 @@ def ensure_collection(name: str) -> Collection:
 
 
 def comment(user: User, obj: Object, text: str) -> None:
-    user.require(May.ANNOTATE)
+    user.require(Permission.ANNOTATE)
     text = _note_text(text, "A comment")
     last = obj.notes.order_by("pk").last()
     if not (last and last.user_id == user.pk and last.text == text):  # a form sent twice
@@ -37,7 +37,7 @@ def comment(user: User, obj: Object, text: str) -> None:
 @transaction.atomic
 def withhold(user: User, obj: Object, reason: str) -> int:
     """Returns how many other objects show its photographs, and so are withheld with it."""
-    user.require(May.REVIEW)
+    user.require(Permission.REVIEW)
     reason = _note_text(reason, "The reason for withholding")
     not_yet = Object.objects.filter(pk=obj.pk).exclude(withheld=True, withheld_cause="")
     if not_yet.update(withheld=True, withheld_reason=reason, withheld_cause=""):
@@ -49,7 +49,7 @@ def withhold(user: User, obj: Object, reason: str) -> int:
 @transaction.atomic
 def release(user: User, obj: Object) -> str:
     """Release it in spite of its present labels. Returns why it stays withheld all the same, if it does."""
-    user.require(May.REVIEW)
+    user.require(Permission.REVIEW)
     obj = Object.objects.select_for_update(no_key=True).get(pk=obj.pk)
     if not obj.withheld:
         return ""
@@ -72,7 +72,7 @@ def _note_text(text: str, what: str) -> str:
 
 def switch_on_fields(user: User, names: Iterable[str]) -> None:
     """Use these extra fields, and no others. The values of one that is switched off are kept."""
-    user.require(May.ADMINISTER)
+    user.require(Permission.ADMINISTER)
     wanted = set(names)
     set_option(EXTRA_FIELDS_OPTION, [name for name in FIELDS if name in wanted])
 
@@ -80,7 +80,7 @@ def switch_on_fields(user: User, names: Iterable[str]) -> None:
 @transaction.atomic
 def open_collections(by: User, person: User, collections: Iterable[Collection] | None) -> None:
     """None opens every collection, those to come too."""
-    by.require(May.ADMINISTER)
+    by.require(Permission.ADMINISTER)
     person.sees_all_collections = collections is None
     person.save(update_fields=["sees_all_collections"])
     person.collections.set(collections or [])

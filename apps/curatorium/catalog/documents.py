@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from curatorium.catalog.fields import active_fields
-from curatorium.catalog.models import Claim, Image, Source, View
+from curatorium.catalog.models import Claim, Image, ObjectImage, Source
+from curatorium.catalog.queries import active_fields
 from curatorium.core.bulk import Among
 from curatorium.core.prepared import Prepared, Slot
 
@@ -22,8 +22,8 @@ def _wordings(object_ids: Slot) -> QuerySet[Claim, tuple[int, str, str, bool, st
 
 
 @Prepared
-def _views(object_ids: Slot) -> QuerySet[View]:
-    return View.objects.filter(Among("object", object_ids)).select_related("image")
+def _views(object_ids: Slot) -> QuerySet[ObjectImage]:
+    return ObjectImage.objects.filter(Among("object", object_ids)).select_related("image")
 
 
 def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image], str]) -> dict[int, Document]:

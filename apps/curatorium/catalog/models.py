@@ -113,7 +113,7 @@ class Object(models.Model):
         ]
 
 
-class View(models.Model):
+class ObjectImage(models.Model):
     """An image, as one view of an object."""
 
     object = models.ForeignKey(Object, models.CASCADE, related_name="views", db_index=False)
@@ -124,6 +124,7 @@ class View(models.Model):
     licence = models.TextField(blank=True)
 
     class Meta:
+        db_table = "catalog_view"
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["object", "image"], name="view_once")]
 

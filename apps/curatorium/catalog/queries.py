@@ -6,20 +6,23 @@ from typing import TypeVar
 
 from django.db.models import Model, QuerySet
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
+from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused
+from curatorium.core.options import get_option
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.terms.text import storable
 
+EXTRA_FIELDS_OPTION = "extra_fields"
 Row = TypeVar("Row", bound=Model)
 ClaimsByField = dict[str, list[Claim]]
 
 
 def sees_withheld(user: User | None) -> bool:
-    return user is None or May.REVIEW in user.may
+    return user is None or Permission.REVIEW in user.may
 
 
 def hidden_from(user: User | None) -> QuerySet[Object]:
@@ -103,3 +106,8 @@ def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]
     for claim in _current_claims(ids) if ids else ():
         found[claim.object_id][claim.field].append(claim)
     return found
+
+
+def active_fields() -> list[Field]:
+    extra = get_option(EXTRA_FIELDS_OPTION, [])
+    return [field for field in FIELDS.values() if field.standard or field.name in extra]

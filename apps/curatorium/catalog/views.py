@@ -1,18 +1,18 @@
 from django.http import FileResponse, Http404, HttpResponseBase
 from django.views.decorators.cache import cache_control
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.images import SIZES, viewable
-from curatorium.catalog.models import View
+from curatorium.catalog.models import ObjectImage
 from curatorium.catalog.queries import open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.pictures import UnreadableImage
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 @cache_control(private=True, max_age=3600)
 def image(request: SignedIn, pk: int, size: str) -> HttpResponseBase:
-    views = open_to(request.user, View.objects.filter(image=pk), "object__collection")
+    views = open_to(request.user, ObjectImage.objects.filter(image=pk), "object__collection")
     view = views.select_related("image").first()
     if view is None or size not in SIZES:
         raise Http404

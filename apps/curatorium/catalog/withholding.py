@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.catalog.duplicates import families_of
 from curatorium.catalog.labels import restrictions
-from curatorium.catalog.models import Image, Object, View, WithheldImage
+from curatorium.catalog.models import Image, Object, ObjectImage, WithheldImage
 from curatorium.core.bulk import Among
 
 SAME_PHOTOGRAPH = "It shows the same photograph as a withheld object."
@@ -54,7 +54,7 @@ def follow_images(images: Sequence[Image]) -> None:
     def follow() -> None:
         if not _own().exists():
             return
-        _note_photographs(_own().filter(pk__in=View.objects.filter(image__in=images).values("object")))
+        _note_photographs(_own().filter(pk__in=ObjectImage.objects.filter(image__in=images).values("object")))
         families, withheld_for = families_of(images), defaultdict(list)
         known = WithheldImage.objects.filter(Among("image", set[int]().union(*families)))
         for pk, image in known.values_list("object", "image"):
@@ -89,7 +89,7 @@ def withheld_for(obj: Object) -> QuerySet[Object]:
 
 def sharing_with(obj: Object) -> QuerySet[Object]:
     """The other objects that show a photograph withheld on its account."""
-    views = View.objects.filter(image__in=WithheldImage.objects.filter(object=obj).values("image"))
+    views = ObjectImage.objects.filter(image__in=WithheldImage.objects.filter(object=obj).values("image"))
     return Object.objects.filter(pk__in=views.values("object")).exclude(pk=obj.pk)
 
 
@@ -109,7 +109,7 @@ def _now_and_after_commit(follow: Callable[[], None]) -> None:
 
 
 def _note_photographs(objects: QuerySet[Object]) -> None:
-    views = list(View.objects.filter(object__in=objects).select_related("image"))
+    views = list(ObjectImage.objects.filter(object__in=objects).select_related("image"))
     families = families_of([view.image for view in views])
     _note((view.object_id, image) for view, family in zip(views, families, strict=True) for image in family)
 
@@ -121,7 +121,7 @@ def _note(pairs: Iterable[tuple[int, int]]) -> None:
 
 def _spread() -> None:
     """Its cost grows with what is withheld, and not with the catalogue."""
-    showing = View.objects.filter(image__in=WithheldImage.objects.values("image"))
+    showing = ObjectImage.objects.filter(image__in=WithheldImage.objects.values("image"))
     Object.objects.filter(pk__in=showing.values("object"), withheld=False).update(
         withheld=True, withheld_reason=SAME_PHOTOGRAPH, withheld_cause=Object.Cause.PHOTOGRAPH
     )

@@ -10,13 +10,13 @@ from django.conf import settings
 from django.core.files.storage import storages
 
 from curatorium.core.batches import batches
-from curatorium.core.errors import Away
+from curatorium.core.errors import ServiceUnavailable
 
 _ABSENT = ("404", "NoSuchKey")
 _DELETED_AT_ONCE = 1000  # S3's limit
 
 
-class StorageAway(Away):
+class StorageAway(ServiceUnavailable):
     """The bucket cannot be used just now. No OSError, which callers take for the fault of one file."""
 
 

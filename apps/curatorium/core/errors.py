@@ -9,5 +9,5 @@ class Stale(Refused):
     """The request was made against a state that someone has since changed."""
 
 
-class Away(Refused):
+class ServiceUnavailable(Refused):
     """Something that the work needs is not answering. The same request may succeed later."""

@@ -7,7 +7,7 @@ import tempfile
 from django.conf import settings
 from django.db import Error, InterfaceError, OperationalError
 
-from curatorium.core.errors import Away
+from curatorium.core.errors import ServiceUnavailable
 
 DISK_FULL = "The disk is full."
 DATABASE_AWAY = "The database did not answer."
@@ -27,7 +27,7 @@ def outage_in(error: BaseException | None) -> str:
     """What is the matter, if the error or its cause is one that passes. Otherwise nothing."""
     if error is None:
         return ""
-    if isinstance(error, Away):
+    if isinstance(error, ServiceUnavailable):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DISK_FULL

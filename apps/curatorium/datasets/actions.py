@@ -5,12 +5,13 @@ from pathlib import Path
 
 from django.db import transaction
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection
 from curatorium.catalog.splits import SPLITS
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.models import Queue
 from curatorium.core.scratch import scratch_folder
 from curatorium.datasets.consistency import consistent_read
 from curatorium.datasets.holdings import describe_withheld, withheld_objects
@@ -20,10 +21,9 @@ from curatorium.datasets.snapshots.reading import withheld_in
 from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
 from curatorium.datasets.writers.contents import CHECKSUMS
 from curatorium.datasets.writers.jsonl import images_beside
-from curatorium.jobs.actions import start_job
-from curatorium.jobs.models import Queue
-from curatorium.proposals.models import Run
-from curatorium.proposals.queries import runs_of
+from curatorium.inference.proposals.models import Run
+from curatorium.inference.proposals.queries import runs_of
+from curatorium.review.browsing.selection import Selected
 
 _IMAGE = r"[0-9a-f]{64}\.jpg"
 _OF_A_TRAINING_SET = re.compile(
@@ -104,7 +104,7 @@ def _move_in(source: Path, target: Path) -> None:
 
 @transaction.atomic
 def start_export(selection: Selection, format: str, by: User) -> Export:
-    by.require(May.EXPORT)
+    by.require(Permission.EXPORT)
     return Export.objects.create(
         collection=selection.collection,
         snapshot=selection.snapshot,

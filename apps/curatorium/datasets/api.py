@@ -11,11 +11,11 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curatorium.accounts.api import caller
-from curatorium.accounts.roles import May
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts.api import caller
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
 from curatorium.datasets.actions import select, select_snapshot, start_export
 from curatorium.datasets.holdings import held_among, withheld_objects
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
@@ -24,8 +24,8 @@ from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.snapshots import actions
 from curatorium.datasets.snapshots.reading import find_snapshot, snapshots_of
 from curatorium.datasets.writers import FORMATS
-from curatorium.jobs.models import Job
-from curatorium.proposals.queries import find_run
+from curatorium.inference.proposals.queries import find_run
+from curatorium.review.browsing.selection import Selected
 
 Document = dict[str, Any]
 
@@ -118,7 +118,7 @@ def _exports(exports: Sequence[Export]) -> list[Document]:
 
 
 class _View(GenericAPIView):
-    permission = May.EXPORT
+    permission = Permission.EXPORT
     queryset = Export.objects.none()  # for the schema
 
     def given(self) -> Document:

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
+from curatorium.core.jobs.leases import Lease, LeaseLost, beating
 from curatorium.datasets.selection import Progress
-from curatorium.jobs.leases import Lease, LeaseLost, beating
 
 
 @contextmanager

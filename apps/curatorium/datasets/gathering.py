@@ -7,30 +7,29 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from curatorium.browsing.selecting import Selected
-from curatorium.catalog.fields import active_fields
 from curatorium.catalog.models import Claim, Image, Object, Source
-from curatorium.catalog.queries import current_claims
+from curatorium.catalog.queries import active_fields, current_claims
 from curatorium.catalog.splits import split_of
+from curatorium.catalog.vqa import streaming
+from curatorium.catalog.vqa.conversations import as_record
+from curatorium.catalog.vqa.flags import Flag
+from curatorium.catalog.vqa.models import Pair, Status
+from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
+from curatorium.datasets.provenance import FieldReview, PairReview, field_reviews, origin_of, pair_reviews
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.rows import Picture, Row
 from curatorium.datasets.selection import Progress, in_batches
 from curatorium.datasets.tokens import neutralised
-from curatorium.datasets.vouching import FieldReview, PairReview, field_reviews, origin_of, pair_reviews
-from curatorium.ingest.culturalground import PAIR_IMPORT
-from curatorium.ingest.models import Import
-from curatorium.judging.queries import as_stored, references_in
-from curatorium.proposals.prompts import field_prompt
+from curatorium.imports.culturalground import PAIR_IMPORT
+from curatorium.imports.models import Import
+from curatorium.inference.judging.queries import as_stored, references_in
+from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.review.browsing.selection import Selected
+from curatorium.review.workbench.answering import question_for_model
+from curatorium.review.workbench.comparing import reference_of
+from curatorium.review.workbench.editing import changes_fact, fault_of
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import fold
-from curatorium.vqa import streaming
-from curatorium.vqa.conversations import as_record
-from curatorium.vqa.flags import Flag
-from curatorium.vqa.models import Pair, Status
-from curatorium.vqa.wrapping import IMAGE_TOKEN
-from curatorium.workbench.answering import question_for_model
-from curatorium.workbench.comparing import reference_of
-from curatorium.workbench.editing import changes_fact, fault_of
 
 PROMPT_LANGUAGE = "en"
 NO_IMAGE, NEEDS_EDIT = "No image", "Needs an edit"

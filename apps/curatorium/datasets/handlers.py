@@ -3,6 +3,8 @@ import zipfile
 from pathlib import Path
 
 from curatorium.catalog.images import sha256_of
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.scratch import scratch_folder
 from curatorium.core.storage import appearing_whole, share
 from curatorium.datasets.consistency import consistent_read, reporting
@@ -10,8 +12,6 @@ from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots import comparing, freezing
 from curatorium.datasets.writers import FORMATS
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
 
 
 @handles("count snapshot")

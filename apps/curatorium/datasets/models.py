@@ -3,9 +3,9 @@ from pathlib import Path
 from django.db import models
 
 from curatorium.catalog.models import Collection
+from curatorium.core.jobs.models import Job
 from curatorium.core.storage import stored_path
-from curatorium.jobs.models import Job
-from curatorium.proposals.models import Run
+from curatorium.inference.proposals.models import Run
 
 
 class Snapshot(models.Model):

@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
-from curatorium.accounts.models import User
 from curatorium.catalog.queries import closed_to, collections_of
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Stale
 from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import describe_withheld, held_among, withheld_objects

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import models
 
-from curatorium.browsing.selecting import Selected
 from curatorium.core.errors import Refused
+from curatorium.review.browsing.selection import Selected
 from curatorium.terms.languages import language_code, language_name
 from curatorium.terms.text import storable
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.paging import page_of
 from curatorium.datasets.holdings import Holdings
 from curatorium.datasets.models import Snapshot
-from curatorium.proposals.models import Run
+from curatorium.inference.proposals.models import Run
+from curatorium.review.browsing.selection import Selected
 
 BATCH = 500
 Progress = Callable[[int], object]  # told how many more objects, or rows of a snapshot, are done

@@ -2,19 +2,19 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.queries import download_of, exports_of, offered
 from curatorium.datasets.writers import FORMATS
-from curatorium.proposals.queries import find_run, runs_of
+from curatorium.inference.proposals.queries import find_run, runs_of
+from curatorium.review.browsing.selection import Selected
 
 _CHOICES = ("collection", "within", "format", "imported", "run")  # the form keeps them for the next export
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def exports(request: SignedIn) -> HttpResponse:
     user, form = request.user, request.POST
     if request.method == "POST":
@@ -42,6 +42,6 @@ def exports(request: SignedIn) -> HttpResponse:
     return render(request, "datasets/exports.html", context)
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def download(request: SignedIn, pk: int) -> HttpResponseBase:
     return download_of(get_object_or_404(exports_of(request.user), pk=pk))

@@ -8,18 +8,19 @@ from urllib.parse import urlsplit
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.actions import ensure_collection
-from curatorium.catalog.fields import active_fields
 from curatorium.catalog.models import Claim, Collection, Object, Source
-from curatorium.catalog.queries import current_claims, find_collection
+from curatorium.catalog.queries import active_fields, current_claims, find_collection
+from curatorium.catalog.search.queries import matching
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import get_option, set_option
-from curatorium.ingest.actions import resume_import
-from curatorium.ingest.models import Import
-from curatorium.jobs import actions as jobs
-from curatorium.jobs.models import Job, Queue
+from curatorium.imports.actions import resume_import
+from curatorium.imports.models import Import
+from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.distractors import Pool, add_to_pool
 from curatorium.pairmaking.models import Batch
@@ -28,8 +29,6 @@ from curatorium.pairmaking.templates import read_library
 from curatorium.pairmaking.wikidata.criteria import country_key, kind_id
 from curatorium.pairmaking.wikidata.dumps import Dump
 from curatorium.pairmaking.wikidata.statements import ITEM
-from curatorium.proposals.profiles import ModelChoice
-from curatorium.search.queries import matching
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
 
@@ -44,7 +43,7 @@ def start_batch(
 ) -> Batch:
     """`name` is the collection's. One for Wikidata's entities is made if need be."""
     if by:
-        by.require(May.PROPOSE)
+        by.require(Permission.PROPOSE)
     plan = replace(
         plan, languages=_languages(plan.languages), catalogue_language=_code(plan.catalogue_language)
     )
@@ -107,7 +106,7 @@ def _pool_of(collection: Collection, plan: Plan) -> Pool:
 
 def _from_wikidata(batch: Batch, name: str, plan: Plan, by: User | None, here: bool) -> None:
     if by:
-        by.require(May.IMPORT)
+        by.require(Permission.IMPORT)
     keys = [*map(country_key, plan.countries), *map(kind_id, plan.kinds)]
     if not (keys or plan.dump):
         raise Refused("Give a country or a kind, or a dump to read.")
@@ -134,13 +133,13 @@ def start_making(batch: Batch, object_ids: Iterable[int]) -> None:
 
 
 def stop_batch(batch: Batch, by: User) -> None:
-    by.require(May.PROPOSE)
+    by.require(Permission.PROPOSE)
     jobs.stop(batch.job, Job.State.PAUSED)
 
 
 def resume_batch(batch: Batch, by: User | None, here: bool = False) -> None:
     if by:
-        by.require(May.PROPOSE)
+        by.require(Permission.PROPOSE)
     if batch.making:
         jobs.resume(batch.making)
     else:
@@ -154,7 +153,7 @@ def addresses() -> dict[str, str]:
 @transaction.atomic
 def set_addresses(by: User, given: Mapping[str, str]) -> None:
     """An empty one restores the usual address."""
-    by.require(May.ADMINISTER)
+    by.require(Permission.ADMINISTER)
     chosen = {option: given.get(option, "").strip() or usual for option, usual in ADDRESSES.items()}
     for option, address in _checked(chosen).items():
         set_option(option, address)

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from curatorium.catalog.models import Object
-from curatorium.judging.rules.wording import weighty_words
+from curatorium.inference.judging.rules.wording import weighty_words
 from curatorium.pairmaking.dating import wrong_spans
 from curatorium.pairmaking.facts import Fact, Value
 from curatorium.terms.makers import Identity, Maker, identify, parse_makers

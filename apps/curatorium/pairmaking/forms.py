@@ -5,16 +5,16 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from curatorium.accounts.models import User
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of
+from curatorium.core.accounts.models import User
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import ModelChoice, choose_model
 from curatorium.pairmaking.actions import start_batch
 from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.plans import Plan
 from curatorium.pairmaking.wikidata.criteria import KINDS
 from curatorium.pairmaking.wikidata.dumps import SUFFIXES
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import ModelChoice, choose_model
 from curatorium.terms.languages import language_name
 from curatorium.terms.text import storable
 

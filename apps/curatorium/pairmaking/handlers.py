@@ -1,4 +1,4 @@
-from curatorium.jobs.kinds import handles
+from curatorium.core.jobs.kinds import handles
 from curatorium.pairmaking.actions import SELECT
 from curatorium.pairmaking.wikidata.selecting import select_entities
 

@@ -4,9 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from curatorium.catalog.fields import active_fields
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.catalog.queries import ClaimsByField, active_fields, current_claims
+from curatorium.catalog.vqa.checks import gives_away
+from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.distractors import FREE_TEXT, WRONG_OPTIONS, first_distinct, wrong_values
 from curatorium.pairmaking.facts import Fact, Selection, Value
@@ -14,8 +15,6 @@ from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.refining import Filled
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally
 from curatorium.pairmaking.templates import Library, Template
-from curatorium.vqa.checks import gives_away
-from curatorium.vqa.models import Kind, Pair
 
 Slot = tuple[int, str, str, str, bool]
 MADE_BEFORE = "Made before"

@@ -1,7 +1,7 @@
 from django.db import models
 
 from curatorium.catalog.models import Collection, Image, Object, Source
-from curatorium.jobs.models import Job
+from curatorium.core.jobs.models import Job
 from curatorium.pairmaking.plans import Plan
 
 

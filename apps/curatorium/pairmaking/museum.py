@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
-from curatorium.ingest.readers.makers import qualifies
-from curatorium.judging.rules.wording import stock_phrase
+from curatorium.imports.readers.makers import qualifies
+from curatorium.inference.judging.rules.wording import stock_phrase
 from curatorium.pairmaking.dating import Span
 from curatorium.pairmaking.facts import ANY_LANGUAGE, Fact, Selection, Value
 from curatorium.pairmaking.plans import Plan

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curatorium.judging.rules.guards import alternatives
-from curatorium.judging.rules.wording import weighty_words
+from curatorium.catalog.vqa.checks import gives_away
+from curatorium.catalog.vqa.language_check import is_in_wrong_language
+from curatorium.inference.judging.rules.guards import alternatives
+from curatorium.inference.judging.rules.wording import weighty_words
 from curatorium.pairmaking.museum import is_doubt
 from curatorium.terms.denials import split_denial
 from curatorium.terms.languages import language_name, script_of
 from curatorium.terms.phrases import words_of
 from curatorium.terms.places import read_places
 from curatorium.terms.text import fold, storable
-from curatorium.vqa.checks import gives_away
-from curatorium.vqa.language_check import is_in_wrong_language
 
 SYSTEM = (
     "You edit quiz questions about a picture. Rewrite the question and its answer as natural sentences, "

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from curatorium.catalog.models import Claim, Object
-from curatorium.jobs.models import Job
-from curatorium.pairmaking.dealing import Dealer
+from curatorium.catalog.vqa import buckets
+from curatorium.catalog.vqa.actions import add_pairs
+from curatorium.catalog.vqa.models import Kind, Pair
+from curatorium.core.jobs.models import Job
+from curatorium.pairmaking.balanced_shuffle import Dealer
 from curatorium.pairmaking.making import MADE_BEFORE, WITHHELD, Draft, slots_taken
 from curatorium.pairmaking.models import Batch, Counted
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally
 from curatorium.pairmaking.templates import Library, Phrases
-from curatorium.vqa import shelving
-from curatorium.vqa.actions import add_pairs
-from curatorium.vqa.models import Kind, Pair
 
 
 def save(
     batch: Batch, objects: Sequence[Object], drafts: Sequence[Draft], library: Library, tally: Tally
 ) -> None:
-    with shelving.locked(batch.collection_id):
+    with buckets.locked(batch.collection_id):
         batch = Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
         dealer = Dealer(batch.plan.seed, batch.dealt)
         pairs = [

@@ -7,9 +7,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.queries import collections_of, open_to
+from curatorium.catalog.vqa.models import Pair
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
@@ -19,7 +20,6 @@ from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import FOLDER, Template, read_library
 from curatorium.terms.languages import language_name
-from curatorium.vqa.models import Pair
 
 SHOWN = 12
 
@@ -29,7 +29,7 @@ def _batches(request: SignedIn) -> QuerySet[Batch]:
     return open_to(request.user, related)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 def start(request: SignedIn) -> HttpResponse:
     is_wikidata = request.GET.get("from") == "wikidata"
     initial = {"collection": request.GET["collection"]} if "collection" in request.GET else {}
@@ -59,7 +59,7 @@ def start(request: SignedIn) -> HttpResponse:
     return render(request, "pairmaking/start.html", context, status=400 if request.method == "POST" else 200)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
     tally, first_objects = (
@@ -91,7 +91,7 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "pairmaking/batch.html", context)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 @require_POST
 def control(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
@@ -99,7 +99,7 @@ def control(request: SignedIn, pk: int) -> HttpResponse:
     return redirect("pairmaking:batch", pk)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 def templates(request: SignedIn) -> HttpResponse:
     library = read_library()
     languages = []
@@ -113,7 +113,7 @@ def templates(request: SignedIn) -> HttpResponse:
     return render(request, "pairmaking/templates.html", {"languages": languages, "folder": FOLDER})
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 @require_POST
 def set_addresses(request: SignedIn) -> HttpResponse:
     actions.set_addresses(request.user, {name: request.POST.get(name, "") for name in request.POST})

@@ -8,19 +8,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from curatorium.accounts.api import caller
-from curatorium.accounts.roles import May
 from curatorium.catalog.api import ObjectSerializer, api_documents
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts.api import caller
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.judging.queries import current_verdicts
-from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Choice, Sheet, Statement, decide
+from curatorium.inference.judging.queries import current_verdicts
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.decisions import Choice, Sheet, Statement, decide
 from curatorium.review.models import Action, Item, Submission
+from curatorium.review.next_item import Scope, next_item
 from curatorium.review.queries import find_item, latest_decisions, proposals_in
 from curatorium.review.queues import EVERYTHING
-from curatorium.review.serving import Scope, next_item
-from curatorium.review.undoing import undo
+from curatorium.review.undo import undo
 
 _DETAILS = ("qualifier", "citation", "authority")
 
@@ -103,7 +103,7 @@ def _choice(proposal: Proposal, given: dict[str, Any]) -> Choice:
 
 
 class Next(APIView):
-    permission = May.REVIEW
+    permission = Permission.REVIEW
 
     @extend_schema(request=NextSerializer, responses={200: ItemSerializer, 204: None})
     def post(self, request: Request) -> Response:
@@ -134,7 +134,7 @@ class Next(APIView):
 
 
 class Decide(APIView):
-    permission = May.REVIEW
+    permission = Permission.REVIEW
 
     @extend_schema(request=DecideSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:
@@ -152,7 +152,7 @@ class Decide(APIView):
 
 
 class Undo(APIView):
-    permission = May.REVIEW
+    permission = Permission.REVIEW
 
     @extend_schema(request=None, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:

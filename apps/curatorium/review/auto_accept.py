@@ -10,28 +10,28 @@ from django.db import transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.queries import current_claims
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import set_option
-from curatorium.jobs.actions import start_job
-from curatorium.jobs.models import Job, Queue
-from curatorium.judging.cases import Label
-from curatorium.judging.models import Verdict
-from curatorium.judging.queries import holds
-from curatorium.proposals.models import Run
-from curatorium.proposals.queries import image_replaced
-from curatorium.review.deciding import Choice, Sheet, decide_by_policy
-from curatorium.review.holding_back import held_back, vague
-from curatorium.review.house_rules import OPTION, HouseRules, house_rules
+from curatorium.inference.judging.cases import Label
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.judging.queries import holds
+from curatorium.inference.proposals.models import Run
+from curatorium.inference.proposals.queries import image_replaced
+from curatorium.review.acceptance_window import Audit, Licence, licence
+from curatorium.review.decisions import Choice, Sheet, decide_by_policy
+from curatorium.review.exclusions import held_back, vague
 from curatorium.review.models import Action, Decision, Item, Submission
+from curatorium.review.policy import OPTION, HouseRules, house_rules
 from curatorium.review.queries import not_undone, standing_decisions
 from curatorium.review.queues import untouched
-from curatorium.review.reserving import free_for
-from curatorium.review.trust import Audit, Licence, licence
-from curatorium.review.waking import wake_policy
+from curatorium.review.reservations import free_for
+from curatorium.review.scheduling import wake_policy
 
 WITHDRAWAL_JOB = "undo_auto_accept"
 AGREES, FILLS = "agrees", "fills"
@@ -51,7 +51,7 @@ class Slice(NamedTuple):
 
 @transaction.atomic
 def set_house_rules(by: User, rules: HouseRules) -> None:
-    by.require(May.ADMINISTER)
+    by.require(Permission.ADMINISTER)
     if not (0 <= rules.second_share <= 1 and 0 <= rules.audit_share <= 1):
         raise Refused("A share lies between 0 and 100%.")
     if rules.required_precision is not None:

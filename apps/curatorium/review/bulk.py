@@ -8,22 +8,22 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import QueryDict
 
-from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.paging import page_of
-from curatorium.judging.cases import Label
-from curatorium.judging.models import Verdict
-from curatorium.judging.queries import current_verdicts, holds
-from curatorium.proposals.models import Proposal
-from curatorium.review.deciding import Choice, Sheet, decide, lock_objects
-from curatorium.review.holding_back import held_back
+from curatorium.inference.judging.cases import Label
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.judging.queries import current_verdicts, holds
+from curatorium.inference.proposals.models import Proposal
+from curatorium.review.decisions import Choice, Sheet, decide, lock_objects
+from curatorium.review.exclusions import held_back
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import has_used, items_of, standing_decisions
 from curatorium.review.queues import waiting
-from curatorium.review.reserving import free_for
+from curatorium.review.reservations import free_for
 from curatorium.review.rows import Row, seen_in
 
 WINDOW = 1000  # items looked through at a time, so that a long queue costs no more than a short one

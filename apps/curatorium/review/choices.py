@@ -8,10 +8,9 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.core import plain_writes
 from curatorium.core.errors import Refused, Stale
-from curatorium.ingest.offers import SOURCE_TASK
-from curatorium.judging.cases import Case, Label, Reference
-from curatorium.judging.rules import settle
-from curatorium.proposals.models import Proposal
+from curatorium.inference.judging.cases import Case, Label, Reference
+from curatorium.inference.judging.rules import settle
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
 from curatorium.review.models import Action, Submission
 from curatorium.review.statements import MOST_VALUES, Statement, as_stored, checked
 from curatorium.terms.text import fold

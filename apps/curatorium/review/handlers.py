@@ -1,8 +1,8 @@
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
 from curatorium.review.auto_accept import WITHDRAWAL_JOB, apply_policy, policy_submissions
-from curatorium.review.undoing import undo
-from curatorium.review.waking import POLICY_JOB
+from curatorium.review.scheduling import POLICY_JOB
+from curatorium.review.undo import undo
 
 
 @handles(POLICY_JOB)

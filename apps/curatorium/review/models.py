@@ -5,8 +5,8 @@ from django.db import models
 from django.db.models import Q
 
 from curatorium.catalog.models import Collection, Object
-from curatorium.judging.models import Verdict
-from curatorium.proposals.models import Proposal, Run
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.proposals.models import Proposal, Run
 
 USER = settings.AUTH_USER_MODEL
 

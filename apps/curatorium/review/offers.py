@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping
 
 from curatorium.catalog.claims import Change, wordings
 from curatorium.catalog.models import Object
-from curatorium.ingest.models import Import
-from curatorium.ingest.offers import SOURCE_TASK, last_offers
-from curatorium.proposals.models import Proposal, Run
+from curatorium.imports.models import Import
+from curatorium.imports.offers import last_offers
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
+from curatorium.review.enqueue import enqueue
+from curatorium.review.field_state import FieldState, Key, field_states, restate
 from curatorium.review.models import Decision, Item
-from curatorium.review.queue import enqueue
-from curatorium.review.standing import FieldState, Key, field_states, restate
 from curatorium.review.states import settle_items
 
 

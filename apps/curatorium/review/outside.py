@@ -2,11 +2,11 @@ from pathlib import Path
 
 from django.db import transaction
 
-from curatorium.accounts.models import User
 from curatorium.catalog.models import Collection
+from curatorium.core.accounts.models import User
 from curatorium.core.batches import collecting_rarely
-from curatorium.proposals.outside import Arrival, record_outside_run
-from curatorium.review.queue import enqueue
+from curatorium.inference.proposals.outside import Arrival, record_outside_run
+from curatorium.review.enqueue import enqueue
 
 
 @collecting_rarely()

@@ -3,16 +3,16 @@ from collections.abc import Collection, Iterable
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
-from curatorium.accounts.models import User
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import is_open_to, open_to
+from curatorium.core.accounts.models import User
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Stale
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
-from curatorium.judging.models import Verdict
-from curatorium.proposals.models import Proposal
-from curatorium.proposals.queries import image_replaced
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.proposals.models import Proposal
+from curatorium.inference.proposals.queries import image_replaced
 from curatorium.review.models import Decision, Item, Opinion, Submission
 from curatorium.terms.text import storable
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from curatorium.accounts.models import User
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.models import Assignment, Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
-from curatorium.review.reserving import free_for
+from curatorium.review.reservations import free_for
 
 Items = QuerySet[Item]
 

@@ -7,20 +7,20 @@ from zlib import crc32
 
 from django.http import QueryDict
 
-from curatorium.accounts.models import User
 from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
-from curatorium.judging.cases import Label
-from curatorium.judging.models import FAILED, Verdict
-from curatorium.judging.queries import current_verdicts, holds
-from curatorium.proposals.models import Proposal
+from curatorium.inference.judging.cases import Label
+from curatorium.inference.judging.models import FAILED, Verdict
+from curatorium.inference.judging.queries import current_verdicts, holds
+from curatorium.inference.proposals.models import Proposal
 from curatorium.review.choices import Choice
-from curatorium.review.holding_back import REPLACED, held_back
+from curatorium.review.exclusions import REPLACED, held_back
 from curatorium.review.models import Action, Decision, Item
 from curatorium.review.queries import latest_decisions, proposals_in
-from curatorium.review.seconding import first_reviews, seconded_by
+from curatorium.review.second_review import first_reviews, seconded_by
 from curatorium.review.statements import Statement
 from curatorium.review.states import awaiting_second
 from curatorium.terms.text import fold

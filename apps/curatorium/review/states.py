@@ -8,12 +8,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.core import plain_writes
 from curatorium.core.prepared import Prepared, Slot
-from curatorium.proposals.models import Proposal
-from curatorium.proposals.queries import image_replaced
-from curatorium.review.house_rules import house_rules
+from curatorium.inference.proposals.models import Proposal
+from curatorium.inference.proposals.queries import image_replaced
 from curatorium.review.models import Action, Decision, Item, Opinion
+from curatorium.review.policy import house_rules
 from curatorium.review.queries import standing_decisions, standing_opinions
-from curatorium.review.reserving import RELEASED
+from curatorium.review.reservations import RELEASED
 from curatorium.review.strata import COUNTED, Counts, add_to_strata, follow_regions
 
 

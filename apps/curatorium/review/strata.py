@@ -7,7 +7,7 @@ from django.db.models import F
 
 from curatorium.core import plain_writes
 from curatorium.core.bulk import Among
-from curatorium.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal
 from curatorium.review.models import Item, Stratum
 from curatorium.terms.places import region_of
 

@@ -7,20 +7,20 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curatorium.accounts.api import HasRole, caller
-from curatorium.accounts.roles import May
-from curatorium.browsing.facets import FACETS
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
+from curatorium.catalog.search.blocks import nearest_first
+from curatorium.catalog.search.queries import matching
+from curatorium.core.accounts.api import HasRole, caller
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.paging import ApiPages
-from curatorium.search.blocks import nearest_first
-from curatorium.search.queries import matching
+from curatorium.review.browsing.facets import FACETS
+from curatorium.review.browsing.selection import Selected
 
 
 class Objects(GenericAPIView):
-    permission = May.VIEW
+    permission = Permission.VIEW
     serializer_class = ObjectSerializer
     queryset = Object.objects.none()
 
@@ -47,7 +47,7 @@ class Objects(GenericAPIView):
 
 
 class Schema(SpectacularJSONAPIView):
-    permission = May.VIEW
+    permission = Permission.VIEW
     permission_classes = [HasRole]
 
 

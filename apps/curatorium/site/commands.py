@@ -11,8 +11,8 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import DatabaseError
 
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
 from curatorium.core.outages import DISK_FULL, outage_in
-from curatorium.jobs.models import Job
 from curatorium.site.schema import migrate_if_needed
 
 _DJANGO_FLAGS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color"}

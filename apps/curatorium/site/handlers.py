@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from curatorium.ingest.importing import run_import
-from curatorium.ingest.withdrawing import run_withdrawal
-from curatorium.jobs.kinds import handles
+from curatorium.core.jobs.kinds import handles
+from curatorium.imports.importing import run_import
+from curatorium.imports.withdrawal import run_withdrawal
 from curatorium.review.offers import source_changed
 
 handles("import")(partial(run_import, source_changed=source_changed))

@@ -13,7 +13,7 @@ from django.utils.functional import SimpleLazyObject
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from curatorium.core.errors import Away, Refused, Stale
+from curatorium.core.errors import Refused, ServiceUnavailable, Stale
 
 Respond = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -53,7 +53,7 @@ def content_security_policy(respond: Respond) -> Respond:
 
 
 def _status(refusal: Refused) -> int:
-    return 409 if isinstance(refusal, Stale) else 503 if isinstance(refusal, Away) else 400
+    return 409 if isinstance(refusal, Stale) else 503 if isinstance(refusal, ServiceUnavailable) else 400
 
 
 class RefusalMiddleware(MiddlewareMixin):

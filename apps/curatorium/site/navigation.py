@@ -6,9 +6,9 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import resolve, reverse
 
-from curatorium.accounts.access import declared_permission
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
+from curatorium.core.accounts.access import declared_permission
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 
 Entries = tuple[tuple[str, str], ...]
 _MAIN = (
@@ -37,7 +37,7 @@ _MORE = (
 
 
 @cache
-def _open_to(may: frozenset[May], entries: Entries) -> list[tuple[str, str]]:
+def _open_to(may: frozenset[Permission], entries: Entries) -> list[tuple[str, str]]:
     """Kept, since finding twenty routes takes longer than most pages' queries."""
     paths = [(label, reverse(name)) for label, name in entries]
     return [(label, path) for label, path in paths if declared_permission(resolve(path).func) in may]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.queries import objects_of
-from curatorium.proposals.queries import proposable, runs_of
+from curatorium.catalog.vqa.models import WAITING
+from curatorium.catalog.vqa.queries import shelves_open_to
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.inference.proposals.queries import proposable, runs_of
 from curatorium.review.queries import items_of, standing_decisions
 from curatorium.review.queues import EVERYTHING, QUEUES, assigned_to
-from curatorium.vqa.models import WAITING
-from curatorium.vqa.queries import shelves_open_to
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,19 @@ class Step:
 
 
 def next_steps(user: User) -> list[Step]:
-    steps = list(_reviewing(user)) if May.REVIEW in user.may else []
-    if May.ANNOTATE in user.may and shelves_open_to(user).filter(status__in=WAITING, size__gt=0).exists():
+    steps = list(_reviewing(user)) if Permission.REVIEW in user.may else []
+    if (
+        Permission.ANNOTATE in user.may
+        and shelves_open_to(user).filter(status__in=WAITING, size__gt=0).exists()
+    ):
         steps.append(Step("Questions and answers need checking", "Start checking", reverse("workbench:next")))
     runs = runs_of(user)
     idle = not steps and not runs.filter(job__state="running").exists()
-    if May.PROPOSE in user.may and idle and proposable(objects_of(user)).exists():
+    if Permission.PROPOSE in user.may and idle and proposable(objects_of(user)).exists():
         steps.append(Step("Let a model look at your objects", "Ask for proposals", reverse("runs")))
-    if May.EXPORT in user.may and standing_decisions().exists():
+    if Permission.EXPORT in user.may and standing_decisions().exists():
         steps.append(Step("Reviewed values can train a model", "Export", reverse("datasets:exports")))
-    if May.ADMINISTER in user.may and not User.objects.exclude(pk=user.pk).exists():
+    if Permission.ADMINISTER in user.may and not User.objects.exclude(pk=user.pk).exists():
         steps.append(Step("You are working alone", "Invite a colleague", reverse("people")))
     steps.append(Step("Explore the collections", "Browse the objects", reverse("browse")))
     if runs.exists():

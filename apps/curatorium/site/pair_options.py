@@ -9,12 +9,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
-from curatorium.ingest import actions
-from curatorium.ingest.culturalground import hub, images, importing
-from curatorium.ingest.culturalground.plans import Choice, Plan
-from curatorium.ingest.culturalground.recognising import recognise
-from curatorium.ingest.models import Import
-from curatorium.ingest.opening import Material, unpacked
+from curatorium.imports import actions
+from curatorium.imports.culturalground import hub, images, importing
+from curatorium.imports.culturalground.plans import Choice, Plan
+from curatorium.imports.culturalground.recognising import recognise
+from curatorium.imports.material import Material, unpacked
+from curatorium.imports.models import Import
 from curatorium.site import commands
 
 

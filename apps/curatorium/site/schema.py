@@ -8,7 +8,7 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from curatorium.core.errors import Refused
-from curatorium.operations.migrating import is_behind, migrate
+from curatorium.site.operations.migrating import is_behind, migrate
 
 _ADVISORY_LOCK = 0x437572
 

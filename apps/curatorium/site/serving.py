@@ -15,12 +15,12 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import Error, connection
 
-from curatorium.accounts.actions import first_admin, issue_sign_in_path
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import Role
+from curatorium.core.accounts.actions import first_admin, issue_sign_in_path
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Role
 from curatorium.core.errors import Refused
-from curatorium.jobs.actions import forget_worker
-from curatorium.jobs.leases import worker_name
+from curatorium.core.jobs.actions import forget_worker
+from curatorium.core.jobs.leases import worker_name
 from curatorium.site.commands import Outcome
 
 DEFAULT_PORT = 8000

@@ -61,25 +61,25 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "curatorium.core",
-    "curatorium.accounts",
-    "curatorium.jobs",
+    "curatorium.core.accounts",
+    "curatorium.core.jobs",
     "curatorium.catalog",
-    "curatorium.vqa",
-    "curatorium.search",
-    "curatorium.ingest",
-    "curatorium.proposals",
-    "curatorium.judging",
+    "curatorium.catalog.vqa",
+    "curatorium.catalog.search",
+    "curatorium.imports",
+    "curatorium.inference.proposals",
+    "curatorium.inference.judging",
     "curatorium.review",
-    "curatorium.browsing",
-    "curatorium.memory",
-    "curatorium.lessons",
-    "curatorium.workbench",
+    "curatorium.review.browsing",
+    "curatorium.learning.memory",
+    "curatorium.learning.lessons",
+    "curatorium.review.workbench",
     "curatorium.pairmaking",
     "curatorium.datasets",
-    "curatorium.scoring",
-    "curatorium.benchmarks",
-    "curatorium.training",
-    "curatorium.operations",
+    "curatorium.evaluation.scoring",
+    "curatorium.evaluation.benchmarks",
+    "curatorium.evaluation.training",
+    "curatorium.site.operations",
     "curatorium.site",
     "curatorium_workers",
 ]
@@ -95,7 +95,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "curatorium.accounts.access.AccessMiddleware",
+    "curatorium.core.accounts.access.AccessMiddleware",
     "curatorium.site.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "curatorium.site.urls"
@@ -128,8 +128,8 @@ if _bucket := env.str("CURATORIUM_S3_URL", ""):
     STORAGES["shared"] = shared_storage(_bucket)
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["curatorium.accounts.sessions.Backend"]
-SESSION_ENGINE = "curatorium.accounts.sessions"
+AUTHENTICATION_BACKENDS = ["curatorium.core.accounts.sessions.Backend"]
+SESSION_ENGINE = "curatorium.core.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -141,10 +141,10 @@ USE_I18N = False
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "curatorium.accounts.api.HashedTokenAuthentication",
+        "curatorium.core.accounts.api.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["curatorium.accounts.api.HasRole"],
+    "DEFAULT_PERMISSION_CLASSES": ["curatorium.core.accounts.api.HasRole"],
     "DEFAULT_PARSER_CLASSES": [
         "curatorium.core.parsers.JSONParser",
         "rest_framework.parsers.FormParser",

@@ -29,14 +29,14 @@ os.environ.update(
 django.setup()
 
 # ruff: noqa: E402
+from curatorium.accounts.models import User
+from curatorium.review.undoing import undo
+from curatorium.workbench import deciding as pair_deciding
 from django.db import connection
 
-from curatorium.accounts.models import User
 from curatorium.catalog.actions import comment, withhold
 from curatorium.catalog.models import Object
 from curatorium.datasets.actions import select, start_export
-from curatorium.review.undoing import undo
-from curatorium.workbench import deciding as pair_deciding
 from curatorium_workers import engines, joining, recall
 from tests.support import fixtures
 from tests.support.making import command, make_collection, make_run, review, work_off

@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from curatorium.training.plans import Plan
+from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, Request
 from curatorium_workers.engines.chat import Chat
 from curatorium_workers.engines.loading import load_model
 from curatorium_workers.training import tuning
 from curatorium_workers.training.cpu_attention import quicken
-from curatorium_workers.training.crew import learning
+from curatorium_workers.training.distributed import learning
 from curatorium_workers.training.encodings import Encodings
 from curatorium_workers.training.learner import Learner
 from curatorium_workers.training.packing import Teaching, pack

@@ -7,11 +7,11 @@ import torch
 
 from curatorium.catalog.models import Object
 from curatorium.core.storage import stored_path
-from curatorium.proposals.models import Proposal, Run
-from curatorium.training.models import Training
+from curatorium.evaluation.training.models import Training
+from curatorium.inference.proposals.models import Proposal, Run
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.loading import load_model
-from curatorium_workers.training import course
+from curatorium_workers.training import loop
 from curatorium_workers.training.learner import Learner
 from tests.support.making import command
 from tests.support.training import TAUGHT, TESTED, make_snapshot, objects_in, withhold
@@ -58,8 +58,8 @@ def test_a_stopped_training_resumes_to_the_same_weights(snapshot, tiny, tmp_path
         return learn(learner, teachings, rate)
 
     monkeypatch.setattr(Learner, "learn", failing_once)
-    monkeypatch.setattr(course, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(course, "SAVING_SHARE", float("inf"))
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "SAVING_SHARE", float("inf"))
     stopped = command("train", "--snapshot", "Jars", *options(base, "--name", "Twice"))
     assert stopped.status == 1 and "ran out of memory" in stopped.json["error"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from curatorium.core.errors import Away, Refused
+from curatorium.core.errors import Refused, ServiceUnavailable
 
 LONGEST_SIDE = 2048  # of a picture as it is given to a model's own preprocessing
 
@@ -14,7 +14,7 @@ class EngineUnavailable(Refused):
     """The model cannot be loaded or reached at all, so no request would succeed."""
 
 
-class ServerAway(EngineUnavailable, Away):
+class ServerAway(EngineUnavailable, ServiceUnavailable):
     """A model's server is down, hangs or is overwhelmed, which a job waits out."""
 
 

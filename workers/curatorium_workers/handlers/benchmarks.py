@@ -4,13 +4,13 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from curatorium.benchmarks import asking
-from curatorium.benchmarks.models import Answer, BenchmarkRun
-from curatorium.benchmarks.probe.questions import shown_picture
 from curatorium.catalog.images import model_input
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
+from curatorium.evaluation.benchmarks import asking
+from curatorium.evaluation.benchmarks.models import Answer, BenchmarkRun
+from curatorium.evaluation.benchmarks.probe.questions import shown_picture
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Request
 from curatorium_workers.in_hand import asks_about, chunk_of_objects

@@ -1,10 +1,10 @@
 """Embedding a collection's images, or all, ahead of any run."""
 
 from curatorium.catalog.models import Object
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.memory.actions import EMBED
-from curatorium.memory.vectors import update_index
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.learning.memory.actions import EMBED
+from curatorium.learning.memory.vectors import update_index
 from curatorium_workers import recall
 
 

@@ -1,13 +1,13 @@
 """Judging proposals against a snapshot's values. Reviewers never see these verdicts: none is current."""
 
 from curatorium.catalog.models import Object
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.judging.actions import draft_verdict
-from curatorium.judging.cases import Case, Reference, Ruling
-from curatorium.judging.models import Verdict
-from curatorium.proposals.models import Proposal
-from curatorium.scoring.frozen import JUDGE_FROZEN
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.evaluation.scoring.frozen import JUDGE_FROZEN
+from curatorium.inference.judging.actions import draft_verdict
+from curatorium.inference.judging.cases import Case, Reference, Ruling
+from curatorium.inference.judging.models import Verdict
+from curatorium.inference.proposals.models import Proposal
 from curatorium_workers.in_hand import asks_about
 from curatorium_workers.verdicts import judge_spec, rule_on
 

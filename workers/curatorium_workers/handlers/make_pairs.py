@@ -9,10 +9,12 @@ from django.db.models import F
 
 from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.judging.calibration import MARGIN_LIMIT
-from curatorium.judging.rules.choices import yes_or_no
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.inference.judging.calibration import MARGIN_LIMIT
+from curatorium.inference.judging.rules.choices import yes_or_no
+from curatorium.inference.proposals.models import JUDGE_MODEL, Profile
+from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.pairmaking import refining, saving
 from curatorium.pairmaking.actions import MAKE
 from curatorium.pairmaking.filtering import CHOICES, Lineup, NoReading
@@ -20,8 +22,6 @@ from curatorium.pairmaking.making import Draft, add_options, select_and_fill
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
 from curatorium.pairmaking.templates import read_library
-from curatorium.proposals.models import JUDGE_MODEL, Profile
-from curatorium.proposals.profiles import ModelChoice
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.in_hand import asks_about, chunk_of_objects
 from curatorium_workers.loaded import engine_for, spec_of

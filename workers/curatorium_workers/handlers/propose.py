@@ -6,17 +6,17 @@ from typing import Any
 
 from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.core.jobs.models import Job
 from curatorium.core.pictures import UnreadableImage
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.jobs.models import Job
-from curatorium.lessons.applying import apply_lessons
-from curatorium.memory.advising import advise
-from curatorium.proposals.actions import record_failures, record_proposals
-from curatorium.proposals.answers import read_answer
-from curatorium.proposals.models import Proposal, Run
-from curatorium.proposals.queries import proposable
-from curatorium.review.queue import enqueue
+from curatorium.inference.proposals.actions import record_failures, record_proposals
+from curatorium.inference.proposals.answers import read_answer
+from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.inference.proposals.queries import proposable
+from curatorium.learning.lessons.applying import apply_lessons
+from curatorium.learning.memory.advising import advise
+from curatorium.review.enqueue import enqueue
 from curatorium.terms.text import storable
 from curatorium_workers import recall
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request

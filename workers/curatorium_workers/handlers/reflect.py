@@ -6,13 +6,13 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.lessons.actions import REFLECT
-from curatorium.lessons.drawing import catch_up, known_rules, record
-from curatorium.lessons.examples import latest_examples, teaching_decisions
-from curatorium.lessons.models import Lesson
-from curatorium.lessons.style.reflection import ANSWER_START, reflect
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.learning.lessons.actions import REFLECT
+from curatorium.learning.lessons.drawing import catch_up, known_rules, record
+from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
+from curatorium.learning.lessons.models import Lesson
+from curatorium.learning.lessons.style.reflection import ANSWER_START, reflect
 from curatorium_workers.engines.base import Engine, Request
 from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for

@@ -9,23 +9,23 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.lessons.actions import SANDBOX
-from curatorium.lessons.models import Trial
-from curatorium.lessons.sandbox.episodes import Course, teach
-from curatorium.lessons.sandbox.languages import LANGUAGES
-from curatorium.lessons.sandbox.subjects import FIELDS, Sight, Subject
-from curatorium.memory.advising import prior_of
-from curatorium.memory.models import Encoder
-from curatorium.memory.precedents import SAME_PHOTOGRAPH
-from curatorium.memory.vectors import vectors_of
-from curatorium.proposals.answers import read_answer
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import ModelChoice
-from curatorium.proposals.prompts import field_prompt
-from curatorium.proposals.queries import proposable
+from curatorium.inference.proposals.answers import read_answer
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.inference.proposals.queries import proposable
+from curatorium.learning.lessons.actions import SANDBOX
+from curatorium.learning.lessons.models import Trial
+from curatorium.learning.lessons.sandbox.episodes import Course, teach
+from curatorium.learning.lessons.sandbox.languages import LANGUAGES
+from curatorium.learning.lessons.sandbox.subjects import FIELDS, Sight, Subject
+from curatorium.learning.memory.advising import prior_of
+from curatorium.learning.memory.models import Encoder
+from curatorium.learning.memory.precedents import SAME_PHOTOGRAPH
+from curatorium.learning.memory.vectors import vectors_of
 from curatorium.terms.dates import YearRange, describe_years
 from curatorium.terms.text import storable
 from curatorium_workers import recall

@@ -6,21 +6,21 @@ from dataclasses import replace
 from django.utils import timezone
 
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import remove
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.proposals.profiles import ModelChoice
-from curatorium.training import actions
-from curatorium.training.comparing import summarise
-from curatorium.training.models import Training
+from curatorium.evaluation.training import actions
+from curatorium.evaluation.training.comparing import summarise
+from curatorium.evaluation.training.models import Training
+from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.loaded import engine_for, located, spec_of
 
 
 @handles(actions.TRAIN)
 def train(lease: Lease) -> None:
-    from curatorium_workers.training.course import Course
-    from curatorium_workers.training.examining import examine
+    from curatorium_workers.training.evaluation import examine
+    from curatorium_workers.training.loop import Course
 
     training = Training.objects.select_related("snapshot").get(job=lease.job)
     base = _base_of(lease, training)

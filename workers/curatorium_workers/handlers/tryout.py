@@ -3,18 +3,18 @@
 import time
 from typing import Any
 
-from curatorium.catalog.fields import active_fields
 from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.judging.cases import Case
-from curatorium.judging.questions import CHOICES, questions_about
-from curatorium.proposals.answers import read_answer
-from curatorium.proposals.asking import check_askable
-from curatorium.proposals.models import Tryout
-from curatorium.proposals.profiles import ModelChoice
-from curatorium.proposals.prompts import field_prompt
+from curatorium.catalog.queries import active_fields
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.inference.judging.cases import Case
+from curatorium.inference.judging.questions import CHOICES, questions_about
+from curatorium.inference.proposals.answers import read_answer
+from curatorium.inference.proposals.asking import check_askable
+from curatorium.inference.proposals.models import Tryout
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.prompts import field_prompt
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Engine, Reply, Request
 from curatorium_workers.in_hand import asks_about

@@ -7,15 +7,15 @@ from django.db.models import QuerySet
 
 from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
+from curatorium.catalog.vqa.models import Pair
+from curatorium.core.jobs.kinds import handles
+from curatorium.core.jobs.leases import Lease
+from curatorium.core.jobs.models import Job
 from curatorium.core.pictures import UnreadableImage
-from curatorium.jobs.kinds import handles
-from curatorium.jobs.leases import Lease
-from curatorium.jobs.models import Job
-from curatorium.proposals.actions import record_proposals
-from curatorium.proposals.models import Proposal, Run
+from curatorium.inference.proposals.actions import record_proposals
+from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.review.workbench import answering, comparing
 from curatorium.terms.text import storable
-from curatorium.vqa.models import Pair
-from curatorium.workbench import answering, comparing
 from curatorium_workers.engines.base import Engine, Reply, Request
 from curatorium_workers.handlers.judge import fail_verdicts
 from curatorium_workers.in_hand import asks_about, chunk_of_proposals

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.core.storage import appearing_whole
-from curatorium.training.plans import Plan
+from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec
 from curatorium_workers.engines.chat import Chat

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
-from curatorium.training.plans import Plan
+from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.checkpoint import Checkpoint
 from curatorium_workers.engines.loading import LoadedModel, load_model

@@ -2,23 +2,23 @@
 
 from django.db import IntegrityError, transaction
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import start_job, stop
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.datasets.gathering import objects_for
 from curatorium.datasets.models import Comparison, Preview, Snapshot
 from curatorium.datasets.recipes import Recipe
-from curatorium.jobs.actions import start_job, stop
-from curatorium.jobs.models import Job, Queue
-from curatorium.jobs.waiting import wait_for
 from curatorium.terms.text import storable
 
 
 def _start(kind: str, by: User | None) -> Job:
     if by:
-        by.require(May.EXPORT)
+        by.require(Permission.EXPORT)
     return start_job(kind, Queue.FILES, {}, by, here=by is None)
 
 

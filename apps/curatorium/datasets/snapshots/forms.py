@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 
-from curatorium.accounts.models import User
 from curatorium.catalog.queries import collections_of
+from curatorium.core.accounts.models import User
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.snapshots.counting import DIMENSIONS
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import share, stored_path
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.gathering import Gathering, objects_for
@@ -25,7 +26,6 @@ from curatorium.datasets.selection import Progress
 from curatorium.datasets.snapshots.balancing import Draw
 from curatorium.datasets.snapshots.counting import Tally
 from curatorium.datasets.snapshots.reading import read_rows, rows_file
-from curatorium.jobs.leases import Lease
 
 
 def count(preview: Preview, lease: Lease) -> None:

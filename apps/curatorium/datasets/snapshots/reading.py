@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from curatorium.accounts.models import User
 from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Object, WithheldImage
 from curatorium.catalog.queries import closed_to
 from curatorium.catalog.splits import SPLITS
+from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import held_among, withheld_objects

@@ -3,9 +3,8 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
-from curatorium.browsing.selecting import Selected
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select_snapshot, start_export
 from curatorium.datasets.holdings import withheld_objects
@@ -18,19 +17,20 @@ from curatorium.datasets.snapshots.counting import balance
 from curatorium.datasets.snapshots.forms import RecipeForm
 from curatorium.datasets.snapshots.reading import frozen_snapshots, snapshots_of, withheld_in
 from curatorium.datasets.writers import TRAINING_FORMATS
+from curatorium.review.browsing.selection import Selected
 
 
 def _counts(summary: dict[str, Any] | None) -> dict[str, Any]:
     return {"summary": summary, "balance": balance(summary)} if summary else {}
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def snapshots(request: SignedIn) -> HttpResponse:
     recent = snapshots_of(request.user).select_related("job__started_by").order_by("-pk")[:100]
     return render(request, "datasets/snapshots.html", {"snapshots": recent})
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def new(request: SignedIn) -> HttpResponse:
     """Only a recipe that has been counted can be frozen."""
     user, posted, refusal = request.user, request.POST, ""
@@ -66,7 +66,7 @@ def new(request: SignedIn) -> HttpResponse:
     return render(request, "datasets/new_snapshot.html", context, status=400 if posted else 200)
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def snapshot(request: SignedIn, pk: int) -> HttpResponse:
     user, posted = request.user, request.POST
     found = get_object_or_404(snapshots_of(user).select_related("job__started_by", "parent"), pk=pk)
@@ -90,7 +90,7 @@ def snapshot(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "datasets/snapshot.html", context)
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def compare(request: SignedIn, pk: int) -> HttpResponse:
     if request.method != "POST":
         return redirect("datasets:snapshot", pk)
@@ -101,7 +101,7 @@ def compare(request: SignedIn, pk: int) -> HttpResponse:
     return redirect("datasets:comparison", actions.start_comparison(old, new, request.user).pk)
 
 
-@requires(May.EXPORT)
+@requires(Permission.EXPORT)
 def comparison(request: SignedIn, pk: int) -> HttpResponse:
     mine = snapshots_of(request.user)
     found = get_object_or_404(

@@ -11,8 +11,8 @@ from curatorium.catalog.documents import object_documents
 from curatorium.catalog.images import write_full_size
 from curatorium.catalog.models import Image
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.proposals.exchange import proposal_line
-from curatorium.proposals.queries import image_replaced
+from curatorium.inference.proposals.exchange import proposal_line
+from curatorium.inference.proposals.queries import image_replaced
 
 # JSON leaves these bare, and many readers take them for the end of a line.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")

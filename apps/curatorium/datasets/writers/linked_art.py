@@ -10,7 +10,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.ingest.readers.linked_art import OWN_URN
+from curatorium.imports.readers.linked_art import OWN_URN
 from curatorium.terms.languages import language_name
 
 Node = dict[str, Any]

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from curatorium.catalog.vqa.wording import split_label
 from curatorium.core.errors import Refused
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
@@ -13,8 +14,7 @@ from curatorium.datasets.tokens import neutralised
 from curatorium.datasets.writers import lmms_task
 from curatorium.datasets.writers.contents import Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
-from curatorium.vqa.wording import split_label
-from curatorium.workbench.answering import PROMPTS
+from curatorium.review.workbench.answering import PROMPTS
 
 _USAGE = """\
 ```sh

@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from curatorium.core.errors import Refused
-from curatorium.ingest.readers.returned import guarded
+from curatorium.imports.readers.returned import guarded
 
 Cells = Sequence[str]  # the first is the object's id
 SheetWriter = Callable[[Path, Cells, Iterable[Cells]], int]

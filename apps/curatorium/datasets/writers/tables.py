@@ -11,7 +11,7 @@ from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.sheets import Cells, SheetWriter
-from curatorium.ingest.readers.own_tables import (
+from curatorium.imports.readers.own_tables import (
     BETWEEN,
     CHANGE_COLUMNS,
     EXACT,
@@ -21,8 +21,8 @@ from curatorium.ingest.readers.own_tables import (
     exact_cell,
     shown,
 )
+from curatorium.review.field_state import FieldState, field_states
 from curatorium.review.queries import standing_decisions
-from curatorium.review.standing import FieldState, field_states
 from curatorium.review.statements import Statement
 
 _COLUMNS = (*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image")

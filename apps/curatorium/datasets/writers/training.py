@@ -16,7 +16,7 @@ from curatorium.datasets.snapshots.reading import read_rows
 from curatorium.datasets.writers.card import card
 from curatorium.datasets.writers.contents import CHECKSUMS, CREDITS, CREDITS_COLUMNS, Contents, Layout
 from curatorium.datasets.writers.croissant import croissant
-from curatorium.ingest.readers.returned import guarded
+from curatorium.imports.readers.returned import guarded
 
 
 def provenance(row: Row) -> dict[str, Any]:

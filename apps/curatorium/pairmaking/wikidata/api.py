@@ -7,10 +7,10 @@ from urllib.parse import urlencode, urlsplit
 
 from curatorium.core.batches import batches
 from curatorium.core.fetching import Fetcher, FetchFailed
-from curatorium.ingest.readers.decoding import mended
-from curatorium.ingest.readers.values import objects, plain_text, text_at
-from curatorium.ingest.records import ImageRef
-from curatorium.ingest.web_images import allowed_hosts
+from curatorium.imports.readers.decoding import mended
+from curatorium.imports.readers.values import objects, plain_text, text_at
+from curatorium.imports.records import ImageRef
+from curatorium.imports.web_images import allowed_hosts
 from curatorium.pairmaking.plans import ADDRESSES, COMMONS_OPTION, WIKIDATA_OPTION
 
 Node = dict[str, Any]

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from curatorium.core.errors import Refused
-from curatorium.ingest.archives import DAMAGE
-from curatorium.ingest.readers import wikidata
-from curatorium.ingest.readers.decoding import Encoding
-from curatorium.ingest.readers.json_stream import json_values
-from curatorium.ingest.readers.values import objects
+from curatorium.imports.archives import DAMAGE
+from curatorium.imports.readers import wikidata
+from curatorium.imports.readers.decoding import Encoding
+from curatorium.imports.readers.json_stream import json_values
+from curatorium.imports.readers.values import objects
 
 Node = dict[str, Any]
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".bz2")

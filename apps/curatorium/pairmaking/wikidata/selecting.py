@@ -7,20 +7,21 @@ from pathlib import Path
 
 from django.db.models import F
 
-from curatorium.catalog.models import Claim, Object, View
+from curatorium.catalog.models import Claim, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.catalog.vqa import buckets
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.fetching import FetchFailed
+from curatorium.core.jobs.leases import Lease
 from curatorium.core.scratch import scratch_folder
-from curatorium.ingest import merging
-from curatorium.ingest.models import Import
-from curatorium.ingest.picturing import images_at
-from curatorium.ingest.readers import wikidata
-from curatorium.ingest.readers.cells import Row
-from curatorium.ingest.records import Record
-from curatorium.ingest.writing import write
-from curatorium.jobs.leases import Lease
+from curatorium.imports import merging
+from curatorium.imports.image_import import images_at
+from curatorium.imports.models import Import
+from curatorium.imports.readers import wikidata
+from curatorium.imports.readers.cells import Row
+from curatorium.imports.records import Record
+from curatorium.imports.writing import write
 from curatorium.pairmaking.actions import start_making
 from curatorium.pairmaking.dating import Span
 from curatorium.pairmaking.distractors import add_to_pool
@@ -33,7 +34,6 @@ from curatorium.pairmaking.wikidata.criteria import Criteria
 from curatorium.pairmaking.wikidata.dumps import Dump
 from curatorium.pairmaking.wikidata.statements import Glossary, named_in, select_facts, subject_of, texts_of
 from curatorium.terms.dates import YearRange
-from curatorium.vqa import shelving
 
 MOST_IMAGES = 3
 OFFLINE_GROUP = 5000  # each group costs a few passes over the dump
@@ -92,7 +92,7 @@ class _Selector:
         settled = {obj.external_id for obj in held.defer("raw") if obj.withheld or obj.cover_id}
         tally = Tally()
         views = [[] if node["id"] in settled else self._views(node, tally) for node in nodes]
-        with self.lease.checkpoint(), shelving.locked(self.batch.collection_id):
+        with self.lease.checkpoint(), buckets.locked(self.batch.collection_id):
             batch = Batch.objects.select_for_update(no_key=True).get(pk=self.batch.pk)
             # An object that is here already may gain images, but what it says is left alone.
             known = set(held.values_list("external_id", flat=True))
@@ -121,8 +121,8 @@ class _Selector:
         row = Row(node["id"], node, envelope=self.glossary.envelope(self._named(node)))
         return replace(next(wikidata.records(row, [])), images=[])
 
-    def _views(self, node: Node, tally: Tally) -> list[View]:
-        views: dict[str, View] = {}
+    def _views(self, node: Node, tally: Tally) -> list[ObjectImage]:
+        views: dict[str, ObjectImage] = {}
         for name in [] if self.plan.offline else texts_of(node, "P18")[:MOST_IMAGES]:
             try:
                 view = self._view(name)
@@ -133,14 +133,14 @@ class _Selector:
                 tally.add(Stage.IMAGES, outcome, str(failure), example=f"{node['id']}: {name}")
         return list(views.values())
 
-    def _view(self, name: str) -> View:
+    def _view(self, name: str) -> ObjectImage:
         found = self.api.image(name)
         with scratch_folder() as folder:
             self.api.fetcher.download(found.location, path := folder / "image")
             image = images_at([path], keep=True)[path]
         if isinstance(image, str):
             raise FetchFailed(f"What Commons gave is {image}.")
-        return View(image=image, name=name, credit=found.credit, licence=found.licence)
+        return ObjectImage(image=image, name=name, credit=found.credit, licence=found.licence)
 
 
 def _states(claim: Claim, fact: Fact) -> bool:

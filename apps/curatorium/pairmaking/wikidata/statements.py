@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.ingest.readers import wikidata
-from curatorium.ingest.readers.cells import Row
-from curatorium.ingest.readers.values import objects, text_at
-from curatorium.ingest.readers.vocabularies import term_list
+from curatorium.catalog.vqa.properties import properties_of
+from curatorium.imports.readers import wikidata
+from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.values import objects, text_at
+from curatorium.imports.readers.vocabularies import term_list
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.distractors import MAKERS
 from curatorium.pairmaking.facts import ANY_LANGUAGE, Fact, Selection, Value
@@ -16,7 +17,6 @@ from curatorium.pairmaking.museum import DOUBTFUL, UNKNOWN, Unusable
 from curatorium.pairmaking.templates import Library
 from curatorium.terms.languages import language_code
 from curatorium.terms.makers import parse_makers
-from curatorium.vqa.properties import properties_of
 
 Node = dict[str, Any]
 HUMAN, ANONYMOUS = "Q5", "Q4233718"

@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.core.request_keys import KeyReused
@@ -53,7 +53,7 @@ def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submi
     request.session[_EXCEPTIONS] = [*others, *unticked][-bulk.WINDOW :]
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @never_cache
 def groups(request: SignedIn) -> HttpResponse:
     found, after = _groups(request, but=_left_out(request))
@@ -70,7 +70,7 @@ def groups(request: SignedIn) -> HttpResponse:
     return render(request, "review/groups.html", context)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @never_cache
 def grid(request: SignedIn, pk: int) -> HttpResponse:
     """The objects that have the same proposal as proposal `pk`."""

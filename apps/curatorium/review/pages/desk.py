@@ -12,26 +12,27 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.fields import TOMBSTONE
 from curatorium.catalog.queries import collections_of, current_claims, find_collection
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.jobs.models import Job
 from curatorium.core.numbers import as_id
-from curatorium.jobs.models import Job
-from curatorium.proposals.queries import runs_of
-from curatorium.review import organising, queues, seconding, serving
-from curatorium.review.deciding import Choice, Sheet, decide, lock_objects
+from curatorium.inference.proposals.queries import runs_of
+from curatorium.review import assignments, queues, second_review
+from curatorium.review import next_item as serving
+from curatorium.review.decisions import Choice, Sheet, decide, lock_objects
+from curatorium.review.enqueue import own_contradictions
 from curatorium.review.models import Item
+from curatorium.review.next_item import Scope
 from curatorium.review.pages.undo import forget_refused_undos, undoable
 from curatorium.review.queries import find_item, has_used
-from curatorium.review.queue import own_contradictions
-from curatorium.review.reserving import hold
+from curatorium.review.reservations import hold
 from curatorium.review.rows import Row, choices_in, rows_of, seen_in, typed_in
-from curatorium.review.serving import Scope
 from curatorium.review.statements import Statement
-from curatorium.review.suggesting import date_as_understood, terms_like
+from curatorium.review.suggestions import date_as_understood, terms_like
 from curatorium.terms.text import storable
 
 
@@ -59,7 +60,7 @@ def _next(request: SignedIn, after: Item | None = None) -> Item | None:
     return serving.next_item(_scope(request), _queue(request), after)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
     scope, key = _scope(request), request.GET.get("queue", "")
@@ -80,7 +81,7 @@ def next_item(request: SignedIn) -> HttpResponse:
     return render(request, "review/empty.html", context)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @never_cache
 def item(request: SignedIn, pk: int) -> HttpResponse:
     item = find_item(request.user, pk)
@@ -109,7 +110,7 @@ def _stamp(item: Item) -> str:
     return f"{item.pk} {item.object.version} {item.state} {item.second} {item.audit}"
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def ahead(request: SignedIn, pk: int) -> HttpResponse:
     """Renew the hold on this item, and give the page of the one after it."""
@@ -122,11 +123,11 @@ def ahead(request: SignedIn, pk: int) -> HttpResponse:
 def _act(request: SignedIn, item: Item) -> str:
     user, form = request.user, request.POST
     if "skip" in form:
-        organising.skip(user, item)
+        assignments.skip(user, item)
         return "Skipped." if item.second else f"Skipped “{item.object}”."
     if "flag" in form:
-        to = organising.reviewers().filter(pk=as_id(form.get("flag-to")) or 0).first()
-        organising.flag(user, item, to, form.get("flag-note", ""))
+        to = assignments.reviewers().filter(pk=as_id(form.get("flag-to")) or 0).first()
+        assignments.flag(user, item, to, form.get("flag-note", ""))
         return f"Flagged “{item.object}” for {to or 'a colleague'}."
     said = _save(user, item, form)
     forget_refused_undos(request)
@@ -141,12 +142,12 @@ def _save(user: User, item: Item, form: QueryDict) -> str:
     is_repeat = has_used(user, key)
     if part == "third":
         rulings = [] if is_repeat else _rulings(user, item, form)
-        seconding.settle_disputes(user, key, item, version, rulings, form)
+        second_review.settle_disputes(user, key, item, version, rulings, form)
         return f"Settled “{obj}”."
     rows = [] if is_repeat else rows_of(item, form, user if part == "second" else None)
     choices = choices_in(rows, "accept_all" in form)
     if part == "second":
-        seconding.give_opinion(user, key, item, choices, form)
+        second_review.give_opinion(user, key, item, choices, form)
         rest = ", with some fields left undecided" * (item.second == Item.Second.WANTED)
         return f"Your second review is recorded{rest}."
     decide(user, key, [Sheet(item.object_id, version, choices, item)], form)
@@ -155,7 +156,7 @@ def _save(user: User, item: Item, form: QueryDict) -> str:
 
 def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
     rulings = []
-    for dispute in seconding.disputes_in(item, user):
+    for dispute in second_review.disputes_in(item, user):
         name, label = dispute.field.name, dispute.field.label.lower()
         if seen_in(form, name) not in (None, [dispute.shown]):
             raise Stale(f"The {label} has changed since you opened it. Nothing was saved.")
@@ -166,9 +167,9 @@ def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
 
 def _part(request: SignedIn, item: Item) -> str:
     """Whether this person is the first, second or third to look at the item."""
-    if item.second and seconding.may_settle(request.user, item):
+    if item.second and second_review.may_settle(request.user, item):
         return "third"
-    return "second" if item.second and seconding.may_second(request.user, item) else "first"
+    return "second" if item.second and second_review.may_second(request.user, item) else "first"
 
 
 def _show(
@@ -187,14 +188,14 @@ def _show(
         "is_stale": isinstance(refusal, Stale),
         "is_taken": not (preloading or hold(request.user, item)),
         "last": undoable(request),
-        "colleagues": organising.colleagues_of(request.user.pk),
+        "colleagues": assignments.colleagues_of(request.user.pk),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
         "flag_note": form.get("flag-note", ""),
     }
     if part == "third":
         context["disputes"] = [
             (one, form.get(f"action-{name}", ""), typed_in(form, name), f"also-{name}" in form)
-            for one in seconding.disputes_in(item, request.user)
+            for one in second_review.disputes_in(item, request.user)
             for name in [one.field.name]
         ]
     else:
@@ -223,7 +224,7 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
     }
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     collection = get_object_or_404(collections_of(request.user), pk=pk)
     field, typed = (storable(request.GET.get(name, "")) for name in ("field", "q"))

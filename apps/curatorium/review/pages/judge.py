@@ -8,56 +8,59 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
 from curatorium.core.statistics import Share
-from curatorium.jobs.models import Job
-from curatorium.judging.models import Calibration
-from curatorium.judging.queries import thresholds_of
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import choose_model
-from curatorium.review import auto_accept, measuring
-from curatorium.review.house_rules import HouseRules, house_rules
+from curatorium.inference.judging.models import Calibration
+from curatorium.inference.judging.queries import thresholds_of
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.review import auto_accept, judge_accuracy
+from curatorium.review.acceptance_window import audits_needed, lower_bound
 from curatorium.review.models import Stratum
-from curatorium.review.trust import audits_needed, lower_bound
+from curatorium.review.policy import HouseRules, house_rules
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def judge(request: SignedIn) -> HttpResponse:
     audit_only = request.GET.get("sample") == "audit"
-    everything, audits = (measuring.checks(request.user, only) for only in (False, True))
+    everything, audits = (judge_accuracy.checks(request.user, only) for only in (False, True))
     shown = audits if audit_only else everything
     model = choose_model(use=Profile.Use.JUDGING).engine.get("model", "")
     context = {
         "audit_only": audit_only,
-        "latest": measuring.LATEST,
+        "latest": judge_accuracy.LATEST,
         "samples": [
-            ("Blind random audit", measuring.confusion_of(audits)),
-            ("All decisions", measuring.confusion_of(everything)),
+            ("Blind random audit", judge_accuracy.confusion_of(audits)),
+            ("All decisions", judge_accuracy.confusion_of(everything)),
         ],
-        "confusion": measuring.confusion_of(shown),
+        "confusion": judge_accuracy.confusion_of(shown),
         "slices": [
-            ("Field", measuring.confusions_by(shown, lambda one: FIELDS[one.field].label)),
-            ("Region", measuring.confusions_by(shown, lambda one: one.region or "No region recorded")),
-            ("Language", measuring.confusions_by(shown, lambda one: one.language or "No language recorded")),
-            ("Judged by", measuring.confusions_by(shown, lambda one: one.judged_by or "Rules")),
+            ("Field", judge_accuracy.confusions_by(shown, lambda one: FIELDS[one.field].label)),
+            ("Region", judge_accuracy.confusions_by(shown, lambda one: one.region or "No region recorded")),
+            (
+                "Language",
+                judge_accuracy.confusions_by(shown, lambda one: one.language or "No language recorded"),
+            ),
+            ("Judged by", judge_accuracy.confusions_by(shown, lambda one: one.judged_by or "Rules")),
         ],
-        "worst": [(FIELDS[one.field], one) for one in measuring.worst_disagreements(shown)],
+        "worst": [(FIELDS[one.field], one) for one in judge_accuracy.worst_disagreements(shown)],
         "model": model,
         "is_calibrated": bool(thresholds_of(model)),
         "calibration": Calibration.objects.filter(model=model).order_by("pk").last(),
     }
-    return render(request, "judging/judge.html", context)
+    return render(request, "inference/judging/judge.html", context)
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 @require_POST
 def recalibrate(request: SignedIn) -> HttpResponse:
     try:
-        for made in measuring.recalibrate(request.user, request.POST.get("sample") == "audit"):
+        for made in judge_accuracy.recalibrate(request.user, request.POST.get("sample") == "audit"):
             messages.success(request, f"{made.model} is recalibrated from {made.basis}, for new verdicts.")
     except Refused as refusal:
         messages.warning(request, str(refusal))
@@ -91,12 +94,12 @@ class RulesForm(forms.Form):
         )
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def policy(request: SignedIn) -> HttpResponse:
     rules = house_rules()
     form = RulesForm.showing(rules)
     if request.method == "POST":
-        request.user.require(May.ADMINISTER)
+        request.user.require(Permission.ADMINISTER)
         if (form := RulesForm(request.POST)).is_valid():
             try:
                 auto_accept.set_house_rules(request.user, form.rules())
@@ -116,7 +119,7 @@ def policy(request: SignedIn) -> HttpResponse:
         "has_decided": auto_accept.policy_submissions().exists(),
         "withdrawal": withdrawal if withdrawal and withdrawal.state != Job.State.DONE else None,
     }
-    return render(request, "judging/policy.html", context, status=400 if form.errors else 200)
+    return render(request, "inference/judging/policy.html", context, status=400 if form.errors else 200)
 
 
 def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str, Any]:
@@ -132,7 +135,7 @@ def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str
     }
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 @require_POST
 def withdraw(request: SignedIn) -> HttpResponse:
     auto_accept.withdraw_all(request.user)

@@ -8,25 +8,25 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import collections_of, open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.numbers import as_id
 from curatorium.core.statistics import Share
-from curatorium.review import organising
+from curatorium.review import assignments
 from curatorium.review.agreement import krippendorff_alpha
-from curatorium.review.house_rules import house_rules
-from curatorium.review.measuring import LATEST
+from curatorium.review.judge_accuracy import LATEST
 from curatorium.review.models import Assignment, Stratum
 from curatorium.review.pages.desk import items_asked_for
+from curatorium.review.policy import house_rules
 from curatorium.review.queries import items_of, lapsed, standing_opinions
 from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, named_queues_of, queue_of, required_queue
 
 _NAMED_SHOWN = 100
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 def queues(request: SignedIn) -> HttpResponse:
     user, items = request.user, items_asked_for(request)
     assigned = defaultdict(list)
@@ -43,33 +43,33 @@ def queues(request: SignedIn) -> HttpResponse:
             (one, assigned[one.key], is_empty.get(one.key))
             for one in (*QUEUES.values(), *map(queue_of, named))
         ],
-        "people": list(organising.reviewers()),
+        "people": list(assignments.reviewers()),
         "collections": list(collections_of(user)),
     }
     return render(request, "review/queues.html", context)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def assign(request: SignedIn, key: str) -> HttpResponse:
     queue = required_queue(request.user, key)
     people = list(
-        organising.reviewers().filter(pk__in=[*filter(None, map(as_id, request.POST.getlist("person")))])
+        assignments.reviewers().filter(pk__in=[*filter(None, map(as_id, request.POST.getlist("person")))])
     )
-    organising.assign(request.user, queue, people)
+    assignments.assign(request.user, queue, people)
     messages.success(request, f"“{queue.label}” is assigned to {', '.join(map(str, people)) or 'nobody'}.")
     return redirect("review:queues")
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def remove(request: SignedIn, pk: int) -> HttpResponse:
-    organising.remove_queue(request.user, get_object_or_404(named_queues_of(request.user), pk=pk))
+    assignments.remove_queue(request.user, get_object_or_404(named_queues_of(request.user), pk=pk))
     messages.success(request, "The queue is removed. Its objects and decisions are untouched.")
     return redirect("review:queues")
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 def progress(request: SignedIn) -> HttpResponse:
     strata = list(open_to(request.user, Stratum.objects.filter(total__gt=0).select_related("collection")))
     gone = Counter(lapsed(items_of(request.user)).values_list("stratum", flat=True))

@@ -9,15 +9,15 @@ from django.urls import reverse
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import is_open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.review.models import Decision, Submission
 from curatorium.review.queries import last_undoable
-from curatorium.review.undoing import outcome_of_undoing, undo
+from curatorium.review.undo import outcome_of_undoing, undo
 
 _REFUSED = "undos_refused"
 
@@ -58,7 +58,7 @@ def _name(user: User, submission: Submission) -> str:
     return f"your {'ruling on' if first.way == Decision.Way.SETTLING else 'review of'} “{title}”"
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def undo_submission(request: SignedIn, pk: int) -> HttpResponse:
     submission: Submission = get_object_or_404(request.user.submissions, pk=pk)

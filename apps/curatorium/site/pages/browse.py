@@ -8,17 +8,17 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
-from curatorium.browsing.counting import Counts, are_few, count, count_lately
-from curatorium.browsing.facets import FACETS
-from curatorium.browsing.selecting import Selected
-from curatorium.browsing.sorting import ORDERS, sorted_page
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import objects_of
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
-from curatorium.review.organising import make_queue
+from curatorium.review.assignments import make_queue
+from curatorium.review.browsing.counts import Counts, are_few, count, count_lately
+from curatorium.review.browsing.facets import FACETS
+from curatorium.review.browsing.selection import Selected
+from curatorium.review.browsing.sorted_pages import ORDERS, sorted_page
 
 PAGE = 48
 
@@ -55,7 +55,7 @@ def _facets(request: SignedIn, selected: Selected, counts: Counts) -> dict[str, 
     return {"facets": facets, "total": counts.total}
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def browse(request: SignedIn) -> HttpResponse:
     selected, everything = Selected(request.GET), objects_of(request.user)
     collections = selected.query.getlist("collection")
@@ -80,7 +80,7 @@ def browse(request: SignedIn) -> HttpResponse:
     return render(request, "site/browse.html", context)
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def facets(request: SignedIn) -> HttpResponse:
     selected = Selected(request.GET)
     return render(
@@ -88,7 +88,7 @@ def facets(request: SignedIn) -> HttpResponse:
     )
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def review_selection(request: SignedIn) -> HttpResponse:
     selected = Selected(request.POST.get("within", ""))

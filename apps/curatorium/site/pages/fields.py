@@ -3,13 +3,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.actions import switch_on_fields
-from curatorium.catalog.fields import FIELDS, active_fields
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.queries import active_fields
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 def fields(request: SignedIn) -> HttpResponse:
     if request.method == "POST":
         switch_on_fields(request.user, request.POST.getlist("field"))

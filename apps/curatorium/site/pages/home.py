@@ -3,15 +3,15 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import path
 
-from curatorium.accounts.access import PUBLIC, SignedIn, requires
-from curatorium.accounts.roles import May
 from curatorium.catalog.queries import collections_of, objects_of
-from curatorium.jobs.models import Job
-from curatorium.proposals.queries import runs_of
+from curatorium.core.accounts.access import PUBLIC, SignedIn, requires
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.jobs.models import Job
+from curatorium.inference.proposals.queries import runs_of
 from curatorium.site.next_steps import next_steps
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def home(request: SignedIn) -> HttpResponse:
     user = request.user
     context = {

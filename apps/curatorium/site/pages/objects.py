@@ -12,16 +12,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
-from curatorium.browsing.history import history_of
 from curatorium.catalog import actions
-from curatorium.catalog.fields import FIELDS, Field, active_fields
+from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Note, Object
-from curatorium.catalog.queries import current_claims, objects_of, open_to
+from curatorium.catalog.queries import active_fields, current_claims, objects_of, open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
-from curatorium.review.deciding import Action, Choice, Sheet, Statement, decide
+from curatorium.review.browsing.history import history_of
+from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.statements import edited
 
 _PARTS = ("wording", "qualifier", "citation", "authority")
@@ -51,7 +51,7 @@ def _object(request: SignedIn, pk: int) -> Object:
     return get_object_or_404(objects_of(request.user).select_related("collection"), pk=pk)
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def one_object(request: SignedIn, pk: int) -> HttpResponse:
     return _page(request, _object(request, pk))
 
@@ -102,7 +102,7 @@ def _set_field(request: SignedIn, obj: Object, claims: Sequence[Claim], choice: 
     return redirect("object", obj.pk)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
     obj = _object(request, pk)
@@ -116,7 +116,7 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
         return _page(request, _object(request, pk), refusal, editing=field)
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def restore(request: SignedIn, pk: int) -> HttpResponse:
     obj = _object(request, pk)
@@ -130,7 +130,7 @@ def restore(request: SignedIn, pk: int) -> HttpResponse:
     return _set_field(request, obj, current_claims([pk])[pk][name], choice)
 
 
-@requires(May.ANNOTATE)
+@requires(Permission.ANNOTATE)
 @require_POST
 def comment(request: SignedIn, pk: int) -> HttpResponse:
     actions.comment(request.user, _object(request, pk), request.POST.get("comment", ""))
@@ -138,7 +138,7 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
     return redirect(reverse("object", args=[pk], fragment="comments"))
 
 
-@requires(May.REVIEW)
+@requires(Permission.REVIEW)
 @require_POST
 def withhold(request: SignedIn, pk: int) -> HttpResponse:
     if "release" in request.POST:

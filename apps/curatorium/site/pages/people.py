@@ -13,12 +13,12 @@ from django.urls import path
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts import actions
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May, Role
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.models import Collection
+from curatorium.core.accounts import actions
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission, Role
 from curatorium.core.errors import Refused, Stale
 from curatorium.terms.languages import language_code, language_name
 
@@ -79,7 +79,7 @@ def _link_page(request: SignedIn, person: User) -> HttpResponse:
     return page
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 def people(request: SignedIn) -> HttpResponse:
     form = InvitationForm(request.POST or None, initial={"role": Role.CURATOR})
     if form.is_valid():
@@ -101,7 +101,7 @@ def _access_of(person: User) -> dict[str, Any]:
     return now | {"languages": ", ".join(person.languages), "collections": collections}
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 def one_person(request: SignedIn, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     now = _access_of(person)
@@ -127,7 +127,7 @@ def one_person(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "site/person.html", {"form": form, "person": person, "seen": seen}, status=status)
 
 
-@requires(May.ADMINISTER)
+@requires(Permission.ADMINISTER)
 @require_POST
 def credentials(request: SignedIn, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)

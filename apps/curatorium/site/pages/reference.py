@@ -12,8 +12,8 @@ from django.urls import path, resolve
 from django.utils.html import format_html, format_html_join
 from drf_spectacular.generators import SchemaGenerator
 
-from curatorium.accounts.access import SignedIn, declared_permission, requires
-from curatorium.accounts.roles import GRANTS, May
+from curatorium.core.accounts.access import SignedIn, declared_permission, requires
+from curatorium.core.accounts.roles import GRANTS, Permission
 
 Schema = dict[str, Any]
 _WORDS = {
@@ -113,7 +113,7 @@ def _contents() -> dict[str, Any]:
     }
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def reference(request: SignedIn) -> HttpResponse:
     return render(request, "site/reference.html", _contents())
 

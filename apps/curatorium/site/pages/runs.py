@@ -6,23 +6,23 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from curatorium.accounts.access import SignedIn, requires
-from curatorium.accounts.roles import May
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import collections_of, find_collection
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
-from curatorium.ingest.uploads import keep_upload
-from curatorium.judging.actions import start_judging
-from curatorium.judging.queries import failure_causes, label_counts
-from curatorium.proposals import actions
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import default_for
-from curatorium.proposals.queries import answering_runs, failed_objects, runs_of, status_counts
-from curatorium.proposals.run_form import MOST_COUNTED, RunForm
-from curatorium.proposals.selection import describe
+from curatorium.imports.uploads import keep_upload
+from curatorium.inference.judging.actions import start_judging
+from curatorium.inference.judging.queries import failure_causes, label_counts
+from curatorium.inference.proposals import actions
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import default_for
+from curatorium.inference.proposals.queries import answering_runs, failed_objects, runs_of, status_counts
+from curatorium.inference.proposals.run_form import MOST_COUNTED, RunForm
+from curatorium.inference.proposals.selection import describe
+from curatorium.review.browsing.selection import Selected
 from curatorium.review.outside import import_run
 
 RUNS_SHOWN, FAILURES_SHOWN = 25, 20
@@ -38,7 +38,7 @@ def _within(given: QueryDict) -> Selected:
     return Selected(given.get("within", ""))
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def runs(request: SignedIn) -> HttpResponse:
     """The address may fill in the form, so that other pages can link to a selection."""
     return _list(request, RunForm(request.user, _within(request.GET), initial=request.GET.dict()))
@@ -53,17 +53,17 @@ def _list(request: SignedIn, form: RunForm) -> HttpResponse:
         "busy": any(run.job and run.job.is_changing for run in page.rows),
         "collections": collections_of(request.user),
     }
-    return render(request, "runs/list.html", context, status=400 if form.is_bound else 200)
+    return render(request, "inference/runs/list.html", context, status=400 if form.is_bound else 200)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 def count(request: SignedIn) -> HttpResponse:
     form = RunForm(request.user, _within(request.GET), request.GET)
     context = {"count": form.count() if form.is_valid() else None, "most": MOST_COUNTED}
-    return render(request, "runs/count.html", context)
+    return render(request, "inference/runs/count.html", context)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 @require_POST
 def start(request: SignedIn) -> HttpResponse:
     form = RunForm(request.user, _within(request.POST), request.POST)
@@ -75,7 +75,7 @@ def start(request: SignedIn) -> HttpResponse:
     return _list(request, form)
 
 
-@requires(May.IMPORT)
+@requires(Permission.IMPORT)
 @require_POST
 def upload(request: SignedIn) -> HttpResponse:
     collection = find_collection(request.user, request.POST.get("collection", ""))
@@ -88,7 +88,7 @@ def upload(request: SignedIn) -> HttpResponse:
     return redirect("run", arrival.run.pk)
 
 
-@requires(May.VIEW)
+@requires(Permission.VIEW)
 def one_run(request: SignedIn, pk: int) -> HttpResponse:
     if answering_runs(request.user).filter(pk=pk).exists():
         return redirect("scoring:answers", pk)
@@ -111,17 +111,17 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
         "counts": status_counts(run, request.user),
         "labels": label_counts(run, request.user),
     }
-    return render(request, "runs/run.html", context)
+    return render(request, "inference/runs/run.html", context)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 @require_POST
 def judge(request: SignedIn, pk: int) -> HttpResponse:
     start_judging(get_object_or_404(runs_of(request.user), pk=pk), request.user)
     return redirect("run", pk)
 
 
-@requires(May.PROPOSE)
+@requires(Permission.PROPOSE)
 @require_POST
 def control(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(request.user), pk=pk)

@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import UnreadableImage, open_picture
-from curatorium.proposals.models import TRIAL_MODEL
-from curatorium.proposals.profiles import choose_model
+from curatorium.inference.proposals.models import TRIAL_MODEL
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import LONGEST_SIDE, Request

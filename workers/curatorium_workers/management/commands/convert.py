@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.proposals.profiles import choose_model
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium_workers.engines import convert_checkpoint
 from curatorium_workers.loaded import located

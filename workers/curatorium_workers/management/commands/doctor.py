@@ -3,9 +3,9 @@ from dataclasses import asdict
 from typing import Any
 
 from curatorium.core.errors import Refused
-from curatorium.operations.checkups import examine
-from curatorium.operations.checkups.site import CHECKUPS
 from curatorium.site import commands
+from curatorium.site.operations.checkups import examine
+from curatorium.site.operations.checkups.site import CHECKUPS
 from curatorium.site.schema import migrate_if_needed
 
 

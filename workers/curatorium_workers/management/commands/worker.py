@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
-from curatorium.jobs.leases import worker_name
-from curatorium.jobs.models import Queue
-from curatorium.jobs.queries import workers_on
+from curatorium.core.jobs.leases import worker_name
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.queries import workers_on
 from curatorium.site import commands
 
 

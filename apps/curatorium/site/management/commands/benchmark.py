@@ -3,17 +3,17 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.benchmarks import actions, reports
-from curatorium.benchmarks.logs import read_log
-from curatorium.benchmarks.models import BenchmarkRun
-from curatorium.benchmarks.published.intake import discard_intake, start_intake
-from curatorium.benchmarks.queries import benchmark_runs, find_benchmark_run
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.errors import Refused
-from curatorium.ingest.opening import Material
-from curatorium.jobs.models import Job
-from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.profiles import choose_model
+from curatorium.core.jobs.models import Job
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.evaluation.benchmarks import actions, reports
+from curatorium.evaluation.benchmarks.logs import read_log
+from curatorium.evaluation.benchmarks.models import BenchmarkRun
+from curatorium.evaluation.benchmarks.published.intake import discard_intake, start_intake
+from curatorium.evaluation.benchmarks.queries import benchmark_runs, find_benchmark_run
+from curatorium.imports.material import Material
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium.terms.text import storable
 

@@ -4,13 +4,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Queue
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.storage import stored_path
-from curatorium.ingest.actions import start_import
-from curatorium.ingest.opening import Material, unpacked
-from curatorium.jobs.models import Queue
-from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.actions import start_run
-from curatorium.proposals.profiles import choose_model
+from curatorium.imports.actions import start_import
+from curatorium.imports.material import Material, unpacked
+from curatorium.inference.proposals.actions import start_run
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands, serving
 from curatorium.site.samples import draw_samples
 

@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
-from curatorium.browsing.selecting import Selected
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select, select_snapshot, write_export
@@ -12,7 +11,8 @@ from curatorium.datasets.gathering import to_mend
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.datasets.writers import FORMATS
-from curatorium.proposals.queries import find_run
+from curatorium.inference.proposals.queries import find_run
+from curatorium.review.browsing.selection import Selected
 from curatorium.site import commands
 
 

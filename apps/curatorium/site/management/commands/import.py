@@ -13,13 +13,13 @@ from curatorium.catalog.actions import check_collection_name
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
-from curatorium.ingest import actions, rejected_rows
-from curatorium.ingest.culturalground.rehearsing import rehearse_pairs
-from curatorium.ingest.importing import OUTCOMES, rehearse
-from curatorium.ingest.models import Import, Problem, WebImage
-from curatorium.ingest.opening import Material, unpacked
-from curatorium.ingest.web_images import start_fetching
-from curatorium.jobs.waiting import wait_for
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.imports import actions, rejected_rows
+from curatorium.imports.culturalground.dry_run import rehearse_pairs
+from curatorium.imports.importing import OUTCOMES, rehearse
+from curatorium.imports.material import Material, unpacked
+from curatorium.imports.models import Import, Problem, WebImage
+from curatorium.imports.web_images import start_fetching
 from curatorium.review.outside import import_run
 from curatorium.site import commands, pair_options
 

@@ -3,12 +3,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
-from curatorium.jobs.waiting import wait_for
-from curatorium.judging.queries import failure_causes, label_counts
-from curatorium.proposals.queries import find_run
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.inference.judging.queries import failure_causes, label_counts
+from curatorium.inference.proposals.queries import find_run
 from curatorium.review.auto_accept import apply_policy
+from curatorium.review.workbench.comparing import judge_run
 from curatorium.site import commands
-from curatorium.workbench.comparing import judge_run
 
 
 class Command(commands.Command):

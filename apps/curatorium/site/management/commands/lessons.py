@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.jobs.waiting import wait_for
-from curatorium.lessons.actions import start_reflection
-from curatorium.lessons.drawing import catch_up
-from curatorium.lessons.queries import standings
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.learning.lessons.actions import start_reflection
+from curatorium.learning.lessons.drawing import catch_up
+from curatorium.learning.lessons.queries import standings
 from curatorium.site import commands
 
 

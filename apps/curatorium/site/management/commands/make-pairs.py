@@ -5,14 +5,14 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
-from curatorium.jobs.waiting import wait_for
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking.actions import resume_batch, start_batch
 from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.plans import ADDRESSES, Plan
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import read_library
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium.terms.languages import language_name
 from curatorium.terms.text import storable

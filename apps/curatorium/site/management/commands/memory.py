@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
-from curatorium.jobs.waiting import wait_for
-from curatorium.memory.actions import start_embedding
-from curatorium.memory.vectors import encoder_in_use
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.learning.memory.actions import start_embedding
+from curatorium.learning.memory.vectors import encoder_in_use
 from curatorium.site import commands
 
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from curatorium.core.errors import Refused
-from curatorium.operations.upgrade_copy import copy_before_upgrade
+from curatorium.site.operations.upgrade_copy import copy_before_upgrade
 from curatorium.site.schema import migrating_alone
 
 log = logging.getLogger(__name__)

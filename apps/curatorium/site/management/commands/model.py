@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 from django.db import transaction
 
 from curatorium.core.errors import Refused
-from curatorium.proposals import profile_actions
-from curatorium.proposals.models import Profile
-from curatorium.proposals.profile_form import DTYPES, LOCAL_SETTINGS, SERVER_SETTINGS, ProfileForm
+from curatorium.inference.proposals import profile_actions
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profile_form import DTYPES, LOCAL_SETTINGS, SERVER_SETTINGS, ProfileForm
 from curatorium.site import commands
 from curatorium.terms.text import storable
 

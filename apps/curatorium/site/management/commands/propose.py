@@ -4,17 +4,17 @@ from django.core.management.base import CommandParser
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import find_collection
+from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
-from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.actions import discard_if_empty, resume_run, retry_failures, start_run
-from curatorium.proposals.models import VQA, Run
-from curatorium.proposals.profiles import choose_model
-from curatorium.proposals.queries import failures_of, find_run, status_counts
-from curatorium.proposals.selection import regions, select_objects, selection_in
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.inference.proposals.actions import discard_if_empty, resume_run, retry_failures, start_run
+from curatorium.inference.proposals.models import VQA, Run
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.inference.proposals.queries import failures_of, find_run, status_counts
+from curatorium.inference.proposals.selection import regions, select_objects, selection_in
+from curatorium.review.workbench.answering import retry_answers, start_answering
 from curatorium.site import commands, pair_options
 from curatorium.terms.text import fold, storable
-from curatorium.vqa.models import Pair
-from curatorium.workbench.answering import retry_answers, start_answering
 
 REASONS_PRINTED = 5
 _OF_OBJECTS, _OF_PAIRS = ("memory_from", "q", "region", "missing"), ("country", "language")

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.operations.restoring import restore
-from curatorium.operations.wording import file_faults, listed
 from curatorium.site import commands
+from curatorium.site.operations.restore import restore
+from curatorium.site.operations.wording import file_faults, listed
 from curatorium.site.schema import migrating_alone, opening_database
 
 

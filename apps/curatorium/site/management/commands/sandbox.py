@@ -4,10 +4,10 @@ from django.core.management.base import CommandParser
 
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
-from curatorium.jobs.waiting import wait_for
-from curatorium.lessons.actions import Plan, start_trial
-from curatorium.lessons.sandbox.reports import as_text
-from curatorium.proposals.profiles import choose_model
+from curatorium.core.jobs.waiting import wait_for
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.learning.lessons.actions import Plan, start_trial
+from curatorium.learning.lessons.sandbox.reports import as_text
 from curatorium.site import commands
 
 

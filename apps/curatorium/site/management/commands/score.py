@@ -3,22 +3,22 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import May
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.storage import appearing_whole
 from curatorium.datasets.snapshots.reading import find_snapshot
-from curatorium.jobs.models import Job
-from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.queries import find_run
-from curatorium.scoring import reports
-from curatorium.scoring.actions import queue_cell
-from curatorium.scoring.cells import Cell
-from curatorium.scoring.comparing import compare
-from curatorium.scoring.downloads import FORMATS, file_of
-from curatorium.scoring.models import Score
-from curatorium.scoring.queries import find_score, leaderboards
-from curatorium.scoring.runs import score_run
+from curatorium.evaluation.scoring import reports
+from curatorium.evaluation.scoring.actions import queue_cell
+from curatorium.evaluation.scoring.cells import Cell
+from curatorium.evaluation.scoring.comparing import compare
+from curatorium.evaluation.scoring.downloads import FORMATS, file_of
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.queries import find_score, leaderboards
+from curatorium.evaluation.scoring.runs import score_run
+from curatorium.inference.proposals.queries import find_run
 from curatorium.site import commands
 
 _NEEDING_A_SCORE = ("against", "out", "answers", "review")
@@ -93,7 +93,7 @@ def _check(options: dict[str, Any]) -> None:
 
 def _curator(name: str | None) -> User:
     user = User.objects.named(name or "")
-    if not (user and May.REVIEW in user.may):
+    if not (user and Permission.REVIEW in user.may):
         raise Refused("--review needs --by, with the name of a curator or an admin.")
     return user
 

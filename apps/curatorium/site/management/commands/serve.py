@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.jobs.models import Queue
-from curatorium.operations.checkups.storage import note_admins_files
+from curatorium.core.jobs.models import Queue
 from curatorium.site import commands, serving
+from curatorium.site.operations.checkups.storage import note_admins_files
 
 
 class Command(commands.Command):

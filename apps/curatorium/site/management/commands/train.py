@@ -6,17 +6,17 @@ from django.utils import timezone
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.snapshots.actions import freeze
 from curatorium.datasets.snapshots.reading import find_snapshot
-from curatorium.jobs.models import Job
-from curatorium.jobs.waiting import wait_for
-from curatorium.proposals.profiles import choose_model
+from curatorium.evaluation.training import actions, reports
+from curatorium.evaluation.training.models import Training
+from curatorium.evaluation.training.plans import METHODS, WORDINGS, Plan
+from curatorium.evaluation.training.queries import find_training
+from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands
-from curatorium.training import actions, reports
-from curatorium.training.models import Training
-from curatorium.training.plans import METHODS, WORDINGS, Plan
-from curatorium.training.queries import find_training
 
 _OF_A_NEW_ONE = ("name", "model", "trust", "benchmarks", *(one.name for one in fields(Plan)))
 

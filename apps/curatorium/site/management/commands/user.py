@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.accounts import actions
-from curatorium.accounts.models import User
-from curatorium.accounts.roles import Role
+from curatorium.core.accounts import actions
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Role
 from curatorium.core.errors import Refused
 from curatorium.site import commands
 from curatorium.site.serving import site_url

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.numbers import as_id
-from curatorium.ingest.actions import start_withdrawal
-from curatorium.ingest.models import Import, Problem
-from curatorium.jobs.waiting import wait_for
+from curatorium.imports.actions import start_withdrawal
+from curatorium.imports.models import Import, Problem
 from curatorium.site import commands
 
 REASONS_PRINTED = 30

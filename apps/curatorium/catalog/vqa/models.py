@@ -1,0 +1,176 @@
+"""Question and answer pairs. They come in tens of millions, so Pair has few indexes and no key checks."""
+
+import builtins
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from curatorium.catalog.models import Claim, Collection, Image, Object, Source
+from curatorium.catalog.vqa.flags import describe, priority_of
+from curatorium.catalog.vqa.wording import Wording
+from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
+from curatorium.terms.languages import direction_of, language_name
+
+
+class Kind(models.TextChoices):
+    OPEN = "open", "Open-ended"
+    CHOICE = "mcq", "Multiple choice"
+    TRUE_FALSE = "tf", "True or false"
+
+
+class Status(models.TextChoices):
+    FLAGGED = "flagged"
+    UNREVIEWED = "unreviewed"
+    ACCEPTED = "accepted"
+    CORRECTED = "corrected"
+    REJECTED = "rejected"
+
+
+WAITING = (Status.FLAGGED, Status.UNREVIEWED)
+APPROVED = (Status.ACCEPTED, Status.CORRECTED)
+UNDONE = "undone"  # in place of a status, once adding the pair is undone: only its decisions still name it
+
+
+class Shelf(models.Model):
+    """The pairs that are alike in everything that pages filter and sort by, and how many they are."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="shelves", db_index=False)
+    country = models.TextField(blank=True)
+    language = models.TextField()
+    kind = models.TextField(choices=Kind.choices)
+    property = models.TextField(blank=True)
+    status = models.TextField(choices=Status.choices)
+    priority = models.SmallIntegerField()
+    size = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "country", "language", "kind", "property", "status", "priority"],
+                name="shelf_once",
+            )
+        ]
+        indexes = [models.Index(fields=["-priority", "id"], name="shelf_worst_first")]
+
+
+def _unchecked(to: type[models.Model], on_delete: Any, related_name: str = "+", **more: Any) -> Any:
+    return models.ForeignKey(to, on_delete, related_name, db_index=False, db_constraint=False, **more)
+
+
+class PairManager(models.Manager["Pair"]):
+    def get_queryset(self) -> models.QuerySet["Pair"]:
+        return super().get_queryset().exclude(status=UNDONE)
+
+
+class Pair(models.Model):
+    """Holds the current text. Write through `shelving`, which keeps the shelves' sizes true."""
+
+    object = _unchecked(Object, models.PROTECT, "pairs")
+    shelf = _unchecked(Shelf, models.DO_NOTHING, "pairs")
+    source = _unchecked(Source, models.DO_NOTHING)  # a file, a person, or (POLICY) a model
+    image = _unchecked(Image, models.DO_NOTHING, null=True)
+    image_name = models.TextField(blank=True)  # "country/file", whether or not that image has arrived
+    language = models.TextField()  # as terms.languages.language_code spells it
+    kind = models.TextField(choices=Kind.choices, default=Kind.OPEN)
+    property = models.TextField(blank=True)  # Wikidata's, or a field's name; empty asks what the thing is
+    question = models.TextField()
+    options = models.JSONField(null=True)  # their texts, without letters
+    answer = models.TextField()
+    turns = models.JSONField(null=True)  # further [question, answer] turns
+    status = models.TextField(choices=Status.choices, default=Status.UNREVIEWED)
+    flags = models.SmallIntegerField(default=0)
+    version = models.IntegerField(default=1)  # rises with each change, so that a stale save is noticed
+
+    # Hashes of the question and of the whole, as the pair arrived: see identity.py.
+    asked = models.IntegerField()
+    digest = models.BigIntegerField()
+    published = models.JSONField(null=True)  # how the source's record departs from the usual form
+
+    # Of a pair that was made here.
+    claim = _unchecked(Claim, models.DO_NOTHING, null=True)
+    field = models.TextField(blank=True)
+    stages = models.JSONField(null=True)  # a list, each with at least `stage` and `note`
+
+    objects = PairManager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["object", "asked", "digest"], name="pair_once")]
+        indexes = [models.Index(fields=["shelf", "id"], name="pair_on_shelf")]
+
+    @builtins.property
+    def wording(self) -> Wording:
+        return Wording.of(self.question, self.answer, self.options, self.turns)
+
+    @builtins.property
+    def is_approved(self) -> bool:
+        return self.status in APPROVED
+
+    @builtins.property
+    def lacks_image(self) -> bool:
+        """It asks about an image that is not here. A pair of text alone lacks nothing."""
+        if self.image_id:
+            return False
+        return bool(self.image_name or self.stages) or IMAGE_TOKEN in str(
+            (self.published or {}).get("around")
+        )
+
+    @builtins.property
+    def priority(self) -> int:
+        return priority_of(self.flags) if self.status == Status.FLAGGED else 0
+
+    @builtins.property
+    def faults(self) -> list[str]:
+        return describe(self.flags) if self.status == Status.FLAGGED else []
+
+    @builtins.property
+    def language_name(self) -> str:
+        return language_name(self.language)
+
+    @builtins.property
+    def direction(self) -> str:
+        return direction_of(self.language)
+
+
+class PairRevision(models.Model):
+    """One change to a pair's text. An undo is another. The first one's `before` is the text as it arrived."""
+
+    pair = models.ForeignKey(Pair, models.PROTECT, related_name="revisions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    before = models.JSONField()  # the fields of a Wording
+    after = models.JSONField()
+    version = models.IntegerField(default=0)  # the pair's, from this change on
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Repeat(models.Model):
+    """Pairs that an import held and found here already. One row for a whole batch keeps importing quick."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="+")
+    # Both are None where the import kept no such record, so that only its file can say.
+    added_by = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
+    pairs = models.JSONField(null=True)  # their ids
+
+
+class NamedImage(models.Model):
+    """The name by which pairs, present or to come, know an image."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+", db_index=False)
+    name = models.TextField()
+    image = models.ForeignKey(Image, models.PROTECT, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["object", "name"], name="image_named_once")]
+
+
+class EntityCount(models.Model):
+    """How many of a collection's objects have pairs, by the country of their first."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+", db_index=False)
+    country = models.TextField(blank=True)
+    size = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "country"], name="entities_counted_once")
+        ]

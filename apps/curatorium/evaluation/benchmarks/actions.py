@@ -1,0 +1,182 @@
+"""Starting and steering benchmark runs. A person of None is the command line."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.evaluation.benchmarks.asking import ASK, start_scoring
+from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Question
+from curatorium.evaluation.benchmarks.probe.questions import with_countries
+from curatorium.evaluation.benchmarks.probe.settings import settings_named
+from curatorium.evaluation.benchmarks.published.questions import PROMPTS
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.queries import proposable
+
+PROMPTS_PER_CHUNK = 64
+MOST_SEED = 2**31 - 1
+
+
+def _allow(by: User | None) -> None:
+    if by:
+        by.require(Permission.PROPOSE)
+
+
+@transaction.atomic
+def start_probe(
+    collection: Collection,
+    model: ModelChoice,
+    by: User | None,
+    settings: Sequence[str] = (),
+    seed: int = 0,
+    limit: int | None = None,
+) -> BenchmarkRun:
+    _allow(by)
+    prompts = {str(one): one.prompt for one in settings_named(settings)}
+    objects = collection.holdings.all()
+    chosen = [obj.pk for obj, _ in with_countries(proposable(objects))]
+    if not chosen:
+        raise Refused(
+            f"Nothing in “{collection}” has both one country and an image that a model may look at."
+        )
+    withheld, shown = objects.filter(withheld=True).count(), proposable(objects).count()
+    left_out = {
+        "withheld": withheld,
+        "without an image": objects.count() - withheld - shown,
+        "not from one present-day country": shown - len(chosen),
+    }
+    run = BenchmarkRun(collection=collection, benchmark=Benchmark.PROBE, prompts=prompts, left_out=left_out)
+    return _start(run, model, by, chosen, seed, limit)
+
+
+@transaction.atomic
+def start_published(
+    collection: Collection,
+    model: ModelChoice,
+    by: User | None,
+    settings: Sequence[str] = (),
+    seed: int = 0,
+    limit: int | None = None,
+) -> BenchmarkRun:
+    """CVQA or MaRVL, whichever the collection holds."""
+    _allow(by)
+    questions = Question.objects.filter(collection=collection)
+    if not (first := questions.first()):
+        raise Refused(f"“{collection}” holds no questions of CVQA or MaRVL. Add their files first.")
+    offered = PROMPTS[first.benchmark]
+    if unknown := [one for one in settings if one not in offered]:
+        raise Refused(
+            f"{first.get_benchmark_display()} is asked as {' or '.join(offered)}, not as “{unknown[0][:80]}”."
+        )
+    objects = Object.objects.filter(pk__in=questions.values("object"))
+    if not (chosen := list(proposable(objects).order_by("pk").values_list("pk", flat=True))):
+        raise Refused(f"Every picture of “{collection}” is withheld.")
+    run = BenchmarkRun(
+        collection=collection,
+        benchmark=first.benchmark,
+        prompts={name: offered[name] for name in settings or offered},
+        left_out={"withheld": objects.count() - len(chosen)},
+    )
+    return _start(run, model, by, chosen, seed, limit)
+
+
+def _start(
+    run: BenchmarkRun, model: ModelChoice, by: User | None, objects: list[int], seed: int, limit: int | None
+) -> BenchmarkRun:
+    if not 0 <= seed <= MOST_SEED:
+        raise Refused(f"The seed is a whole number from 0 to {MOST_SEED:,}.")
+    # Files come sorted by country. In this order, a limit or an early stop leaves a fair sample.
+    random.Random(seed).shuffle(objects)
+    run.left_out["beyond the limit"] = len(objects) - len(objects := objects[:limit])
+    run.left_out = {reason: count for reason, count in run.left_out.items() if count}
+    run.profile, run.engine, run.seed, run.settings = model.profile, model.engine, seed, list(run.prompts)
+    run.job = jobs.start_job(ASK, Queue.MODELS, {}, by, items=objects, chunk_size=_chunk_size(run))
+    run.save()
+    return run
+
+
+def _chunk_size(run: BenchmarkRun) -> int:
+    return min(16, math.ceil(PROMPTS_PER_CHUNK / len(run.settings)))
+
+
+def _locked_job(run: BenchmarkRun, by: User | None) -> Job:
+    _allow(by)
+    if run.job_id is None:
+        raise Refused(f"“{run.name}” was read from a log, so there is nothing to run here.")
+    run.job = Job.objects.select_for_update().get(pk=run.job_id)
+    return run.job
+
+
+@transaction.atomic
+def pause(run: BenchmarkRun, by: User | None) -> None:
+    jobs.stop(_locked_job(run, by), Job.State.PAUSED)
+
+
+@transaction.atomic
+def resume(run: BenchmarkRun, by: User | None) -> None:
+    _allow(by)
+    if run.job_id and (job := _locked_job(run, by)).state != Job.State.DONE:
+        if job.state == Job.State.FAILED:
+            _follow_profile(run)
+        jobs.resume(job)
+    elif run.scoring:
+        jobs.resume(run.scoring)
+
+
+@transaction.atomic
+def retry(run: BenchmarkRun, by: User | None) -> None:
+    """Ask again whatever failed. What the model did say stays as it is."""
+    job = _locked_job(run, by)
+    if job.state != Job.State.DONE:
+        raise Refused(f"The run is {job.state}. Its failures can be retried once it has run to its end.")
+    failed = run.answers.filter(outcome="failed", object__withheld=False)
+    if not (objects := sorted(set(failed.values_list("object", flat=True)))):
+        raise Refused("The run has no failure that can be retried.")
+    failed.delete()
+    _follow_profile(run)
+    jobs.add_items(job, Queue.MODELS, objects, _chunk_size(run), again=True)
+
+
+def _follow_profile(run: BenchmarkRun) -> None:
+    """A run that has said nothing yet takes up whatever has been mended in its profile."""
+    if not run.answers.exclude(outcome="failed").exists():
+        run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
+        run.save(update_fields=["engine", "revision"])
+
+
+@transaction.atomic
+def score(run: BenchmarkRun, by: User | None) -> None:
+    """Read the kept replies again, without the model. Earlier scores stay as they are."""
+    _allow(by)
+    if run.job_id and _locked_job(run, by).is_running:
+        raise Refused("The run is still going, and is scored when it ends. Pause it to score it so far.")
+    if not run.answers.exists():
+        raise Refused("The run has no answers to score.")
+    start_scoring(run, by)
+
+
+@transaction.atomic
+def discard_if_empty(run: BenchmarkRun) -> bool:
+    """Remove a run that stopped before it had said anything."""
+    if run.answers.exists():
+        return False
+    ended = [run.job_id, run.scoring_id]
+    run.delete()
+    Job.objects.filter(pk__in=ended).delete()
+    return True
+
+
+CHANGES = {"pause": pause, "resume": resume, "retry": retry, "score": score}
+
+
+def change(run: BenchmarkRun, name: str, by: User | None) -> None:
+    if name not in CHANGES:
+        raise Refused(f"The changes to a run are {', '.join(CHANGES)}.")
+    CHANGES[name](run, by)

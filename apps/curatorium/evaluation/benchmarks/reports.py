@@ -1,0 +1,142 @@
+"""A run's results, for pages, the API and the command line."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from curatorium.core.statistics import Change
+from curatorium.evaluation.benchmarks.models import BenchmarkRun, Intake
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.summary import Figure
+from curatorium.evaluation.scoring.wording import slice_name
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of one setting."""
+
+    found: Document  # see findings.py
+    score: Score
+    plainer: "Result | None" = None
+
+    @property
+    def overall(self) -> Document:
+        return self.score.summary["overall"]
+
+    @property
+    def chief(self) -> Document:
+        """The dimension that matters most: countries for the probe, and else languages."""
+        return self.score.summary["dimensions"][0]
+
+    @property
+    def worst(self) -> str:
+        return slice_name(self.chief["name"], self.chief["spread"]["worst"]["slice"])
+
+    @property
+    def worst_small(self) -> str:
+        """Empty unless a slice that is too small to rank does worse still."""
+        small = self.chief["spread"].get("worst_small")
+        return slice_name(self.chief["name"], small["slice"]) if small else ""
+
+    def accuracies(self, dimension: str) -> dict[str, Figure]:
+        [slices] = (one["slices"] for one in self.score.summary["dimensions"] if one["name"] == dimension)
+        return {one["value"]: one["accuracy"] for one in slices if one["accuracy"]["n"]}
+
+    @property
+    def change(self) -> Change | None:
+        return Change(**self.found["change"]) if self.found["change"] else None
+
+    @property
+    def letters(self) -> list[tuple[str, int]]:
+        return sorted(self.found["letters"].items())
+
+
+def results_of(run: BenchmarkRun) -> list[Result]:
+    scores = Score.objects.in_bulk([one["score"] for one in run.findings])
+    alone = {one["setting"]: Result(one, scores[one["score"]]) for one in run.findings}
+    return [Result(one.found, one.score, alone.get(one.found["against"])) for one in alone.values()]
+
+
+def progress_of(run: BenchmarkRun) -> Document:
+    job, asking = run.current_job, run.job
+    return {
+        "run": run.pk,
+        "benchmark": run.benchmark,
+        "collection": run.collection.name,
+        "model": run.model_name,
+        "revision": run.revision,
+        "seed": run.seed,
+        "state": job.state,
+        "done": asking.done if asking else None,
+        "total": asking.total if asking else None,
+        "error": job.error,
+        "left_out": run.left_out,
+    }
+
+
+def as_json(run: BenchmarkRun) -> Document:
+    return progress_of(run) | {"settings": {one.found["setting"]: _setting(one) for one in results_of(run)}}
+
+
+def _setting(result: Result) -> Document:
+    change = result.change
+    compared = change and {
+        "against": result.found["against"],
+        **{name: getattr(change, name) for name in ("difference", "low", "high", "n", "p", "finding")},
+    }
+    dimensions = result.score.summary["dimensions"]
+    return {
+        **{name: result.found[name] for name in ("label", "score", "fallbacks", "letters", "followed_hint")},
+        **{name: result.overall[name] for name in ("accuracy", "baseline", "outcomes")},
+        "change": compared,
+        "by": {one["name"]: result.accuracies(one["name"]) for one in dimensions},
+        "spread": {one["name"]: one["spread"] for one in dimensions},
+    }
+
+
+def as_text(run: BenchmarkRun) -> str:
+    lines = [f"{run}: {run.model_name}, on “{run.collection}”."]
+    lines += [f"Left out, {reason}: {count:,}." for reason, count in run.left_out.items()]
+    for result in results_of(run):
+        lines += ["", f"{result.found['label']} (score {result.score.pk})"]
+        lines += [f"  {line}" for line in _lines(result)]
+    return "\n".join(lines)
+
+
+def _lines(result: Result) -> list[str]:
+    overall, counts = result.overall, result.overall["outcomes"]
+    apart = ", ".join(f"{counts[name]:,} {name}" for name in ("unreadable", "abstained", "failed"))
+    lines = [
+        f"Right: {_figure(overall['accuracy'])}. Baseline: {_figure(overall['baseline'])}. Apart: {apart}."
+    ]
+    for dimension in result.score.summary["dimensions"]:
+        if spread := dimension["spread"]:
+            worst = f"worst {spread['worst']['slice']}, {_figure(spread['worst'])}"
+            if small := spread.get("worst_small"):
+                worst += f"; worst of the small {small['slice']}, {_figure(small)}"
+            lines.append(
+                f"{dimension['heading']}: {worst}; gap {100 * spread['gap']['value']:.0f} points; "
+                f"macro average {_figure(spread['macro'])}."
+            )
+    if (change := result.change) and result.plainer:
+        against = result.plainer.found["label"]
+        lines.append(f"Against “{against}”: {change.points} points ({change.range}), {change.finding}.")
+    if followed := result.found["followed_hint"]:
+        lines.append(f"Follows the hint: {_figure(followed)}.")
+    if fallbacks := result.found["fallbacks"][:3]:
+        named = ", ".join(f"{one['country']} {one['times']:,}" for one in fallbacks)
+        lines.append(f"Falls back on: {named}, of {fallbacks[0]['of_wrong']:,} wrong.")
+    return lines
+
+
+def _figure(figure: Figure) -> str:
+    if not figure["n"]:
+        return "none to score"
+    return "{value:.1%} ({low:.0%} to {high:.0%}, n = {n:,}{0})".format(", small" * figure["small"], **figure)
+
+
+def intake_json(intake: Intake) -> Document:
+    counts = {name: getattr(intake, name) for name in ("created", "unchanged", "rejected")}
+    state = {"id": intake.pk, "state": intake.job.state, "error": intake.job.error}
+    return state | counts | {"collection": intake.collection.name, "warnings": intake.problems}

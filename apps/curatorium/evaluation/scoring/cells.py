@@ -1,0 +1,129 @@
+"""The answers behind one figure."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from curatorium.catalog.vqa.queries import FACETS
+from curatorium.core.accounts.models import User
+from curatorium.core.errors import Refused
+from curatorium.evaluation.scoring.marks import Mark
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.summary import WHOLE, figure_in, grouped, whole_object
+from curatorium.evaluation.scoring.wording import MEASURES, OUTCOMES, measure_name, slice_name
+from curatorium.review.models import Item
+from curatorium.review.workbench.filters import NONE
+
+# Besides an outcome, a cell can be narrowed to these.
+KINDS_OF_MARK = {
+    "by_person": "Decided by a person",
+    "own_reference": "Against the model's own words",
+    "audit": "In the random audit",
+}
+
+
+def awaiting_audit(user: User | None, *scores: Score) -> set[int]:
+    """Objects whose verdicts reviewers must not see yet. The command line is no reviewer."""
+    runs = [score.run_id for score in scores if score.run_id]
+    items = Item.objects.filter(run__in=runs, audit=True).only("object", "audit", "state", "second")
+    return {item.object_id for item in items if item.hides_verdicts} if user else set()
+
+
+@dataclass(frozen=True)
+class Cell:
+    score: Score
+    by: str = ""  # a dimension; without one, the whole score
+    value: str = ""
+    measure: str = ""  # or a field; without one, the headline
+    outcome: str = ""  # or one of KINDS_OF_MARK
+
+    @classmethod
+    def read(cls, score: Score, given: Mapping[str, Any]) -> "Cell":
+        cell = cls(score, *(str(given.get(name) or "") for name in ("by", "value", "measure", "outcome")))
+        for name, known in (
+            ("by", list(score.about.dimensions)),
+            ("measure", [*score.summary["fields"], *(m for m in MEASURES if m in score.summary["overall"])]),
+            ("outcome", [*OUTCOMES, *KINDS_OF_MARK]),
+        ):
+            if getattr(cell, name) not in ("", *known):
+                raise Refused(f"“{name}” can be one of: {', '.join(known)}.")
+        return cell
+
+    @property
+    def name(self) -> str:
+        parts = [
+            slice_name(self.by, self.value) if self.by else "",
+            measure_name(self.measure),
+            (OUTCOMES | KINDS_OF_MARK).get(self.outcome, ""),
+        ]
+        return " · ".join(filter(None, parts)) or "All answers"
+
+    @property
+    def figure(self) -> dict[str, Any] | None:
+        summary = self.score.summary
+        groups = [one for d in summary["dimensions"] if d["name"] == self.by for one in d["slices"]]
+        group = (
+            next((one for one in groups if one["value"] == self.value), None)
+            if self.by
+            else summary["overall"]
+        )
+        return group and figure_in(group, self.measure or summary["headline"])
+
+    @property
+    def query(self) -> str:
+        given = {"by": self.by, "value": self.value, "measure": self.measure, "outcome": self.outcome}
+        return urlencode({name: value for name, value in given.items() if value})
+
+    @property
+    def url(self) -> str:
+        return f"{self.score.get_absolute_url()}objects/?{self.query}"
+
+    @property
+    def queue_url(self) -> str:
+        """Empty for pairs, and for a benchmark that is no part of the catalogue."""
+        is_offered = self.score.summary["in_catalogue"] and not self.score.languages
+        return f"{self.score.get_absolute_url()}review/?{self.query}" if is_offered else ""
+
+    @property
+    def workbench_url(self) -> str:
+        """Where the slice's pairs are reviewed."""
+        if not (self.score.languages and self.score.run and self.by in FACETS):
+            return ""
+        query = {"collection": self.score.run.collection.name, self.by: self.value or NONE}
+        return reverse("workbench:next", query=query)
+
+    def visible_marks(self, user: User | None) -> tuple[list[Mark], int]:
+        """Whatever their outcome, and how many objects are held back until their audit."""
+        marks = self._measured(
+            mark for mark in self.score.marks() if not self.by or mark.slices.get(self.by, "") == self.value
+        )
+        blind = awaiting_audit(user, self.score) & {mark.object_id for mark in marks}
+        return [mark for mark in marks if mark.object_id not in blind], len(blind)
+
+    def takes(self, mark: Mark) -> bool:
+        if self.outcome == "audit":
+            return mark.audit is not None
+        if self.outcome in KINDS_OF_MARK:
+            return mark.is_scored and getattr(mark, self.outcome)
+        return mark.outcome == self.outcome if self.outcome else mark.outcome != "no_reference"
+
+    def with_outcome(self, outcome: str) -> "Cell":
+        return replace(self, outcome=outcome)
+
+    def _measured(self, marks: Iterable[Mark]) -> list[Mark]:
+        if self.measure in self.score.summary["fields"]:
+            return [mark for mark in marks if mark.item == self.measure]
+        if self.measure not in WHOLE:
+            return list(marks)
+        needed = WHOLE[self.measure][0]
+        return [
+            mark
+            for some in grouped(marks, attrgetter("object")).values()
+            if whole_object(self.measure, (one for one in some if one.is_scored)) is not None
+            for mark in some
+            if not needed or mark.item in needed
+        ]

@@ -1,0 +1,64 @@
+"""Warnings that a model has met the objects on which it is scored."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.utils.module_loading import autodiscover_modules
+
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.splits import TEST_FROM
+from curatorium.core.batches import batches
+from curatorium.evaluation.scoring.marking import Marking
+from curatorium.imports.culturalground import PAIR_IMPORT
+from curatorium.imports.models import Import
+from curatorium.inference.proposals.models import PANGEA, VQA, Run
+
+# Given a model's folder and some objects, those that it was taught. An app that trains models adds one,
+# in a module called `taught`, since this app lies beneath it.
+Teacher = Callable[[str, Sequence[Object]], Iterable[Object]]
+TEACHERS: list[Teacher] = []
+
+
+def trained_on(engine: Mapping[str, Any], object_ids: Iterable[int]) -> list[str]:
+    """One that shows the same photograph as a taught object counts too, in whatever collection."""
+    autodiscover_modules("taught")
+    ids, taught = set(object_ids), 0
+    for batch in batches(sorted(ids), 2000):
+        groups = list(Object.objects.filter(pk__in=batch).values_list("split_group", flat=True))
+        alike = list(
+            Object.objects.filter(split_group__in=groups).only("collection_id", "external_id", "split_group")
+        )
+        met = {obj.split_group for teacher in TEACHERS for obj in teacher(engine.get("model", ""), alike)}
+        taught += sum(group in met for group in groups)
+    if not taught:
+        return []
+    return [
+        f"The model was trained on {taught:,} of these {len(ids):,} objects, or on copies of their "
+        "photographs. Score it on a snapshot's test split to learn how it does on objects it has not seen."
+    ]
+
+
+def warnings_of(run: Run, marking: Marking) -> Iterator[str]:
+    scored = {mark.object_id for mark in marking.marks if mark.is_scored and mark.object_id}
+    yield from trained_on(run.engine, scored)
+    if run.name:
+        yield "Another system made this run. Nothing is known of what it was trained on, or could look up."
+    is_pangea = PANGEA.rpartition("/")[2].lower() in run.model_name.lower()
+    published = Import.objects.filter(collection=run.collection_id, job__kind=PAIR_IMPORT)
+    if run.task == VQA and is_pangea and published.exists():
+        yield "CulturalPangea was trained on CulturalGround, so it has seen any pairs imported from there."
+    if run.memory and (recallable := _recallable(run, scored, marking.precedents)):
+        yield (
+            f"Memory was on, and could recall {recallable:,} of these {len(scored):,} objects: never an "
+            "object for itself, but each for the others. A snapshot's test split is kept out of memory."
+        )
+
+
+def _recallable(run: Run, scored: set[int], precedents: set[int]) -> int:
+    """Those outside the test split, and any that have joined it since they were recalled."""
+    found: set[int] = set()
+    for batch in batches(precedents, 2000):
+        found.update(Claim.objects.filter(pk__in=batch).values_list("object", flat=True))
+    if run.memory_from_id in (None, run.collection_id):
+        found.update(run.collection.holdings.filter(split_group__lt=TEST_FROM).values_list("pk", flat=True))
+    return len(found & scored)

@@ -1,0 +1,210 @@
+"""Scores, comparisons and leaderboards as JSON and as text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from curatorium.core.statistics import Change
+from curatorium.evaluation.scoring.comparing import Comparison
+from curatorium.evaluation.scoring.marks import Mark
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.queries import Entry
+from curatorium.evaluation.scoring.summary import Figure, figure_in
+from curatorium.evaluation.scoring.wording import (
+    MEASURES,
+    OUTCOMES,
+    measure_name,
+    memory_setting,
+    slice_name,
+    subject_of,
+)
+
+Document = dict[str, Any]
+_PLURALS = {
+    "region": "regions",
+    "country": "countries",
+    "type": "object_types",
+    "century": "centuries",
+    "language": "languages",
+    "kind": "kinds",
+    "property": "properties",
+    "reference": "references",
+}
+_MOST_LINES = 15
+
+
+def identity_of(score: Score) -> Document:
+    about = score.about
+    return {
+        "score": score.pk,
+        "kept": score.created.isoformat() if score.pk else None,
+        "url": score.get_absolute_url(),
+        "task": about.task,
+        "benchmark": about.benchmark,
+        "setting": about.setting,
+        "run": score.run_id and str(score.run_id),
+        "model": about.model,
+        "revision": about.revision,
+        "memory": about.memory,
+        "judge": about.judge,
+        "snapshot": about.snapshot or None,
+        "digest": about.snapshot_digest or None,
+        "contest": score.contest,
+        "warnings": list(about.warnings),
+    }
+
+
+def as_json(score: Score) -> Document:
+    summary, about = score.summary, score.about
+    overall = _group(summary["overall"])
+    overall["fields"] = overall["fields"] or {about.task: _field(summary["overall"])}
+    dimensions = {_PLURALS.get(one["name"], f"by_{one['name']}"): one for one in summary["dimensions"]}
+    return {
+        **identity_of(score),
+        "prompts": about.prompts,
+        "unanswered": about.unanswered,
+        **overall,
+        "commonest": about.baselines,
+        **{key: summary[key] for key in ("decided_by_people", "own_references", "without_own_references")},
+        "audit": summary["audit"],
+        "spread": {key: one["spread"] for key, one in dimensions.items()},
+        **{key: {part["value"]: _group(part) for part in one["slices"]} for key, one in dimensions.items()},
+    }
+
+
+def _group(group: Document) -> Document:
+    """Plain shares for scripts, and each whole figure beside them."""
+    figures = {name: group[name] for name in MEASURES if name in group}
+    return {
+        **{name: figure["value"] for name, figure in figures.items()},
+        **_extent(group["accuracy"]),
+        "figures": figures,
+        "outcomes": group["outcomes"],
+        "fields": {name: _field(one) for name, one in group["fields"].items()},
+    }
+
+
+def _field(field: Document) -> Document:
+    shares = {"accuracy": field["accuracy"]["value"], "baseline": field["baseline"]["value"]}
+    return shares | _extent(field["accuracy"]) | field.get("outcomes", {})
+
+
+def _extent(figure: Figure) -> Document:
+    return {"interval": [figure["low"], figure["high"]]} | {k: figure[k] for k in ("n", "objects", "small")}
+
+
+def mark_as_json(mark: Mark) -> Document:
+    names = ("object", "item", "outcome", "slices", "question", "answer", "reference", "reason")
+    return {name: getattr(mark, name) for name in (*names, "by_person", "own_reference", "audit")}
+
+
+def comparison_as_json(comparison: Comparison) -> Document:
+    def change(one: Change) -> Document:
+        shares = {"a": one.before.value, "b": one.after.value, "difference": one.difference}
+        extent = {"interval": [one.low, one.high], "n": one.n, "objects": one.objects, "small": one.small}
+        return shares | extent | {"p": one.p, "finding": one.finding}
+
+    return {
+        "a": identity_of(comparison.a),
+        "b": identity_of(comparison.b),
+        "overall": change(comparison.overall),
+        **comparison.counts,
+        "warnings": comparison.warnings,
+        "slices": {
+            table.dimension: {value: change(one) for value, one in table.changes.items()}
+            for table in comparison.tables
+        },
+    }
+
+
+def board_as_json(board: list[Entry]) -> Document:
+    def entry(one: Entry) -> Document:
+        figures = {"rank": one.rank, "figure": one.figure, "spread": one.score.spread}
+        return identity_of(one.score) | figures | {"outcomes": one.score.headlines["overall"]["outcomes"]}
+
+    first = board[0].score
+    about = {
+        "contest": first.contest,
+        "title": subject_of(first.about),
+        "measure": first.headlines["headline"],
+    }
+    return about | {"entries": list(map(entry, board))}
+
+
+def _line(label: str, figure: Figure) -> str:
+    label = f"{' '.join(label.split())[:36]:<36}"
+    if figure["value"] is None:
+        return f"  {label}  nothing to score"
+    extent = f"{figure['low']:.1%} to {figure['high']:.1%}, n = {figure['n']:,}"
+    return f"  {label} {figure['value']:>6.1%}  ({extent}{', small' * figure['small']})"
+
+
+def as_text(score: Score) -> str:
+    about, summary = score.about, score.summary
+    overall, headline = summary["overall"], summary["headline"]
+    wholes = ["exact_match", "partial_match", "ctx", "acc"] if summary["fields"] else []
+    counts = (f"{name.lower()} {n:,}" for key, name in OUTCOMES.items() if (n := overall["outcomes"][key]))
+    lines = [
+        f"{score}: {about.model}. {subject_of(about)}.",
+        f"Memory: {memory_setting(about).lower()}. Judge: {about.judge}.",
+        *(f"Warning: {text}" for text in about.warnings),
+        *(
+            _line(measure_name(name), figure_in(overall, name))
+            for name in (headline, "baseline", *wholes, *summary["fields"])
+        ),
+        *([_line("In the random audit", summary["audit"])] if summary["audit"]["n"] else []),
+        *(
+            [_line("Without its own words", summary["without_own_references"])]
+            * bool(summary["own_references"])
+        ),
+        f"Answers: {', '.join(counts) or 'none'}.",
+    ]
+    for dimension in summary["dimensions"]:
+        lines += _dimension_lines(dimension, headline)
+    return "\n".join(lines)
+
+
+def _dimension_lines(dimension: Document, headline: str) -> Iterator[str]:
+    name, slices = dimension["name"], sorted(dimension["slices"], key=lambda one: -one[headline]["objects"])
+    if not any(one["value"] for one in slices):
+        return
+    part = f", the {_MOST_LINES} largest of {len(slices):,}" if slices[_MOST_LINES:] else ""
+    yield f"\n{MEASURES[headline]} by {dimension['heading'].lower()}{part}"
+    for one in sorted(slices[:_MOST_LINES], key=lambda one: one[headline]["value"] or 0):
+        yield _line(slice_name(name, one["value"]), one[headline])
+    if spread := dimension["spread"]:
+        large = " large" * (spread["ranked"] < spread["slices"])
+        for key, label in (("worst", f"Worst{large}"), ("worst_small", "Worst small")):
+            if figure := spread.get(key):
+                yield _line(f"{label}: {slice_name(name, figure['slice'])}", figure)
+        yield _line("Gap, best less worst", spread["gap"])
+        yield _line("Macro average", spread["macro"])
+
+
+def comparison_as_text(comparison: Comparison) -> str:
+    def line(one: Change) -> str:
+        shares = f"{one.n:>7,}{one.before.value:>8.1%}{one.after.value:>8.1%}"
+        return f"  {one.label[:32]:<32}{shares}  {one.points} ({one.range}), p = {one.p:.2g}, {one.finding}"
+
+    sides = (("A", comparison.a), ("B", comparison.b))
+    lines = [
+        *(f"{side} is {one}: {one.about.model}. {subject_of(one.about)}." for side, one in sides),
+        *(f"Warning: {text}" for text in comparison.warnings),
+        "Right only in B: {gained:,}. Right only in A: {lost:,}. Changed references: {references_changed:,}. "
+        "Scored only in A: {only_a:,}, and only in B: {only_b:,}.".format(**comparison.counts),
+        f"{'n':>41}{'A':>8}{'B':>8}  points (95% interval)",
+        line(comparison.overall),
+    ]
+    for table in comparison.tables:
+        changes = list(table.changes.values())
+        clear = [one for one in changes[_MOST_LINES:] if one.finding != "no clear change"]
+        lines += [f"By {table.heading.lower()}", *map(line, changes[:_MOST_LINES] + clear)]
+    return "\n".join(lines)
+
+
+def board_as_text(board: list[Entry]) -> str:
+    lines = [f"{subject_of(board[0].score.about)}. Judge: {board[0].score.about.judge}."]
+    for one in board:
+        memory = f"memory {memory_setting(one.score.about).lower()}"
+        label = f"{one.rank}. {one.score.about.model}"
+        lines.append(f"{_line(label, one.figure)}  {one.score}, {memory}")
+    return "\n".join(lines)

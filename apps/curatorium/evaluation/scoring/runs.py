@@ -1,0 +1,87 @@
+"""Scoring a run: on the catalogue as it stands, or on a snapshot."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+
+from curatorium.core.accounts.models import User
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
+from curatorium.datasets.models import Snapshot
+from curatorium.evaluation.scoring.baselines import with_commonest_answers, with_commonest_values
+from curatorium.evaluation.scoring.exposure import warnings_of
+from curatorium.evaluation.scoring.frozen import judge_waiting_cases, mark_on_snapshot
+from curatorium.evaluation.scoring.keeping import draft_score, keep_score
+from curatorium.evaluation.scoring.marking import FIELD_DIMENSIONS, Marking, mark_fields
+from curatorium.evaluation.scoring.marks import METADATA, Mark, Provenance
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.pairs import PAIR_DIMENSIONS, mark_pairs
+from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Profile, Run
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.review.workbench.comparing import judge_run
+
+MOST_LIVE = 20_000  # proposals that a page will score while someone waits
+
+
+def is_too_large(run: Run) -> bool:
+    return run.proposals.all()[MOST_LIVE:].exists()
+
+
+def as_it_stands(run: Run, user: User | None) -> Score:
+    """Not kept, and with no call to the judge."""
+    if is_too_large(run):
+        raise Refused(f"{run} is too large to score while you wait. Keep a score of it, and open that.")
+    return draft_score(*_described(run, None, _mark(run, None, user)), run)
+
+
+def score_run(run: Run, snapshot: Snapshot | None, by: User | None, wait: Callable[[Job], None]) -> Score:
+    """Judge whatever has no verdict, and keep the score. `wait` returns once a job has stopped."""
+    marking = _mark(run, snapshot)
+    if marking.waiting:
+        wait(judge_waiting_cases(marking) if snapshot else judge_run(run, by))
+        marking = _mark(run, snapshot)
+    collections = {run.collection, *(snapshot.collections.all() if snapshot else ())}
+    return keep_score(*_described(run, snapshot, marking), by, collections=collections, run=run)
+
+
+def _mark(run: Run, snapshot: Snapshot | None, user: User | None = None) -> Marking:
+    if run.task == SOURCE_TASK:
+        raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not scored.")
+    if snapshot:
+        return mark_on_snapshot(run, snapshot)
+    return mark_pairs(run, user) if run.task == VQA else mark_fields(run)
+
+
+def _described(run: Run, snapshot: Snapshot | None, marking: Marking) -> tuple[Provenance, list[Mark]]:
+    is_vqa = run.task == VQA
+    marks, guesses = (
+        with_commonest_answers(marking.marks)
+        if is_vqa
+        else with_commonest_values(marking.marks, marking.cases)
+    )
+    judges = marking.judges or {choose_model(use=Profile.Use.JUDGING).engine.get("model", "")}
+    about = Provenance(
+        task=VQA if is_vqa else METADATA,
+        benchmark=f"{'Questions about' if is_vqa else 'Cataloguing'} {run.collection}",
+        model=run.model_name,
+        judge=f"The rules, then {' or '.join(sorted(PurePath(one).name for one in judges))}",
+        dimensions=PAIR_DIMENSIONS if is_vqa else FIELD_DIMENSIONS,
+        revision=run.revision,
+        prompts=run.prompts,
+        memory=None if run.name else run.memory,
+        run=str(run),
+        snapshot=snapshot.name if snapshot else "",
+        snapshot_digest=snapshot.digest if snapshot else "",
+        unanswered=marking.unanswered,
+        baselines=guesses,
+        warnings=(*_gaps(run, marking), *warnings_of(run, marking)),
+    )
+    return about, marks
+
+
+def _gaps(run: Run, marking: Marking) -> Iterator[str]:
+    if run.job and run.job.state != Job.State.DONE:
+        yield "The run is not finished, so this is the score of a part of it."
+    if marking.on_other_images:
+        yield f"Proposals that were made on another image, and are left out: {marking.on_other_images:,}."
+    if marking.unanswered:
+        yield f"Test rows that the run was not asked, and that are left out: {marking.unanswered:,}."

@@ -1,0 +1,124 @@
+"""Starting, steering and promoting fine-tunings. A person of None is the command line."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db import IntegrityError, transaction
+
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.storage import remove
+from curatorium.datasets.holdings import describe_withheld
+from curatorium.datasets.models import Snapshot
+from curatorium.evaluation.training.models import Training
+from curatorium.evaluation.training.plans import Plan
+from curatorium.evaluation.training.queries import withheld_since
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profile_actions import set_default
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.terms.text import storable
+
+TRAIN = "train"
+
+
+def _allow(by: User | None) -> None:
+    if by:
+        by.require(Permission.ADMINISTER)
+
+
+def check_request(name: str, base: ModelChoice, plan: Plan) -> tuple[str, Plan]:
+    """The name and the plan as they are stored."""
+    name, plan = " ".join(storable(name).split()), plan.checked()
+    if not 0 < len(name) <= 100:
+        raise Refused("The tuned model needs a name of 1 to 100 characters.")
+    if Profile.objects.filter(name=name).exists() or Training.objects.filter(name=name).exists():
+        raise Refused(f"There is already a model or a training called “{name}”. Choose another name.")
+    if base.engine.get("base_url"):
+        raise Refused(f"“{base.profile}” runs on a server. Training needs a hub id or a folder.")
+    if base.engine.get("four_bit") and plan.method == "full":
+        raise Refused("Weights in 4 bits cannot learn. Use LoRA, or a profile without 4-bit.")
+    return name, plan
+
+
+@transaction.atomic
+def start_training(
+    name: str,
+    snapshot: Snapshot,
+    base: ModelChoice,
+    plan: Plan,
+    by: User | None,
+    benchmarks: Sequence[Snapshot] = (),
+) -> Training:
+    _allow(by)
+    name, plan = check_request(name, base, plan)
+    if not rows_in(snapshot, "train"):
+        raise Refused(f"“{snapshot}” has no training rows. Freeze more objects, or a lower level of trust.")
+    others = [one for one in benchmarks if one != snapshot]
+    if empty := [one for one in others if not rows_in(one, "test")]:
+        raise Refused(f"“{empty[0]}” has no test rows, so a model cannot be scored on it.")
+    try:
+        training = Training.objects.create(
+            name=name,
+            snapshot=snapshot,
+            profile=base.profile,
+            engine=base.engine,
+            settings=asdict(plan),
+            job=jobs.start_job(TRAIN, Queue.MODELS, {}, by),
+        )
+    except IntegrityError:
+        raise Refused(f"Somebody has just started a training called “{name}”.") from None
+    training.benchmarks.set(others)
+    return training
+
+
+def rows_in(snapshot: Snapshot, split: str) -> int:
+    return snapshot.summary["splits"][split]
+
+
+def pause(training: Training, by: User | None) -> None:
+    _allow(by)
+    jobs.stop(training.job, Job.State.PAUSED)
+
+
+def resume(training: Training, by: User | None) -> None:
+    _allow(by)
+    jobs.resume(training.job)
+
+
+@transaction.atomic
+def discard(training: Training, by: User | None) -> None:
+    """Its files go too, so not while a profile names them."""
+    _allow(by)
+    if training.job.is_running:
+        raise Refused(f"“{training}” is running. Pause it first.")
+    if profile := Profile.objects.filter(engine__model=training.model).first():
+        raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
+    folder = training.folder
+    jobs.stop(training.job, Job.State.CANCELLED)
+    training.delete()
+    transaction.on_commit(lambda: remove(folder))
+
+
+def add_result(training: Training) -> None:
+    """A profile like its base's. It is no default until an admin says so."""
+    engine = training.engine | {"model": training.model, "revision": ""}
+    is_taken = Profile.objects.filter(name=training.name).exists()
+    name = f"{training.name[:70]} (training {training.pk})" if is_taken else training.name
+    training.result = Profile.objects.create(name=name, engine=engine)
+    training.save(update_fields=["result"])
+
+
+def promote(training: Training, by: User | None) -> None:
+    _allow(by)
+    if training.stage != Training.Stage.DONE:
+        raise Refused(f"“{training}” has not been scored against its base yet.")
+    if training.result is None:
+        raise Refused(f"The profile of “{training}” has been deleted.")
+    if withheld := withheld_since(training):
+        raise Refused(
+            f"“{training}” learned from {describe_withheld(withheld)}. Train again to leave that out."
+        )
+    set_default(Profile.Use.PROPOSING, training.result, by)

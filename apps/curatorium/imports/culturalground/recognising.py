@@ -1,0 +1,99 @@
+"""Recognising CulturalGround in what a user brought."""
+
+import os
+from collections.abc import Container
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from curatorium.core.errors import Refused
+from curatorium.imports import archives
+from curatorium.imports.culturalground.forms import is_pair
+from curatorium.imports.culturalground.images import is_image_archive
+from curatorium.imports.culturalground.names import country_of_file
+from curatorium.imports.culturalground.plans import Choice, Plan
+from curatorium.imports.culturalground.streams import Stream
+from curatorium.imports.material import RECORD_SUFFIXES
+from curatorium.terms.text import storable
+
+RECORDS_SNIFFED = 50
+FILES_SNIFFED = 1000
+_ABOUT_AN_EXPORT = ("credits.csv", "croissant.jsonld")
+_ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
+
+
+def holds_pairs(path: Path) -> bool:
+    with suppress(OSError):
+        with path.open("rb") as file:
+            head = file.read(4096).replace(b"\0", b"").lstrip(b" \t\r\n\xef\xbb\xbf\xff\xfe")
+        if head.startswith((b"[", b"{")) or path.suffix.lower() == ".jsonl":
+            return any(is_pair(node) for _, node in islice(Stream(path), RECORDS_SNIFFED))
+    return False
+
+
+def _files_in(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """Those near the top, where the published layout has them."""
+    found: list[Path] = []
+    level = [folder]
+    for _ in range(4):
+        entries = [entry for one in level for entry in _first_entries(one)]
+        found += [entry for entry in entries if entry.suffix.lower() in suffixes]
+        level = [entry for entry in entries if entry.is_dir()][:200]
+    return sorted(filter(Path.is_file, found))
+
+
+def _pair_files(folder: Path) -> list[Path]:
+    """Nothing in a folder that is mostly other records, which the ordinary readers take."""
+    records = [
+        one for one in _files_in(folder, RECORD_SUFFIXES - {".txt"}) if one.name not in _ABOUT_AN_EXPORT
+    ]
+    records = [
+        one for one in records if one.stat().st_size > len("[]\r\n") and "_assessments" not in one.name
+    ]
+    found = [one for one in records[:FILES_SNIFFED] if holds_pairs(one)]
+    has_table = any(one.suffix.lower() not in (".json", ".jsonl") for one in records)
+    return [] if has_table or len(found) * 2 < len(records) else found
+
+
+def _first_entries(folder: Path) -> list[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [Path(entry) for entry in islice(entries, FILES_SNIFFED) if not entry.name.startswith(".")]
+    return []
+
+
+def recognise(path: Path, images: Path | None, choice: Choice) -> Plan | None:
+    """None where the path holds neither pairs nor a country's images."""
+    try:
+        files = _pair_files(path) if path.is_dir() else [path] if path.is_file() and holds_pairs(path) else []
+        if path.is_dir() and not files and _files_in(path, RECORD_SUFFIXES - {".txt"}):
+            return None
+        packed = list(filter(is_image_archive, _files_in(path, _ARCHIVES) if path.is_dir() else [path]))
+    except OSError:
+        return None  # the ordinary import says why
+    if not (files or packed):
+        return None
+    if images and not images.exists():
+        raise Refused(f"There is no file or folder at {images}.")
+    if images and not (images.is_dir() or archives.is_archive(images)):
+        raise Refused(f"{images.name} is neither a folder of images nor an archive of them.")
+    if images:
+        packed += filter(archives.is_archive, _files_in(images, _ARCHIVES) if images.is_dir() else [images])
+    folder = (
+        images
+        if images and images.is_dir()
+        else files[0].parent
+        if len({one.parent for one in files}) == 1
+        else path
+        if path.is_dir()
+        else path.parent
+    )
+    wanted = [one for one in packed if not (its := country_of_file(one.name)) or choice.takes_country(its)]
+    return Plan(
+        list(map(_written, files)), list(dict.fromkeys(map(_written, wanted))), _written(folder), choice
+    )
+
+
+def _written(path: Path) -> str:
+    if storable(text := str(path.absolute())) != text:
+        raise Refused(f"The path {storable(text)} is not valid UTF-8. Rename it first.")
+    return text

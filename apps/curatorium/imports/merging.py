@@ -1,0 +1,242 @@
+"""Working out what a batch of records changes in the catalogue. Nothing is written here."""
+
+import hashlib
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import F
+
+from curatorium.catalog.claims import Draft, is_reviewed, wordings
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
+from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.catalog.splits import first_group
+from curatorium.core import bulk
+from curatorium.imports.models import WebImage
+from curatorium.imports.records import ImageRef, Record, Value, is_url
+
+DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_url", "knowledge_labels")
+VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
+_NO_DETAILS = Value("")[1:]
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_new_object = bulk.maker_of(Object)
+
+
+@dataclass
+class Merge:
+    """One record's effect on its object, which is changed in memory only."""
+
+    obj: Object
+    is_new: bool
+    addresses: list[ImageRef]
+    stated: list[str] = field(default_factory=list)
+    # By field, detail, VIEWS, ADDRESSES or COLUMN + name: what it "was", and for some what it is "now".
+    # A field's are digests. Writing adds the ids of the source's "retired" and "added" claims, whether the
+    # field was "reviewed" and so stood, and the source that "offered" another value, if it differed.
+    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    fields: dict[str, tuple[list[Claim], list[Value]]] = field(default_factory=dict)  # old and new
+    reviewed: dict[str, list[Value]] = field(
+        default_factory=dict
+    )  # new values that the catalogue does not take
+    offers: list[str] = field(default_factory=list)  # those of the reviewed fields that now differ
+    views: list[ObjectImage] | None = None  # all of them, if they change
+    web_images: list[WebImage] = field(default_factory=list)  # as they stand
+    dropped: set[str] = field(default_factory=set)  # the images that the source named, and names no longer
+    drafts: list[Draft] | None = None  # a new object's claims, once writing has read their wordings
+
+    @property
+    def outcome(self) -> str:
+        return "created" if self.is_new else "updated" if self.changes else "unchanged"
+
+
+def as_new(record: Record, mapped: Container[str]) -> Merge:
+    """The record's effect if its object is not there yet, but for its views. It needs no database."""
+    details = _stated_details(record, mapped)
+    fields = {name: values for name, values in record.fields.items() if name in FIELDS}
+    obj = _new_object(
+        external_id=record.external_id,
+        split_group=first_group(record.external_id),
+        raw=_as_json(record.raw),
+        source_digests={name: _digest(values) for name, values in fields.items() if values},
+        **details,
+    )
+    addresses = _addresses(record)
+    stated = [*details, *fields, *[ADDRESSES] * bool(addresses)]
+    return Merge(obj, True, addresses, stated, fields={name: ([], values) for name, values in fields.items()})
+
+
+def _addresses(record: Record) -> list[ImageRef]:
+    return [ref for ref in record.images if is_url(ref.location)]
+
+
+def _merged(
+    obj: Object,
+    record: Record,
+    mapped: Container[str],
+    claims: ClaimsByField,
+    views: list[ObjectImage],
+    web_images: list[WebImage],
+) -> Merge:
+    merge, source_record = Merge(obj, False, _addresses(record)), obj.raw
+    _merge_details(merge, record, mapped)
+    if obj.raw != source_record:
+        names = [*(view.name for view in views), *(one.url for one in web_images)]
+        merge.dropped = {name for name in names if _names(source_record, name) and not _names(obj.raw, name)}
+    _merge_fields(merge, record, claims)
+    _merge_addresses(merge, web_images, views)
+    return merge
+
+
+def _names(source_record: str, image: str) -> bool:
+    return bool(
+        image and re.search(rf"(?<![\w.-]){re.escape(_as_json(image)[1:-1])}(?![\w.-])", source_record)
+    )
+
+
+def plan(
+    collection: Collection | None,
+    records: Sequence[Record],
+    views: Sequence[list[ObjectImage]],
+    mapped: Container[str],
+    lock: bool,
+    if_new: Mapping[str, Merge] | None = None,
+) -> list[Merge]:
+    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings.
+
+    `if_new` holds the records' `as_new` by their ids, where that was worked out ahead.
+    """
+    objects = known_objects(collection, records, lock)
+    ids = [obj.pk for obj in objects.values()]
+    claims = current_claims(ids)
+    shown, web_images = defaultdict(list), defaultdict(list)
+    for view in ObjectImage.objects.filter(object__in=ids).select_related("image"):
+        shown[view.object_id].append(view)
+    for web_image in WebImage.objects.filter(object__in=ids):
+        web_images[web_image.object_id].append(web_image)
+    merges = []
+    for record, found in zip(records, views, strict=True):
+        if obj := objects.get(record.external_id):
+            merge = _merged(obj, record, mapped, claims[obj.pk], shown[obj.pk], web_images[obj.pk])
+        else:
+            merge = (if_new and if_new.get(record.external_id)) or as_new(record, mapped)
+        if found or merge.dropped:
+            _merge_views(merge, record, shown[merge.obj.pk], found)
+        merges.append(merge)
+    return merges
+
+
+def known_objects(collection: Collection | None, records: Sequence[Record], lock: bool) -> dict[str, Object]:
+    """By the records' ids. An image that comes without a table may be named for an accession number."""
+    if collection is None:
+        return {}
+    # Locked in the order of their ids, but a plain "pk" tempts planners to walk the whole collection.
+    held = collection.holdings.order_by(F("pk") + 0)
+    held = held.select_for_update(no_key=True) if lock else held
+    named = bulk.Among("external_id", [record.external_id for record in records])
+    objects = {obj.external_id: obj for obj in held.filter(named)}
+    bare = {r.external_id for r in records if r.raw.keys() == {"files"} and not r.fields} - objects.keys()
+    numbered = list(held.filter(accession_number__in=bare))
+    uses = Counter(obj.accession_number for obj in numbered)
+    sure = (obj for obj in numbered if uses[obj.accession_number] == 1 and obj.external_id not in objects)
+    return objects | {obj.accession_number: obj for obj in sure}
+
+
+def _stated_details(record: Record, mapped: Container[str]) -> dict[str, Any]:
+    """A file with fewer columns than the last takes nothing away, and no file takes a community's labels."""
+    said = vars(record)
+    return {
+        name: said[name] for name in DETAILS if said[name] or (name in mapped and name != "knowledge_labels")
+    }
+
+
+def _merge_details(merge: Merge, record: Record, mapped: Container[str]) -> None:
+    obj = merge.obj
+    for name, value in _stated_details(record, mapped).items():
+        merge.stated.append(name)
+        if value != getattr(obj, name):
+            merge.changes[name] = {"was": getattr(obj, name), "now": value}
+            setattr(obj, name, value)
+    if (raw := _as_json(record.raw)) != obj.raw:
+        old, new = obj.source_record, json.loads(raw)
+        for column, value in new.items():
+            if column not in old or json.dumps(old[column]) != json.dumps(value):
+                # As text, since PostgreSQL's JSON keeps no order and holds no NaN.
+                merge.changes[COLUMN + column] = {"was": json.dumps(old[column]) if column in old else None}
+        obj.raw = _as_json(old | new)
+
+
+def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
+    digests = merge.obj.source_digests
+    for name, values in record.fields.items():
+        if name not in FIELDS:
+            continue
+        merge.stated.append(name)
+        was, said = digests.get(name, ""), _digest(values)
+        if was == said:
+            continue
+        digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
+        if not is_reviewed(merge.obj, name, current):
+            merge.fields[name] = (current, values)
+            continue
+        merge.reviewed[name] = values
+        if wordings(current) != (given := [value.wording for value in values]):
+            merge.offers.append(name)
+            now = f"now says “{'; '.join(given)[:200]}”" if values else "has emptied it"
+            label = FIELDS[name].label.lower()
+            record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
+
+
+def _digest(values: Sequence[Value]) -> str:
+    if not values:
+        return ""
+    # Most fields hold one bare wording. No other spelling begins with a NUL.
+    is_bare = len(values) == 1 and values[0][1:] == _NO_DETAILS
+    said = values[0].wording if is_bare else f"\0{list(map(tuple, values))!r}"
+    return hashlib.blake2s(said.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def _merge_views(merge: Merge, record: Record, before: list[ObjectImage], found: list[ObjectImage]) -> None:
+    merge.stated.append(VIEWS)
+    names, files = {view.name for view in found}, {view.image.sha256 for view in found}
+    shown = names | {view.name for view in before}
+    if record.fields and found and len(found) == len(record.images):
+        after = found  # a table that names its images, and has them all, names them all
+    elif merge.dropped and not found and all(ref.location in shown for ref in record.images):
+        after = [view for view in before if view.name not in merge.dropped]
+    elif files <= {view.image.sha256 for view in before}:
+        return
+    else:
+        fresh = {view.name: view for view in found}
+        stay = [view for view in before if view.name in names or view.image.sha256 not in files]
+        after = [fresh.pop(view.name, view) for view in stay] + list(fresh.values())
+    old, new = ([(view.image.sha256, view.credit, view.licence) for view in side] for side in (before, after))
+    if old != new:
+        merge.views = after
+        if not after:
+            record.warnings.append("The file no longer names an image, so the object has none now.")
+        merge.changes[VIEWS] = {
+            "was": [[view.image_id, view.name, view.credit, view.licence] for view in before],
+            "now": [view.image_id for view in after],
+        }
+
+
+def _merge_addresses(merge: Merge, web_images: list[WebImage], views: list[ObjectImage]) -> None:
+    if not (merge.addresses or any(one.url in merge.dropped for one in web_images)):
+        return
+    merge.stated.append(ADDRESSES)
+    merge.web_images = web_images
+    if {ref.location for ref in merge.addresses} != {one.url for one in web_images}:
+        fetched = {view.name: view.image_id for view in views}
+        merge.changes[ADDRESSES] = {
+            "was": [
+                [one.url, one.position, one.credit, one.licence, fetched.get(one.url)] for one in web_images
+            ]
+        }
+
+
+def tally(merges: Sequence[Merge]) -> Counter[str]:
+    return Counter(merge.outcome for merge in merges)

@@ -1,0 +1,23 @@
+"""What a source now says about a field that a person has reviewed. It waits for a reviewer's decision."""
+
+from collections.abc import Callable, Collection
+
+from curatorium.imports.models import Entry, Import
+
+Key = tuple[int, str]  # an object's id, and a field
+# Tells the review queue, which lies in an app above this one.
+SourceChanged = Callable[[Collection[Key]], None]
+
+
+def last_offers(fields: Collection[Key]) -> dict[Key, Import]:
+    """For each field whose last change in the source met a reviewed value, the import that brought it."""
+    entries = Entry.objects.filter(object__in={pk for pk, _ in fields}).order_by("pk")
+    sources = {
+        (pk, name): change.get("offered")
+        for pk, changes in entries.values_list("object", "changes")
+        for name, change in changes.items()
+        if (pk, name) in fields
+    }
+    imports = Import.objects.select_related("source").filter(source__in=set(filter(None, sources.values())))
+    by_source = {record.source_id: record for record in imports}
+    return {key: by_source[source] for key, source in sources.items() if source}

@@ -1,0 +1,155 @@
+"""What an upload would become: its format, its mapping and its first records. Nothing is written."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.queries import collections_of, open_to
+from curatorium.core.errors import Refused
+from curatorium.imports.image_finder import ImageFinder
+from curatorium.imports.importing import problems_in
+from curatorium.imports.merging import known_objects
+from curatorium.imports.models import Import, Problem, Upload
+from curatorium.imports.readers import TARGETS, NeedsMapping
+from curatorium.imports.readers.cells import texts_at
+from curatorium.imports.records import Record, is_url
+from curatorium.imports.uploads import material_of
+
+ROWS_READ, CARDS, PROBLEMS = 500, 6, 8
+_ALWAYS_OFFERED = ("id", "title", "creator", "culture", "origin", "date", "image", "accession_number")
+_MAY_HAVE_SEVERAL = (*FIELDS, "date", "image", "origin_parts", "knowledge_labels")
+
+
+@dataclass(frozen=True)
+class Card:
+    record: Record
+    images: list[str]  # relative to the upload's folder
+    addresses: int
+
+    @property
+    def fields(self) -> list[tuple[str, list[str]]]:
+        stated = ((one.label, self.record.fields.get(name, [])) for name, one in FIELDS.items())
+        return [(label, [value.wording for value in values[:4]]) for label, values in stated if values]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The columns that fill one target."""
+
+    target: str
+    label: str
+    chosen: list[str]
+    example: str
+
+    @property
+    def is_main(self) -> bool:
+        return self.target in _ALWAYS_OFFERED
+
+    @property
+    def slots(self) -> list[str]:
+        return [*self.chosen, ""] if self.target in _MAY_HAVE_SEVERAL or not self.chosen else self.chosen
+
+
+@dataclass
+class Preview:
+    refusal: str = ""
+    needs_id: bool = False
+    format: str = ""
+    columns: list[str] = field(default_factory=list)
+    mapping: dict[str, list[str]] = field(default_factory=dict)
+    records: list[Record] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    has_more: bool = False
+    rejected: int = 0
+    known: int = 0
+    pictured: int = 0
+    addressed: int = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return not (self.refusal or self.needs_id)
+
+    @property
+    def new(self) -> int:
+        return len(self.records) - self.known
+
+    @property
+    def choices(self) -> list[Choice]:
+        filled = ((target, label, self.mapping.get(target, [])) for target, label in TARGETS.items())
+        return [Choice(target, label, names, self._example(names)) for target, label, names in filled]
+
+    @property
+    def unmapped(self) -> list[tuple[str, str]]:
+        return [(name, self._example([name])) for name in unmapped(self.columns, self.mapping)]
+
+    def _example(self, columns: list[str]) -> str:
+        cells = (texts_at(one.raw, name.split("."))[0] for name in columns for one in self.records[:50])
+        return next((text[:120] for texts in cells for text in texts if text.strip()), "")
+
+
+def unmapped(columns: list[str], mapping: Mapping[str, list[str]]) -> list[str]:
+    """The columns that fill nothing. Of nested JSON, only the outermost keys."""
+    used, names = {name for names in mapping.values() for name in names}, set(columns)
+    used |= {name.partition(".")[0] for name in used}
+    return [name for name in columns if name not in used and name.rpartition(".")[0] not in names]
+
+
+def preview(upload: Upload) -> Preview:
+    if not upload.name:
+        return Preview(refusal="Not all of the files arrived. Upload them again.")
+    try:
+        return _read(upload)
+    except NeedsMapping as need:
+        shown = Preview(needs_id=True, columns=need.columns, mapping=need.mapping)
+        with suppress(Refused):  # any id will do for a look at the cells
+            material = replace(material_of(upload), column_map={"id": need.columns[:1]})
+            shown.records = [row for row in islice(material.read().records, 50) if isinstance(row, Record)]
+        return shown
+    except Refused as refusal:
+        return Preview(refusal=str(refusal).replace(upload.key, upload.name))
+
+
+def _read(upload: Upload) -> Preview:
+    material = material_of(upload)
+    reading = material.read()
+    rows = list(islice(reading.records, ROWS_READ))
+    records = [row for row in rows if isinstance(row, Record)]
+    finder = material.image_finder(reading)
+    cards = [_card(upload, record, finder) for record in records]
+    collection = collections_of(upload.user).filter(name=upload.collection.strip()).first()
+    problems = sorted(problems_in(rows), key=lambda problem: problem.kind != Problem.Kind.REJECTED)
+    return Preview(
+        format=reading.format,
+        columns=reading.columns,
+        mapping=reading.mapping,
+        records=records,
+        cards=cards[:CARDS],
+        has_more=next(reading.records, None) is not None,
+        problems=[Problem(text=text) for text in reading.warnings[:PROBLEMS]] + problems[:PROBLEMS],
+        rejected=len(rows) - len(records),
+        known=len(known_objects(collection, records, lock=False)),
+        pictured=sum(bool(card.images) for card in cards),
+        addressed=sum(bool(card.addresses) for card in cards),
+    )
+
+
+def _card(upload: Upload, record: Record, finder: ImageFinder) -> Card:
+    files, warnings = finder.find(record)
+    record.warnings += warnings
+    names = [path.relative_to(upload.folder.resolve()).as_posix() for _, path in files]
+    return Card(record, names, sum(is_url(ref.location) for ref in record.images))
+
+
+def earlier_choices(upload: Upload) -> dict[str, list[str]]:
+    """The mapping that was last chosen for a file with these columns, such as next month's export."""
+    try:
+        columns = material_of(upload).read().columns
+    except NeedsMapping as need:
+        columns = need.columns
+    except Refused:
+        return {}
+    recent = open_to(upload.user, Import.objects.filter(withdrawal=None)).order_by("-pk")[:50]
+    return next((one.column_map for one in recent if columns and set(one.columns) == set(columns)), {})

@@ -1,0 +1,56 @@
+"""Opens whatever a museum exported, and yields the same records from all of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from curatorium.core.errors import Refused
+from curatorium.imports.image_finder import IMAGE_SUFFIXES
+from curatorium.imports.readers.folders import read_folder
+from curatorium.imports.readers.image_folder import image_records
+from curatorium.imports.readers.single_files import read_file
+from curatorium.imports.readers.targets import TARGETS, ColumnMap, NeedsMapping
+from curatorium.imports.records import Reading
+from curatorium.terms.text import storable
+
+__all__ = ["TARGETS", "NeedsMapping", "read"]
+
+Item = TypeVar("Item")
+
+
+def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
+    """Open a file or a folder. `column_map` replaces the guess for the targets it names.
+
+    Raises Refused, and so may the records, where a long file turns out to break off.
+    """
+    with _naming(path):
+        if path.is_dir():
+            reading = read_folder(path, column_map or {})
+        elif path.exists() and not path.is_file():
+            raise Refused("it is neither a file nor a folder. Save it to a file first.")
+        elif path.suffix.lower() in IMAGE_SUFFIXES and path.exists():
+            reading = Reading("An image without a table", image_records(path.parent, [path]))
+        else:
+            reading = read_file(path, column_map or {})
+    reading.folder = path if path.is_dir() else path.parent
+    reading.records = _named_records(path, reading.records)
+    reading.rows = reading.rows and _named_records(path, reading.rows)
+    return reading
+
+
+def _named_records(path: Path, records: Iterator[Item]) -> Iterator[Item]:
+    with _naming(path):
+        yield from records
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    name = storable(path.name or str(path))
+    try:
+        yield
+    except OSError as error:
+        raise Refused(f"{name}: {error.strerror}.") from error
+    except Refused as error:
+        error.args = (f"{name}: {storable(str(error))}",)
+        raise

@@ -1,0 +1,199 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from curatorium.core.errors import Refused
+from curatorium.imports.readers import limits
+from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.decoding import Encoding, mended, needs_mending
+from curatorium.imports.readers.headers import (
+    SAMPLE_ROWS,
+    column_names,
+    find_header,
+    header_score,
+    skipped_rows_warning,
+)
+from curatorium.imports.readers.mapped import read_rows
+from curatorium.imports.readers.returned import ADDED_COLUMNS, own_line
+from curatorium.imports.readers.targets import ColumnMap
+from curatorium.imports.records import Reading, Rejected
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
+_UNCLOSED = "A quotation mark opens a cell and never closes it."
+
+csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW_CHARACTERS))
+
+
+@dataclass
+class _Parsed:
+    line: int
+    cells: list[str]
+    text: str
+    fault: str = ""
+    warning: str = ""
+
+
+class _Lines:
+    """Feeds csv.reader, and can give back the lines that an unclosed quote swallowed."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+        self.returned: deque[str] = deque()
+        self.taken: list[str] = []
+        self.size = 0
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if self.size > limits.ROW_CHARACTERS:
+            raise csv.Error
+        line = self.returned.popleft() if self.returned else self.file.readline(limits.ROW_CHARACTERS + 1)
+        if not line:
+            raise StopIteration
+        self.taken.append(line)
+        self.size += len(line)
+        if len(line) > limits.ROW_CHARACTERS:
+            while line and line[-1] not in "\r\n":
+                line = self.file.readline(limits.ROW_CHARACTERS)
+            self.taken[-1] = self.taken[-1][: limits.ROW_CHARACTERS] + "…\n"
+            raise csv.Error
+        return line
+
+    def keep_only_first(self) -> None:
+        self.returned.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+
+def _parse(path: Path, encoding: Encoding, separator: str, width: int = 0) -> Generator[_Parsed]:
+    with encoding.open(path) as file:
+        lines = _Lines(file)
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != " ")
+        number = 1
+        while True:
+            lines.taken, lines.size = [], 0
+            try:
+                row = _Parsed(number, next(reader), "".join(lines.taken))
+                if width and len(lines.taken) > 1:
+                    _check_swallowed_rows(row, lines, separator, width)
+            except StopIteration:
+                return
+            except csv.Error:
+                row = _with_stray_quotes(number, lines, separator)
+            yield row
+            number += len(lines.taken)
+
+
+def _check_swallowed_rows(row: _Parsed, lines: _Lines, separator: str, width: int) -> None:
+    """A stray quote further down can close an unclosed one, and hide whole rows inside a cell."""
+    if width < 2 or any(line.count(separator) < width - 1 for line in lines.taken if line.strip()):
+        return
+    if len(row.cells) != width:
+        lines.keep_only_first()
+        row.text, row.fault = lines.taken[0], _UNCLOSED
+    elif width > 2:
+        last = row.line + len(lines.taken) - 1
+        row.warning = f"A quoted cell runs on to line {last} and seems to hold whole rows. Check its quotes."
+
+
+def _with_stray_quotes(number: int, lines: _Lines, separator: str) -> _Parsed:
+    """Reads what typists write, such as `"Untitled" (study)`, keeping the quotes."""
+    lines.keep_only_first()
+    text, gap = lines.taken[0], re.escape(separator)
+    if len(text) > limits.ROW_CHARACTERS:
+        return _Parsed(number, [], text[:1000], f"It is longer than {limits.ROW_CHARACTERS:,} characters.")
+    pattern = rf'{gap}(?: *+"((?:[^"]|"")*+)" *(?={gap}|$)|([^{gap}]*))'
+    padded = separator + text.rstrip("\r\n")
+    cells = []
+    for quoted, bare in re.findall(pattern, padded):
+        if bare.lstrip().startswith('"') and bare.count('"') % 2:
+            return _Parsed(number, [], text, _UNCLOSED)
+        cells.append(bare or quoted.replace('""', '"'))
+    return _Parsed(number, cells, text)
+
+
+def _sample(path: Path, encoding: Encoding, separator: str) -> list[_Parsed]:
+    with closing(_parse(path, encoding, separator)) as rows:
+        return list(islice((row for row in rows if row.fault or "".join(row.cells).strip()), SAMPLE_ROWS))
+
+
+def _choose_separator(path: Path, encoding: Encoding, column_map: ColumnMap) -> tuple[str, list[_Parsed]]:
+    with encoding.open(path) as file:
+        declared = _DECLARED_SEPARATOR.fullmatch(file.readline(100))
+    if declared:
+        return declared[1], [row for row in _sample(path, encoding, declared[1]) if row.line > 1]
+
+    def merit(candidate: tuple[str, list[_Parsed]]) -> tuple[int, int]:
+        rows = [row.cells for row in candidate[1]]
+        if not any(rows):
+            return 0, 0
+        header = rows[find_header(rows, column_map)]
+        agreeing = sum(len(row) == len(header) for row in rows)
+        return header_score(header, column_map), agreeing * (len(header) - 1)
+
+    return max(((separator, _sample(path, encoding, separator)) for separator in _SEPARATORS), key=merit)
+
+
+def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Reading:
+    separator, sample = _choose_separator(path, encoding, column_map)
+    if sample and sample[0].fault and header_score(sample[0].text.split(separator), column_map) > 1:
+        raise Refused(f"the header on line {sample[0].line} cannot be read. {sample[0].fault}")
+    if sample and all(row.fault for row in sample):
+        raise Refused(f"line {sample[0].line} cannot be read. {sample[0].fault}")
+    at = find_header([row.cells for row in sample], column_map)
+    header = sample[at]
+    named = max(number for number, cell in enumerate(header.cells, 1) if cell.strip())
+    # Some programs end the header, or every row, with a separator too many.
+    widths = Counter(len(row.cells) for row in sample[at + 1 :] if not "".join(row.cells[named:]).strip())
+    usual = widths.most_common(1)[0][0] if widths else 0
+    width = usual if usual >= named and widths[usual] * 2 > len(sample) - at else len(header.cells)
+    names = column_names(header.cells)
+    warnings = [encoding.warning] if encoding.warning else []
+    warnings += skipped_rows_warning([row.cells or [row.text] for row in sample[:at]])
+
+    def rows() -> Iterator[Row | Rejected]:
+        for row in _parse(path, encoding, separator, width):
+            cells, place = row.cells, f"line {row.line}"
+            if row.line <= header.line or (not row.fault and not "".join(cells).strip(" \t\x1a\xa0")):
+                continue
+            if cells[1:] == header.cells[1:] and cells[0].lstrip("\ufeff") == header.cells[0]:
+                continue  # exports joined end to end repeat their header
+            if row.fault or len(cells) not in (width, len(names)) or "".join(cells[len(names) :]).strip():
+                reason = row.fault or _ragged(len(cells), len(names))
+                text = own_line(cells) if cells and names[0] == ADDED_COLUMNS[0] else row.text
+                yield Rejected(place, reason, {"text": mended(text.rstrip("\r\n"), [])})
+                continue
+            notes = [row.warning] if row.warning else []
+            if needs_mending(row.text):
+                cells = mended(cells, notes)
+            if "\r" in row.text.rstrip("\r\n"):
+                cells = [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
+            source = dict(zip(names, cells, strict=False))
+            for name in names[named:]:
+                if not source.get(name):
+                    source.pop(name, None)
+            yield Row(place, source, notes)
+
+    form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding.name})"
+    used = [
+        name
+        for number, name in enumerate(names)
+        if number < named or any("".join(row.cells[number : number + 1]).strip() for row in sample[at + 1 :])
+    ]
+    return read_rows(form, used, rows(), column_map, warnings)
+
+
+def _ragged(found: int, expected: int) -> str:
+    hint = (
+        "A separator inside a cell needs quotes around the cell." if found > expected else "Some are missing."
+    )
+    return f"It has {found} cell(s) where the header has {expected}. {hint}"

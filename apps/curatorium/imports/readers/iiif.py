@@ -1,0 +1,252 @@
+"""IIIF Presentation 2 and 3: a record for a manifest, or for each manifest in a collection."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.makers import maker
+from curatorium.imports.readers.statements import makers_in, without_biography
+from curatorium.imports.readers.targets import name_rank, target_named
+from curatorium.imports.readers.values import (
+    distinct,
+    english_first,
+    is_url,
+    knowledge_labels,
+    listed,
+    objects,
+    once_each,
+    plain_text,
+    text_at,
+    year_of,
+)
+from curatorium.imports.records import ImageRef, Record, Value
+
+Node = dict[str, Any]
+
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT(?!00:00:00)\d\d:\d\d.*")
+_LICENCE = re.compile(r"https?://(?:www\.)?(?:creativecommons\.org|rightsstatements\.org)/[^\s\"'<>]+")
+_IMAGE_FILE = re.compile(r"\.(jpe?g|png|webp|tiff?|gif)(\?|$)", re.IGNORECASE)
+
+
+def _type(node: Node) -> str:
+    return text_at(node, "type", "@type").removeprefix("sc:")
+
+
+def recognises(node: Node) -> bool:
+    if "@context" in node and "iiif.io/api/presentation" in str(node["@context"]):
+        return True
+    kind = _type(node)
+    return "label" in node and (kind == "Manifest" or (kind == "Collection" and bool(_members(node))))
+
+
+def name_of(node: Node) -> str:
+    return f"IIIF Presentation {2 if '@type' in node else 3} {_type(node).lower()}"
+
+
+def what_it_is(node: Node) -> str:
+    if _type(node) == "Collection" and not any(_manifests(node, [])):
+        return "a IIIF collection that names no manifests. Import the collections that it links to"
+    return "" if _type(node) in ("Manifest", "Collection") else f"a IIIF {_type(node)[:40] or 'resource'}"
+
+
+def records(row: Row, warnings: list[str]) -> Iterator[Record]:
+    if _type(row.source) == "Manifest":
+        yield _record(row.place, row.source, row.warnings)
+        return
+    linked: list[Node] = []
+    manifests = {
+        text_at(each, "id", "@id") or str(at): each for at, each in enumerate(_manifests(row.source, linked))
+    }
+    for number, manifest in enumerate(manifests.values(), 1):
+        yield _record(f"{row.place}, manifest {number}", manifest, list(row.warnings))
+    notes = {
+        "The collection only links to its manifests. Import those to add their details and images.": any(
+            not _canvases(manifest) for manifest in manifests.values()
+        ),
+        "The collection links to other collections or pages, which were not fetched.": linked,
+    }
+    warnings.extend(note for note, applies in notes.items() if applies and note not in warnings)
+
+
+def _members(collection: Node) -> list[Node]:
+    return [
+        each for key in ("items", "members", "manifests", "collections") for each in objects(collection, key)
+    ]
+
+
+def _manifests(collection: Node, linked: list[Node]) -> Iterator[Node]:
+    if not (members := _members(collection)) or "next" in collection:
+        linked.append(collection)
+    for member in members:
+        yield from _manifests(member, linked) if _type(member) == "Collection" else [member]
+
+
+def _marked_up(node: Any, language: str = "") -> Iterator[tuple[str, str]]:
+    """Texts and their languages, from a string, a value object, a language map or a list of these."""
+    for item in listed(node):
+        if not isinstance(item, dict):
+            if item is not None and not isinstance(item, list):
+                yield str(item), language
+        elif "@value" in item or "value" in item:
+            yield from _marked_up(
+                item.get("@value", item.get("value")), text_at(item, "@language", "language")
+            )
+        elif "@id" in item:
+            yield text_at(item, "@id"), ""
+        else:
+            for tag, texts in item.items():
+                yield from _marked_up(texts, "" if tag in ("none", "@none") else tag)
+
+
+def _texts(node: Any) -> list[Value]:
+    values = distinct(Value(plain_text(text), language) for text, language in _marked_up(node))
+    return sorted(values, key=lambda value: english_first(value.language))
+
+
+def _first(values: list[Value]) -> str:
+    return " ".join(values[0].wording.split()) if values else ""
+
+
+def _metadata(manifest: Node) -> dict[str, list[Value]]:
+    """The values for each target, from the entries whose labels suggest it most surely."""
+    ranked: dict[str, dict[int, list[Value]]] = defaultdict(lambda: defaultdict(list))
+    for entry in objects(manifest, "metadata") + objects(manifest, "requiredStatement"):
+        # A time of day belongs to the record's own history.
+        values = [value for value in _texts(entry.get("value")) if not _TIMESTAMP.fullmatch(value.wording)]
+        labels = [label.wording[:100] for label in _texts(entry.get("label"))]
+        if label := next(filter(target_named, labels), ""):
+            target = target_named(label)
+            if values:  # a painter and a designer are both makers
+                ranked[target][0 if target == "creator" else name_rank(label)] += values
+            continue
+        parts = re.split(r" *(?:&|/|,| and ) *", "".join(labels[:1]))
+        if len(parts) == 2 and all(map(target_named, parts)):  # "Culture & Date": "French, 1718–1719"
+            for value in values:
+                for part, text in _halves(parts, value.wording):
+                    ranked[target_named(part)][name_rank(part)].append(Value(text, value.language))
+    return {target: by_rank[min(by_rank)] for target, by_rank in ranked.items()}
+
+
+def _halves(labels: list[str], text: str) -> list[tuple[str, str]]:
+    if target_named(labels[1]) not in ("date", "period"):
+        return [(labels[0], text)]
+    pieces = text.split(", ")
+    at = next((at for at, piece in enumerate(pieces) if re.search(r"\d", piece)), len(pieces))
+    halves = ", ".join(pieces[:at]), ", ".join(pieces[at:])
+    return [(label, half) for label, half in zip(labels, halves, strict=True) if half]
+
+
+def _record(place: str, manifest: Node, warnings: list[str]) -> Record:
+    found = _metadata(manifest)
+    dates = found.get("date", []) + found.get("period", [])
+    makers = found.get("creator", [])
+    labels = [_without_caption(label, makers, dates) for label in _texts(manifest.get("label"))]
+    titles = [*found["title"], *_translations(labels, found)] if "title" in found else labels
+    fields = {"title": once_each(titles)}
+    fields |= {
+        name: once_each(found[name]) for name in ("culture", "medium", "style", "technique") if name in found
+    }
+    if places := found.get("origin") or found.get("origin_parts"):
+        fields["origin"] = once_each(places)
+    if makers:
+        fields["creator"] = once_each(each for value in makers for each in _makers(value))
+    if dates := dates or _date_elsewhere(manifest, _first(labels), _first(fields.get("creator", []))):
+        fields["period"] = once_each(dates)
+
+    statement = [
+        manifest.get("attribution"),
+        *(each.get("value") for each in objects(manifest, "requiredStatement")),
+    ]
+    credit = _first(_texts([text for each in statement for text in listed(each)]))
+    stated = _first(_texts(manifest.get("rights") or manifest.get("license")))
+    in_markup = _LICENCE.search(str([manifest.get("license"), statement, manifest.get("metadata")]))
+    licence = stated if is_url(stated) else in_markup[0] if in_markup else stated
+    rights = _first(found.get("rights", []))
+    entries = objects(manifest, "metadata") + objects(manifest, "requiredStatement")
+    notices = [
+        value.wording for entry in entries for value in _texts(entry.get("value")) if len(value.wording) < 300
+    ]
+    pages = [*objects(manifest, "homepage"), *objects(manifest, "related"), *objects(manifest, "rendering")]
+    links = [text_at(page, "id", "@id") for page in pages if text_at(page, "format") in ("", "text/html")]
+    return Record(
+        place,
+        text_at(manifest, "id", "@id"),
+        fields,
+        [ImageRef(url, credit, licence if stated or not rights else rights) for url in _images(manifest)],
+        accession_number=_first(found.get("accession_number") or found.get("id", [])),
+        object_type=_first(found.get("object_type", [])),
+        credit_line=_first(found.get("credit_line", [])) or credit,
+        rights=licence if stated else rights or licence,
+        source_url=next(filter(is_url, [*links, text_at(manifest, "related")]), ""),
+        knowledge_labels=[value.wording for value in found.get("knowledge_labels", [])]
+        or knowledge_labels(notices),
+        raw=manifest,
+        warnings=warnings,
+    )
+
+
+def _translations(labels: list[Value], found: dict[str, list[Value]]) -> list[Value]:
+    """Beside a stated title, a label is often a shelfmark or a sort key, unless it adds a language."""
+    languages = {title.language for title in found["title"]}
+    return [
+        label
+        for label in labels
+        if label.language not in languages and "" not in languages | {label.language}
+    ]
+
+
+def _makers(value: Value) -> list[Value | None]:
+    if "\n" in value.wording:
+        return makers_in(value.wording, language=value.language)
+    names = re.split(r";(?![^()]{0,200}\))", value.wording)
+    return [maker(without_biography(name.strip()), language=value.language) for name in names]
+
+
+def _without_caption(label: Value, makers: list[Value], dates: list[Value]) -> Value:
+    """Gives "La Surprise" for "La Surprise (1718–1719), Jean-Antoine Watteau (French, 1684 - 1721)"."""
+    title, found, rest = label.wording.rpartition(f", {without_biography(_first(makers))}")
+    if not (makers and found and title and re.fullmatch(r"( \(.*\))?", rest)):
+        return label
+    return Value(title.removesuffix(f" ({_first(dates)})"), label.language)
+
+
+def _date_elsewhere(manifest: Node, title: str, name: str) -> list[Value]:
+    for canvas in _canvases(manifest)[:1] if title and name else ():
+        caption = _first(_texts(canvas.get("label")))  # "Title, 1884/86. Maker"
+        date, found, _ = caption.removeprefix(f"{title}, ").partition(f". {name}")
+        if found and caption.startswith(f"{title}, ") and re.search(r"\d", date):
+            return [Value(date)]
+    # A navigation date must have a month and a day, known or not, so only its year can be trusted.
+    year = year_of(text_at(manifest, "navDate"))
+    return [Value(str(year), year_begin=year, year_end=year)] if year and year > 0 else []
+
+
+def _canvases(manifest: Node) -> list[Node]:
+    return objects(objects(manifest, "sequences")[:1], "canvases") or objects(manifest, "items")
+
+
+def _images(manifest: Node) -> list[str]:
+    urls: list[str] = []
+    for canvas in _canvases(manifest):
+        bodies = objects(canvas, "images", "resource") + objects(canvas, "items", "items", "body")
+        urls += map(_image_url, bodies)
+    thumbnails = [text_at(manifest, "thumbnail"), *map(_image_url, objects(manifest, "thumbnail"))]
+    return list(dict.fromkeys(filter(is_url, urls))) or list(filter(is_url, thumbnails))[:1]
+
+
+def _image_url(body: Node) -> str:
+    # A choice offers its default first, and a specific resource is a part of its source.
+    for key in ("default", "items", "item", "source", "full"):
+        if inner := objects(body, key):
+            return _image_url(inner[0])
+    if not re.search("^$|Image", _type(body)):
+        return ""
+    url = text_at(body, "id", "@id")
+    services = objects(body, "service")
+    if not services or _IMAGE_FILE.search(url):
+        return url
+    size = "max" if "3" in _type(services[0]) else "full"
+    base = text_at(services[0], "id", "@id").removesuffix("/info.json").rstrip("/")
+    return f"{base}/full/{size}/0/default.jpg" if base else url

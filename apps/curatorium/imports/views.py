@@ -1,0 +1,134 @@
+"""The list of imports, and one import's page with what can be done from it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from curatorium.catalog.queries import open_to
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import stop
+from curatorium.core.jobs.models import Job
+from curatorium.core.numbers import as_id
+from curatorium.core.paging import page_of
+from curatorium.imports import actions, met_sample, rejected_rows, uploads, web_images
+from curatorium.imports.models import Import, Problem, Upload, WebImage
+from curatorium.imports.previews import unmapped
+
+SHOWN = 25
+COUNTED_TO = 10_000
+
+
+def _imports(request: SignedIn) -> QuerySet[Import]:
+    related = ("collection", "source__user", "job", "fetching", "withdrawal")
+    return open_to(request.user, Import.objects.select_related(*related))
+
+
+@requires(Permission.IMPORT)
+def imports(request: SignedIn) -> HttpResponse:
+    uploads.sweep()
+    context = {
+        "page": page_of(_imports(request), as_id(request.GET.get("after")), 20, newest_first=True),
+        "unconfirmed": Upload.objects.filter(user=request.user, started=None)
+        .exclude(name="")
+        .order_by("-pk"),
+        "may_administer": Permission.ADMINISTER in request.user.may,
+    }
+    return render(request, "imports/imports.html", context)
+
+
+@requires(Permission.IMPORT)
+def one_import(request: SignedIn, pk: int) -> HttpResponse:
+    record = get_object_or_404(_imports(request), pk=pk)
+    failed = record.web_images.filter(state=WebImage.State.FAILED)
+    context = {
+        "import": record,
+        "busy": any(job and job.is_running for job in (record.job, record.fetching, record.withdrawal)),
+        "problems": {
+            kind: page_of(record.problems.filter(kind=kind), as_id(request.GET.get(kind)), SHOWN)
+            for kind in Problem.Kind.values
+        },
+        "failures": page_of(failed.select_related("object"), as_id(request.GET.get("failed")), SHOWN),
+        "web_images": {
+            state: _about(record.web_images.filter(state=state)) for state in WebImage.State.values
+        },
+        "withheld": record.entries.filter(object__withheld=True).values("object").distinct().count(),
+        "unmapped": unmapped(record.columns, record.mapping),
+        "may_administer": Permission.ADMINISTER in request.user.may,
+    }
+    return render(request, "imports/import.html", context)
+
+
+def _about(rows: QuerySet[Any]) -> str:
+    count = rows[: COUNTED_TO + 1].count()
+    return f"over {COUNTED_TO:,}" if count > COUNTED_TO else f"{count:,}" if count else ""
+
+
+@requires(Permission.IMPORT)
+@require_POST
+def act(request: SignedIn, pk: int) -> HttpResponse:
+    record = get_object_or_404(_imports(request), pk=pk)
+    match request.POST.get("do"):
+        case "pause":
+            stop(record.job, Job.State.PAUSED)
+        case "resume":
+            actions.resume_import(record, request.user)
+        case "fetch":
+            web_images.start_fetching(record, request.user)
+        case "stop fetching" if record.fetching:
+            stop(record.fetching, Job.State.CANCELLED)
+        case "withdraw":
+            actions.start_withdrawal(record, request.user)
+        case _:
+            raise Refused("That cannot be done to this import.")
+    return redirect("ingest:import", pk)
+
+
+@requires(Permission.IMPORT)
+def rejected(request: SignedIn, pk: int) -> StreamingHttpResponse:
+    record = get_object_or_404(_imports(request), pk=pk)
+    kind, suffix = ("text/csv", "csv") if rejected_rows.is_table(record) else ("application/jsonl", "jsonl")
+    headers = {"Content-Disposition": f'attachment; filename="rejected-from-import-{pk}.{suffix}"'}
+    return StreamingHttpResponse(
+        rejected_rows.lines(record), content_type=f"{kind}; charset=utf-8", headers=headers
+    )
+
+
+@requires(Permission.ADMINISTER)
+def hosts(request: SignedIn) -> HttpResponse:
+    error, text = "", request.POST.get("hosts", "\n".join(web_images.allowed_hosts()))
+    if "hosts" in request.POST:
+        try:
+            web_images.allow_hosts(request.user, text.splitlines())
+        except Refused as refusal:
+            error = str(refusal)
+        else:
+            messages.success(request, "Saved. Images that failed can now be tried again from their import.")
+            return redirect("ingest:hosts")
+    return render(
+        request, "imports/hosts.html", {"hosts": text, "error": error}, status=400 if error else 200
+    )
+
+
+@requires(Permission.IMPORT)
+@require_POST
+def start_sample(request: SignedIn) -> HttpResponse:
+    return redirect(
+        "ingest:sample", met_sample.start_sample(request.POST.get("collection", ""), request.user).pk
+    )
+
+
+@requires(Permission.IMPORT)
+def sample(request: SignedIn, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind=met_sample.KIND, started_by=request.user)
+    if "import" not in job.params:
+        return render(request, "imports/sample.html", {"job": job})
+    response: HttpResponse = redirect("ingest:import", job.params["import"])
+    if request.headers.get("HX-Request"):
+        return HttpResponse(headers={"HX-Redirect": response["Location"]})
+    return response

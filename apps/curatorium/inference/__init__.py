@@ -1,0 +1,1 @@
+"""Asks models, and records and judges their answers."""

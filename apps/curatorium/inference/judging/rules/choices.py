@@ -1,0 +1,98 @@
+"""Answers from a closed set: a lettered option, true or false, a number."""
+
+import re
+
+from curatorium.catalog.vqa.wording import split_label, split_options
+from curatorium.inference.judging.cases import Label
+from curatorium.inference.judging.rules.findings import Finding, quoted
+from curatorium.inference.judging.rules.guards import alternatives
+from curatorium.inference.judging.rules.wording import NUMBERS, YES_OR_NO, weighty_words
+from curatorium.terms.options import LETTERS, chosen_options, read_option, without_tags
+from curatorium.terms.phrases import ascii_digits, words_of
+from curatorium.terms.text import fold
+
+_MOST_OPTIONS = 8
+_PAUSE = re.compile(r"[,.;:!。、،।–—](?! ?\d)| - ")  # "No. 5" denies nothing
+_SCALING = {"more", "less", "fewer", "over", "under", "least", "most", "hundred", "thousand", "million", "万"}
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+def judge_choice(proposal: str, wording: str, question: str) -> Finding | None:
+    stem, options = split_options(question)
+    labels = _labels(question[len(stem) :], len(options))
+    if not options:
+        if re.match(r"\w\. +\w", wording):  # "A. Dürer" is a name
+            return None
+        options, labels = ("",) * _MOST_OPTIONS, LETTERS
+    if (right := read_option(wording, options, stem, labels)) is None:
+        return None
+    if not (chosen := chosen_options(proposal, options, stem, labels)):
+        return None
+    if chosen == {right}:
+        return Finding(Label.CORRECT, f"It chooses the right option, {labels[right]}.", wording)
+    listed = " and ".join(labels[at] for at in sorted(chosen))
+    return Finding(Label.INCORRECT, f"It chooses {listed}, but the right option is {labels[right]}.", wording)
+
+
+def _labels(listing: str, count: int) -> str:
+    """What numbers the options: the letters of any alphabet, or figures."""
+    labels = ""
+    for label in re.findall(r"(?<!\w)(\w)[)）．、：.:]", listing):
+        if split_label(label)[0] == len(labels):
+            labels += label.upper()
+    return labels + LETTERS[len(labels) : count]
+
+
+def yes_or_no(text: str) -> set[str]:
+    """What the text says of a statement: nothing, one of "yes" and "no", or both."""
+    text = without_tags(text)
+    clauses = [words_of(clause) for clause in _PAUSE.split(fold(text))]
+    said = [
+        YES_OR_NO.get(words) or YES_OR_NO.get(weighty_words(" ".join(words))) for words in clauses if words
+    ]
+    if said and said[0]:
+        return {one for one in said if one}
+    pieces = [meaning for _, meaning in YES_OR_NO.scan(words_of(text))]
+    both = {meaning for meaning in pieces if meaning}
+    return both if len(both) == 2 and len(pieces) <= 4 else set()
+
+
+def judge_yes_or_no(proposal: str, wording: str) -> Finding | None:
+    expected, given = yes_or_no(wording), yes_or_no(proposal)
+    if len(expected) != 1 or not given:
+        return None
+    if given == expected:
+        return Finding(Label.CORRECT, f"It answers as the reference does: {quoted(wording)}.", wording)
+    fault = "It answers both yes and no" if len(given) > 1 else "It gives the opposite answer"
+    return Finding(Label.INCORRECT, f"{fault}; the reference is {quoted(wording)}.", wording)
+
+
+def _quantities(text: str) -> tuple[list[str], list[str]]:
+    """The numbers in a text, in figures, and its other words."""
+    plain = ascii_digits(fold(text))
+    numbers = [re.sub(r"[.,](?=\d{3}\b)", "", found).replace(",", ".") for found in _NUMBER.findall(plain)]
+    pieces = list(NUMBERS.scan(weighty_words(_NUMBER.sub(" ", plain))))
+    return numbers + [value for _, value in pieces if value], [
+        piece[0] for piece, value in pieces if not value
+    ]
+
+
+def judge_number(proposal: str, wording: str, echoed: set[str]) -> Finding | None:
+    """For references that are a number. Another unit, or a long sentence, is left to the model."""
+    (expected, their_words), (given, our_words) = _quantities(wording), _quantities(proposal)
+    units = set(their_words) - echoed
+    others = set(our_words) - echoed - units - {"there", "or"}
+    if len(expected) != 1 or not given or len(units) > 1:
+        return None
+    in_figures = len(_NUMBER.findall(proposal)) == len(given)
+    if len(given) > 1 and not in_figures and len(alternatives(proposal)) == 1:
+        return None  # one number in several words: "二十"
+    if others and (units or not in_figures or len(given) > 1 or len(others) > 3 or others & _SCALING):
+        return None
+    if set(given) == set(expected):
+        return Finding(Label.CORRECT, f"It gives the same number as {quoted(wording)}.", wording)
+    return Finding(
+        Label.INCORRECT,
+        f"It gives {' and '.join(given[:5])}, but the reference is {quoted(wording)}.",
+        wording,
+    )

@@ -1,0 +1,148 @@
+"""Starting, stopping and resuming runs, and recording what they could not do."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import active_fields
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import add_items, resume, start_job, stop
+from curatorium.core.jobs.leases import Lease
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.queries import workers_on
+from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.inference.proposals.queries import failures_of, proposable
+from curatorium.terms.text import storable
+
+# Enough to fill the engine's batches (bench.celery_speed), and few enough that questions get in soon.
+OBJECTS_PER_CHUNK = 16
+
+
+@transaction.atomic
+def start_run(
+    collection: Collection,
+    objects: QuerySet[Object],
+    model: ModelChoice,
+    by: User | None,
+    *,
+    selection: dict[str, Any] | None = None,
+    limit: int | None = None,
+    memory: bool = True,
+    memory_from: Collection | None = None,
+    judge_at_once: bool = False,
+) -> Run:
+    """Propose every active field of `objects`. `selection` records how they were chosen."""
+    if by:
+        by.require(Permission.PROPOSE)
+    chosen = proposable(objects.filter(collection=collection)).order_by("pk")[:limit]
+    if not chosen.exists():
+        raise Refused(f"Nothing chosen in “{collection}” has an image that a model may look at.")
+    run = Run.objects.create(
+        collection=collection,
+        profile=model.profile,
+        engine=model.engine,
+        prompts={field.name: asdict(field_prompt(field.name)) for field in active_fields()},
+        saw=["image"],
+        selection={**(selection or {}), **({"limit": limit} if limit else {})},
+        memory=memory,
+        memory_from=memory_from if memory else None,
+        judge_at_once=judge_at_once,
+        started_by=by,
+    )
+    items, size = chosen.values_list("pk", flat=True).iterator(), _chunk_size(chosen.count())
+    run.job = start_job("propose", Queue.MODELS, {}, by, items=items, chunk_size=size)
+    run.save(update_fields=["job"])
+    return run
+
+
+def _chunk_size(objects: int) -> int:
+    """Even a short run is shared among all the workers that are up."""
+    return min(OBJECTS_PER_CHUNK, math.ceil(objects / max(1, workers_on(Queue.MODELS).count())))
+
+
+def locked_job(run: Run, by: User | None) -> Job:
+    """Locked, so that two people who press the same button act one after the other."""
+    if by:
+        by.require(Permission.PROPOSE)
+    if run.job_id is None:
+        raise Refused(f"“{run}” was made by another system, so there is nothing to run here.")
+    run.job = Job.objects.select_for_update().get(pk=run.job_id)
+    return run.job
+
+
+@transaction.atomic
+def pause_run(run: Run, by: User | None) -> None:
+    """The objects that a model is looking at are finished first."""
+    stop(locked_job(run, by), Job.State.PAUSED)
+
+
+@transaction.atomic
+def cancel_run(run: Run, by: User | None) -> None:
+    stop(locked_job(run, by), Job.State.CANCELLED)
+
+
+@transaction.atomic
+def resume_run(run: Run, by: User | None) -> None:
+    job = locked_job(run, by)
+    if job.state == Job.State.FAILED:
+        follow_profile(run)
+    resume(job)
+
+
+@transaction.atomic
+def retry_failures(run: Run, by: User | None) -> None:
+    """Ask again for whatever failed. What the run did say stays as it is."""
+    job = locked_job(run, by)
+    if job.state != Job.State.DONE:
+        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
+    # One that a decision names must stay, and a withheld object would not be asked about again.
+    failed = failures_of(run).filter(decisions=None, object__in=proposable(run.collection.holdings.all()))
+    objects = sorted(set(failed.values_list("object", flat=True)))
+    if not objects:
+        raise Refused(f"{run} has no failure that can be retried.")
+    failed.delete()
+    follow_profile(run)
+    add_items(job, Queue.MODELS, objects, _chunk_size(len(objects)), again=True)
+
+
+def follow_profile(run: Run) -> None:
+    """A run that has said nothing yet is bound to nothing, and takes up whatever has been mended."""
+    if not run.proposals.exclude(status=Proposal.Status.FAILED).exists():
+        run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
+        run.save(update_fields=["engine", "revision"])
+
+
+def record_proposals(lease: Lease, proposals: Sequence[Proposal]) -> None:
+    with lease.checkpoint():
+        Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
+        lease.count(one.note if one.status == Proposal.Status.FAILED else "" for one in proposals)
+
+
+def record_failures(run: Run, object_ids: Iterable[int], reason: str) -> None:
+    failures = [
+        Proposal(run=run, object_id=pk, field=field, status=Proposal.Status.FAILED, note=storable(reason))
+        for pk in object_ids
+        for field in run.prompts
+    ]
+    Proposal.objects.bulk_create(failures, ignore_conflicts=True)
+
+
+@transaction.atomic
+def discard_if_empty(run: Run) -> bool:
+    """Remove a run that stopped before it had said anything."""
+    if run.proposals.exists():
+        return False
+    job = run.job
+    run.delete()
+    if job:
+        job.delete()
+    return True

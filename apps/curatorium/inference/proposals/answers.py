@@ -1,0 +1,181 @@
+"""Reads a model's raw reply as a value with a confidence, or as an abstention with a reason."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.terms.dates import read_dating
+from curatorium.terms.denials import asserted_in, denies
+from curatorium.terms.options import without_tags
+from curatorium.terms.places import Kind, read_places
+from curatorium.terms.text import fold, storable
+
+_LONGEST_VALUE = 200
+
+# "The artist is", "It was made in the", "This object appears to be from": the sentence around a value.
+_LEAD_IN = re.compile(
+    r"(?:i (?:think|believe) (?:that )?)?"
+    r"(?:it|this(?: \w+){0,2}?|the (?:\w+ )?(?:object|work|artwork|piece|item|image|answer|title|name|artist"
+    r"|maker|creator|culture|country|century|period|date|style|technique|material|medium)"
+    r"(?: (?:of|in|used|for)(?: \w+){0,4}?)?)"
+    r"(?:['’]s| (?:is|was|dates|comes|originates|belongs|shows|depicts|(?:appears|seems) to be))\b:?"
+    r"(?: (?:made|created|produced|painted|crafted|titled|called|dated|back))?"
+    r"(?: (?:in|by|from|to|of|during|using))?(?-i: (?:the|an?))? ",
+    re.IGNORECASE,
+)
+# A full stop ends a sentence, unless it closes an initial or an abbreviation.
+_SENTENCE_END = re.compile(
+    r"(?<=[^\W_]{2})(?<!\b(?:ca|st|mr|dr|jr|sr|co|no|mt|fl))(?<!\b(?:mrs|ste))(?<!\bapprox)[\"”)]?(\.)(?:\s|$)|[。\n]",
+    re.I,
+)
+_ABBREVIATION = re.compile(r"(?:\b[^\W\d]\.[^\W\d]|\b(?:jr|sr|co|inc|ltd|bros))\.$", re.IGNORECASE)
+_WRAPPED = re.compile(r"""["“«「'‘`]([^"“”«»「」`]*)["”»」'’`]|["“]([^"“”]*)""")
+
+_UNKNOWN = fold(
+    "unknown|unidentified|anonymous|unclear|uncertain|unsure|unspecified|undetermined|undated|unavailable|"
+    "none|n/a|null|inconnue?|unbekannt|desconocid[oa]|desconhecid[oa]|sconosciut[oa]|onbekend|неизвест\\w*|"
+    "不明|未知|不詳|不详|佚名|미상|غير معروف|مجهول|अज्ञात"
+)
+_CANNOT_TELL = re.compile(
+    r"\b(?:i(?: am|'m)? (?:\w+ )?(?:cannot|can't|could not|couldn't|do not|don't|not|unable|sorry|have no)"
+    r"|as an ai|(?:cannot|can not|can't|unable to|impossible to|not possible to|difficult to|hard to)"
+    r" (?:\w+ ){0,2}(?:tell|say|know|answer|determin|identif|provid|assist|help)\w*"
+    r"|(?:no|not enough|insufficient) (?:\w+ )?(?:information|idea|indication|answer)"
+    r"|not (?:\w+ly )?(?:known|sure|clear|certain|specified|visible|provided|available|applicable|given"
+    r"|stated|mentioned|identifi\w+)|does not (?:provide|show|contain|specify))\b|^sorry\b"
+)
+# Words that fit any object, and so say nothing of this one.
+_EMPTY_WORDS = """
+    a an the of in from by and or is it its this that very some same s yes no not maybe probably possibly
+    likely object objects item thing piece work artwork art artifact artefact museum collection image picture
+    photo answer ancient old antique historic historical past traditional various other several many different
+    name title artist artists maker creator author culture cultural civilization people country place region
+    world century period era age time times date year style technique method material medium
+"""
+_ROLES = """
+    artist maker painter sculptor potter carver craftsman craftsmen craftsperson artisan designer manufacturer
+    weaver photographer master workshop
+"""
+_ANYONE = "person man woman human someone somebody company famous local skilled native"
+_MAKERS = frozenset(_ROLES.split())
+_EMPTY = frozenset(_EMPTY_WORDS.split())
+_EMPTY_FOR_MAKERS = _EMPTY | _MAKERS | {f"{role}s" for role in _MAKERS} | frozenset(_ANYONE.split())
+_LOOP = re.compile(r"(\D{2,40}?)\1{3}|(?<!\w)(\w.{0,60}?)(?:\W+\2(?!\w)){2}|([^\W\d])\3{5}")
+_NAMED_PERIOD = re.compile(r"\b(?:period|dynasty|era|age|epoch|reign|kingdom|empire|phase|horizon)\b")
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: str | None  # None is an abstention
+    confidence: float | None  # the model's probability of its exact wording, where it gave one
+    reason: str = ""  # why it is an abstention
+
+
+def read_answer(field: str, text: str, token_logprobs: Sequence[float] | None, truncated: bool) -> Answer:
+    reply = without_tags(storable(text).strip()[: 10 * _LONGEST_VALUE])
+    sentence, is_whole = _first_sentence(_without_label(field, reply))
+    value = _value(field, sentence)
+    is_denial = field != "title" and denies(value) and not cannot_tell(sentence)  # a title may hold a "not"
+    if is_denial and not (value := _value(field, asserted_in(value))):
+        return Answer(None, None, "The reply says what the answer is not, and not what it is.")
+    if reason := _fault(field, sentence, value, truncated and not is_whole):
+        return Answer(None, None, reason)
+    total = sum(token_logprobs) if token_logprobs else math.nan
+    return Answer(value, None if math.isnan(total) else math.exp(min(total, 0)))
+
+
+def cannot_tell(reply: str) -> bool:
+    return bool(_CANNOT_TELL.search(fold(reply).replace("’", "'")))
+
+
+def _without_label(field: str, reply: str) -> str:
+    """Without Markdown, or the "Country:" that a model may repeat."""
+    reply = re.sub(r"\*+|^[#>•-]+\s+", "", reply).strip()
+    label, colon, rest = reply.partition(":")
+    return rest.strip() if colon and _says_nothing(field, label) and _words(label) else reply
+
+
+def _first_sentence(reply: str) -> tuple[str, bool]:
+    """And whether it came to its end."""
+    end = _SENTENCE_END.search(reply)
+    return (reply[: end.end()].strip(), True) if end else (reply, False)
+
+
+def _value(field: str, sentence: str) -> str:
+    value = " ".join(sentence.split())
+    if lead_in := _LEAD_IN.match(value):
+        value = value[lead_in.end() :]
+    for _ in range(2):  # the full stop may be inside the quotes, or outside
+        value = value if _ABBREVIATION.search(value) else value.rstrip(".。,;: ")
+        if wrapped := _WRAPPED.fullmatch(value):
+            value = wrapped[wrapped.lastindex or 0].strip()
+    if field == "period":
+        # The question asks for a century, and models leave the word out.
+        value = re.sub(r"^(\d\d?(?:st|nd|rd|th))$", r"\1 century", value)
+        return re.sub(r"(?<=\d0)['’]s\b", "s", value)
+    return value[:1].upper() + value[1:] if value.islower() else value
+
+
+def _fault(field: str, sentence: str, value: str, cut_off: bool) -> str:
+    folded = fold(value)
+    if not _words(value):
+        return "The model gave no answer."
+    if cannot_tell(sentence) or _says_unknown(field, folded):
+        return "The model said that it cannot tell."
+    if _LOOP.search(folded):
+        return "The reply repeats itself."
+    if cut_off or len(value) > _LONGEST_VALUE:
+        return "The reply ran on without reaching an answer."
+    if _says_nothing(field, value):
+        return "The reply only repeats the question, or would fit any object."
+    return _wrong_kind(field, value)
+
+
+def _says_unknown(field: str, folded: str) -> bool:
+    rest, found = re.subn(rf"(?<!\w)(?:{_UNKNOWN})(?!\w)", " ", folded)
+    # "Portrait of an Unknown Woman" is a title.
+    return bool(found) and (field != "title" or _says_nothing(field, rest))
+
+
+def _says_nothing(field: str, text: str) -> bool:
+    prompt = field_prompt(field)
+    asked = set(_words(f"{prompt.question} {prompt.answer_start}"))
+    words = {word for word in _words(text) if field == "period" or not word.isdecimal()}
+    return words <= asked | (_EMPTY_FOR_MAKERS if field == "creator" else _EMPTY)
+
+
+def _wrong_kind(field: str, value: str) -> str:
+    """Small models answer whichever question they can: "Roman" for the maker, "1920" for the country."""
+    dating = read_dating(value)
+    if field == "period":
+        if dating is None:
+            # A script or a name that our tables lack is for a curator to read.
+            is_possible = _NAMED_PERIOD.search(fold(value)) or not value.isascii()
+            return "" if is_possible else "The reply is not a date or a period."
+        return "The reply is a date in the future." if dating.years.begin > date.today().year else ""
+    if field == "title":
+        return ""
+    is_date = dating is not None and not dating.unread
+    if is_date and re.search(r"\d|centur|millenni", fold(value)):
+        return "The reply is a date, which is not what was asked."
+    if field == "creator" and (is_date or _is_land_or_people(value)):
+        return "The reply is a place, a culture or a period, not a maker."
+    return ""
+
+
+def _is_land_or_people(value: str) -> bool:
+    reading = read_places(re.sub(r"(?<=an|ek)s\b", "", value))  # "Romans" and "Greeks" too
+    # A town may be a maker (Sèvres, Caravaggio), and so may a nickname (El Greco, Lo Spagna).
+    is_land = any(place.kind is not Kind.PLACE for place in reading.places)
+    words = _words(value)
+    is_nickname = words[0] in ("el", "il", "lo", "le", "la")
+    # "Yoruba artist" is how museums credit a maker whose name was not recorded.
+    is_credit = any(word.removesuffix("s") in _MAKERS for word in words)
+    return is_land and not is_nickname and not is_credit and set(reading.unread) <= _EMPTY_FOR_MAKERS
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))

@@ -1,0 +1,129 @@
+"""The `proposals` format: one JSON object a line, in which runs leave and other systems' runs arrive."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from charset_normalizer.utils import identify_sig_or_bom
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.core.errors import Refused
+from curatorium.inference.proposals.models import Proposal
+from curatorium.terms.text import storable
+
+LONGEST_LINE = 1_000_000
+LONGEST_TEXT = 5000  # as for a value that a reviewer types
+_SHAPE = "The format has one whole proposal on each line."
+_PROPOSED, _ABSTAINED = Proposal.Status.PROPOSED.value, Proposal.Status.ABSTAINED.value
+
+
+class Said(NamedTuple):
+    """The columns of a Proposal that a line gives."""
+
+    field: str
+    status: str
+    value: str
+    best_guess: str
+    confidence: float | None
+
+
+class Line(NamedTuple):
+    number: int
+    external_id: str = ""
+    proposal: Said | None = None
+    fault: str = ""
+
+
+def proposal_line(proposal: Proposal) -> dict[str, Any]:
+    return {
+        "external_id": proposal.object.external_id,
+        "field": proposal.field,
+        "value": proposal.value or None,
+        "best_guess": proposal.best_guess or None,
+        "confidence": proposal.confidence,
+    }
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    try:
+        with path.open("rb") as start:
+            encoding = identify_sig_or_bom(start.read(4))[0] or "utf-8"
+        with path.open(encoding=encoding, errors="surrogateescape") as file:
+            for number, text in enumerate(_lines(file), 1):
+                if text is None:
+                    yield Line(number, fault=f"It is longer than {LONGEST_LINE:,} characters. {_SHAPE}")
+                elif text := text.lstrip("\ufeff").strip():
+                    yield _read_line(number, text)
+    except (OSError, UnicodeError) as error:
+        raise Refused(f"{path.name} cannot be read: {getattr(error, 'strerror', error)}.") from error
+
+
+def _lines(file: TextIO) -> Iterator[str | None]:
+    """None stands for a line that is too long, which is never held whole."""
+    pieces = iter(lambda: file.readline(LONGEST_LINE + 1), "")
+    for piece in pieces:
+        if len(piece) <= LONGEST_LINE or piece.endswith("\n"):
+            yield piece
+        else:
+            any(rest.endswith("\n") for rest in pieces)
+            yield None
+
+
+def _read_line(number: int, text: str) -> Line:
+    try:
+        text.encode()
+        row = _decode(text)
+        if not isinstance(row, dict):
+            raise Refused(f"It is not a JSON object. {_SHAPE}")
+        if not (external_id := _text(row, "external_id")):
+            raise Refused("It has no external_id.")
+        return Line(number, external_id, _proposal(row))
+    except UnicodeError:
+        return Line(number, fault="It is not UTF-8.")
+    except (ValueError, RecursionError) as error:
+        return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}). {_SHAPE}")
+    except Refused as refusal:
+        return Line(number, fault=str(refusal))
+
+
+def _constant(name: str) -> float | None:
+    return None if name == "NaN" else float(name)
+
+
+# Numbers stay as typed, so that the id 1990.10 keeps its zero. NaN is how pandas writes a gap.
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_constant).decode
+
+
+def _proposal(row: dict[str, Any]) -> Said:
+    if (field := _text(row, "field")).lower() not in FIELDS:
+        raise Refused(f"“{field[:80]}” is not a field. The fields are {', '.join(FIELDS)}.")
+    if "value" not in row:
+        raise Refused("It has no value. For an abstention, give null.")
+    value = _text(row, "value")
+    status = _PROPOSED if value else _ABSTAINED
+    return Said(field.lower(), status, value, _text(row, "best_guess") or value, _confidence(row))
+
+
+def _text(row: dict[str, Any], key: str) -> str:
+    value = row.get(key)
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        raise Refused(f"Its {key} is not text.")
+    if len(value := value.strip()) > LONGEST_TEXT:
+        raise Refused(f"Its {key} has {len(value):,} characters, and the limit is {LONGEST_TEXT:,}.")
+    return storable(value)
+
+
+def _confidence(row: dict[str, Any]) -> float | None:
+    given = row.get("confidence")
+    if given is None:
+        return None
+    try:
+        number = float(given) if isinstance(given, str) else -1
+    except ValueError:
+        number = -1
+    if 0 <= number <= 1:
+        return number
+    raise Refused("Its confidence is not a number from 0 to 1.")

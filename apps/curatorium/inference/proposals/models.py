@@ -1,0 +1,169 @@
+from pathlib import PurePath
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Coalesce
+
+from curatorium.catalog.models import Collection, Image, Object
+from curatorium.catalog.vqa.models import Pair
+from curatorium.core.encryption import decrypted, encrypted
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.models import Job
+
+PANGEA = "neulab/CulturalPangea-7B"
+TRIAL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+JUDGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+VQA = "vqa"  # the task of a run that answers pairs, and the field of its proposals
+
+SOURCE_TASK = "source"  # the task of a run that holds an import's offers, and no model's proposals
+
+
+class Profile(models.Model):
+    """A model and how to reach it."""
+
+    class Use(models.TextChoices):
+        PROPOSING = "proposing"
+        JUDGING = "judging"
+
+    name = models.CharField(max_length=100, unique=True)
+    use = models.CharField(max_length=12, choices=Use.choices, default=Use.PROPOSING)
+    is_default = models.BooleanField(default=False)
+    engine = models.JSONField()  # the fields of an EngineSpec, but for the key
+    encrypted_key = models.TextField(blank=True, db_column="api_key")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["use"], condition=models.Q(is_default=True), name="one_default")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def api_key(self) -> str:
+        if (key := decrypted(self.encrypted_key)) is None:
+            raise Refused(
+                f"The key of “{self}” was stored under another secret key than this host’s. Give every host "
+                "that one, as CURATORIUM_SECRET_KEY, or enter the model’s key again, under Models."
+            )
+        return key
+
+    @api_key.setter
+    def api_key(self, key: str) -> None:
+        self.encrypted_key = encrypted(key)
+
+    @property
+    def is_trial(self) -> bool:
+        return self.engine.get("model") == TRIAL_MODEL
+
+
+class AskedOfModel(models.Model):
+    """Which model some work was put to. It is a copy, since the profile may change or go."""
+
+    profile = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
+    engine = models.JSONField(default=dict)  # empty until a worker has chosen the default that fits it
+    revision = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def model_name(self) -> str:
+        return PurePath(self.engine.get("model", "")).name or "the default model"
+
+    @property
+    def is_trial(self) -> bool:
+        return self.engine.get("model") == TRIAL_MODEL
+
+
+class Run(AskedOfModel):
+    """One model's pass over some objects, with enough to repeat it."""
+
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="runs")
+    name = models.CharField(max_length=200, blank=True)  # of a run made by another system
+    digest = models.CharField(max_length=64, blank=True)  # of the file that such a run came in
+    task = models.CharField(max_length=12, default="metadata")
+    prompts = models.JSONField(default=dict)  # by field, with their decoding
+    saw = models.JSONField(default=list)  # what the model was shown of each object
+    selection = models.JSONField(default=dict)
+    memory = models.BooleanField(default=False)
+    memory_from = models.ForeignKey(Collection, models.PROTECT, null=True, related_name="+")
+    judge_at_once = models.BooleanField(default=False)
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["collection", "name"], condition=~models.Q(name=""), name="run_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or f"Run {self.pk}"
+
+    @property
+    def model_name(self) -> str:
+        return self.name or super().model_name
+
+
+class Proposal(models.Model):
+    """What a run said about one field or pair. It never changes, and is no part of the catalogue."""
+
+    class Status(models.TextChoices):
+        PROPOSED = "proposed"
+        ABSTAINED = "abstained"
+        FAILED = "failed"
+        WITHDRAWN = "withdrawn"  # a change in the source that the source has taken back
+
+    run = models.ForeignKey(
+        Run, models.PROTECT, related_name="proposals", db_index=False, db_constraint=False
+    )
+    object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
+    field = models.CharField(max_length=20)
+    pair = models.ForeignKey(Pair, models.PROTECT, null=True, related_name="proposals", db_index=False)
+    # What the model was shown. See queries.image_replaced.
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
+    status = models.CharField(max_length=10, choices=Status.choices)
+    value = models.TextField(blank=True)  # what reviewers see; empty unless proposed
+    best_guess = models.TextField(blank=True)  # before any broadening or abstention
+    alternatives = models.JSONField(default=list)  # other values, best first
+    confidence = models.FloatField(null=True)
+    raw_output = models.TextField(blank=True)
+    note = models.TextField(blank=True)  # why it abstained or failed
+    evidence = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("run", "object", "field", Coalesce("pair", 0), name="proposal_once")
+        ]
+        indexes = [models.Index(fields=["pair"], condition=models.Q(pair__isnull=False), name="pair_answers")]
+
+
+class Question(AskedOfModel):
+    """Something that a person asked about an object. The answer is no part of the catalogue."""
+
+    object = models.ForeignKey(Object, models.CASCADE, related_name="questions")
+    # What the model was shown. See queries.image_replaced.
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
+    text = models.TextField()
+    answer = models.TextField(blank=True)
+    truncated = models.BooleanField(default=False)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")  # who asked, when, and any failure
+
+
+class Tryout(AskedOfModel):
+    """The latest time that an admin tried a profile."""
+
+    object = models.ForeignKey(Object, models.CASCADE, null=True, related_name="+")  # a judge needs none
+    replies = models.JSONField(default=list)  # each with `asked`, `said`, `note` and `failed`
+    seconds = models.FloatField(null=True)  # without loading the model
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+
+
+class CachedReply(models.Model):
+    """A model's reply to one exact request."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    reply = models.JSONField()

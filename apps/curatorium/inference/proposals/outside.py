@@ -1,0 +1,80 @@
+"""Recording another system's proposals as a run."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.db import transaction
+
+from curatorium.catalog.images import sha256_of
+from curatorium.catalog.models import Collection
+from curatorium.core import bulk
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.reading_ahead import read_ahead
+from curatorium.inference.proposals.exchange import Line, Said, read_lines
+from curatorium.inference.proposals.models import Proposal, Run
+
+LINES_AT_ONCE = 6000
+Seen = defaultdict[str, dict[int, int]]  # the line that gave each proposal, by field and object
+
+
+@dataclass
+class Arrival:
+    run: Run
+    created: int = 0
+    unchanged: int = 0
+    rejected: list[str] = field(default_factory=list)
+
+
+@transaction.atomic
+def record_outside_run(path: Path, collection: Collection, name: str, by: User | None) -> Arrival:
+    """The same file under the same name adds only what it could not before."""
+    if by:
+        by.require(Permission.IMPORT)
+    name = name.strip()
+    if not name or len(name) > 200 or not name.isprintable():
+        raise Refused("A run's name needs 1 to 200 printable characters.")
+    if not path.is_file():
+        raise Refused(f"There is no file at {path}.")
+    digest = sha256_of(path)
+    run, is_new = collection.runs.get_or_create(name=name, defaults={"digest": digest, "started_by": by})
+    if run.digest != digest:
+        raise Refused(
+            f"A run called “{name}” came from another file, and runs never change. Choose a new name."
+        )
+    arrival = Arrival(run)
+    seen: Seen = defaultdict(dict)
+    for lines in read_ahead(read_lines(path), lambda: LINES_AT_ONCE):
+        _record(arrival, lines, seen, is_new)
+    bulk.analyse(Proposal, "run_id", "object_id")
+    if not seen:
+        first = arrival.rejected[0] if arrival.rejected else "It is empty."
+        raise Refused(f"{path.name} holds no proposal for an object of “{collection}”. {first}")
+    return arrival
+
+
+def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> None:
+    run, run_id = arrival.run, arrival.run.pk
+    named = run.collection.holdings.filter(bulk.Among("external_id", {line.external_id for line in lines}))
+    rows = list(named.values_list("external_id", "pk", "cover"))
+    ids, covers = {name: pk for name, pk, _ in rows}, {pk: cover for _, pk, cover in rows}
+    earlier = run.proposals.filter(bulk.Among("object", [] if is_new else ids.values()))
+    recorded, fresh = set(earlier.values_list("object", "field")), []
+    for number, external_id, proposal, fault in lines:
+        if proposal and external_id not in ids:
+            fault = f"No object has the id “{external_id[:200]}”."
+        elif proposal:
+            pk = ids[external_id]
+            if (first := seen[proposal.field].setdefault(pk, number)) != number:
+                fault = f"Line {first} already gave this object's {proposal.field}."
+            elif (pk, proposal.field) in recorded:
+                arrival.unchanged += 1
+            else:
+                fresh.append((run_id, pk, covers[pk], *proposal))
+        if fault:
+            arrival.rejected.append(f"line {number}: {fault}")
+    bulk.insert_values(Proposal, ["run", "object", "image", *Said._fields], fresh)
+    bulk.check_keys_now()
+    arrival.created += len(fresh)

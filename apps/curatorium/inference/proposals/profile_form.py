@@ -1,0 +1,141 @@
+"""What a model profile may hold. The browser and the command line both go through this form."""
+
+import re
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from django import forms
+
+from curatorium.core.encryption import decrypted, encrypted
+from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.profiles import as_workers_find_it
+
+LOCAL_SETTINGS = ("device", "dtype", "four_bit", "split_images")
+SERVER_SETTINGS = ("base_url", "concurrency", "timeout")
+DTYPES = {
+    "": "Automatic",
+    "auto": "The fastest for the device",
+    "checkpoint": "Keep float32 weights in float32",
+    **{name: name for name in ("float32", "bfloat16", "float16")},
+}
+_SECRET_PARAMETER = re.compile("key|token|secret|password|sig", re.IGNORECASE)
+
+
+def _text(**attributes: str) -> forms.TextInput:
+    return forms.TextInput({"dir": "auto", "spellcheck": "false", "autocomplete": "off", **attributes})
+
+
+class ProfileForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=_text(), help_text="What curators and commands call it.")
+    use = forms.ChoiceField(label="Used for", choices=Profile.Use.choices)
+    served = forms.BooleanField(required=False, label="It runs on an OpenAI-compatible server")
+    model = forms.CharField(
+        max_length=1000,
+        widget=_text(),
+        help_text="A Hugging Face id, a folder that the workers can read, or the name that a server uses.",
+    )
+    revision = forms.CharField(
+        label="Version",
+        required=False,
+        max_length=200,
+        widget=_text(),
+        help_text="Optional. For a Hugging Face model, a tag or commit. For a server, any label: its answers "
+        "are then remembered, so change the label whenever its weights change.",
+    )
+    device = forms.RegexField(
+        r"^(auto|cpu|mps|cuda(:[0-9]{1,3})?)$",
+        strip=True,
+        required=False,
+        widget=_text(placeholder="auto"),
+        help_text="auto, cpu, mps, cuda or cuda:N.",
+        error_messages={"invalid": "That is not a device. Use auto, cpu, mps, cuda or cuda:N."},
+    )
+    dtype = forms.ChoiceField(label="Number format", required=False, choices=list(DTYPES.items()))
+    four_bit = forms.BooleanField(required=False, label="Load in 4 bits, for a small GPU")
+    split_images = forms.BooleanField(required=False, label="Look at images in tiles: finer, and far slower")
+    base_url = forms.CharField(
+        label="Address", required=False, max_length=1000, widget=_text(placeholder="http://localhost:8000/v1")
+    )
+    api_key = forms.RegexField(
+        r"^[!-~]*$",
+        strip=True,
+        label="Key",
+        required=False,
+        max_length=8000,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="If the server wants one. It is never shown again.",
+        error_messages={"invalid": "That holds a space, or a character that no key has."},
+    )
+    forget_key = forms.BooleanField(required=False, label="Forget the stored key")
+    concurrency = forms.IntegerField(
+        label="Requests at once", required=False, min_value=1, max_value=256, help_text="4 if left empty."
+    )
+    timeout = forms.FloatField(
+        label="Seconds to wait", required=False, min_value=1, max_value=3600, help_text="120 if left empty."
+    )
+
+    def __init__(self, data: Any = None, profile: Profile | None = None) -> None:
+        self.profile = profile or Profile(engine={})
+        engine = self.profile.engine
+        initial = {
+            **engine,
+            "name": self.profile.name,
+            "use": self.profile.use,
+            "served": "base_url" in engine,
+        }
+        super().__init__(data and data.copy(), initial=initial)
+        if self.profile.encrypted_key:
+            hint = "One is stored. Leave this empty to keep it. It is forgotten if the address changes."
+            if decrypted(self.profile.encrypted_key) is None:
+                hint = "The stored one cannot be read, since the site’s secret key changed. Enter it again."
+            self.fields["api_key"].help_text = hint
+        else:
+            del self.fields["forget_key"]
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        if not name.replace("\u200c", "").isprintable():
+            raise forms.ValidationError("A name needs printable characters.")
+        if Profile.objects.filter(name=name).exclude(pk=self.profile.pk).exists():
+            raise forms.ValidationError("Another profile has this name.")
+        return name
+
+    def clean_base_url(self) -> str:
+        address = self.cleaned_data["base_url"]
+        if not self.cleaned_data.get("served"):
+            return ""
+        try:
+            parts = urlsplit(address)
+            is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_whole = False
+        if not is_whole or not address.isprintable() or " " in address or "#" in address:
+            raise forms.ValidationError("The address must look like http://localhost:8000/v1.")
+        if "@" in parts.netloc or any(_SECRET_PARAMETER.search(name) for name, _ in parse_qsl(parts.query)):
+            self.data["base_url"] = ""  # type: ignore[index]  # or the page would show it
+            raise forms.ValidationError("Addresses are shown and logged, so give the secret as the key.")
+        return address
+
+    def clean(self) -> None:
+        # The page hides the other kind's settings, so a fault in one of them could not be seen.
+        for name in LOCAL_SETTINGS if self.cleaned_data.get("served") else (*SERVER_SETTINGS, "api_key"):
+            self.errors.pop(name, None)
+        for name in ("model", "revision"):
+            if not self.cleaned_data.get(name, "").isprintable():
+                self.add_error(name, "That holds a character that cannot be printed.")
+
+    def engine(self) -> dict[str, Any]:
+        """Only what was set, so that the rest follows the engine's defaults."""
+        given = self.cleaned_data
+        names = ("revision", *(SERVER_SETTINGS if given["served"] else LOCAL_SETTINGS))
+        model = given["model"] if given["served"] else as_workers_find_it(given["model"])
+        return {"model": model, **{name: given[name] for name in names if given[name]}}
+
+    def encrypted_key(self) -> str:
+        """A stored key is kept only for the address that it was given for."""
+        given = self.cleaned_data
+        if not given["served"]:
+            return ""
+        moved = given["base_url"] != self.profile.engine.get("base_url")
+        kept = "" if moved or given.get("forget_key") else self.profile.encrypted_key
+        return encrypted(given["api_key"]) or kept

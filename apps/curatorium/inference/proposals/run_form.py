@@ -1,0 +1,92 @@
+"""The choices with which a run is started in the browser."""
+
+from typing import Any, Protocol
+
+from django import forms
+from django.db.models import QuerySet
+
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import active_fields, collections_of
+from curatorium.core.accounts.models import User
+from curatorium.inference.proposals.actions import start_run
+from curatorium.inference.proposals.models import Profile, Run
+from curatorium.inference.proposals.profiles import ModelChoice, choose_model
+from curatorium.inference.proposals.queries import proposable
+from curatorium.inference.proposals.selection import regions, select_objects, selection_in
+
+MOST_COUNTED = 10_000
+
+
+class Within(Protocol):
+    """A selection made while browsing, which the form narrows further."""
+
+    @property
+    def description(self) -> str: ...
+
+    def of(self, objects: QuerySet[Object]) -> QuerySet[Object]: ...
+
+    def collections_of(self, user: User) -> QuerySet[Collection]: ...
+
+
+class RunForm(forms.Form):
+    collection = forms.ModelChoiceField(Collection.objects.none(), to_field_name="name", empty_label=None)
+    q = forms.CharField(
+        label="With the words", required=False, max_length=300, widget=forms.TextInput({"dir": "auto"})
+    )
+    region = forms.ChoiceField(required=False)
+    missing = forms.ChoiceField(label="Not recorded", required=False)
+    limit = forms.IntegerField(
+        label="At most",
+        required=False,
+        min_value=1,
+        max_value=2**31 - 1,
+        widget=forms.NumberInput({"placeholder": "All"}),
+    )
+    new = forms.BooleanField(label="Only objects not proposed before", required=False, initial=True)
+    profile = forms.ModelChoiceField(
+        Profile.objects.filter(use=Profile.Use.PROPOSING).order_by("name"),
+        label="Model",
+        required=False,
+        empty_label="The default",
+    )
+    memory = forms.BooleanField(label="Draw on similar catalogued objects", required=False, initial=True)
+    memory_from = forms.ModelChoiceField(
+        Collection.objects.none(),
+        label="Similar objects from",
+        to_field_name="name",
+        required=False,
+        empty_label="The same collection",
+    )
+    judge_at_once = forms.BooleanField(label="Judge each proposal at once", required=False, initial=True)
+
+    def __init__(self, user: User, within: Within, data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=initial)
+        self.user, self.within = user, within
+        fields: dict[str, Any] = self.fields
+        fields["collection"].queryset = within.collections_of(user)
+        fields["memory_from"].queryset = collections_of(user)
+        fields["new"].initial = not within.description
+        fields["region"].choices = [("", "Any"), *((name, name) for name in regions())]
+        fields["missing"].choices = [("", "No matter"), *((one.name, one.label) for one in active_fields())]
+
+    def _objects(self) -> QuerySet[Object]:
+        return self.within.of(select_objects(self.cleaned_data["collection"], self.cleaned_data))
+
+    def count(self) -> int:
+        """How many objects the run would cover, counted no further than one past MOST_COUNTED."""
+        most = min(self.cleaned_data["limit"] or MOST_COUNTED + 1, MOST_COUNTED + 1)
+        return proposable(self._objects())[:most].count()
+
+    def start(self) -> Run:
+        given = self.cleaned_data
+        return start_run(
+            given["collection"],
+            self._objects(),
+            ModelChoice(given["profile"].engine, given["profile"]) if given["profile"] else choose_model(),
+            self.user,
+            selection=selection_in({**given, "within": self.within.description}),
+            limit=given["limit"],
+            memory=given["memory"],
+            memory_from=given["memory_from"],
+            judge_at_once=given["judge_at_once"],
+        )

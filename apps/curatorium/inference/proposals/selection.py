@@ -1,0 +1,53 @@
+"""Which objects a run covers. A selection is a small dict of filters, which the run keeps."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.catalog.search.queries import matching
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.inference.proposals.queries import answered
+from curatorium.terms.places.gazetteer import Kind, all_places
+
+_WORDING = {
+    "within": "{}",
+    "q": "with the words “{}”",
+    "region": "from {}",
+    "missing": "{} not recorded",
+    "new": "not proposed before",
+    "limit": "at most {:,}",
+}
+
+
+def select_objects(collection: Collection, selection: Mapping[str, Any]) -> QuerySet[Object]:
+    objects = matching(collection.holdings.all(), selection.get("q") or "")
+    if region := selection.get("region"):
+        objects = objects.filter(region=region)
+    if field := selection.get("missing"):
+        objects = objects.filter(
+            ~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True))
+        )
+    if selection.get("new"):
+        proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(run__task=SOURCE_TASK)
+        objects = objects.filter(~Exists(answered(proposals)))
+    return objects
+
+
+def selection_in(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The filters that are set, out of a form's or a command's values."""
+    return {name: given[name] for name in _WORDING if given.get(name)}
+
+
+def describe(selection: Mapping[str, Any]) -> list[str]:
+    shown = dict(selection)
+    if shown.get("missing") in FIELDS:
+        shown["missing"] = FIELDS[shown["missing"]].label.lower()
+    known = [wording.format(shown[name]) for name, wording in _WORDING.items() if name in shown]
+    return known + [f"{name}: {value}" for name, value in shown.items() if name not in _WORDING]
+
+
+def regions() -> list[str]:
+    return sorted(place.name for place in all_places() if place.kind is Kind.REGION)

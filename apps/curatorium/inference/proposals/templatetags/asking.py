@@ -1,0 +1,26 @@
+from django import template
+
+from curatorium.catalog.models import Object
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.queries import workers_on
+from curatorium.inference.proposals.models import Question
+from curatorium.inference.proposals.queries import image_replaced
+
+QUESTIONS_SHOWN = 10
+register = template.Library()
+
+
+@register.filter
+def latest_questions(obj: Object) -> list[Question]:
+    questions = obj.questions.filter(~image_replaced()).select_related("job__started_by")
+    return list(questions.order_by("-pk")[:QUESTIONS_SHOWN])
+
+
+@register.filter
+def stage(job: Job) -> str:
+    """What a person who waits for a short job is told: unattended, waiting or working; else its state."""
+    if not job.is_running:
+        return job.state
+    if not workers_on(Queue.MODELS).exists():
+        return "unattended"
+    return "working" if job.paced_from else "waiting"

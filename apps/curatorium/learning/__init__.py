@@ -1,0 +1,1 @@
+"""Evidence from the catalogue and from people's corrections."""

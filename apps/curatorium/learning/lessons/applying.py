@@ -1,0 +1,97 @@
+"""Putting a run's proposals into house style, before they are recorded."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from curatorium.catalog.models import Claim
+from curatorium.catalog.splits import TEST_FROM
+from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.learning.lessons.drawing import catch_up
+from curatorium.learning.lessons.models import Lesson
+from curatorium.learning.lessons.queries import Standing, standings, without_the_test_split
+from curatorium.learning.lessons.style.rules import Rule, apply_rules
+from curatorium.learning.lessons.style.standing import State
+
+_ALTERNATIVES = 3
+
+
+def apply_lessons(run: Run, proposals: Sequence[Proposal]) -> None:
+    """Rewrite unsaved proposals. With memory off it does nothing. Call it outside any transaction."""
+    if not Run.objects.filter(pk=run.pk, memory=True).exists():  # a run may lose its memory as it starts
+        return
+    catch_up()
+    everything = [
+        one
+        for one in standings(run.started_by, Lesson.objects.filter(retired_by=None))
+        if run.collection in (one.lesson.only_in.all() or [run.collection])
+    ]
+    if not everything:
+        return
+    for_scoring = [without_the_test_split(one) for one in everything]
+    stated = Claim.objects.filter(object__in={proposal.object_id for proposal in proposals}, current=True)
+    with_references = set(stated.values_list("object", "field"))
+    styles = {
+        (field, is_scored): _Style(field, for_scoring if is_scored else everything)
+        for field in {proposal.field for proposal in proposals}
+        for is_scored in (False, True)
+    }
+    for proposal in proposals:
+        # As with precedents, what can be scored learns nothing from the split that it may be scored on.
+        in_test = proposal.object.split_group >= TEST_FROM
+        styles[proposal.field, in_test or (proposal.object_id, proposal.field) in with_references].apply(
+            proposal
+        )
+
+
+class _Style:
+    """The lessons for one field."""
+
+    def __init__(self, field: str, found: Sequence[Standing]) -> None:
+        own = [one for one in found if one.lesson.field in (field, "")]
+        own.sort(key=lambda one: (not one.lesson.is_written, -len(one.corrections), -one.lesson.pk))
+        self.field = field
+        self.in_use = _by_rule(own, State.IN_USE)
+        self.suggested = _by_rule(own, State.SUGGESTED)
+        self.written = [rule for rule, lesson in self.in_use.items() if lesson.is_written]
+
+    def apply(self, proposal: Proposal) -> None:
+        used: list[dict[str, Any]] = []
+
+        def styled(wording: str, part: str, lessons: dict[Rule, Lesson]) -> str:
+            changed, rules = apply_rules(list(lessons), self.field, wording, self.written)
+            used.extend({"id": lessons[rule].pk, "says": str(rule), "on": part} for rule in rules)
+            return changed
+
+        unstyled = proposal.value
+        proposal.value = styled(proposal.value, "value", self.in_use)
+        proposal.best_guess = styled(proposal.best_guess, "best_guess", self.in_use)
+        # Memory keeps its evidence for each alternative in a list of the same order.
+        described = proposal.evidence.get("alternatives") or [None] * len(proposal.alternatives)
+        offers = [
+            (styled(wording, "alternative", self.in_use), about)
+            for wording, about in zip(proposal.alternatives, described, strict=True)
+        ]
+        offers.insert(
+            0, (styled(proposal.value, "suggestion", self.suggested), proposal.evidence.get("shown"))
+        )
+        if not used:
+            return
+        distinct: dict[str, Any] = {}
+        for wording, about in offers:
+            if wording != proposal.value and len(distinct) < _ALTERNATIVES:
+                distinct.setdefault(wording, about)
+        proposal.alternatives = list(distinct)
+        evidence: dict[str, Any] = {"lessons": [one for at, one in enumerate(used) if one not in used[:at]]}
+        if proposal.value != unstyled:
+            evidence["unstyled"] = unstyled
+        if "alternatives" in proposal.evidence:
+            evidence["alternatives"] = list(distinct.values())
+        proposal.evidence = proposal.evidence | evidence
+
+
+def _by_rule(found: Sequence[Standing], state: State) -> dict[Rule, Lesson]:
+    lessons: dict[Rule, Lesson] = {}
+    for one in found:
+        if one.state is state:
+            lessons.setdefault(one.lesson.rule, one.lesson)
+    return lessons

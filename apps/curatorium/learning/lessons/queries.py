@@ -1,0 +1,105 @@
+"""Lessons as they stand now. Decisions are read live, so an undo withdraws its support at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import F, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from curatorium.catalog.queries import open_to
+from curatorium.catalog.splits import TEST_FROM
+from curatorium.core.accounts.models import User
+from curatorium.learning.lessons.models import Lesson, Testimony, Trial
+from curatorium.learning.lessons.style.standing import Mark, Says, State, state_of
+from curatorium.review.models import Action, Decision
+from curatorium.review.queries import not_undone
+
+_LATEST_OF_EACH = 100  # for, upheld and against: enough to decide a lesson's state
+
+
+@dataclass(frozen=True)
+class Standing:
+    lesson: Lesson
+    state: State
+    testimony: list[Testimony]  # newest first
+    most_heard = _LATEST_OF_EACH
+
+    @property
+    def corrections(self) -> list[Testimony]:
+        return [one for one in self.testimony if one.says in (Says.FOR, Says.FOR_UNSURE)]
+
+    @property
+    def upheld(self) -> list[Testimony]:
+        return [one for one in self.testimony if one.says == Says.UPHELD]
+
+    @property
+    def against(self) -> list[Testimony]:
+        return [one for one in self.testimony if one.says == Says.AGAINST]
+
+
+def standings(user: User | None, lessons: QuerySet[Lesson] | None = None) -> list[Standing]:
+    """By the decisions open to this person. A lesson drawn from none of those is unknown to them."""
+    chosen = Lesson.objects.all() if lessons is None else lessons
+    if user and not user.sees_all_collections:
+        chosen = chosen.filter(Q(only_in=None) | Q(only_in__in=user.collections.all())).distinct()
+    related = chosen.select_related("vouched_by", "retired_by", "replaced_by").prefetch_related("only_in")
+    found = list(related.order_by("pk"))
+    heard: defaultdict[int, list[Testimony]] = defaultdict(list)
+    for one in _testimony(user, found):
+        heard[one.lesson_id].append(one)
+    judged = [_standing(lesson, heard[lesson.pk]) for lesson in found]
+    return [one for one in judged if one.lesson.is_written or one.corrections]
+
+
+def without_the_test_split(standing: Standing) -> Standing:
+    outside = [one for one in standing.testimony if one.decision.object.split_group < TEST_FROM]
+    return _standing(standing.lesson, outside)
+
+
+def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimony]:
+    live = Testimony.objects.filter(
+        not_undone("decision__submission"), lesson__in=lessons, decision__object__withheld=False
+    )
+    place = Window(RowNumber(), partition_by=[F("lesson"), F("says")], order_by="-decision_id")
+    latest = open_to(user, live, "decision__object__collection").annotate(place=place)
+    of_object = ("title", "accession_number", "external_id", "split_group", "collection", "cover")
+    return (
+        latest.filter(place__lte=_LATEST_OF_EACH)
+        .select_related("decision__object", "decision__submission__user")
+        .only(
+            *(
+                "lesson",
+                "says",
+                "shown",
+                "decision__value",
+                "decision__action",
+                "decision__proposal",
+                "decision__submission__created",
+            ),
+            *("decision__submission__user__username", *(f"decision__object__{name}" for name in of_object)),
+        )
+        .order_by("-decision_id")
+    )
+
+
+def _standing(lesson: Lesson, testimony: list[Testimony]) -> Standing:
+    if lesson.retired_by_id:
+        return Standing(lesson, State.RETIRED, testimony)
+    testimony = [
+        one for one in testimony if one.says != Says.AGAINST or _counts_against(lesson, one.decision)
+    ]
+    marks = [Mark(one.decision.object_id, Says(one.says), one.decision.value) for one in reversed(testimony)]
+    state = state_of(lesson.rule, marks, approved=bool(lesson.vouched_by_id), written=lesson.is_written)
+    return Standing(lesson, state, testimony)
+
+
+def _counts_against(lesson: Lesson, decision: Decision) -> bool:
+    """A curator's word outlasts earlier practice, and the accepting of proposals that were waiting."""
+    if lesson.is_written and decision.submission.created < lesson.created:
+        return False
+    return decision.action == Action.CORRECT or not lesson.vouched_by_id
+
+
+def trials_of(user: User | None) -> QuerySet[Trial]:
+    return open_to(user, Trial.objects.select_related("collection", "job"))

@@ -1,0 +1,127 @@
+"""What a run may recall. Values are read live, so a decision counts at once and an undo takes it out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from curatorium.catalog.duplicates import are_duplicates
+from curatorium.catalog.models import Claim, Image, Object, Source
+from curatorium.catalog.splits import TEST_FROM
+from curatorium.inference.proposals.models import Run
+from curatorium.learning.memory.models import Encoder
+from curatorium.learning.memory.similarity import Gallery, LookAlike
+from curatorium.learning.memory.vectors import vectors_of
+from curatorium.learning.memory.voting.broader_terms import Ladder, Value, ladders_of, peer_fields
+from curatorium.learning.memory.voting.tally import Ballot
+from curatorium.learning.memory.voting.weights import NEIGHBOURS, kernel_weights
+from curatorium.terms.dates import YearRange
+
+# Above this lie mirrored and slightly cropped copies, which the catalogue's hashes miss.
+SAME_PHOTOGRAPH = 0.985
+_PERHAPS_THE_SAME = 0.9
+
+
+def precedent_claims(run: Run) -> QuerySet[Claim]:
+    """A model's words that no person has seen are no precedent: it would learn from itself."""
+    scope = Q(object__collection=run.collection_id)
+    if run.memory_from_id not in (None, run.collection_id):
+        scope = Q(object__collection=run.memory_from_id) | (scope & Q(confirmed=True))
+    stated = Claim.objects.filter(scope, current=True, object__withheld=False)
+    return stated.exclude(source__kind=Source.Kind.POLICY, confirmed=False)
+
+
+def holders(run: Run, claims: QuerySet[Claim]) -> QuerySet[Object]:
+    collections = {run.collection_id, run.memory_from_id or run.collection_id}
+    return Object.objects.filter(Exists(claims.filter(object=OuterRef("pk"))), collection__in=collections)
+
+
+class Catalogued:
+    """The values of precedents, each read once."""
+
+    def __init__(self, run: Run) -> None:
+        self._stated = precedent_claims(run)
+        self._claims: dict[int, defaultdict[str, list[Claim]]] = {}
+        self._ladders: dict[tuple[int, str], list[Ladder]] = {}
+
+    def read(self, objects: Iterable[int]) -> None:
+        if new := set(objects) - self._claims.keys():
+            self._claims |= {pk: defaultdict(list) for pk in new}
+            for claim in self._stated.filter(object__in=new):
+                self._claims[claim.object_id][claim.field].append(claim)
+
+    def ladders(self, pk: int, field: str) -> list[Ladder]:
+        if (pk, field) not in self._ladders:
+            values = {name: [_value(one) for one in self._claims[pk][name]] for name in peer_fields(field)}
+            self._ladders[pk, field] = ladders_of(field, values)
+        return self._ladders[pk, field]
+
+    def claim_ids(self, pk: int, field: str) -> list[int]:
+        """Those by which it voted. An origin may be implied by a culture."""
+        return [claim.pk for claim in self._claims[pk][field] or self._claims[pk]["culture"]]
+
+
+def _value(claim: Claim) -> Value:
+    if claim.year_begin is None or claim.year_end is None:
+        return Value(claim.wording)
+    return Value(claim.wording, YearRange(claim.year_begin, claim.year_end))
+
+
+@dataclass
+class Recall:
+    """Precedents for a few objects of one run."""
+
+    run: Run
+    encoder: Encoder
+    objects: Sequence[Object]
+
+    def __post_init__(self) -> None:
+        self.catalogued = Catalogued(self.run)
+        self._galleries: dict[tuple[str, ...], Gallery] = {}
+        self._images: dict[int, Image] = {}
+        self._vectors = vectors_of(self.encoder, [obj.cover_id for obj in self.objects if obj.cover_id])
+
+    def ballots(self, obj: Object, field: str) -> list[Ballot]:
+        vector = self._vectors.get(obj.cover_id or 0)
+        if vector is None:
+            return []
+        # What can be scored learns nothing from the test split that it may be scored on.
+        is_scored = obj.split_group >= TEST_FROM or (obj.pk, field) in self._with_references
+
+        def admit(other: LookAlike) -> bool:
+            in_test = other.collection == self.run.collection_id and other.split_group >= TEST_FROM
+            return not (is_scored and in_test) and not self._shows_the_same(obj, other)
+
+        found = self._gallery(peer_fields(field)).nearest(vector, NEIGHBOURS, admit)
+        if not found:
+            return []
+        self.catalogued.read(other.object for other in found)
+        weights = kernel_weights(vector, np.stack([other.vector for other in found]))
+        return [
+            Ballot(other.object, float(weight), self.catalogued.ladders(other.object, field))
+            for other, weight in zip(found, weights, strict=True)
+        ]
+
+    @cached_property
+    def _with_references(self) -> set[tuple[int, str]]:
+        return set(Claim.objects.filter(object__in=self.objects, current=True).values_list("object", "field"))
+
+    def _gallery(self, fields: tuple[str, ...]) -> Gallery:
+        if fields not in self._galleries:
+            claims = precedent_claims(self.run).filter(field__in=fields)
+            self._galleries[fields] = Gallery(self.encoder, holders(self.run, claims))
+        return self._galleries[fields]
+
+    def _shows_the_same(self, obj: Object, other: LookAlike) -> bool:
+        """An object is in its own split group, with every other that shares any of its images."""
+        if other.split_group == obj.split_group or other.similarity >= SAME_PHOTOGRAPH:
+            return True
+        if other.similarity < _PERHAPS_THE_SAME:
+            return False
+        if other.image not in self._images:
+            self._images[other.image] = Image.objects.get(pk=other.image)
+        assert obj.cover
+        return are_duplicates(obj.cover, self._images[other.image])

@@ -1,6 +1,0 @@
-from django.urls import path
-
-from curatorium.memory import views
-
-app_name = "memory"
-urlpatterns = [path("objects/<int:pk>/similar/", views.similar, name="similar")]

@@ -1,0 +1,88 @@
+"""Sharing out the work: named queues, assignments, skips and flags."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from curatorium.catalog.models import Object
+from curatorium.catalog.queries import objects_of, open_to
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import GRANTS, Permission
+from curatorium.core.batches import batches
+from curatorium.core.errors import Refused
+from curatorium.core.prepared import Prepared, Slot
+from curatorium.review.decisions import lock_objects
+from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip
+from curatorium.review.queues import Queue
+from curatorium.review.reservations import RELEASED
+from curatorium.review.statements import LONGEST_VALUE
+from curatorium.terms.text import storable
+
+
+def reviewers() -> QuerySet[User]:
+    roles = [role for role, granted in GRANTS.items() if Permission.REVIEW in granted]
+    return User.objects.filter(role__in=roles, is_active=True).order_by("username")
+
+
+@Prepared
+def colleagues_of(user_id: Slot) -> QuerySet[User]:
+    return reviewers().exclude(pk=user_id).only("username")
+
+
+@transaction.atomic
+def make_queue(user: User, name: str, objects: QuerySet[Object]) -> NamedQueue:
+    """It serves whatever proposals these objects have, now or later."""
+    user.require(Permission.REVIEW)
+    if not 0 < len(name := storable(name).strip()) <= 200:
+        raise Refused("A queue's name needs 1 to 200 characters.")
+    queue = NamedQueue.objects.create(name=name, made_by=user)
+    ids = list(objects_of(user).filter(pk__in=objects.values("pk")).values_list("pk", flat=True))
+    if not ids:
+        raise Refused("The selection holds no object.")
+    for batch in batches(ids, 2000):
+        Member.objects.bulk_create(Member(queue=queue, object_id=pk) for pk in batch)
+    queue.size = len(ids)
+    queue.save(update_fields=["size"])
+    return queue
+
+
+@transaction.atomic
+def remove_queue(user: User, queue: NamedQueue) -> None:
+    user.require(Permission.REVIEW if queue.made_by_id == user.pk else Permission.ADMINISTER)
+    Assignment.objects.filter(queue=queue.key).delete()
+    queue.delete()
+
+
+@transaction.atomic
+def assign(by: User, queue: Queue, people: Iterable[User]) -> None:
+    """These people, and no others, are served this queue first."""
+    by.require(Permission.REVIEW)
+    Assignment.objects.filter(queue=queue.key).delete()
+    Assignment.objects.bulk_create(
+        [Assignment(user=one, queue=queue.key) for one in people], ignore_conflicts=True
+    )
+
+
+@transaction.atomic
+def skip(user: User, item: Item) -> None:
+    user.require(Permission.REVIEW)
+    Skip.objects.filter(item=item, user=user).delete()  # skipped again, it goes to the back
+    Skip.objects.bulk_create([Skip(item=item, user=user)], ignore_conflicts=True)
+    Item.objects.filter(pk=item.pk, reserved_by=user).update(**RELEASED)
+
+
+@transaction.atomic
+def flag(user: User, item: Item, to: User | None, note: str) -> None:
+    """Take the item out of the usual queues until a colleague has decided it."""
+    user.require(Permission.REVIEW)
+    if len(note) > LONGEST_VALUE:
+        raise Refused(f"A note takes {LONGEST_VALUE:,} characters at most.")
+    if to and not (Permission.REVIEW in to.may and open_to(to, Item.objects.filter(pk=item.pk)).exists()):
+        raise Refused(f"{to} cannot review this collection.")
+    lock_objects(user, [item.object_id])
+    unfinished = Item.objects.filter(pk=item.pk).exclude(state__in=[Item.State.DONE, Item.State.MACHINE])
+    if not unfinished.update(state=Item.State.FLAGGED, **RELEASED):
+        raise Refused("This has been reviewed already. Leave a comment on the object's page instead.")
+    Flag.objects.create(item=item, by=user, to=to, note=storable(note).strip())
+    item.skips.all().delete()

@@ -1,0 +1,103 @@
+"""Everything that has happened to an object's record, newest first."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from curatorium.catalog.claims import Change
+from curatorium.catalog.fields import FIELDS, Field
+from curatorium.catalog.models import Claim, Note, Object, Source
+from curatorium.catalog.queries import is_open_to, sees_withheld
+from curatorium.core.accounts.models import User
+from curatorium.review.models import Decision, Submission
+from curatorium.review.statements import Statement
+
+_DID = {
+    "accept": "accepted",
+    "correct": "set to",
+    "keep": "kept as it was",
+    "leave": "left unchecked",
+    "reject": "proposal rejected",
+    "cannot_tell": "could not tell",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    field: Field
+    did: str
+    claims: list[Claim] | None = None  # what the field held afterwards, where this changed it
+    proposed: str = ""
+    restorable: bool = False
+
+
+@dataclass
+class Event:
+    when: datetime
+    who: str
+    lines: list[Line] = field(default_factory=list)
+    text: str = ""
+    submission: Submission | None = None
+    undone: bool = False
+
+
+def history_of(obj: Object, user: User | None = None) -> list[Event]:
+    claims = {claim.pk: claim for claim in obj.claims.select_related("source__user")}
+    decisions = obj.decisions.select_related(
+        "submission__user", "submission__undone_by__user", "proposal__run"
+    )
+    by_submission = defaultdict(list)
+    for decision in decisions.order_by("pk"):
+        by_submission[decision.submission].append(decision)
+    events = _imports([claims[pk] for pk in sorted(claims) if claims[pk].source.kind == Source.Kind.IMPORT])
+    for submission, made in by_submission.items():
+        undoing = getattr(submission, "undone_by", None)
+        who = str(submission.user or f"By machine ({submission.policy})")
+        lines = [line for decision in made for line in _lines(decision, claims, user)]
+        events.append(Event(submission.created, who, lines, submission=submission, undone=bool(undoing)))
+        if undoing:
+            labels = ", ".join(FIELDS[one.field].label.lower() for one in made)
+            events.append(Event(undoing.created, str(undoing.user), text=f"Undid the decision on {labels}."))
+    if sees_withheld(user):
+        for note in obj.notes.exclude(kind=Note.Kind.COMMENT).select_related("user"):
+            text = f"Withheld it: {note.text}" if note.kind == Note.Kind.WITHHELD else "Released it."
+            events.append(Event(note.created, str(note.user), text=text))
+    for event in events:
+        event.lines = [replace(line, restorable=_differs(line, claims.values())) for line in event.lines]
+    return sorted(events, key=lambda event: event.when, reverse=True)
+
+
+def _differs(line: Line, claims: Iterable[Claim]) -> bool:
+    current = [claim for claim in claims if claim.current and claim.field == line.field.name]
+    return line.claims is not None and [*map(Statement.of, line.claims)] != [*map(Statement.of, current)]
+
+
+def _imports(claims: list[Claim]) -> list[Event]:
+    sources: defaultdict[Source, defaultdict[str, dict[Statement, Claim]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
+    for claim in claims:
+        sources[claim.source][claim.field].setdefault(Statement.of(claim), claim)
+    return [
+        Event(
+            source.created,
+            source.description,
+            [Line(FIELDS[name], "", list(held.values())) for name, held in fields.items()],
+        )
+        for source, fields in sources.items()
+    ]
+
+
+def _lines(decision: Decision, claims: dict[int, Claim], user: User | None) -> list[Line]:
+    decided, change, proposal = FIELDS[decision.field], Change(**decision.result), decision.proposal
+    if change.alters:
+        standing = [claims[pk] for pk in change.standing]
+        line = Line(decided, _DID[decision.action] if standing else "emptied", standing)
+        return [line] if change.before else [line, Line(decided, "not recorded until then", [])]
+    did = {"accept": "agreed with", "correct": "confirmed"}.get(decision.action, _DID[decision.action])
+    if proposal is None or decision.action in ("keep", "leave", "correct"):
+        return [Line(decided, did)]
+    return [
+        Line(decided, did, proposed=proposal.value if is_open_to(user, proposal.run.memory_from_id) else "")
+    ]

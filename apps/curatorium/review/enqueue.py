@@ -1,0 +1,152 @@
+"""Putting objects in the queue, with what the queues sort them by."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
+
+from curatorium.catalog.fields import TOMBSTONE
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import ClaimsByField, current_claims
+from curatorium.core import bulk
+from curatorium.core.batches import batches
+from curatorium.inference.judging.cases import Case, Label
+from curatorium.inference.judging.queries import references_in
+from curatorium.inference.judging.rules.contradictions import find_contradiction
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
+from curatorium.review.decisions import lock_objects
+from curatorium.review.models import Item
+from curatorium.review.policy import house_rules
+from curatorium.review.queries import standing_decisions
+from curatorium.review.scheduling import wake_policy
+from curatorium.review.states import settle_items
+from curatorium.review.strata import add_to_strata, guessed_regions, stratum_ids
+
+_UNSTATED_CONFIDENCE = 0.5
+_SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
+
+
+def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
+    """Queue these objects of the run, or all of them, unless every proposal failed."""
+    proposals = run.proposals.exclude(status=Proposal.Status.FAILED)
+    if object_ids is not None:
+        proposals = proposals.filter(object__in=object_ids)
+    audit_share, new_item = house_rules().audit_share, bulk.maker_of(Item)
+    alike = {"run_id": run.pk, "collection_id": run.collection_id, "from_source": run.task == SOURCE_TASK}
+    for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 5000):
+        with transaction.atomic():
+            # By object alone: a planner that has not met this run would rather read all of its items.
+            standing = Item.objects.filter(bulk.Among("object", batch)).values_list("object", "run")
+            queued = {pk for pk, of_run in standing if of_run == run.pk}
+            items = [new_item(object_id=pk, **alike) for pk in batch if pk not in queued]
+            if run.task != SOURCE_TASK:
+                _place(run, items)
+                _weigh(run, items)
+                for item in items:
+                    item.audit = item.draw < audit_share
+            bulk.insert(items)
+            if queued:
+                _reopen(run, queued)
+    wake_policy()
+
+
+def _reopen(run: Run, object_ids: set[int]) -> None:
+    """A retry can add a proposal to an item that was finished."""
+    undecided = run.proposals.filter(
+        ~Exists(
+            standing_decisions().filter(item__run=run, object=OuterRef("object"), field=OuterRef("field"))
+        ),
+        object__in=object_ids,
+        status=Proposal.Status.PROPOSED,
+    )
+    finished = run.items.filter(state__in=[Item.State.DONE, Item.State.MACHINE])
+    if items := list(finished.filter(object__in=undecided.values("object"))):
+        lock_objects(None, (item.object_id for item in items))
+        settle_items(items)
+        Item.objects.filter(pk__in=[item.pk for item in items]).update(state=Item.State.OPEN)
+
+
+def after_judging(run: Run, object_ids: Iterable[int]) -> None:
+    items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
+    _weigh(run, items)
+    Item.objects.bulk_update(items, ["sureness", "suspicion"])
+    wake_policy()
+
+
+def _proposals_for(run: Run, object_ids: Iterable[int]) -> QuerySet[Proposal]:
+    return run.proposals.filter(bulk.Among("object", object_ids)).exclude(value="")
+
+
+def _place(run: Run, items: Sequence[Item]) -> None:
+    ids = [item.object_id for item in items]
+    claims = Claim.objects.filter(current=True)
+    tagged = claims.filter(bulk.Among("object", ids)).exclude(language="").order_by("-pk")
+    languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
+    objects = Object.objects.filter(bulk.Among("pk", ids))
+    rows = objects.values_list("pk", "region", "title", "creator", "date")
+    guessed = guessed_regions(run.pk, [pk for pk, region, *_ in rows if not region])
+    for pk, region, title, creator, date in rows:
+        if not (region or creator or date):
+            unsure.add(pk)  # most are seen to be catalogued without a look at their claims
+        keys[pk] = region or guessed.get(pk, ""), languages.get(pk) or _script_of(title)
+    telling = claims.filter(bulk.Among("object", unsure), field__in=TOMBSTONE)
+    uncatalogued = unsure.difference(telling.values_list("object", flat=True))
+    strata = _grow_strata(run.collection_id, Counter(keys.values()))
+    for item in items:
+        item.stratum_id, item.uncatalogued = strata[keys[item.object_id]], item.object_id in uncatalogued
+
+
+def _grow_strata(collection_id: int, counts: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """Add to the totals of these regions and languages, and give their ids."""
+    ids = stratum_ids(collection_id, counts)
+    add_to_strata({ids[key]: Counter(total=count) for key, count in counts.items()})
+    return ids
+
+
+def _script_of(title: str) -> str:
+    """Few catalogues state a language, and the title's script is the next best thing."""
+    if title.isascii():
+        return ""
+    scripts = Counter(map(_script_of_letter, filter(str.isalpha, title[:60])))
+    script = "Japanese" if "Japanese" in scripts else max(scripts, key=scripts.__getitem__, default="Latin")
+    return "" if script in ("Latin", "") else f"{script} script"
+
+
+@lru_cache(maxsize=8192)
+def _script_of_letter(letter: str) -> str:
+    name = unicodedata.name(letter, "").partition(" ")[0]
+    return _SCRIPTS.get(name, name.title())
+
+
+def _weigh(run: Run, items: Sequence[Item]) -> None:
+    said = _proposals_for(run, [item.object_id for item in items])
+    said = said.annotate(sure=Coalesce("confidence", _UNSTATED_CONFIDENCE))
+    sureness: dict[int, float] = dict(said.values_list("object").annotate(Min("sure")))
+    suspicion: defaultdict[int, float] = defaultdict(float)
+    judged = said.filter(verdicts__current=True).values_list("object", "field", "sure", "verdicts__label")
+    for pk, field, sure, label in judged:
+        if label == Label.UNSURE:
+            sureness[pk] = 0.0
+        # Any picture can be given another title, so a different one casts no doubt.
+        elif label == Label.INCORRECT and field != "title" and sure >= _UNSTATED_CONFIDENCE:
+            suspicion[pk] = max(suspicion[pk], sure)
+    for pk, claims in current_claims(pk for pk, *_ in judged).items():
+        if own_contradictions(claims):
+            suspicion[pk] = 1.0
+    for item in items:
+        item.sureness, item.suspicion = sureness.get(item.object_id, 0.0), suspicion[item.object_id]
+
+
+def own_contradictions(claims: ClaimsByField) -> list[str]:
+    """Where the catalogue is at odds with itself."""
+    record = {name: references_in(held) for name, held in claims.items()}
+    found = (
+        find_contradiction(Case(name, record[name][0].wording, (), record=record))
+        for name in ("creator", "culture")
+        if len(record.get(name, ())) == 1
+    )
+    return list(filter(None, found))

@@ -1,0 +1,129 @@
+"""Runs in which a model answers pairs. Its answers are proposals, and never enter the curators' queue."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from curatorium.catalog.models import Collection
+from curatorium.catalog.vqa.models import Kind, Pair, Status
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import add_items, start_job
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.inference.proposals.actions import follow_profile, locked_job
+from curatorium.inference.proposals.models import VQA, Proposal, Run
+from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.queries import answered, failures_of
+from curatorium.terms.text import fold, storable
+
+PAIRS_PER_CHUNK = 64
+PROMPTS: dict[str, dict[str, Any]] = {
+    Kind.OPEN.value: {"instruction": "", "max_tokens": 64},
+    Kind.CHOICE.value: {
+        "instruction": "Answer with the option's letter from the given choices directly.",
+        "max_tokens": 16,
+    },
+    Kind.TRUE_FALSE.value: {"instruction": "", "max_tokens": 16},
+}
+
+
+def question_for_model(pair: Pair) -> str:
+    """Options are lettered A, B, C however the pair labels them, so that the judge can read the reply."""
+    wording = pair.wording
+    return wording._replace(question=wording.stem).prompt
+
+
+def answerable(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
+    return pairs.filter(image__isnull=False, object__withheld=False).exclude(status=Status.REJECTED)
+
+
+@transaction.atomic
+def start_answering(
+    collection: Collection,
+    model: ModelChoice,
+    by: User | None,
+    *,
+    facets: dict[str, list[str]] | None = None,
+    only_new: bool = False,
+    limit: int | None = None,
+    judge_at_once: bool = False,
+) -> Run:
+    """`facets` gives the values to keep, of country, language, kind, property or status."""
+    if by:
+        by.require(Permission.PROPOSE)
+    facets = {name: values for name, values in (facets or {}).items() if values}
+    shelves = collection.shelves.filter(**{f"{name}__in": values for name, values in facets.items()})
+    pairs = answerable(Pair.objects.filter(shelf__in=shelves))
+    if only_new:
+        answers = answered(Proposal.objects.filter(pair=OuterRef("pk")))
+        pairs = pairs.filter(~Exists(answers))
+    if not pairs.exists():
+        raise Refused(f"No pair chosen in “{collection}” has an image that a model may look at.")
+    chosen = {**facets, "new": only_new, "limit": limit}
+    # By object, so that a chunk's questions share their images.
+    items = pairs.order_by("object", "asked", "digest").values_list("pk", flat=True)[:limit]
+    return Run.objects.create(
+        collection=collection,
+        task=VQA,
+        profile=model.profile,
+        engine=model.engine,
+        prompts=PROMPTS,
+        saw=["image", "question"],
+        selection={name: value for name, value in chosen.items() if value},
+        judge_at_once=judge_at_once,
+        started_by=by,
+        job=start_job(
+            "answer pairs", Queue.MODELS, {}, by, items=items.iterator(), chunk_size=PAIRS_PER_CHUNK
+        ),
+    )
+
+
+def draft_answer(run: Run, pair: Pair, status: str, **said: Any) -> Proposal:
+    """It keeps the question, since the pair's may be corrected later."""
+    evidence = {"question": question_for_model(pair)}
+    return Proposal(
+        run=run, object_id=pair.object_id, pair=pair, field=VQA, status=status, evidence=evidence, **said
+    )
+
+
+def _repeats(question: str, reply: str, truncated: bool) -> bool:
+    """Once or many times, the last perhaps cut off."""
+    asked, said = ("".join(filter(str.isalnum, fold(text))) for text in (question, reply))
+    rest = said.replace(asked, "")
+    return bool(asked) and (truncated or asked in said) and asked.startswith(rest)
+
+
+def read_reply(run: Run, pair: Pair, reply: str, truncated: bool) -> Proposal:
+    raw, statuses = storable(reply), Proposal.Status
+    if not (value := raw.strip()):
+        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note="It said nothing.")
+    # Small models do this in languages that they do not know, and the judge can take it for agreement.
+    if pair.kind == Kind.OPEN and _repeats(pair.question, value, truncated):
+        note = "It only repeated the question."
+        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note=note)
+    note = "It was cut off at the most tokens allowed." if truncated else ""
+    return draft_answer(
+        run, pair, statuses.PROPOSED, raw_output=raw, value=value, best_guess=value, note=note
+    )
+
+
+def record_unanswered(run: Run, pair_ids: Iterable[int], reason: str) -> None:
+    pairs = Pair.objects.filter(pk__in=pair_ids)
+    failures = [draft_answer(run, pair, Proposal.Status.FAILED, note=storable(reason)) for pair in pairs]
+    Proposal.objects.bulk_create(failures, ignore_conflicts=True)
+
+
+@transaction.atomic
+def retry_answers(run: Run, by: User | None) -> None:
+    job = locked_job(run, by)
+    if job.state != Job.State.DONE:
+        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
+    failed = failures_of(run).filter(pair__in=answerable(Pair.objects.all()))
+    if not (pairs := list(failed.values_list("pair", flat=True))):
+        raise Refused(f"{run} has no failure that can be retried.")
+    failed.delete()
+    follow_profile(run)
+    add_items(job, Queue.MODELS, pairs, PAIRS_PER_CHUNK, again=True)

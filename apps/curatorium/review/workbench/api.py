@@ -1,0 +1,195 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from curatorium.catalog.vqa.models import Kind, Pair
+from curatorium.catalog.vqa.queries import Cursor, facet_counts, pairs_open_to, worst_first
+from curatorium.catalog.vqa.wording import Wording
+from curatorium.core.accounts.api import caller
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused
+from curatorium.review.workbench import deciding
+from curatorium.review.workbench.filters import Scope
+from curatorium.review.workbench.models import PairDecision, Reason
+from curatorium.review.workbench.reserving import reserve_next
+
+PAGE = 100
+
+
+class PairSerializer(serializers.ModelSerializer):
+    external_id = serializers.CharField(source="object.external_id")
+    country = serializers.CharField(source="shelf.country")
+    image = serializers.SerializerMethodField(help_text="Null while it is missing.")
+    flags = serializers.ListField(child=serializers.CharField(), source="faults")
+    status = serializers.CharField()
+    withheld = serializers.BooleanField(source="object.withheld")
+    knowledge_labels = serializers.ListField(child=serializers.CharField(), source="object.knowledge_labels")
+
+    class Meta:
+        model = Pair
+        fields = (
+            "id", "version", "external_id", "country", "language", "kind", "property", "question", "options",
+            "answer", "turns", "image", "image_name", "status", "flags", "withheld", "knowledge_labels",
+        )  # fmt: skip
+
+    def get_image(self, pair: Pair) -> str | None:
+        return reverse("catalog:image", args=[pair.image_id, "large"]) if pair.image_id else None
+
+
+class PairPageSerializer(serializers.Serializer):
+    results = PairSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
+class PairScopeSerializer(serializers.Serializer):
+    collection = serializers.CharField(required=False)
+    country = serializers.CharField(required=False)
+    language = serializers.CharField(required=False)
+    kind = serializers.CharField(required=False)
+    property = serializers.CharField(required=False)
+    status = serializers.CharField(required=False)
+
+
+class PairTextSerializer(serializers.Serializer):
+    request_key = serializers.CharField(max_length=200)
+    question = serializers.CharField(required=False)
+    answer = serializers.CharField(required=False)
+    options = serializers.ListField(child=serializers.CharField(), required=False)
+    turns = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2), required=False
+    )
+
+
+class PairRulingSerializer(PairTextSerializer):
+    version = serializers.IntegerField()
+    action = serializers.CharField(help_text="accept, correct (with the parts that change) or reject")
+    reason = serializers.CharField(default="", help_text=", ".join(Reason.values))
+    note = serializers.CharField(default="", allow_blank=True)
+    fact_changed = serializers.BooleanField(default=None, allow_null=True)
+
+
+class PairAdditionSerializer(PairTextSerializer):
+    language = serializers.CharField()
+    kind = serializers.ChoiceField(Kind.choices, default=Kind.OPEN.value)
+    same_fact = serializers.BooleanField(default=True)
+
+
+class PairDecisionSerializer(serializers.Serializer):
+    decision = serializers.IntegerField(source="pk")
+    pair = PairSerializer()
+
+
+def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
+
+
+def _pair(request: Request, pk: int) -> Pair:
+    return get_object_or_404(pairs_open_to(caller(request)).select_related("shelf", "object"), pk=pk)
+
+
+def _decided(decision: PairDecision) -> Response:
+    return Response(PairDecisionSerializer(decision).data, status=201)
+
+
+class Pairs(APIView):
+    permission = Permission.VIEW
+
+    @extend_schema(operation_id="pairs_list", parameters=[PairScopeSerializer], responses=PairPageSerializer)
+    def get(self, request: Request) -> Response:
+        """Worst first."""
+        after = Cursor.read(request.query_params.get("cursor", ""))
+        scope = Scope.read(caller(request), request.query_params)
+        found = worst_first(scope.shelves, after, PAGE + 1, scope.user)
+        address = request.build_absolute_uri()
+        more = replace_query_param(address, "cursor", str(Cursor.at(found[-2]))) if found[PAGE:] else None
+        return Response(PairPageSerializer({"results": found[:PAGE], "next": more}).data)
+
+
+class Counts(APIView):
+    permission = Permission.VIEW
+
+    @extend_schema(parameters=[PairScopeSerializer], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """For each facet, how many pairs each value gives with the other choices kept."""
+        scope = Scope.read(caller(request), request.query_params)
+        return Response(facet_counts(scope.all_shelves, scope.filter))
+
+
+class OnePair(APIView):
+    permission = Permission.VIEW
+
+    @extend_schema(responses=PairSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(PairSerializer(_pair(request, pk)).data)
+
+
+class NextPair(APIView):
+    permission = Permission.ANNOTATE
+
+    @extend_schema(request=PairScopeSerializer, responses={200: PairSerializer, 204: None})
+    def post(self, request: Request) -> Response:
+        """Reserve the worst pair that waits, in the caller's languages."""
+        scope = Scope.read(caller(request), _valid(PairScopeSerializer, request))
+        pair = reserve_next(scope.user, scope.shelves)
+        return Response(PairSerializer(pair).data) if pair else Response(status=204)
+
+
+class DecidePair(APIView):
+    permission = Permission.ANNOTATE
+
+    @extend_schema(request=PairRulingSerializer, responses={201: PairDecisionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """A repeated key changes nothing; a stale version gives 409."""
+        pair, given = _pair(request, pk), _valid(PairRulingSerializer, request)
+        parts = {name: given[name] for name in Wording._fields if name in given}
+        if bool(parts) != (given["action"] == "correct"):
+            raise Refused("A correction, and nothing else, takes a question, an answer, options or turns.")
+        ruling = deciding.Ruling(
+            given["action"], parts, given["reason"], given["note"], given["fact_changed"]
+        )
+        return _decided(
+            deciding.decide(caller(request), pair, given["version"], given["request_key"], ruling)
+        )
+
+
+class AddPair(APIView):
+    permission = Permission.ANNOTATE
+
+    @extend_schema(request=PairAdditionSerializer, responses={201: PairDecisionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Add a pair on the same image as this one."""
+        beside, given = _pair(request, pk), _valid(PairAdditionSerializer, request)
+        wording = Wording.of(*(given.get(name, "") for name in Wording._fields))
+        addition = deciding.Addition(given["language"], given["kind"], wording, given["same_fact"])
+        return _decided(deciding.add(caller(request), beside, given["request_key"], addition))
+
+
+class UndoPairDecision(APIView):
+    permission = Permission.ANNOTATE
+
+    @extend_schema(request=None, responses={201: PairDecisionSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Undo one of your own decisions. An admin may undo anyone's."""
+        decision = get_object_or_404(deciding.decisions_open_to(caller(request)), pk=pk)
+        return _decided(deciding.undo(caller(request), decision))
+
+
+urlpatterns = [
+    path("pairs/", Pairs.as_view()),
+    path("pairs/counts/", Counts.as_view()),
+    path("pairs/next/", NextPair.as_view()),
+    path("pairs/<int:pk>/", OnePair.as_view()),
+    path("pairs/<int:pk>/decide/", DecidePair.as_view()),
+    path("pairs/<int:pk>/add/", AddPair.as_view()),
+    path("pair-decisions/<int:pk>/undo/", UndoPairDecision.as_view()),
+]

@@ -1,0 +1,208 @@
+"""The workbench: one pair, with all that helps to decide it."""
+
+import uuid
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from curatorium.catalog.vqa.checks import right_option
+from curatorium.catalog.vqa.facts import field_of, same_fact
+from curatorium.catalog.vqa.models import WAITING, Kind, Pair, Status
+from curatorium.catalog.vqa.queries import Cursor, count_waiting, languages_of, pairs_open_to, works_in
+from curatorium.catalog.vqa.wording import Wording, split_options
+from curatorium.core.accounts.access import SignedIn, requires
+from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.core.errors import Refused, Stale
+from curatorium.core.numbers import as_id
+from curatorium.review.workbench import deciding, editing
+from curatorium.review.workbench.comparing import latest_answer, reference_of
+from curatorium.review.workbench.diffs import differences
+from curatorium.review.workbench.filters import Scope
+from curatorium.review.workbench.models import Action, PairDecision, Reason
+from curatorium.review.workbench.reserving import release, reserve, reserve_next
+from curatorium.terms.languages import direction_of, language_name
+
+SIBLINGS_READ, SIBLINGS_SHOWN, HISTORY_SHOWN = 300, 40, 20
+
+
+def _query(request: SignedIn, after: object = None) -> str:
+    """The scope and the place in the queue, which every link and form on the page carries along."""
+    after = after or Cursor.read(request.GET.get("after", ""))
+    query = Scope.read(request.user, request.GET).query | ({"after": str(after)} if after else {})
+    return f"?{urlencode(query)}" if query else ""
+
+
+def _to(name: str, request: SignedIn, *args: int) -> HttpResponse:
+    return redirect(reverse(f"workbench:{name}", args=args) + _query(request))
+
+
+def _pair(request: SignedIn, pk: int) -> Pair:
+    related = ("shelf", "object__collection", "source__user", "claim")
+    return get_object_or_404(pairs_open_to(request.user).select_related(*related), pk=pk)
+
+
+def _own_work(user: User) -> dict[str, Any]:
+    """What U would undo, and the key of the last form that was saved, whose draft can go."""
+    keys = user.pair_decisions.filter(undoes=None).order_by("pk").values_list("request_key", flat=True)
+    return {"last": deciding.last_undoable(user), "saved": keys.last()}
+
+
+@requires(Permission.ANNOTATE)
+@never_cache
+def next_pair(request: SignedIn) -> HttpResponse:
+    scope, after = Scope.read(request.user, request.GET), Cursor.read(request.GET.get("after", ""))
+    if after:
+        release(request.user, after.pair)  # it was skipped
+    if pair := reserve_next(request.user, scope.shelves, after):
+        return _to("pair", request, pair.pk)
+    context = {
+        "scope": urlencode(scope.query),
+        "query": _query(request),
+        "skipped": after,
+        "left": count_waiting(scope.shelves),
+        **_own_work(request.user),
+    }
+    return render(request, "review/workbench/finished.html", context)
+
+
+@requires(Permission.VIEW)
+@never_cache
+def one_pair(request: SignedIn, pk: int) -> HttpResponse:
+    pair = _pair(request, pk)
+    if request.method != "POST":
+        return _page(request, pair)
+    form = request.POST
+    key, action = form.get("request_key", ""), form.get("action", "")
+    try:
+        if action == Action.ADD:
+            addition = deciding.Addition(
+                form.get("language", ""), form.get("kind", ""), _typed(form), "same_fact" in form
+            )
+            added = deciding.add(request.user, pair, key, addition).pair
+            messages.success(request, f"Your pair in {added.language_name} was added.")
+            return _to("pair", request, pair.pk)
+        is_correction = action == Action.CORRECT
+        ruling = deciding.Ruling(
+            action,
+            _typed(form)._asdict() if is_correction else None,
+            form.get("reason", ""),
+            form.get("note", ""),
+            "fact_changed" in form if is_correction else None,
+        )
+        deciding.decide(request.user, pair, as_id(form.get("version")) or 0, key, ruling)
+    except Refused as refusal:
+        return _page(request, _pair(request, pk), refusal)
+    return _to("next", request)
+
+
+def _typed(form: QueryDict) -> Wording:
+    turns = zip(form.getlist("further_question"), form.getlist("further_answer"), strict=False)
+    return Wording.of(
+        form.get("question", ""), form.get("answer", ""), form.get("options", "").split("\n"), turns
+    )
+
+
+def _edited(pair: Pair, form: QueryDict) -> Wording:
+    """Only what she changed is hers: the rest is as it now stands, whoever has saved since."""
+    seen = deciding.wording_at(pair, as_id(form.get("version")) or pair.version)
+    return editing.merged(pair.kind, seen, _typed(form), pair.wording)
+
+
+def _changes(pair: Pair, typed: Wording) -> list[Any]:
+    old = editing.tidied(pair.wording)
+    return differences(old, editing.reconciled(pair.kind, old, editing.tidied(typed)))
+
+
+def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> HttpResponse:
+    """After a refusal it shows the pair as it now stands, with what was typed still in its form."""
+    user, form = request.user, request.POST
+    may_annotate, action = Permission.ANNOTATE in user.may, form.get("action")
+    holder = reserve(user, pair) if may_annotate and pair.status in WAITING else None
+    edited = _edited(pair, form) if action == Action.CORRECT else pair.wording
+    stem, listed = split_options(pair.question)
+    history = pair.decisions.select_related("user", "revision").order_by("-pk")[:HISTORY_SHOWN]
+    scope = Scope.read(user, request.GET)
+    languages = languages_of(user) or scope.all_shelves.values_list("language", flat=True).distinct()
+    context = {
+        "pair": pair,
+        "stem": stem if listed and listed == pair.wording.options else pair.question,
+        "right": right_option(reference_of(pair), pair.wording.options),
+        "unfit": "" if pair.status == Status.REJECTED else editing.fault_of(pair),
+        "answer": latest_answer(pair),
+        "siblings": _siblings(request, pair),
+        "stated": pair.object.claims.filter(field=field_of(pair), current=True).select_related("source"),
+        "history": [(one, _revised(one)) for one in history],
+        "holder": holder if holder != user else None,
+        "may_annotate": may_annotate,
+        **_own_work(user),
+        "left": count_waiting(scope.shelves),
+        "query": _query(request),
+        "address": reverse("workbench:pair", args=[pair.pk]) + _query(request),
+        "skip": _query(request, Cursor.at(pair)),
+        "request_key": uuid.uuid4().hex,
+        "refusal": refusal,
+        "tried": action,
+        "edited": edited,
+        "changes": _changes(pair, edited),
+        "fact_changed": "fact_changed" in form if action == Action.CORRECT else deciding.spreads(pair),
+        "added": editing.tidied(_typed(form)) if action == Action.ADD else Wording("", ""),
+        "added_language": form.get("language", pair.language),
+        "languages": sorted(
+            (language_name(one), one, direction_of(one)) for one in {pair.language, *languages}
+        ),
+        "kinds": Kind.choices,
+        "reasons": Reason.choices,
+    }
+    status = 409 if isinstance(refusal, Stale) else 400 if refusal else 200
+    return render(request, "review/workbench/workbench.html", context, status=status)
+
+
+def _revised(decision: PairDecision) -> list[Any]:
+    revision = decision.revision
+    return differences(Wording.of(**revision.before), Wording.of(**revision.after)) if revision else []
+
+
+def _siblings(request: SignedIn, pair: Pair) -> list[tuple[Pair, bool]]:
+    """Those in other languages than a person's own are there to be read, and cannot be opened."""
+
+    def usefulness(other: Pair) -> tuple[bool, ...]:
+        is_mine = works_in(request.user, other.language)
+        return other.status != Status.CORRECTED, other.language != "en", not is_mine, other.kind != pair.kind
+
+    # One pair is often repeated for each of an entity's images.
+    distinct = {(one.wording, one.status): one for one in same_fact(pair).order_by("pk")[:SIBLINGS_READ]}
+    shown = sorted(distinct.values(), key=usefulness)[:SIBLINGS_SHOWN]
+    return [(other, works_in(request.user, other.language)) for other in shown]
+
+
+@requires(Permission.ANNOTATE)
+@require_POST
+def diff(request: SignedIn, pk: int) -> HttpResponse:
+    pair = _pair(request, pk)
+    return render(
+        request,
+        "review/workbench/diff.html",
+        {"pair": pair, "changes": _changes(pair, _edited(pair, request.POST))},
+    )
+
+
+@requires(Permission.ANNOTATE)
+@require_POST
+def undo(request: SignedIn, pk: int) -> HttpResponse:
+    decision = get_object_or_404(deciding.decisions_open_to(request.user), pk=pk)
+    try:
+        deciding.undo(request.user, decision)
+    except Stale as refusal:
+        return _page(request, _pair(request, decision.pair_id), refusal)
+    if decision.action == Action.ADD:
+        messages.success(request, "The pair that you added was taken out.")
+        return _to("next", request)
+    messages.success(request, "That was undone.")
+    return _to("pair", request, decision.pair_id)

@@ -1,0 +1,47 @@
+"""How the site is exposed, and the checks that need no model."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+
+from curatorium.core.accounts.models import User, folded_name
+from curatorium.core.accounts.roles import Role
+from curatorium.core.storage import stored_path
+from curatorium.site.operations.checkups import Checkup, Finding, failed, warning
+from curatorium.site.operations.checkups.database import database, locale
+from curatorium.site.operations.checkups.storage import storage
+from curatorium.site.operations.checkups.work import broker, workers
+from curatorium.site.operations.wording import listed
+
+
+def access() -> Iterator[Finding]:
+    if settings.DEBUG:
+        how = failed if settings.PUBLIC_URL else warning
+        yield how(
+            "Debug pages are on, and show secrets to whoever meets an error.", "Unset CURATORIUM_DEBUG."
+        )
+    if settings.PUBLIC_URL and not settings.PUBLIC_URL.startswith("https://"):
+        mend = "Put a TLS proxy in front, and begin CURATORIUM_URL with https://."
+        yield warning("Passwords cross the network unencrypted.", mend)
+    paths = [stored_path(), settings.CURATORIUM_HOME / "secret_key"]
+    paths += [Path(connection.settings_dict["NAME"])] if connection.vendor == "sqlite" else []
+    for path in paths:
+        if path.exists() and all(one.stat().st_mode & 0o077 for one in (path, path.parent)):
+            yield warning(f"Other users can read {path}.", "As its owner, run `chmod go-rwx` on it.")
+    if User.objects.exists() and not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
+        yield warning("The site has no admin.", "Run `curatorium user add NAME --role admin`.")
+    names = User.objects.filter(is_active=True).order_by("pk").values_list("username", flat=True)
+    counts = Counter(map(folded_name, names))
+    if alike := [name for name in names if counts[folded_name(name)] > 1]:
+        yield warning(
+            f"Names that differ only in letter case are easily taken for each other: {listed(alike)}.",
+            "On the People page, shut one of each out. If it is someone else, invite them by another name.",
+        )
+
+
+CHECKUPS: dict[str, Checkup] = {
+    one.__name__: one for one in (database, locale, broker, workers, storage, access)
+}

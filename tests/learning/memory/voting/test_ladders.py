@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
+from curatorium.terms.dates import YearRange, parse_years
+
+
+def ladder(field, wording, years=None):
+    [found] = ladders_of(field, {field: [Value(wording, years)]})
+    return found
+
+
+@pytest.mark.parametrize(
+    ("field", "wording", "main", "broadest"),
+    [
+        ("origin", "Kyoto, Japan", "Japan", "East Asia"),
+        ("origin", "Paris", "France", "Europe"),
+        ("origin", "probably Bukhara, present-day Uzbekistan", "present-day Uzbekistan", "Central Asia"),
+        ("origin", "Upper Zzyzx, Qwertland", "Qwertland", None),
+        ("culture", "Greek, Attic", "Greek", "Europe"),
+        ("culture", "Dogon peoples (?)", "Dogon peoples", "Sub-Saharan Africa"),
+        ("period", "ca. 1475", "15th century", "15th–17th century"),
+        ("period", "ca. 540 BCE", "6th century BCE", "6th century BCE–4th century CE"),
+        ("period", "XVIIIe siècle", "XVIIIe siècle", "18th–20th century"),
+        ("period", "Edo period", "Edo period", "18th–20th century"),
+        ("period", "Phase Qwert", "Phase Qwert", None),
+        ("creator", "Attributed to Exekias", "Exekias", None),
+        ("creator", "Workshop of Rembrandt", "Workshop of Rembrandt", None),
+        ("medium", "Bronze", "Bronze", None),
+    ],
+)
+def test_a_value_supports_broader_answers(field, wording, main, broadest):
+    found = ladder(field, wording)
+    assert found.main.wording == main
+    assert (found.broader[-1].wording if found.broader else None) == broadest
+
+
+def test_wordings_of_one_thing_share_a_rung():
+    assert ladder("culture", "Japan").main == ladder("culture", "Japanese").main
+    assert ladder("origin", "Lyon").main == ladder("origin", "Paris, France").main
+    assert ladder("culture", "Maya").main != ladder("culture", "Mexican").main
+
+
+@pytest.mark.parametrize("wording", ["Unidentified artist", "Formerly attributed to Rembrandt"])
+def test_nobody_is_no_lead(wording):
+    assert ladders_of("creator", {"creator": [Value(wording)]}) == []
+
+
+def test_a_culture_implies_an_origin_only_where_none_is_given():
+    korean = {"culture": [Value("Korea")]}
+    assert [one.main.wording for one in ladders_of("origin", korean)] == ["Korea"]
+    assert [one.main.wording for one in ladders_of("origin", korean | {"origin": [Value("Japan")]})] == [
+        "Japan"
+    ]
+
+
+def test_the_date_outranks_the_dynasty_and_given_years_the_wording():
+    values = {"period": [Value("Ming dynasty"), Value("spring of the tiger", YearRange(1602, 1602))]}
+    assert [one.main.wording for one in ladders_of("period", values)] == ["17th century"]
+
+
+@given(st.integers(-30_000, 2020).filter(bool))
+def test_every_rung_of_a_year_reads_back_as_holding_it(year):
+    found = ladder("period", "?", YearRange(year, year))
+    for rung in found.rungs[1:]:
+        assert parse_years(rung.wording).holds(YearRange(year, year)), rung
+
+
+@given(
+    st.sampled_from(["title", "creator", "culture", "origin", "period"]), st.text(",(?) .aé北1", max_size=8)
+)
+def test_any_value_gives_answers_with_words(field, text):
+    for found in ladders_of(field, {field: [Value(text.strip() or "x")]}):
+        assert all(rung.wording for rung in found.rungs)
