@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,14 +16,13 @@ from curatorium.core import bulk
 from curatorium.core.batches import collecting_rarely
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.reading_ahead import read_ahead
 from curatorium.imports import merging, uploads, web_images
 from curatorium.imports.image_import import views_of
 from curatorium.imports.material import Material, unpacked
 from curatorium.imports.models import Import, Problem
 from curatorium.imports.offers import SourceChanged
 from curatorium.imports.records import Reading, Record, Rejected
-from curatorium.imports.writing import draft_new, write
+from curatorium.imports.writing import write
 from curatorium.terms.text import storable
 
 FIRST_BATCH, LARGEST_BATCH = 20, 2000
@@ -36,7 +35,6 @@ class Batch:
     rows: Sequence[Record | Rejected]
     records: Sequence[Record]
     views: Sequence[list[ObjectImage]]
-    if_new: Mapping[str, merging.Merge]
 
     def counts(self, merges: Sequence[merging.Merge]) -> Counter[str]:
         return merging.tally(merges) + Counter(rejected=len(self.rows) - len(self.records))
@@ -51,30 +49,13 @@ def problems_in(rows: Sequence[Record | Rejected]) -> Iterator[Problem]:
             yield from (Problem(place=storable(row.place), text=storable(text)) for text in row.warnings)
 
 
-def _batches(
-    material: Material,
-    reading: Reading,
-    skip: int,
-    keep: bool,
-    expects_new: Callable[[], bool] = lambda: False,
-) -> Iterator[Batch]:
-    """Sized by time, so that progress shows on large scans and plain rows share their queries.
-
-    While it `expects_new` objects, their part of the work is done ahead.
-    """
+def _batches(material: Material, reading: Reading, skip: int, keep: bool) -> Iterator[Batch]:
+    """Sized by time, so that progress shows on large scans and plain rows share their queries."""
     finder, size = material.image_finder(reading), FIRST_BATCH
     remaining, began = islice(reading.records, skip, None), time.monotonic()
-
-    def with_effect(row: Record | Rejected) -> tuple[Record | Rejected, merging.Merge | None]:
-        if not (isinstance(row, Record) and expects_new()):
-            return row, None
-        draft_new(merge := merging.as_new(row, reading.mapping))
-        return row, merge
-
-    for part in read_ahead(map(with_effect, remaining), lambda: size):  # noqa: B023
-        rows, if_new = [row for row, _ in part], {merge.obj.external_id: merge for _, merge in part if merge}
+    while rows := list(islice(remaining, size)):
         records = [row for row in rows if isinstance(row, Record)]
-        yield Batch(rows, records, views_of(records, finder, keep), if_new)
+        yield Batch(rows, records, views_of(records, finder, keep))
         quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
         size = min(len(rows) * 2, LARGEST_BATCH) if quick else max(len(rows) // 2, FIRST_BATCH)
 
@@ -116,18 +97,14 @@ def _read_through(lease: Lease, record: Import, material: Material, source_chang
         this.update(
             fingerprint=fingerprint, format=reading.format, columns=reading.columns, mapping=reading.mapping
         )
-    written, analysed_at, counts = 0, 0, Counter[str]()
-
-    def expects_new() -> bool:
-        return counts["created"] >= counts["updated"] + counts["unchanged"]
-
-    for batch in _batches(material, reading, skip=lease.job.done, keep=True, expects_new=expects_new):
+    written = analysed_at = 0
+    for batch in _batches(material, reading, skip=lease.job.done, keep=True):
         if written > 4 * analysed_at + LARGEST_BATCH:
             bulk.analyse(Object, "collection_id", "external_id")
             analysed_at = written
         written += len(batch.rows)
         with lease.checkpoint(done=F("done") + len(batch.rows)):
-            counts = _write(record, reading, batch, source_changed)
+            _write(record, reading, batch, source_changed)
             lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the import
     if written > LARGEST_BATCH:  # an export or a run may follow before autovacuum has looked
         bulk.analyse(Claim, "object_id", "current")
@@ -141,12 +118,10 @@ def _read_through(lease: Lease, record: Import, material: Material, source_chang
             web_images.start_fetching(record, lease.job.started_by)
 
 
-def _write(record: Import, reading: Reading, batch: Batch, source_changed: SourceChanged) -> Counter[str]:
+def _write(record: Import, reading: Reading, batch: Batch, source_changed: SourceChanged) -> None:
     # Two imports into one collection would otherwise both create the same object.
     collection = Collection.objects.select_for_update(no_key=True).get(pk=record.collection_id)
-    merges = merging.plan(
-        collection, batch.records, batch.views, reading.mapping, lock=True, if_new=batch.if_new
-    )
+    merges = merging.plan(collection, batch.records, batch.views, reading.mapping, lock=True)
     write(record, merges)
     source_changed([(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS])
     problems = list(problems_in(batch.rows))
@@ -158,5 +133,3 @@ def _write(record: Import, reading: Reading, batch: Batch, source_changed: Sourc
         conflicts=sum(len(merge.offers) for merge in merges), warned=len(problems) - counts["rejected"]
     )
     Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
-    bulk.check_keys_now()
-    return counts

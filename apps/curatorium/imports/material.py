@@ -93,7 +93,7 @@ def _unpack(path: Path, under: Path) -> Path:
 def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
     held: dict[str, str] = {}
     # A nameless database spills to disk, so millions of ids take no more memory than the first of them.
-    with closing(sqlite3.connect("", check_same_thread=False)) as spilt:
+    with closing(sqlite3.connect("")) as spilt:
         spilt.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, place TEXT) WITHOUT ROWID")
 
         def earlier_place(name: str, place: str) -> str | None:

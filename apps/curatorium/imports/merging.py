@@ -4,13 +4,13 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import F
 
-from curatorium.catalog.claims import Draft, is_reviewed, wordings
+from curatorium.catalog.claims import is_reviewed, wordings
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
@@ -46,15 +46,14 @@ class Merge:
     views: list[ObjectImage] | None = None  # all of them, if they change
     web_images: list[WebImage] = field(default_factory=list)  # as they stand
     dropped: set[str] = field(default_factory=set)  # the images that the source named, and names no longer
-    drafts: list[Draft] | None = None  # a new object's claims, once writing has read their wordings
 
     @property
     def outcome(self) -> str:
         return "created" if self.is_new else "updated" if self.changes else "unchanged"
 
 
-def as_new(record: Record, mapped: Container[str]) -> Merge:
-    """The record's effect if its object is not there yet, but for its views. It needs no database."""
+def _as_new(record: Record, mapped: Container[str]) -> Merge:
+    """The record's effect if its object is not there yet, but for its views."""
     details = _stated_details(record, mapped)
     fields = {name: values for name, values in record.fields.items() if name in FIELDS}
     obj = _new_object(
@@ -103,12 +102,8 @@ def plan(
     views: Sequence[list[ObjectImage]],
     mapped: Container[str],
     lock: bool,
-    if_new: Mapping[str, Merge] | None = None,
 ) -> list[Merge]:
-    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings.
-
-    `if_new` holds the records' `as_new` by their ids, where that was worked out ahead.
-    """
+    """`mapped` names the targets that the file has a column for. A conflict joins its record's warnings."""
     objects = known_objects(collection, records, lock)
     ids = [obj.pk for obj in objects.values()]
     claims = current_claims(ids)
@@ -122,7 +117,7 @@ def plan(
         if obj := objects.get(record.external_id):
             merge = _merged(obj, record, mapped, claims[obj.pk], shown[obj.pk], web_images[obj.pk])
         else:
-            merge = (if_new and if_new.get(record.external_id)) or as_new(record, mapped)
+            merge = _as_new(record, mapped)
         if found or merge.dropped:
             _merge_views(merge, record, shown[merge.obj.pk], found)
         merges.append(merge)

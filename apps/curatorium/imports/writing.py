@@ -41,24 +41,18 @@ def _read(name: str, value: Value) -> Draft:
     return draft(name, **value._asdict())
 
 
-def draft_new(merge: Merge) -> list[Draft]:
-    """The part of creating an object that needs no database, and so can be done while that is busy."""
-    if merge.drafts is None:
-        merge.drafts = [
-            _read(name, one) if name in READ_FIELDS else Draft(name, *one)
-            for name, (_, values) in merge.fields.items()
-            for one in values
-        ]
-        summarise(merge.obj, merge.drafts)
-    return merge.drafts
-
-
 def _create(record: Import, merges: Sequence[Merge]) -> None:
     rows: list[tuple[object, ...]] = []
     source, collection = record.source_id, record.collection_id
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
         vars(merge.obj).update(id=pk, collection_id=collection)
-        rows += map((pk, source).__add__, draft_new(merge))
+        drafts = [
+            _read(name, one) if name in READ_FIELDS else Draft(name, *one)
+            for name, (_, values) in merge.fields.items()
+            for one in values
+        ]
+        summarise(merge.obj, drafts)
+        rows += map((pk, source).__add__, drafts)
     bulk.insert([merge.obj for merge in merges])
     bulk.insert_values(Claim, ["object", "source", *Draft._fields], rows)
 

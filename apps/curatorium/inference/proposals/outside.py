@@ -11,8 +11,8 @@ from curatorium.catalog.models import Collection
 from curatorium.core import bulk
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
-from curatorium.core.reading_ahead import read_ahead
 from curatorium.inference.proposals.exchange import Line, Said, read_lines
 from curatorium.inference.proposals.models import Proposal, Run
 
@@ -46,7 +46,7 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
         )
     arrival = Arrival(run)
     seen: Seen = defaultdict(dict)
-    for lines in read_ahead(read_lines(path), lambda: LINES_AT_ONCE):
+    for lines in batches(read_lines(path), LINES_AT_ONCE):
         _record(arrival, lines, seen, is_new)
     bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:
@@ -76,5 +76,4 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
         if fault:
             arrival.rejected.append(f"line {number}: {fault}")
     bulk.insert_values(Proposal, ["run", "object", "image", *Said._fields], fresh)
-    bulk.check_keys_now()
     arrival.created += len(fresh)
