@@ -7,8 +7,6 @@ from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import ClaimsByField, current_claims, hidden_from
 from curatorium.core.accounts.models import User
 from curatorium.core.batches import batches
-from curatorium.core.bulk import Among
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.inference.judging.calibration import Thresholds, shipped_thresholds
 from curatorium.inference.judging.cases import Case, Label, Reference
 from curatorium.inference.judging.models import FAILED, Calibration, Verdict
@@ -33,13 +31,9 @@ def current_verdicts(proposals: Iterable[Proposal]) -> dict[int, Verdict]:
     return verdicts_on(proposal.pk for proposal in proposals)
 
 
-@Prepared
-def _verdicts(proposal_ids: Slot) -> QuerySet[Verdict]:
-    return Verdict.objects.filter(Among("proposal", proposal_ids), current=True)
-
-
 def verdicts_on(proposal_ids: Iterable[int]) -> dict[int, Verdict]:
-    return {verdict.proposal_id: verdict for verdict in _verdicts(list(proposal_ids))}
+    verdicts = Verdict.objects.filter(proposal__in=list(proposal_ids), current=True)
+    return {verdict.proposal_id: verdict for verdict in verdicts}
 
 
 def holds(verdict: Verdict | None, claims: Sequence[Claim]) -> bool:
