@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from curatorium.catalog.models import Claim, Object, Source
-from curatorium.core import plain_writes
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import parse_makers
 
@@ -83,8 +82,9 @@ def replace_claims(current: Sequence[Claim], wanted: Sequence[Claim]) -> Change:
         if claim.pk and (claim.position, claim.current) != (at, True):
             Claim.objects.filter(pk=claim.pk).update(position=at, current=True)
         claim.position, claim.current = at, True
-    plain_writes.update(Claim, [claim.pk for claim in old], current=False)
-    plain_writes.insert(*unsaved)
+    if old:
+        Claim.objects.filter(pk__in=[claim.pk for claim in old]).update(current=False)
+    Claim.objects.bulk_create(unsaved)
     return Change(
         added=[claim.pk for claim in added],
         retired=[claim.pk for claim in old],
@@ -95,8 +95,8 @@ def replace_claims(current: Sequence[Claim], wanted: Sequence[Claim]) -> Change:
 
 def vouch(change: Change, claims: Sequence[Claim]) -> Change:
     """The change, with a person standing behind these claims."""
-    fresh = [claim.pk for claim in claims if not claim.confirmed]
-    plain_writes.update(Claim, fresh, confirmed=True)
+    if fresh := [claim.pk for claim in claims if not claim.confirmed]:
+        Claim.objects.filter(pk__in=fresh).update(confirmed=True)
     return replace(change, confirmed=fresh, vouched=[claim.pk for claim in claims])
 
 

@@ -13,7 +13,6 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused
 from curatorium.core.options import get_option
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.terms.text import storable
 
 EXTRA_FIELDS_OPTION = "extra_fields"
@@ -81,29 +80,19 @@ def objects_of(user: User | None) -> QuerySet[Object]:
     return open_to(user, Object.objects.all())
 
 
-@Prepared
-def _named(name: Slot) -> QuerySet[Collection]:
-    return Collection.objects.filter(name=name)
-
-
 def find_collection(user: User | None, name: str) -> Collection:
-    found = _named.first(storable(name.strip()))
+    found = Collection.objects.filter(name=storable(name.strip())).first()
     if found and is_open_to(user, found.pk):
         return found
     known = ", ".join(f"“{collection}”" for collection in collections_of(user)[:20]) or "none yet"
     raise Refused(f"There is no collection called “{storable(name)}”. The collections are: {known}.")
 
 
-@Prepared
-def _current_claims(object_ids: Slot) -> QuerySet[Claim]:
-    return Claim.objects.filter(Among("object", object_ids), current=True).select_related("source__user")
-
-
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:
     """By object, then by field, in one query. Both levels give an empty default."""
     found: defaultdict[int, ClaimsByField] = defaultdict(lambda: defaultdict(list))
-    ids = set(object_ids)
-    for claim in _current_claims(ids) if ids else ():
+    claims = Claim.objects.filter(Among("object", set(object_ids)), current=True)
+    for claim in claims.select_related("source__user"):
         found[claim.object_id][claim.field].append(claim)
     return found
 

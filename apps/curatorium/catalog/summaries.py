@@ -3,14 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
-
-from django.db.models import Q, QuerySet
 
 from curatorium.catalog.claims import Draft
-from curatorium.catalog.models import Claim, Object, Source
-from curatorium.core import plain_writes
-from curatorium.core.prepared import Prepared, Slot
+from curatorium.catalog.models import Claim, Object
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
@@ -26,24 +21,7 @@ _OWN_COLUMNS = [
 ]
 
 
-class _Stored(NamedTuple):
-    """As much of a Claim as its summary needs."""
-
-    field: str
-    wording: str
-    year_begin: int | None
-    year_end: int | None
-    machine_made: bool
-
-
-@Prepared
-def _stored_claims(object_id: Slot) -> QuerySet[Claim, Any]:
-    claims = Claim.objects.filter(object=object_id, current=True)
-    by_machine = Q(confirmed=False, source__kind=Source.Kind.POLICY)
-    return claims.annotate(by_machine=by_machine).values_list(*_Stored._fields[:-1], "by_machine")
-
-
-def summarise(obj: Object, current: Iterable[Claim | Draft | _Stored]) -> None:
+def summarise(obj: Object, current: Iterable[Claim | Draft]) -> None:
     """Set the columns, unsaved. A list cannot mark a value, so machine-made ones are only searched."""
     searched, stated = [obj.external_id, obj.accession_number, obj.object_type], defaultdict(list)
     obj.year_begin = obj.year_end = None
@@ -98,9 +76,9 @@ def save_summary(obj: Object) -> None:
     """`save_changed` for an object of which only the claims have changed. It writes far less."""
     before = dict(vars(obj))
     _renew(obj)
-    plain_writes.save(obj, *[name for name, was in before.items() if vars(obj)[name] != was])
+    obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])
 
 
 def _renew(obj: Object) -> None:
-    summarise(obj, map(_Stored._make, _stored_claims(obj.pk)))
+    summarise(obj, obj.claims.filter(current=True).select_related("source"))
     obj.version += 1

@@ -11,7 +11,6 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import GRANTS, Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.review.decisions import lock_objects
 from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip
 from curatorium.review.queues import Queue
@@ -23,11 +22,6 @@ from curatorium.terms.text import storable
 def reviewers() -> QuerySet[User]:
     roles = [role for role, granted in GRANTS.items() if Permission.REVIEW in granted]
     return User.objects.filter(role__in=roles, is_active=True).order_by("username")
-
-
-@Prepared
-def colleagues_of(user_id: Slot) -> QuerySet[User]:
-    return reviewers().exclude(pk=user_id).only("username")
 
 
 @transaction.atomic

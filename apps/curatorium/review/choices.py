@@ -6,7 +6,6 @@ from dataclasses import asdict, astuple, dataclass, replace
 from curatorium.catalog.claims import Change, draft_claim, mark_emptied, replace_claims, source_claims, vouch
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
-from curatorium.core import plain_writes
 from curatorium.core.errors import Refused, Stale
 from curatorium.inference.judging.cases import Case, Label, Reference
 from curatorium.inference.judging.rules import settle
@@ -139,7 +138,7 @@ def _source(submission: Submission, proposal: Proposal | None) -> Source:
         kind, name = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY, proposal.run.model_name
     made: dict[tuple[str, str], Source] = vars(submission).setdefault("sources", {})
     if (kind, name) not in made:
-        [made[kind, name]] = plain_writes.insert(Source(kind=kind, name=name, user=submission.user))
+        made[kind, name] = Source.objects.create(kind=kind, name=name, user=submission.user)
     return made[kind, name]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import QueryDict
 
 from curatorium.catalog.claims import Change
@@ -12,12 +11,10 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims, is_open_to
 from curatorium.catalog.summaries import save_summary
 from curatorium.catalog.vqa.facts import fact_changed
-from curatorium.core import plain_writes
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.core.request_keys import RequestKey, form_content
 from curatorium.inference.judging.queries import current_verdicts, holds
 from curatorium.review.choices import Choice, carry_out, check_choices, says_right
@@ -70,12 +67,11 @@ def begin_submission(user: User, request_key: str, content: object) -> tuple[Sub
     """The submission under this key, and whether it is new. Call inside a transaction."""
     user.require(Permission.REVIEW)
     request = RequestKey.of(request_key, content)
-    new = Submission(user=user, request_key=request.key, request_digest=request.digest)
-    if plain_writes.insert(new, unless_there=True)[0].pk:
-        return new, True
-    earlier = user.submissions.get(request_key=request.key)
+    earlier, is_new = user.submissions.get_or_create(
+        request_key=request.key, defaults={"request_digest": request.digest}
+    )
     request.check_repeat(earlier.request_digest)
-    return earlier, False
+    return earlier, is_new
 
 
 def objects_in(submission: Submission) -> set[int]:
@@ -83,14 +79,12 @@ def objects_in(submission: Submission) -> set[int]:
     return {*decided, *submission.opinions.values_list("item__object", flat=True)}
 
 
-@Prepared
-def _locked(ids: Slot) -> QuerySet[Object]:
-    return Object.objects.filter(Among("pk", ids)).order_by("pk").select_for_update(no_key=True)
-
-
 def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
     wanted = set(ids)
-    locked = {obj.pk: obj for obj in _locked(wanted)}
+    locked = {
+        obj.pk: obj
+        for obj in Object.objects.filter(Among("pk", wanted)).order_by("pk").select_for_update(no_key=True)
+    }
     collections = {obj.collection_id for obj in locked.values()}
     if locked.keys() != wanted or not is_open_to(user, *collections):
         raise Refused("That object is not in a collection that is open to you.")
@@ -107,7 +101,7 @@ def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
         obj = objects[sheet.object_id]
         if obj.version != sheet.version:
             raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
-        decisions = plain_writes.insert(*_decisions(submission, obj, sheet))
+        decisions = Decision.objects.bulk_create(_decisions(submission, obj, sheet))
         save_summary(obj)
         fact_changed(obj, [one.field for one in decisions if Change(**one.result).alters])
     moved = [pk for pk, obj in objects.items() if obj.region != regions[pk]]

@@ -9,7 +9,6 @@ from curatorium.core.accounts.models import User
 from curatorium.core.bulk import Among
 from curatorium.core.errors import Stale
 from curatorium.core.numbers import as_id
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
@@ -56,30 +55,16 @@ def standing_opinions() -> QuerySet[Opinion]:
     return Opinion.objects.filter(not_undone(), not_undone("first__submission"), ~Exists(amended))
 
 
-@Prepared
-def _decisions_on(proposal_ids: Slot) -> QuerySet[Decision]:
-    decisions = standing_decisions().filter(Among("proposal", proposal_ids))
-    return decisions.select_related("submission__user").order_by("pk")
-
-
 def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision]:
     """The decision that stands on each proposal, by the proposal's id."""
-    return {one.proposal_id: one for one in _decisions_on([proposal.pk for proposal in proposals])}
-
-
-@Prepared
-def _proposals(run_id: Slot, object_id: Slot) -> QuerySet[Proposal]:
-    made = Proposal.objects.filter(run=run_id, object=object_id).exclude(status=Proposal.Status.WITHDRAWN)
-    return made.annotate(is_replaced=image_replaced()).order_by("pk")
+    decisions = standing_decisions().filter(Among("proposal", [one.pk for one in proposals]))
+    return {one.proposal_id: one for one in decisions.select_related("submission__user").order_by("pk")}
 
 
 def proposals_in(item: Item, with_replaced: bool = False) -> list[Proposal]:
     """Unless asked, without those made from a photograph that has since been replaced."""
-    made = _proposals(item.run_id, item.object_id)
-    proposals = [one for one in made if with_replaced or not vars(one)["is_replaced"]]
-    for proposal in proposals:
-        proposal.run = item.run
-    return proposals
+    made = item.run.proposals.filter(object=item.object_id).exclude(status=Proposal.Status.WITHDRAWN)
+    return list((made if with_replaced else made.exclude(image_replaced())).order_by("pk"))
 
 
 def has_used(user: User, request_key: str) -> bool:
@@ -91,32 +76,21 @@ def has_used(user: User, request_key: str) -> bool:
     return bool(undos)
 
 
-@Prepared
-def _latest_submission(user_id: Slot) -> QuerySet[Submission]:
-    made = Submission.objects.filter(user=user_id, undoes=None)
-    return made.annotate(stands=not_undone("pk")).order_by("-pk")[:1]
-
-
 def last_undoable(user: User, but: Collection[int] = ()) -> Submission | None:
     """The latest is tried alone, since a plan for the whole question may compare each with every other."""
-    latest = _latest_submission.first(user.pk)
+    latest = user.submissions.filter(undoes=None).annotate(stands=not_undone("pk")).last()
     if latest is None or (vars(latest)["stands"] and latest.pk not in but):
         return latest
     return user.submissions.filter(not_undone("pk"), undoes=None).exclude(pk__in=but).order_by("pk").last()
 
 
-def whole(items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.select_related("object__collection", "run", "collection")
-
-
-@Prepared
-def _whole_item(pk: Slot) -> QuerySet[Item]:
-    return whole(Item.objects.filter(pk=pk))
-
-
 def find_item(user: User, pk: int) -> Item:
     """With its object, run and collection."""
-    item = _whole_item.first(as_id(pk) or 0)
+    item = (
+        Item.objects.select_related("object__collection", "run", "collection")
+        .filter(pk=as_id(pk) or 0)
+        .first()
+    )
     if item is None or not is_open_to(user, item.collection_id, item.run.memory_from_id):
         raise Http404("There is no such item.")
     return item

@@ -8,8 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
-from curatorium.core.prepared import Prepared, Slot
-from curatorium.review.models import Assignment, Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
+from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
 from curatorium.review.reservations import free_for
 
@@ -197,10 +196,6 @@ def required_queue(user: User, key: str) -> Queue:
     raise Refused("There is no such queue. It may have been removed.")
 
 
-@Prepared
-def _assigned_keys(user_id: Slot) -> QuerySet[Assignment, str]:
-    return Assignment.objects.filter(user=user_id).order_by("pk").values_list("queue", flat=True)
-
-
 def assigned_to(user: User) -> Iterator[Queue]:
-    return filter(None, (find_queue(user, key) for key in _assigned_keys(user.pk)))
+    keys = user.assignments.order_by("pk").values_list("queue", flat=True)
+    return filter(None, (find_queue(user, key) for key in keys))

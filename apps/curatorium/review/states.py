@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from curatorium.core import plain_writes
-from curatorium.core.prepared import Prepared, Slot
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.review.models import Action, Decision, Item, Opinion
@@ -25,28 +23,18 @@ class Decided(NamedTuple):
     user: int | None
 
 
-@Prepared
-def _stored_state(item_id: Slot) -> QuerySet[Item, tuple[str, int | None, bool]]:
-    """With whether anyone has given a second opinion, as is seldom so."""
-    seconded = Exists(Opinion.objects.filter(item=OuterRef("pk")))
-    return Item.objects.filter(pk=item_id).values_list("state", "stratum", seconded)
-
-
-@Prepared
-def _decisions(item_id: Slot) -> QuerySet[Decision, Any]:
+def _decisions(item_id: int) -> QuerySet[Decision, Any]:
     decisions = standing_decisions().filter(item=item_id).order_by("pk")
     return decisions.values_list("pk", "field", "action", "way", "submission__user")
 
 
-@Prepared
-def _proposed_fields(run_id: Slot, object_id: Slot) -> QuerySet[Proposal, str]:
+def _proposed_fields(run_id: int, object_id: int) -> QuerySet[Proposal, str]:
     proposed = Proposal.objects.filter(run=run_id, object=object_id, status=Proposal.Status.PROPOSED)
     return proposed.exclude(image_replaced()).values_list("field", flat=True)
 
 
-@Prepared
-def _opinions(item_id: Slot) -> QuerySet[Opinion]:
-    return standing_opinions().filter(item=item_id).select_related("first")
+def _opinions(item_id: int) -> list[Opinion]:
+    return list(standing_opinions().filter(item=item_id).select_related("first"))
 
 
 def settle_items(items: Iterable[Item], relocated: Collection[int] = ()) -> None:
@@ -59,7 +47,9 @@ def settle_items(items: Iterable[Item], relocated: Collection[int] = ()) -> None
     if relocated:
         follow_regions(relocated, counts)
     for item in set(items):
-        [(before, item.stratum_id, is_seconded)] = _stored_state(item.pk)
+        [(before, item.stratum_id, is_seconded)] = Item.objects.filter(pk=item.pk).values_list(
+            "state", "stratum", Exists(Opinion.objects.filter(item=OuterRef("pk")))
+        )
         decisions = list(map(Decided._make, _decisions(item.pk)))
         opinions = _opinions(item.pk) if is_seconded else []
         offered = set(_proposed_fields(item.run_id, item.object_id))
@@ -68,7 +58,7 @@ def settle_items(items: Iterable[Item], relocated: Collection[int] = ()) -> None
             item.second = _second(item, offered, decisions, opinions, second_share)
         for name, value in RELEASED.items():
             setattr(item, name, value)
-        plain_writes.save(item, "state", "second", *RELEASED)
+        item.save(update_fields=["state", "second", *RELEASED])
         for state, step in ((before, -1), (item.state, 1)):
             if item.stratum_id and state in COUNTED:
                 counts[item.stratum_id][COUNTED[state]] += step

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 
 from django.db.models import F
 
-from curatorium.core import plain_writes
 from curatorium.core.bulk import Among
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.models import Item, Stratum
@@ -17,7 +16,7 @@ COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "by
 
 def add_to_strata(counts: Mapping[int, Counter[str]]) -> None:
     for pk in sorted(counts):  # in one order, so that two writers never wait for each other
-        plain_writes.add(Stratum, pk, **counts[pk])
+        Stratum.objects.filter(pk=pk).update(**{name: F(name) + step for name, step in counts[pk].items()})
 
 
 def stratum_ids(collection_id: int, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int]:

@@ -12,7 +12,6 @@ from curatorium.catalog.vqa.flags import Flag
 from curatorium.catalog.vqa.identity import is_as_it_arrived
 from curatorium.catalog.vqa.models import Pair, Status
 from curatorium.catalog.vqa.properties import OTHER, properties_of
-from curatorium.core.prepared import Prepared, Slot
 
 DOUBTED = (Flag.FACT_CHANGED | Flag.BY_CATALOGUE).value
 Earlier = list[Any]  # a flagged pair's id and version, and the status and flags that it had before
@@ -33,14 +32,9 @@ def field_of(pair: Pair) -> str:
     return pair.field or next((name for name in FIELDS if pair.property in properties_of(name)), "")
 
 
-@Prepared
-def _one_pair_of(object_id: Slot) -> QuerySet[Pair, int]:
-    return Pair.objects.filter(object=object_id).order_by().values_list("pk", flat=True)[:1]
-
-
 def fact_changed(obj: Object, fields: Collection[str]) -> None:
     """Call once these fields say something else, and `obj` is summarised. One query if it has no pairs."""
-    if not (fields and _one_pair_of(obj.pk)):
+    if not (fields and obj.pairs.exists()):
         return
     depends = Q(pk__in=[])
     for field in fields:

@@ -188,7 +188,7 @@ def _show(
         "is_stale": isinstance(refusal, Stale),
         "is_taken": not (preloading or hold(request.user, item)),
         "last": undoable(request),
-        "colleagues": assignments.colleagues_of(request.user.pk),
+        "colleagues": list(assignments.reviewers().exclude(pk=request.user.pk).only("username")),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
         "flag_note": form.get("flag-note", ""),
     }
