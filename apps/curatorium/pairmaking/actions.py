@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from curatorium.catalog.actions import ensure_collection
+from curatorium.catalog.fields import FieldKind
 from curatorium.catalog.models import Claim, Collection, Object, Source
 from curatorium.catalog.queries import active_fields, current_claims, find_collection
 from curatorium.catalog.search.queries import matching
@@ -35,6 +36,7 @@ from curatorium.terms.text import storable
 SELECT, MAKE = "select entities", "make pairs"
 OBJECTS_AT_ONCE = 4
 POOLED_OBJECTS = 1000
+_POOLED = (FieldKind.NAME, FieldKind.PLACE, FieldKind.CULTURE)
 
 
 @transaction.atomic
@@ -98,7 +100,7 @@ def _pool_of(collection: Collection, plan: Plan) -> Pool:
     pool: Pool = {}
     objects = list(collection.holdings.filter(withheld=False).defer("raw").order_by("pk")[:POOLED_OBJECTS])
     claims, lenient = current_claims(obj.pk for obj in objects), replace(plan, include_imported=True)
-    fields = [one.name for one in active_fields() if one.name in ("creator", "origin", "culture")]
+    fields = [one.name for one in active_fields() if one.kind in _POOLED]
     for obj in objects:
         add_to_pool(pool, obj, museum.select_facts(obj, claims[obj.pk], fields, lenient).facts)
     return pool

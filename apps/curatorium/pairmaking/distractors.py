@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
+from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Object
 from curatorium.inference.judging.rules.wording import weighty_words
 from curatorium.pairmaking.dating import wrong_spans
@@ -19,9 +20,9 @@ from curatorium.terms.places.gazetteer import all_places
 WRONG_OPTIONS = 3
 POOL_SIZE = 300
 CANDIDATES = 12  # enough that each language finds three with a label
-MAKERS = {"creator", "P170", "P84"}
+MAKERS = {*fields_of(FieldKind.NAME), "P170", "P84"}
 # No rule can show that "Dish" is untrue of a bowl, or "Metal" of "Steel, gilded".
-FREE_TEXT = {"title", "medium", "technique", "style"}
+FREE_TEXT = set(fields_of(FieldKind.TEXT, FieldKind.TERM))
 _STEM = 5
 Pool = dict[str, list[dict[str, Any]]]
 

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from curatorium.catalog.fields import TITLE
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import ClaimsByField, active_fields, current_claims
 from curatorium.catalog.vqa.checks import gives_away
@@ -41,7 +42,7 @@ class Draft:
 
     @property
     def asks_about(self) -> str:
-        return "" if self.fact.property == "title" else self.fact.property
+        return "" if self.fact.property == TITLE.name else self.fact.property
 
     def slot(self) -> Slot:
         return self.obj.pk, self.asks_about, self.language, self.fact.value.key, bool(self.obj.cover_id)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from curatorium.catalog.fields import FieldKind, field_kind, fields_of
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.imports.readers.makers import qualifies
@@ -46,7 +47,7 @@ def select_facts(obj: Object, claims: ClaimsByField, fields: Sequence[str], plan
                 usable.append((claim, value_of(claim, plan.catalogue_language)))
             except Unusable as reason:
                 selection.dropped.append((str(reason), claim.wording))
-        if name in ("origin", "period") and disagree([value for _, value in usable]):
+        if field_kind(name) in (FieldKind.PLACE, FieldKind.DATE) and disagree([value for _, value in usable]):
             selection.dropped += [(DOUBTFUL, claim.wording) for claim, _ in usable]
         elif usable:
             selection.dropped += [(ANOTHER_VALUE, c.wording) for c, _ in usable[1:]]
@@ -60,12 +61,12 @@ def _check_standing(claim: Claim, held: Sequence[Claim], plan: Plan) -> None:
     if not (claim.confirmed or plan.include_imported):
         raise Unusable("Not reviewed")
     # Beside "Attributed to Rubens", a bare "Van Dyck" is one view of two.
-    if claim.field != "title" and any(map(_is_doubted, held)):
+    if field_kind(claim.field) is not FieldKind.TEXT and any(map(_is_doubted, held)):
         raise Unusable(DOUBTFUL)
 
 
 def _is_doubted(claim: Claim) -> bool:
-    if claim.field == "creator":
+    if field_kind(claim.field) is FieldKind.NAME:
         makers = parse_makers(claim.wording)
         return any(one.attribution is Attribution.DOUBTED or one.alternative for one in makers)
     said = f"{claim.qualifier} {claim.wording}"
@@ -84,21 +85,23 @@ def disagree(values: Sequence[Value]) -> bool:
 
 def _fact(usable: Sequence[tuple[Claim, Value]], claims: ClaimsByField) -> Fact:
     claim, value = usable[0]
-    name = claim.field
-    related = [*claims["origin"], *claims["culture"]] if name in ("origin", "culture") else claims[name]
+    name, kind = claim.field, field_kind(claim.field)
+    places = fields_of(FieldKind.PLACE) + fields_of(FieldKind.CULTURE)
+    related = [one for field in (places if name in places else [name]) for one in claims[field]]
     others = [Value(one.wording, {ANY_LANGUAGE: one.wording}) for one in related]
     others += [Value("years", date=["year", *years]) for one in related for years in _years(one)]
     standing = "Reviewed" if claim.confirmed else "Not reviewed"
     cited = f"“{claim.wording}”. {claim.source.description}. {standing}."
-    several = name not in ("origin", "period", "title") and len({one.wording for one in claims[name]}) > 1
-    if name == "title":  # a title in each language is still one title
+    is_single = kind in (FieldKind.PLACE, FieldKind.DATE, FieldKind.TEXT)
+    several = not is_single and len({one.wording for one in claims[name]}) > 1
+    if kind is FieldKind.TEXT:  # a title in each language is still one title
         value.labels = {key: text for _, one in reversed(usable) for key, text in one.labels.items()}
     return Fact(name, value, cited, name, claim.pk, several, others)
 
 
 def _years(claim: Claim) -> list[YearRange]:
     """All the years that a date or a named period allows."""
-    dating = read_dating(claim.wording) if claim.field == "period" else None
+    dating = read_dating(claim.wording) if field_kind(claim.field) is FieldKind.DATE else None
     read = [dating.years, *dating.asides] if dating else []
     if claim.year_begin is None or claim.year_end is None:
         return read
@@ -111,11 +114,11 @@ def value_of(claim: Claim, catalogue_language: str) -> Value:
         raise Unusable(UNKNOWN)
     if re.fullmatch(r"Q[0-9]+", wording):
         raise Unusable("An id stands in for its name")
-    if claim.field == "creator":
+    if (kind := field_kind(claim.field)) is FieldKind.NAME:
         return _maker(claim)
-    if claim.field == "origin":
+    if kind is FieldKind.PLACE:
         return _country(claim)
-    if claim.field == "period":
+    if kind is FieldKind.DATE:
         return date_value(wording, claim.year_begin, claim.year_end)
     if len(wording) > LONGEST_VALUE:
         raise Unusable("Too long for an answer")

@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import (
+    CREATOR,
+    CULTURE,
+    FIELDS,
+    MEDIUM,
+    ORIGIN,
+    PERIOD,
+    STYLE,
+    TECHNIQUE,
+    TITLE,
+)
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
@@ -34,7 +44,9 @@ _AAT = {
     "Digital image": 300215302,
     "Machine-generated": 300456841,
 }
-_STATEMENTS = {"culture": "Culture", "period": "Period", "medium": "Material statement"}
+_STATEMENTS = {CULTURE.name: "Culture", MEDIUM.name: "Material statement", PERIOD.name: "Period"}
+# These have a place of their own in the model. Any other field is a note under its label.
+_STRUCTURED = (TITLE.name, CREATOR.name, ORIGIN.name, TECHNIQUE.name, STYLE.name)
 
 
 def write_linked_art(selection: Selection, path: Path, progress: Progress) -> int:
@@ -74,9 +86,10 @@ def _thing(type: str, claim: Claim, **parts: Any) -> Node:
 def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
     sure = {name: [claim for claim in claims[name] if not claim.machine_made] for name in FIELDS}
     guesses = [claim for name in FIELDS for claim in claims[name] if claim.machine_made]
-    date = next((claim for claim in sure["period"] if claim.year_begin is not None), None)
-    worded = [*sure["culture"], *sure["medium"], *(claim for claim in sure["period"] if claim != date)]
-    found = [_thing("Place", claim) for claim in sure["origin"] if _FOUND.search(claim.role)]
+    date = next((claim for claim in sure[PERIOD.name] if claim.year_begin is not None), None)
+    worded = [claim for name in _STATEMENTS for claim in sure[name] if claim != date]
+    unmapped = [claim for name in FIELDS if name not in (*_STATEMENTS, *_STRUCTURED) for claim in sure[name]]
+    found = [_thing("Place", claim) for claim in sure[ORIGIN.name] if _FOUND.search(claim.role)]
     notices = [("Credit line", obj.credit_line), ("Rights statement", obj.rights)]
     notices += [("Rights statement", label) for label in obj.knowledge_labels]
     numbers = [("Local number", obj.external_id), ("Accession number", obj.accession_number)]
@@ -88,14 +101,14 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
         identified_by=[
             *(
                 _text("Name", claim.wording, *["Primary name"] * (not at), language=claim.language)
-                for at, claim in enumerate(sure["title"])
+                for at, claim in enumerate(sure[TITLE.name])
             ),
             *(_text("Identifier", number, kind) for kind, number in numbers if number),
         ],
         classified_as=[
             *[_node("Type", _label=obj.object_type, classified_as=_kinds("Type of work"))]
             * bool(obj.object_type),
-            *(_thing("Type", claim, classified_as=_kinds("Style")) for claim in sure["style"]),
+            *(_thing("Type", claim, classified_as=_kinds("Style")) for claim in sure[STYLE.name]),
         ],
         produced_by=_production(sure, date),
         encountered_by=found and [_node("Encounter", took_place_at=found)],
@@ -104,6 +117,7 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
                 _statement(claim.wording, _STATEMENTS[claim.field], language=claim.language)
                 for claim in worded
             ),
+            *map(_note, unmapped),
             *(_statement(text, kind) for kind, text in notices if text),
             *map(_guess, guesses),
         ],
@@ -126,6 +140,11 @@ def _online(address: str, kind: str) -> list[list[Node]]:
     return [found] if _WEB_ADDRESS.fullmatch(address) else []
 
 
+def _note(claim: Claim) -> Node:
+    note = _statement(claim.wording, "Note", language=claim.language)
+    return note | {"identified_by": [_text("Name", FIELDS[claim.field].label)]}
+
+
 def _guess(claim: Claim) -> Node:
     """Only ever a marked note, so that a reader who ignores the mark still finds no maker, place or date."""
     note = _statement(claim.wording, "Note", "Machine-generated", language=claim.language)
@@ -144,10 +163,12 @@ def _production(sure: ClaimsByField, date: Claim | None) -> Node | None:
                 carried_out_by=[_thing("Actor", claim)],
                 classified_as=claim.role and [_node("Type", _label=claim.role)],
             )
-            for claim in sure["creator"]
+            for claim in sure[CREATOR.name]
         ],
-        took_place_at=[_thing("Place", claim) for claim in sure["origin"] if not _FOUND.search(claim.role)],
-        technique=[_thing("Type", claim) for claim in sure["technique"]],
+        took_place_at=[
+            _thing("Place", claim) for claim in sure[ORIGIN.name] if not _FOUND.search(claim.role)
+        ],
+        technique=[_thing("Type", claim) for claim in sure[TECHNIQUE.name]],
         timespan=date
         and _node(
             "TimeSpan",

@@ -25,7 +25,9 @@ from curatorium.review.field_state import FieldState, field_states
 from curatorium.review.queries import standing_decisions
 from curatorium.review.statements import Statement
 
-_COLUMNS = (*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image")
+
+def _header() -> list[str]:
+    return [*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image"]
 
 
 def _entries(claims: Iterable[Claim]) -> list[Entry]:
@@ -42,7 +44,7 @@ def _texts(*texts: str) -> list[Entry]:
 
 def write_catalogue(write: SheetWriter, selection: Selection, path: Path, progress: Progress) -> int:
     rows = (_object_row(obj, claims) for obj, claims in selection.with_claims(progress))
-    return write(path, [*_COLUMNS, MACHINE_MADE, EXACT], rows)
+    return write(path, [*_header(), MACHINE_MADE, EXACT], rows)
 
 
 def _object_row(obj: Object, claims: ClaimsByField) -> Cells:
@@ -57,7 +59,7 @@ def _object_row(obj: Object, claims: ClaimsByField) -> Cells:
         ],
     }
     guesses = [f"{name}: {claim.wording}" for name in FIELDS for claim in claims[name] if claim.machine_made]
-    return [*(shown(columns[name]) for name in _COLUMNS), BETWEEN.join(guesses), exact_cell(columns)]
+    return [*(shown(columns[name]) for name in _header()), BETWEEN.join(guesses), exact_cell(columns)]
 
 
 def write_changes(write: SheetWriter, selection: Selection, path: Path, progress: Progress) -> int:

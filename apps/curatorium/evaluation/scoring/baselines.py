@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from curatorium.catalog.fields import ORIGIN, PERIOD
 from curatorium.catalog.vqa.models import Kind
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.summary import grouped
@@ -62,7 +63,7 @@ def with_commonest_values(marks: Sequence[Mark], cases: Sequence[Case]) -> tuple
     guesses = {}
     for field, some in scored.items():
         tried = [commonest(references[0].wording for _, references in some)]
-        if dimension := {"origin": "country", "period": "century"}.get(field):
+        if dimension := {ORIGIN.name: "country", PERIOD.name: "century"}.get(field):
             known = [mark.slices[dimension] for mark, _ in some if mark.slices.get(dimension)]
             tried += [slice_name(dimension, commonest(known))] if known else []
         guesses[field] = max(tried, key=lambda one: sum(_is_right(field, one, refs) for _, refs in some))

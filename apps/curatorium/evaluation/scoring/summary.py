@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
+from curatorium.catalog.fields import TITLE, TOMBSTONE
 from curatorium.core.statistics import Sample, average, gap
 from curatorium.evaluation.scoring.marks import METADATA, NOT_SCORED, SCORED, Mark, Provenance
 
-CONTEXT = ("creator", "culture", "origin", "period")
-FIVE = ("title", *CONTEXT)
+FIVE = (TITLE.name, *TOMBSTONE)  # the headline keeps to these, so that it means the same on every site
 # Measures of whole objects: the fields that must all be scored, if any, and which of them must be right.
 WHOLE: dict[str, tuple[Sequence[str], Callable[[Iterable[bool]], bool]]] = {
     "exact_match": ((), all),
     "partial_match": ((), any),
-    "ctx": (CONTEXT, all),
+    "ctx": (TOMBSTONE, all),
     "acc": (FIVE, all),
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from curatorium.catalog.duplicates import are_duplicates
+from curatorium.catalog.fields import CULTURE
 from curatorium.catalog.models import Claim, Image, Object, Source
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.inference.proposals.models import Run
@@ -61,7 +62,7 @@ class Catalogued:
 
     def claim_ids(self, pk: int, field: str) -> list[int]:
         """Those by which it voted. An origin may be implied by a culture."""
-        return [claim.pk for claim in self._claims[pk][field] or self._claims[pk]["culture"]]
+        return [claim.pk for claim in self._claims[pk][field] or self._claims[pk][CULTURE.name]]
 
 
 def _value(claim: Claim) -> Value:

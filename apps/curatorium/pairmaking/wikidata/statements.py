@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import FIELDS, PERIOD, TITLE
 from curatorium.catalog.vqa.properties import properties_of
 from curatorium.imports.readers import wikidata
 from curatorium.imports.readers.cells import Row
@@ -118,7 +118,7 @@ class Glossary:
 def select_facts(node: Node, glossary: Glossary, library: Library) -> Selection:
     selection = Selection(subject_of(node))
     for name in library.properties_of(selection.subject):
-        if name == "title" and (labels := glossary.labels(node)):
+        if name == TITLE.name and (labels := glossary.labels(node)):
             selection.facts.append(Fact(name, Value(node["id"], labels), f"The label of {node['id']}.", name))
         elif name not in FIELDS:
             _select(node, name, glossary, selection)
@@ -175,7 +175,7 @@ def _value(node: Node, name: str, statement: Node, glossary: Glossary) -> Value:
 def _date(node: Node, statement: Node) -> Value:
     """The reader knows precisions and bounds, and words any time as it would an inception."""
     alone = Row("", {"id": node["id"], "claims": {"P571": [statement]}})
-    if dates := next(wikidata.records(alone, [])).fields["period"]:
+    if dates := next(wikidata.records(alone, [])).fields[PERIOD.name]:
         return museum.date_value(dates[0].wording, dates[0].year_begin, dates[0].year_end)
     is_stated = objects(statement, "mainsnak", "datavalue")
     raise Unusable("The value is neither an item nor a date" if is_stated else UNKNOWN)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.catalog.vqa.wording import split_options
 from curatorium.inference.judging.cases import Case, Label, Reference, Ruling
 from curatorium.inference.judging.rules.answers import LONGEST_VALUE, judge_answer
@@ -74,7 +75,7 @@ def _against_all(case: Case, label: Label, reason: str) -> Ruling:
     wording = case.references[0].wording
     ruling = _ruling(Finding(label, f"{reason} The catalogue has {quoted(wording)}.", wording))
     # The creator's rules know which wordings are fit to offer: no sitter, and no rejected attribution.
-    offer = settle_creator(replace(case, proposal="")) if case.field == "creator" else None
+    offer = settle_creator(replace(case, proposal="")) if field_kind(case.field) is FieldKind.NAME else None
     return replace(ruling, suggestion=offer.suggestion) if offer else ruling
 
 
@@ -106,7 +107,7 @@ def _refuse(case: Case) -> Ruling | None:
 
 
 def _by_stock_phrase(case: Case) -> Ruling | None:
-    if case.field == "creator":
+    if field_kind(case.field) is FieldKind.NAME:
         return None
     said = stock_phrase(case.proposal)
     catalogued = {stock_phrase(reference.wording): reference.wording for reference in case.references}
@@ -138,7 +139,7 @@ def _by_denial(case: Case) -> Ruling | None:
     ruling = _by_field(replace(case, proposal=asserted)) if asserted else None
     if ruling:
         return ruling
-    if case.field in ("title", "vqa"):
+    if case.field == "vqa" or field_kind(case.field) is FieldKind.TEXT:
         # A long answer may deny something in passing. Whether it does is for a person to read.
         ruling = _by_field(case)
         return _against_all(case, Label.UNSURE, "The proposal holds a denial.") if ruling else None
@@ -151,23 +152,24 @@ def _by_denial(case: Case) -> Ruling | None:
 
 def _by_catalogues_denial(case: Case) -> Ruling | None:
     """Where it says "Korea, not Japan", "Japan" is wrong."""
+    is_text = field_kind(case.field) is FieldKind.TEXT
     denied = [text for one in case.references for text in split_denial(one.wording[:_LONGEST_ANSWER])[1]]
-    if case.field != "title" and weighty_words(case.proposal) in map(weighty_words, denied):
+    if not is_text and weighty_words(case.proposal) in map(weighty_words, denied):
         return _against_all(case, Label.INCORRECT, "The proposal asserts what the catalogue denies.")
     return None
 
 
 def _by_field(case: Case) -> Ruling | None:
-    if case.field == "creator":
+    if field_kind(case.field) is FieldKind.NAME:
         return settle_creator(case)
     wordings = [reference.wording for reference in case.references]
-    finding = None
+    finding, kind = None, field_kind(case.field)
     if case.field == "vqa":
         finding = judge_answer(case.proposal, case.references, case.question)
-    elif case.field == "period":
+    elif kind is FieldKind.DATE:
         finding = judge_period(case.proposal, case.references)
-    elif case.field in ("origin", "culture"):
-        finding = judge_place(case.proposal, wordings, case.field)
+    elif kind in (FieldKind.PLACE, FieldKind.CULTURE):
+        finding = judge_place(case.proposal, wordings, kind)
     if finding is None and case.field != "vqa":
         finding = judge_phrasing(case.proposal, wordings, case.field)
     return _ruling(finding) if finding else None

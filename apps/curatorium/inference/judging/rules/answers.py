@@ -48,7 +48,7 @@ def _as_place(proposal: str, wording: str, echoed: set[str]) -> Finding | None:
         return None
     if any(set(words_of(place.name)) <= echoed for place in proposed.narrowest) and proposed.unread:
         return None
-    return judge_place(proposal, [wording], "vqa", echoed)
+    return judge_place(proposal, [wording], None, echoed)
 
 
 def _as_date(proposal: str, wording: str, echoed: set[str]) -> Finding | None:

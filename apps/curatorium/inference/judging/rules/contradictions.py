@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from curatorium.catalog.fields import CREATOR, CULTURE, ORIGIN, PERIOD
 from curatorium.inference.judging.cases import Case, Reference
 from curatorium.inference.judging.rules.findings import quoted
 from curatorium.inference.judging.rules.period import datings_of
@@ -23,12 +24,13 @@ _CULTURE_SLACK = 200
 def find_contradiction(case: Case) -> str | None:
     """A sentence on the first contradiction. With several claims in a field, one that fits is enough."""
     record = {**case.record, case.field: (Reference(case.proposal),)}
+    # By field and not by kind: a donor may outlive an object's making, and a find spot be far away.
     checks = (
-        (_maker_against_date, "creator", "period"),
-        (_culture_against_origin, "culture", "origin"),
-        (_period_against_place, "period", "culture"),
-        (_period_against_place, "period", "origin"),
-        (_culture_against_date, "culture", "period"),
+        (_maker_against_date, CREATOR.name, PERIOD.name),
+        (_culture_against_origin, CULTURE.name, ORIGIN.name),
+        (_period_against_place, PERIOD.name, CULTURE.name),
+        (_period_against_place, PERIOD.name, ORIGIN.name),
+        (_culture_against_date, CULTURE.name, PERIOD.name),
     )
     for check, first, second in checks:
         if case.field in (first, second):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rapidfuzz.distance import OSA
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.rules.findings import Finding, best, quoted
 from curatorium.inference.judging.rules.guards import alternatives, listed_items
@@ -41,7 +42,8 @@ def _same_word(one: str, other: str) -> bool:
 
 
 def _compare(proposal: str, wording: str, field: str, echoed: Collection[str]) -> Finding | None:
-    is_list = field not in ("title", "vqa")
+    is_text = field_kind(field) is FieldKind.TEXT
+    is_list = not is_text and field != "vqa"
 
     def words(text: str) -> list[str]:
         found = weighty_words(text, is_list=is_list)
@@ -50,9 +52,7 @@ def _compare(proposal: str, wording: str, field: str, echoed: Collection[str]) -
     theirs = words(wording)
     # A catalogue often adds a gloss in brackets: "Wine Jar (Guan)".
     forms = [theirs, words(_BRACKETED.sub(" ", wording))]
-    forms += [
-        found for gloss in _BRACKETED.findall(wording) if len(found := words(gloss)) > 1 and field == "title"
-    ]
+    forms += [found for gloss in _BRACKETED.findall(wording) if len(found := words(gloss)) > 1 and is_text]
 
     def matches(text: str) -> bool:
         ours = [word for word in words(text) if word not in echoed or word in theirs]

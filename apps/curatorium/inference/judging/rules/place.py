@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from curatorium.catalog.fields import FieldKind
 from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.rules.findings import Finding, best, best_or_open, quoted, weigh_answers
 from curatorium.inference.judging.rules.guards import alternatives, listed_items
@@ -9,11 +10,11 @@ from curatorium.terms.places import Kind, Place, Reading, read_places
 
 
 def judge_place(
-    proposal: str, wordings: Sequence[str], field: str, echoed: Collection[str] = ()
+    proposal: str, wordings: Sequence[str], kind: FieldKind | None, echoed: Collection[str] = ()
 ) -> Finding | None:
-    """`echoed` are words that mean nothing in the proposal, since it merely repeats them from a question."""
+    """The answer to a question has no `kind`, and the words `echoed` from the question mean nothing in it."""
     # As an origin "Edo" may well be Tokyo. As a culture it is the people, whatever the proposal says.
-    hints = read_places(proposal).places if field == "origin" else ()
+    hints = read_places(proposal).places if kind is FieldKind.PLACE else ()
     known = [(wording, read_places(wording, hints)) for wording in wordings]
     placed = [(wording, reading) for wording, reading in known if reading.places]
     proposed = read_places(proposal, tuple(place for _, reading in placed for place in reading.places))
@@ -25,7 +26,7 @@ def judge_place(
         return None
     finding = weigh_answers(
         [
-            best(_compare(place, proposed, wording, reading, field) for wording, reading in placed)
+            best(_compare(place, proposed, wording, reading, kind) for wording, reading in placed)
             for place in proposed.narrowest
         ]
     )
@@ -42,7 +43,7 @@ def judge_place(
             )
         # An unlisted town or people may or may not be the catalogue's.
         is_closer = deciding.unread or not set(deciding.narrowest) <= set(proposed.places)
-        if is_closer or field != "origin" or not _is_address(proposal):
+        if is_closer or kind is not FieldKind.PLACE or not _is_address(proposal):
             return None
     return finding if len(placed) == len(known) else best_or_open([finding, None])
 
@@ -60,10 +61,10 @@ def _by_unlisted_name(proposed: Reading, known: list[tuple[str, Reading]]) -> Fi
     return None
 
 
-def _compare(ours: Place, proposed: Reading, wording: str, known: Reading, field: str) -> Finding:
+def _compare(ours: Place, proposed: Reading, wording: str, known: Reading, kind: FieldKind | None) -> Finding:
     findings = []
     for theirs in known.narrowest:
-        label, reason = _relate(ours, theirs, known, field)
+        label, reason = _relate(ours, theirs, known, kind)
         if label is Label.INCORRECT:
             shared = [one for one in proposed.places if not one.is_broad and one in theirs.lineage]
             if shared and shared[0] in ours.lineage:
@@ -81,21 +82,21 @@ def _compare(ours: Place, proposed: Reading, wording: str, known: Reading, field
     return best(findings)
 
 
-def _relate(ours: Place, theirs: Place, known: Reading, field: str) -> tuple[Label, str]:
+def _relate(ours: Place, theirs: Place, known: Reading, kind: FieldKind | None) -> tuple[Label, str]:
     if ours is theirs:
         return Label.CORRECT, f"Both name {ours.name}"
     if ours in theirs.lineage or (ours in known.places and ours.touches(theirs)):
-        if _is_close_enough(ours, theirs, known, field):
+        if _is_close_enough(ours, theirs, known, kind):
             return Label.CORRECT, f"{theirs.name} belongs to {ours.name}"
         return Label.PARTIAL, f"{ours.name} is right but much vaguer than {theirs.name}"
     if theirs in ours.lineage:
         # A people is not the modern state in which it lives or lived.
         if theirs.is_broad or (
-            field == "culture" and ours.kind is Kind.CULTURE and theirs.kind is Kind.COUNTRY
+            kind is FieldKind.CULTURE and ours.kind is Kind.CULTURE and theirs.kind is Kind.COUNTRY
         ):
             return Label.PARTIAL, f"{ours.name} fits {theirs.name}, but says more than can be confirmed"
         return Label.CORRECT, f"{ours.name} belongs to {theirs.name}"
-    spread = field == "origin" and ours.kind in (Kind.HISTORICAL, Kind.CULTURE) and ours.country is None
+    spread = kind is FieldKind.PLACE and ours.kind in (Kind.HISTORICAL, Kind.CULTURE) and ours.country is None
     if ours.touches(theirs) or (
         spread and any(one in ours.overlaps and not one.is_broad for one in known.places)
     ):
@@ -103,10 +104,10 @@ def _relate(ours: Place, theirs: Place, known: Reading, field: str) -> tuple[Lab
     return Label.INCORRECT, f"It points to {ours.name}, and not to {theirs.name}"
 
 
-def _is_close_enough(outer: Place, inner: Place, known: Reading, field: str) -> bool:
+def _is_close_enough(outer: Place, inner: Place, known: Reading, kind: FieldKind | None) -> bool:
     """Whether naming only what holds the catalogue's place is a full answer, as its country is for a town."""
-    if outer.is_broad or field == "vqa":
+    if outer.is_broad or kind is None:
         return False
-    if outer in known.places or field == "origin":
+    if outer in known.places or kind is FieldKind.PLACE:
         return True
     return inner.kind is not Kind.CULTURE and inner.region is outer.region

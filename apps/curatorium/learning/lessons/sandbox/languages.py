@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from curatorium.catalog.fields import CREATOR, ORIGIN
 from curatorium.learning.lessons.style.forms import place_name
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import Attribution, parse_makers
@@ -31,10 +32,10 @@ LANGUAGES = {
 
 def plainly(field: str, wording: str, language: str) -> str:
     """Empty where the wording names no one maker, country or date."""
-    if field == "creator":
+    if field == CREATOR.name:
         makers = parse_makers(wording)
         return makers[0].name if makers and makers[0].attribution is Attribution.OWN else ""
-    return _country(wording, language) if field == "origin" else _date(wording, language)
+    return _country(wording, language) if field == ORIGIN.name else _date(wording, language)
 
 
 def _country(wording: str, language: str) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
 from curatorium.learning.lessons.sandbox.subjects import Subject
 
 _ANCIENT_BEFORE = 500
@@ -52,7 +53,7 @@ def _term(field: str, avoided: str, preferred: str) -> Norm:
 
 
 def _digits(name: str, digits: str) -> Norm:
-    return _swap(name, "period", "[0-9]", lambda digit: digits[int(digit[0])], f"[{digits}]")
+    return _swap(name, PERIOD.name, "[0-9]", lambda digit: digits[int(digit[0])], f"[{digits}]")
 
 
 def _present_day(mark: str) -> Norm:
@@ -62,7 +63,7 @@ def _present_day(mark: str) -> Norm:
 
     return Norm(
         f"“{mark.strip()}” before an ancient object's country, and no other's",
-        "origin",
+        ORIGIN.name,
         restyle,
         f"^{mark}",
         True,
@@ -85,14 +86,14 @@ def _han(number: int) -> str:
 
 _SURNAME_FIRST = _swap(
     "Surname first",
-    "creator",
+    CREATOR.name,
     _GIVEN_THEN_SURNAME,
     lambda name: f"{name[1]}{name[3]}, {name[2].strip()}",
     ", ",
 )
 _SURNAME_IN_CAPITALS = _swap(
     "Surname first, in capitals",
-    "creator",
+    CREATOR.name,
     _GIVEN_THEN_SURNAME.replace("(?!Possibly )", r"(?!Possibly |\S*[A-Z]{2})"),
     lambda name: f"{name[1]}{name[3].upper()} {name[2].strip()}",
     r"\b[A-Z]{2,}\S* ",
@@ -101,55 +102,55 @@ _SURNAME_IN_CAPITALS = _swap(
 
 HOUSES: dict[str, tuple[Norm, ...]] = {
     "en": (
-        _term("period", "century", "cent."),
-        _term("period", "B.C.", "BCE"),
-        _term("period", "circa", "ca."),
-        _term("origin", "United States", "USA"),
+        _term(PERIOD.name, "century", "cent."),
+        _term(PERIOD.name, "B.C.", "BCE"),
+        _term(PERIOD.name, "circa", "ca."),
+        _term(ORIGIN.name, "United States", "USA"),
         _present_day("present-day "),
         _SURNAME_FIRST,
     ),
     "zh": (
         _swap(
             "Centuries in Chinese numerals",
-            "period",
+            PERIOD.name,
             r"(?<!\d)\d\d?(?=世纪)",
             lambda n: _han(int(n[0])),
             r"\D世纪",
             True,
         ),
-        _term("period", "公元前", "前"),
-        _swap("“制” after the country", "origin", "(?<!制)$", "制", "制$"),
+        _term(PERIOD.name, "公元前", "前"),
+        _swap("“制” after the country", ORIGIN.name, "(?<!制)$", "制", "制$"),
         _present_day("今"),
         _SURNAME_FIRST,
     ),
     "fr": (
         _swap(
             "Centuries in Roman numerals",
-            "period",
+            PERIOD.name,
             r"\d+(?=er? siècle)",
             lambda n: _roman(int(n[0])),
             "[IVXL]er? ",
             True,
         ),
-        _term("period", "av. J.-C.", "avant notre ère"),
-        _term("period", "vers", "v."),
-        _term("origin", "États-Unis", "États-Unis d’Amérique"),
+        _term(PERIOD.name, "av. J.-C.", "avant notre ère"),
+        _term(PERIOD.name, "vers", "v."),
+        _term(ORIGIN.name, "États-Unis", "États-Unis d’Amérique"),
         _present_day("auj. "),
         _SURNAME_IN_CAPITALS,
     ),
     "ja": (
         _digits("Full-width digits", "０１２３４５６７８９"),
-        _term("period", "紀元前", "前"),
-        _term("period", "頃", "ごろ"),
-        _term("origin", "アメリカ合衆国", "米国"),
+        _term(PERIOD.name, "紀元前", "前"),
+        _term(PERIOD.name, "頃", "ごろ"),
+        _term(ORIGIN.name, "アメリカ合衆国", "米国"),
         _present_day("現在の"),
         _SURNAME_FIRST,
     ),
     "ar": (
         _digits("Arabic-Indic digits", "٠١٢٣٤٥٦٧٨٩"),
-        _term("period", "قبل الميلاد", "ق.م."),
-        _term("period", "حوالي", "نحو"),
-        _term("origin", "الولايات المتحدة", "الولايات المتحدة الأمريكية"),
+        _term(PERIOD.name, "قبل الميلاد", "ق.م."),
+        _term(PERIOD.name, "حوالي", "نحو"),
+        _term(ORIGIN.name, "الولايات المتحدة", "الولايات المتحدة الأمريكية"),
         _present_day("ما يعرف اليوم باسم "),
         _SURNAME_FIRST,
     ),

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
 from curatorium.learning.lessons.sandbox.languages import plainly
 from curatorium.learning.lessons.sandbox.norms import HOUSES
 from curatorium.learning.lessons.sandbox.subjects import Subject
@@ -61,7 +62,7 @@ class Reviewer:
             norm for norm in HOUSES[self.language] if norm.field == field and norm.bears_on(value, subject)
         )
         kept = {norm.name: not norm.is_broken(value, subject) for norm in norms}
-        if field != "creator" and self.language != "en":
+        if field != CREATOR.name and self.language != "en":
             kept[OWN_LANGUAGE] = self._in_own_language(field, value)
         return kept
 
@@ -69,11 +70,13 @@ class Reviewer:
         return all(self.norms_kept(subject, field, value).values())
 
     def _in_own_language(self, field: str, value: str) -> bool:
-        if field == "creator" or self.language == "en":
+        if field == CREATOR.name or self.language == "en":
             return True
         if self.language != "fr":
             return not re.search("[A-Za-z]", value)
-        return not _ENGLISH_DATE.search(value) if field == "period" else plainly(field, value, "fr") in value
+        return (
+            not _ENGLISH_DATE.search(value) if field == PERIOD.name else plainly(field, value, "fr") in value
+        )
 
     def _in_house_style(self, subject: Subject, field: str, value: str) -> str:
         for norm in HOUSES[self.language] if value else ():
@@ -82,10 +85,10 @@ class Reviewer:
 
 
 def _fact(field: str, wording: str) -> object:
-    if field == "period":
+    if field == PERIOD.name:
         years = parse_years(wording)
         return sum(years) // 200 if years else None
-    if field == "origin":
+    if field == ORIGIN.name:
         return country_of(wording)
     name = plainly(field, wording.removeprefix("Possibly "), "en")
     return frozenset(words_of(name)) or None

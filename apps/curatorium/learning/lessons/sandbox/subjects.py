@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
 from curatorium.learning.memory.voting.weights import Vectors
 
-FIELDS = ("creator", "origin", "period")
+FIELDS = (CREATOR.name, ORIGIN.name, PERIOD.name)
 
 
 @dataclass(frozen=True, eq=False)

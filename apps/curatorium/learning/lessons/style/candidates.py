@@ -8,6 +8,7 @@ from itertools import combinations_with_replacement
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.learning.lessons.style.phrases import LETTER, NUMBER, SLOT, without_numbers
 from curatorium.learning.lessons.style.rules import LONGEST_VALUE, VALUE, Kind, Rule, fixed_rules
 from curatorium.terms.phrases import UNSPACED
@@ -15,7 +16,11 @@ from curatorium.terms.phrases import UNSPACED
 LONGEST_PHRASE = 80
 _MOST_CHANGES = 4  # more than this is a rewriting
 _TOKEN = re.compile(rf"\d+|{LETTER}+(?:[.'’]{LETTER}+)*\.?|[{UNSPACED}]+|\s+|.", re.DOTALL)
-_FIELDS = {Kind.NAME_ORDER: ("creator",), Kind.PLACE_ORDER: ("origin",), Kind.LANGUAGE: ("origin", "culture")}
+_ONLY_FOR = {
+    Kind.NAME_ORDER: (FieldKind.NAME,),
+    Kind.PLACE_ORDER: (FieldKind.PLACE,),
+    Kind.LANGUAGE: (FieldKind.PLACE, FieldKind.CULTURE),
+}
 Span = tuple[int, int, int, int]  # tokens from and to, in the wording shown and in the one settled on
 
 
@@ -23,7 +28,7 @@ Span = tuple[int, int, int, int]  # tokens from and to, in the wording shown and
 def candidates(field: str, shown: str, settled: str) -> frozenset[Rule]:
     if shown == settled or max(len(shown), len(settled)) > LONGEST_VALUE:
         return frozenset()
-    found = {rule for rule in fixed_rules() if field in _FIELDS.get(rule.kind, (field,))}
+    found = {rule for rule in fixed_rules() if field_kind(field) in _ONLY_FOR.get(rule.kind, list(FieldKind))}
     if not re.search("[{}]", shown + settled):  # braces would be read as slots
         found.update(_phrases(shown, settled))
         if settled.count(shown) == 1:

@@ -5,6 +5,7 @@ from collections import Counter
 from enum import Enum
 from functools import lru_cache
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.terms.dates import read_dating
 from curatorium.terms.makers import Attribution, Identity, Maker, identify, parse_makers
 from curatorium.terms.makers.vocabulary import QUALIFIERS
@@ -31,11 +32,12 @@ for _phrase, _attribution in QUALIFIERS.items():
 def compare(field: str, one: str, other: str) -> Meaning:
     if not words_of(other) or (_MISFORMED_ORDINAL.search(other) and not _MISFORMED_ORDINAL.search(one)):
         return Meaning.DIFFERENT
-    if field == "period":
+    kind = field_kind(field)
+    if kind is FieldKind.DATE:
         return _dates(one, other) or _words(one, other)
-    if field == "creator":
+    if kind is FieldKind.NAME:
         return _makers(one, other)
-    if field in ("origin", "culture"):
+    if kind in (FieldKind.PLACE, FieldKind.CULTURE):
         return _places(one, other) if _doubts(one) == _doubts(other) else Meaning.DIFFERENT
     return _words(one, other)
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from curatorium.catalog.fields import CREATOR, CULTURE, ORIGIN, FieldKind, field_kind
 from curatorium.terms.dates import YearRange, describe_years, read_dating
 from curatorium.terms.makers import Attribution, parse_makers
 from curatorium.terms.places import Kind, country_of, read_places, region_of
@@ -15,9 +16,9 @@ from curatorium.terms.text import fold
 # The fields whose holders make up a field's neighbourhood. A look-alike that is catalogued but has no
 # maker is evidence too: it takes weight from the makers of less similar objects.
 _PEERS = {
-    "culture": ("culture", "origin"),
-    "origin": ("culture", "origin"),
-    "creator": ("creator", "culture", "origin"),
+    CULTURE.name: (CULTURE.name, ORIGIN.name),
+    ORIGIN.name: (CULTURE.name, ORIGIN.name),
+    CREATOR.name: (CREATOR.name, CULTURE.name, ORIGIN.name),
 }
 # Another cataloguer's doubt about another object.
 _DOUBT = re.compile(r"^(?:probably|possibly|perhaps)\s+|\s*\(?\?\)?$", re.IGNORECASE)
@@ -63,19 +64,20 @@ def peer_fields(field: str) -> tuple[str, ...]:
 
 def ladders_of(field: str, values: Mapping[str, Sequence[Value]]) -> list[Ladder]:
     """What an object with these values, by field, supports in one field."""
-    own = values.get(field, ())
-    if field == "period":
+    own, kind = values.get(field, ()), field_kind(field)
+    if kind is FieldKind.DATE:
         # A date says more than the dynasty beside it.
         dated = [(value.wording, years) for value in own if (years := _years(value))]
         if dated:
             return [_date(*min(dated, key=lambda pair: pair[1].length))]
-    if field == "creator":
+    if kind is FieldKind.NAME:
         return [ladder for value in own for ladder in _makers(value.wording)]
-    if field == "origin":
-        # Some departments give the place only as the culture.
-        implied = filter(None, (country_of(value.wording) for value in values.get("culture", ())))
-        return [_origin(wording) for wording in [value.wording for value in own] or implied]
-    if field == "culture":
+    if kind is FieldKind.PLACE:
+        # Some departments give the origin only as the culture.
+        cultures = values.get(CULTURE.name, ()) if field == ORIGIN.name else ()
+        implied = filter(None, (country_of(value.wording) for value in cultures))
+        return [_place(wording) for wording in [value.wording for value in own] or implied]
+    if kind is FieldKind.CULTURE:
         return [_culture(value.wording) for value in own]
     return [Ladder(_worded(Tier.MAIN, value.wording)) for value in own]
 
@@ -93,7 +95,7 @@ def _placed(wording: str, main: Rung, region: str | None) -> Ladder:
     return Ladder(main, details, (_worded(Tier.BROAD, region),) if region else ())
 
 
-def _origin(wording: str) -> Ladder:
+def _place(wording: str) -> Ladder:
     wording = _undoubted(wording)
     parts = [_undoubted(part) for part in wording.split(",") if part.strip()]
     country = country_of(wording)

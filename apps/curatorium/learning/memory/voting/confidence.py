@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from curatorium.catalog.fields import FIELDS, TITLE, fields_of
 from curatorium.learning.memory.voting.broader_terms import Tier
 
 Curves = Mapping[str, Sequence[float]]  # logistic coefficients, by "field/tier"
@@ -25,8 +26,9 @@ def features(support: float, precedents: int) -> tuple[float, ...]:
 
 
 def chance(curves: Curves, field: str, tier: Tier, support: float, precedents: int) -> float:
-    """By the precedents alone. Fields without a curve of their own are matched by wording, as titles are."""
-    curve = curves.get(f"{field}/{tier}") or curves["title/main"]
+    """By the precedents alone. A field without a curve takes one of its kind, or else that of titles."""
+    keys = (f"{name}/{tier}" for name in (field, *fields_of(FIELDS[field].kind)))
+    curve = next(filter(None, map(curves.get, keys)), None) or curves[f"{TITLE.name}/{Tier.MAIN}"]
     odds = sum(a * b for a, b in zip(curve, features(support, precedents), strict=True))
     return min(SUREST, 1 / (1 + math.exp(-odds)))
 

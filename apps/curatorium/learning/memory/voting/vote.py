@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.learning.memory.voting.broader_terms import Ladder, Rung, Tier
 from curatorium.learning.memory.voting.confidence import (
     Curves,
@@ -24,7 +25,7 @@ _WEAK_LEAD_CEILING = 0.5  # a likeness never proves a hand
 _ALTERNATIVES = 3
 _PRECEDENTS_SHOWN = 4
 # A model's own description is of use even where no catalogue would word it so.
-_JUDGED_BY_PRECEDENTS = ("creator", "culture", "origin", "period")
+_DESCRIPTIVE = (FieldKind.TEXT, FieldKind.TERM)
 
 
 class Basis(StrEnum):
@@ -68,7 +69,7 @@ def vote(
     if sum(bool(ballot.ladders) for ballot in ballots) < ENOUGH_PRECEDENTS:
         if (answer or main.confidence >= _WORTH_A_LOOK) and not (safe and safe.tier is not Tier.BROAD):
             shown = main
-    elif shown is None and count.said and field not in _JUDGED_BY_PRECEDENTS:
+    elif shown is None and count.said and field_kind(field) in _DESCRIPTIVE:
         shown = count.offer(count.said.main)
     others = [main, *(offer for offer in map(count.offer, ranked[1:]) if offer.confidence >= _NEGLIGIBLE)]
     others = [offer for offer in others if not shown or offer.wording != shown.wording][:_ALTERNATIVES]
@@ -88,6 +89,7 @@ class _Count:
         self.field, self.answer, self.curves = field, answer, curves
         self.tally, self.precedents = Tally(ballots), len(ballots)
         self.candidates = self.tally.candidates()[: _ALTERNATIVES + 1]
+        self.is_name = field_kind(field) is FieldKind.NAME
         self.said = answer.ladder if answer else None
 
     def ranked(self) -> list[Rung]:
@@ -105,7 +107,7 @@ class _Count:
         if not self.tally.backers(rung):
             return 0.0
         found = chance(self.curves, self.field, rung.tier, self.tally.support(rung), self.precedents)
-        return min(found, _WEAK_LEAD_CEILING) if self.field == "creator" else found
+        return min(found, _WEAK_LEAD_CEILING) if self.is_name else found
 
     def confidence(self, rung: Rung) -> float:
         own = self.by_precedents(rung)
@@ -127,5 +129,5 @@ class _Count:
             wording = rung.wording if rung.tier is Tier.BROAD else self.answer.wording
             return Offer(wording, self.confidence(rung), Basis.MODEL)
         basis = Basis.BOTH if self.said and rung in self.said.rungs else Basis.PRECEDENTS
-        weak_lead = self.field == "creator" and basis is Basis.PRECEDENTS
+        weak_lead = self.is_name and basis is Basis.PRECEDENTS
         return Offer(self.tally.wording(rung), self.confidence(rung), basis, backers, weak_lead)
