@@ -37,7 +37,7 @@ class Comparison:
 
     @cached_property
     def overall(self) -> Change:
-        return _change("All answers", self.shared)
+        return change_of("All answers", self.shared)
 
     @cached_property
     def dimensions(self) -> dict[str, str]:
@@ -49,7 +49,7 @@ class Comparison:
     @cached_property
     def tables(self) -> list[Table]:
         """A dimension with one slice says nothing that the whole does not."""
-        tables = (self._table(name, heading) for name, heading in self.dimensions.items())
+        tables = (table_of(self.shared, name, heading) for name, heading in self.dimensions.items())
         return [table for table in tables if len(table.changes) > 1]
 
     @cached_property
@@ -91,13 +91,14 @@ class Comparison:
             if not by or _slice(now, by) == value
         ]
 
-    def _table(self, dimension: str, heading: str) -> Table:
-        groups: dict[str, list[Both]] = {}
-        for both in self.shared:
-            groups.setdefault(_slice(both[1], dimension), []).append(both)
-        values = sorted(groups, key=lambda value: (not value, -len(groups[value]), value))
-        changes = allowing_for_many([_change(label_of(dimension, one), groups[one]) for one in values])
-        return Table(dimension, heading, dict(zip(values, changes, strict=True)))
+
+def table_of(shared: Iterable[Both], dimension: str, heading: str) -> Table:
+    groups: dict[str, list[Both]] = {}
+    for both in shared:
+        groups.setdefault(_slice(both[1], dimension), []).append(both)
+    values = sorted(groups, key=lambda value: (not value, -len(groups[value]), value))
+    changes = allowing_for_many([change_of(label_of(dimension, one), groups[one]) for one in values])
+    return Table(dimension, heading, dict(zip(values, changes, strict=True)))
 
 
 def compare(a: Score, b: Score) -> Comparison:
@@ -120,7 +121,7 @@ def _slice(mark: Mark, dimension: str) -> str:
     return mark.item if dimension == FIELD else mark.slices.get(dimension, "")
 
 
-def _change(label: str, shared: Iterable[Both]) -> Change:
+def change_of(label: str, shared: Iterable[Both]) -> Change:
     n, before, after = Counter[str](), Counter[str](), Counter[str]()
     for was, now in shared:
         n[now.object] += 1
