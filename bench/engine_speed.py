@@ -14,7 +14,7 @@ import torch
 
 from bench import DATA
 from curatorium.core.pictures import open_picture
-from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.inference.prompts import field_prompt
 from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, Request
 from curatorium_workers.engines.loading import LoadedModel, load_model
 from curatorium_workers.engines.local import LocalEngine

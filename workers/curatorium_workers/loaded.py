@@ -12,8 +12,8 @@ from curatorium.evaluation.benchmarks.models import BenchmarkRun
 from curatorium.inference.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers import engines
+from curatorium_workers.asking import CachingEngine
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable
-from curatorium_workers.reply_cache import CachingEngine
 
 MOST_HELD = 2  # the proposing model and the judge
 TUNED = re.compile(r"trainings/[0-9]+/tuned-[0-9]+")  # see Training.model

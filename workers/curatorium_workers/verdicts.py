@@ -19,10 +19,10 @@ from curatorium.inference.judging.rules import settle
 from curatorium.inference.proposals.models import Profile, Proposal
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium_workers import ensemble
+from curatorium_workers.asking import CachingEngine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.judge import Failure, calibrate, judge_cases
 from curatorium_workers.loaded import engine_for, spec_of
-from curatorium_workers.reply_cache import CachingEngine
 
 _GAVE_UP = "judge_unavailable"  # in a job's params, so that each chunk does not wait for the same dead model
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curatorium.core.errors import Refused
+from curatorium.inference.prompts import field_prompt
 from curatorium.inference.proposals.answers import read_answer
-from curatorium.inference.proposals.prompts import field_prompt
 
 FIELDS = ["title", "creator", "culture", "origin", "period", "style", "technique", "medium"]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol
 
 from curatorium.core.errors import Refused, ServiceUnavailable
+from curatorium.inference.requests import Reply, Request
 
 LONGEST_SIDE = 2048  # of a picture as it is given to a model's own preprocessing
 
@@ -30,27 +30,6 @@ class EngineSpec:
     api_key: str = field(default="", repr=False)
     concurrency: int = 4
     timeout: float = 120.0
-
-
-@dataclass(frozen=True)
-class Request:
-    prompt: str
-    image: Path | None = None
-    system: str = ""
-    answer_start: str = ""  # words put in the model's mouth; the reply is what follows them
-    max_tokens: int = 32
-    stop: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()  # when given, these are scored and nothing is generated
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str = ""
-    token_ids: tuple[int, ...] | None = None  # from local models
-    token_logprobs: tuple[float, ...] | None = None
-    choice_logprobs: tuple[float, ...] | None = None  # each choice's total, in the request's order
-    truncated: bool = False  # cut off by max_tokens
-    error: str = ""  # why this request failed; the others in its batch are unaffected
 
 
 class Engine(Protocol):

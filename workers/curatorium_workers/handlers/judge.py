@@ -6,7 +6,7 @@ from curatorium.core.jobs.models import Job
 from curatorium.inference.judging.actions import draft_failure, record_verdicts
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.review.enqueue import after_judging
-from curatorium_workers.in_hand import asks_about, chunk_of_proposals
+from curatorium_workers.asking import asks_about, chunk_of_proposals
 from curatorium_workers.verdicts import judge_proposals
 
 

@@ -8,7 +8,7 @@ from curatorium.inference.judging.actions import draft_verdict
 from curatorium.inference.judging.cases import Case, Reference, Ruling
 from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal
-from curatorium_workers.in_hand import asks_about
+from curatorium_workers.asking import asks_about
 from curatorium_workers.verdicts import judge_spec, rule_on
 
 

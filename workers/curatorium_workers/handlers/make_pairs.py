@@ -22,8 +22,8 @@ from curatorium.pairmaking.making import Draft, add_options, select_and_fill
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
 from curatorium.pairmaking.templates import read_library
+from curatorium_workers.asking import asks_about, chunk_of_objects
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
-from curatorium_workers.in_hand import asks_about, chunk_of_objects
 from curatorium_workers.loaded import engine_for, spec_of
 
 _SWITCHED_OFF = "Switched off"

@@ -1,17 +1,13 @@
 """One chunk of a run: ask the model, weigh precedents, then record, judge and queue the proposals."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
-from curatorium.core.pictures import UnreadableImage
 from curatorium.inference.proposals.actions import record_failures, record_proposals
-from curatorium.inference.proposals.answers import read_answer
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.inference.proposals.queries import proposable
 from curatorium.learning.lessons.applying import apply_lessons
@@ -19,8 +15,8 @@ from curatorium.learning.memory.advising import advise
 from curatorium.review.enqueue import enqueue
 from curatorium.terms.text import storable
 from curatorium_workers import recall
-from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
-from curatorium_workers.in_hand import asks_about, chunk_of_objects
+from curatorium_workers.asking import ask_fields, asks_about, chunk_of_objects
+from curatorium_workers.engines.base import EngineUnavailable
 from curatorium_workers.loaded import engine_of_run
 from curatorium_workers.verdicts import judge_proposals
 
@@ -44,8 +40,7 @@ def propose(lease: Lease) -> None:
     recorded = set(run.proposals.filter(object__in=lease.items).values_list("object", "field"))
     wanted = [(obj, field) for obj in objects for field in run.prompts if (obj.pk, field) not in recorded]
     if wanted:
-        engine = engine_of_run(run)
-        proposals = _ask(run, engine, wanted)
+        proposals = ask_fields(engine_of_run(run), wanted, run.prompts, run=run)
         if run.memory:
             _weigh_precedents(lease, run, proposals)
             apply_lessons(run, proposals)
@@ -84,37 +79,3 @@ def _weigh_precedents(lease: Lease, run: Run, proposals: Sequence[Proposal]) -> 
     if done:  # or the wait would spoil the estimate of the time left
         lease.report(paced_from=None)
     advise(run, encoder, proposals)
-
-
-def field_request(prompt: dict[str, Any]) -> Request:
-    return Request(
-        prompt["question"],
-        answer_start=prompt["answer_start"],
-        max_tokens=prompt["max_tokens"],
-        stop=tuple(prompt["stop"]),
-    )
-
-
-def _ask(run: Run, engine: Engine, wanted: Sequence[tuple[Object, str]]) -> list[Proposal]:
-    """The model is given the picture and the question. Nothing else about the object reaches it."""
-    requests, replies = {}, {}
-    for obj, field in wanted:
-        assert obj.cover
-        try:
-            requests[obj, field] = replace(field_request(run.prompts[field]), image=model_input(obj.cover))
-        except (UnreadableImage, FileNotFoundError) as error:
-            replies[obj, field] = Reply(error=f"The image cannot be read: {error}")
-    replies.update(zip(requests, engine.answer(list(requests.values())), strict=True))
-    return [_proposal(run, obj, field, replies[obj, field]) for obj, field in wanted]
-
-
-def _proposal(run: Run, obj: Object, field: str, reply: Reply) -> Proposal:
-    proposal = Proposal(run=run, object=obj, image=obj.cover, field=field, raw_output=storable(reply.text))
-    if reply.error:
-        proposal.status, proposal.note = Proposal.Status.FAILED, storable(reply.error)
-        return proposal
-    answer = read_answer(field, proposal.raw_output, reply.token_logprobs, reply.truncated)
-    proposal.status = Proposal.Status.PROPOSED if answer.value else Proposal.Status.ABSTAINED
-    proposal.value = proposal.best_guess = answer.value or ""
-    proposal.confidence, proposal.note = answer.confidence, answer.reason
-    return proposal

@@ -8,9 +8,8 @@ from curatorium.core.jobs.leases import Lease
 from curatorium.inference.proposals.asking import check_askable
 from curatorium.inference.proposals.models import Question
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.terms.text import storable
+from curatorium_workers.asking import ask, asks_about
 from curatorium_workers.engines.base import Request
-from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 MOST_TOKENS = 256
@@ -26,13 +25,15 @@ def answer(lease: Lease) -> None:
     assert question.object.cover
     spec = spec_of(ModelChoice(question.engine, question.profile))
     engine = engine_for(spec)
-    [reply] = engine.answer(
-        [Request(question.text, model_input(question.object.cover), max_tokens=MOST_TOKENS)]
+    [reply] = ask(
+        engine,
+        [question.object.cover],
+        lambda cover: Request(question.text, model_input(cover), max_tokens=MOST_TOKENS),
     )
     if reply.error:
         raise Refused(reply.error)
     with lease.checkpoint():
         question.engine, question.revision = question.engine or {"model": spec.model}, engine.revision
-        question.answer, question.truncated = storable(reply.text).strip(), reply.truncated
+        question.answer, question.truncated = reply.text.strip(), reply.truncated
         question.image = question.object.cover
         question.save(update_fields=["engine", "revision", "answer", "truncated", "image"])

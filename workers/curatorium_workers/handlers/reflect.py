@@ -13,8 +13,8 @@ from curatorium.learning.lessons.drawing import catch_up, known_rules, record
 from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.style.reflection import ANSWER_START, reflect
+from curatorium_workers.asking import asks_about
 from curatorium_workers.engines.base import Engine, Request
-from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec
 

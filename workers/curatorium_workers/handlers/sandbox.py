@@ -1,21 +1,17 @@
 """A trial in the sandbox. Beside its report it writes only to the caches of replies and embeddings."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from pathlib import PurePath
 
-from curatorium.catalog.images import model_input
+from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.pictures import UnreadableImage
-from curatorium.inference.proposals.answers import read_answer
-from curatorium.inference.proposals.models import Profile
+from curatorium.inference.proposals.models import Profile, Proposal
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.inference.proposals.prompts import field_prompt
 from curatorium.inference.proposals.queries import proposable
 from curatorium.learning.lessons.actions import SANDBOX
 from curatorium.learning.lessons.models import Trial
@@ -27,11 +23,9 @@ from curatorium.learning.memory.models import Encoder
 from curatorium.learning.memory.precedents import SAME_PHOTOGRAPH
 from curatorium.learning.memory.vectors import vectors_of
 from curatorium.terms.dates import YearRange, describe_years
-from curatorium.terms.text import storable
 from curatorium_workers import recall
+from curatorium_workers.asking import ask_fields, asks_about
 from curatorium_workers.engines.base import Engine
-from curatorium_workers.handlers.propose import field_request
-from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 _OBJECTS_PER_CALL = 16
@@ -87,10 +81,10 @@ def _subjects(lease: Lease, engine: Engine, encoder: Encoder, ids: Sequence[int]
     claims, subjects = current_claims(ids), {}
     for obj, answers in _answers(engine, [obj for obj in objects if obj.cover_id in vectors]).items():
         assert obj.cover_id
-        makers = [claim.wording for claim in claims[obj.pk]["creator"] if not claim.machine_made]
-        facts, year = {"creator": makers[0] if makers else "", "origin": obj.country}, None
+        makers = [claim.wording for claim in claims[obj.pk][CREATOR.name] if not claim.machine_made]
+        facts, year = {CREATOR.name: makers[0] if makers else "", ORIGIN.name: obj.country}, None
         if obj.year_begin is not None and obj.year_end is not None:
-            facts["period"] = describe_years(YearRange(obj.year_begin, obj.year_end))
+            facts[PERIOD.name] = describe_years(YearRange(obj.year_begin, obj.year_end))
             year = (obj.year_begin + obj.year_end) // 2
         subjects[obj.pk] = Subject(
             Sight(obj.pk, vectors[obj.cover_id], answers), facts, obj.object_type, year
@@ -99,24 +93,12 @@ def _subjects(lease: Lease, engine: Engine, encoder: Encoder, ids: Sequence[int]
 
 
 def _answers(engine: Engine, objects: Sequence[Object]) -> dict[Object, dict[str, str]]:
-    requests = {}
-    for obj in objects:
-        assert obj.cover
-        try:
-            image = model_input(obj.cover)
-        except (UnreadableImage, FileNotFoundError):
-            continue
-        for field in FIELDS:
-            requests[obj, field] = replace(field_request(asdict(field_prompt(field))), image=image)
-    replies = dict(zip(requests, engine.answer(list(requests.values())), strict=True))
-    failed = {obj for (obj, _), reply in replies.items() if reply.error}
-    if failed and len(failed) == len(objects) > 1:
-        raise Refused(
-            f"The model failed to answer: {next(one.error for one in replies.values() if one.error)}"
-        )
-    answers: dict[Object, dict[str, str]] = {obj: {} for obj, _ in replies if obj not in failed}
-    for (obj, field), reply in replies.items():
-        value = read_answer(field, storable(reply.text), reply.token_logprobs, reply.truncated).value
-        if value and obj not in failed:
-            answers[obj][field] = value
+    proposals = ask_fields(engine, [(obj, field) for obj in objects for field in FIELDS])
+    failed = {one.object: one.note for one in proposals if one.status == Proposal.Status.FAILED}
+    if len(failed) == len(objects) > 1:
+        raise Refused(f"The model failed to answer: {failed[objects[0]]}")
+    answers: dict[Object, dict[str, str]] = {obj: {} for obj in objects if obj not in failed}
+    for one in proposals:
+        if one.value and one.object in answers:
+            answers[one.object][one.field] = one.value
     return answers

@@ -19,7 +19,7 @@ from curatorium_workers.loaded import engine_for, located, spec_of
 
 @handles(actions.TRAIN)
 def train(lease: Lease) -> None:
-    from curatorium_workers.training.evaluation import examine
+    from curatorium_workers.training.evaluation import evaluate
     from curatorium_workers.training.loop import Course
 
     training = Training.objects.select_related("snapshot").get(job=lease.job)
@@ -36,7 +36,7 @@ def train(lease: Lease) -> None:
             actions.add_result(training)
             _enter(lease, training, Training.Stage.SCORING)
     remove(training.work_folder)
-    examine(lease, training, base, replace(base, model=located(training.model), revision=""))
+    evaluate(lease, training, base, replace(base, model=located(training.model), revision=""))
     training.scores = summarise(training)
     with lease.checkpoint():
         training.save(update_fields=["scores"])

@@ -3,21 +3,18 @@
 import time
 from typing import Any
 
-from curatorium.catalog.images import model_input
+from curatorium.catalog.fields import CREATOR, FIELDS
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import active_fields
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.inference.judging.cases import Case
 from curatorium.inference.judging.questions import CHOICES, questions_about
-from curatorium.inference.proposals.answers import read_answer
 from curatorium.inference.proposals.asking import check_askable
-from curatorium.inference.proposals.models import Tryout
+from curatorium.inference.proposals.models import Proposal, Tryout
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.inference.proposals.prompts import field_prompt
-from curatorium.terms.text import storable
+from curatorium_workers.asking import ask, ask_fields, asks_about
 from curatorium_workers.engines.base import Engine, Reply, Request
-from curatorium_workers.in_hand import asks_about
 from curatorium_workers.loaded import engine_for, spec_of
 
 # A usable judge leans further to Yes on the first pair than on the second.
@@ -39,23 +36,22 @@ def try_out(lease: Lease) -> None:
 
 def _propose(engine: Engine, obj: Object) -> list[dict[str, Any]]:
     check_askable(obj)
-    assert obj.cover
-    image, fields = model_input(obj.cover), active_fields()
-    requests = [
-        Request(one.question, image, answer_start=one.answer_start, max_tokens=one.max_tokens, stop=one.stop)
-        for one in (field_prompt(field.name) for field in fields)
-    ]
     lines = []
-    for field, reply in zip(fields, engine.answer(requests), strict=True):
-        answer = read_answer(field.name, storable(reply.text), reply.token_logprobs, reply.truncated)
-        lines.append(_line(field.label, reply, "" if answer.value else f"Abstained. {answer.reason}"))
+    for one in ask_fields(engine, [(obj, field.name) for field in active_fields()]):
+        note = f"Abstained. {one.note}" if one.status == Proposal.Status.ABSTAINED else one.note
+        lines.append(
+            _line(FIELDS[one.field].label, one.raw_output, note, one.status == Proposal.Status.FAILED)
+        )
     return lines
 
 
 def _judge(engine: Engine) -> list[dict[str, Any]]:
-    questions = [questions_about(Case("creator", other, ()), name).sameness[0] for name, other in _NAMES]
-    replies = engine.answer([Request(one.prompt, system=one.system, choices=CHOICES) for one in questions])
-    return [_line(one.prompt, reply, _leaning(reply)) for one, reply in zip(questions, replies, strict=True)]
+    questions = [questions_about(Case(CREATOR.name, other, ()), name).sameness[0] for name, other in _NAMES]
+    replies = ask(engine, questions, lambda one: Request(one.prompt, system=one.system, choices=CHOICES))
+    return [
+        _line(one.prompt, reply.text, reply.error or _leaning(reply), bool(reply.error))
+        for one, reply in zip(questions, replies, strict=True)
+    ]
 
 
 def _leaning(reply: Reply) -> str:
@@ -65,6 +61,5 @@ def _leaning(reply: Reply) -> str:
     return f"Margin of Yes over No: {yes - no:+.1f}"
 
 
-def _line(asked: str, reply: Reply, note: str) -> dict[str, Any]:
-    note = storable(reply.error or note)
-    return {"asked": asked, "said": storable(reply.text), "note": note, "failed": bool(reply.error)}
+def _line(asked: str, said: str, note: str, failed: bool) -> dict[str, Any]:
+    return {"asked": asked, "said": said, "note": note, "failed": failed}

@@ -24,10 +24,11 @@ from curatorium.evaluation.benchmarks.marking import mark
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.published.files import json_items
 from curatorium.evaluation.benchmarks.published.questions import PROMPTS, benchmark_of, entry_of
-from curatorium.inference.proposals.answers import read_answer
-from curatorium.inference.proposals.models import VQA, Proposal, Run
+from curatorium.inference.proposals.actions import draft_proposal
+from curatorium.inference.proposals.models import VQA, Run
+from curatorium.inference.requests import Reply
 from curatorium.review.enqueue import enqueue
-from curatorium.review.workbench.answering import read_reply
+from curatorium.review.workbench.answering import draft_answer
 from curatorium.terms.text import storable
 
 LONGEST_NAME = 180
@@ -164,24 +165,17 @@ class _Reader:
         pair = Pair.objects.filter(pk=as_id(row["pair"]) or 0, object=obj).first()
         if not pair and row["field"] not in FIELDS:
             raise Refused("It answers no field, and no question that its object has here.")
-        reply, name = sample.reply, VQA if pair else row["field"]
+        name = VQA if pair else row["field"]
         self._once((obj.pk, name, pair and pair.pk), sample)
         run = self._run(obj.collection, VQA if pair else "metadata")
         if run.proposals.filter(object=obj, field=name, pair=pair).exists():
             return False
-        if sample.failure:
-            proposal = Proposal(run=run, object=obj, field=name, pair=pair, note=sample.failure)
-            proposal.status = Proposal.Status.FAILED
-        elif pair:
-            proposal = read_reply(run, pair, reply, truncated=False)
-        else:
-            answer = read_answer(name, reply, None, truncated=False)
-            proposal = Proposal(run=run, object=obj, field=name, raw_output=reply, note=answer.reason)
-            proposal.status = Proposal.Status.PROPOSED if answer.value else Proposal.Status.ABSTAINED
-            proposal.value = proposal.best_guess = answer.value or ""
-            proposal.image_id = obj.cover_id
+        reply = Reply(error=sample.failure) if sample.failure else Reply(sample.reply)
         if pair:
+            proposal = draft_answer(run, pair, reply)
             proposal.evidence = {"question": row["asked"]}  # the pair's may have been corrected since
+        else:
+            proposal = draft_proposal(name, reply, run=run, object=obj, image_id=obj.cover_id)
         proposal.save()
         return True
 

@@ -8,9 +8,12 @@ from typing import Any
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.statistics import Change, change_in
 from curatorium.datasets.models import Snapshot
+from curatorium.datasets.rows import Row
+from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.training.models import Answer, Training
 from curatorium.evaluation.training.queries import scored_snapshots
 from curatorium.inference.judging.cases import Label
+from curatorium.inference.proposals.models import VQA
 from curatorium.terms.languages import language_name
 
 UNPLACED = "No region recorded"
@@ -28,6 +31,12 @@ class Comparison:
     @property
     def worse(self) -> list[Change]:
         return [change for _, changes in self.groups for change in changes if change.finding == "worse"]
+
+
+def draft_answer(row: Row, mark: Mark, **about: Any) -> Answer:
+    """What is kept of a test row's mark, unsaved."""
+    copied = {name: getattr(row, name) for name in ("collection", "external_id", "region", "language")}
+    return Answer(field=row.field or VQA, value=mark.answer, outcome=mark.outcome, **copied, **about)
 
 
 def comparisons(training: Training) -> list[Comparison]:

@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.core.batches import batches
 from curatorium.core.storage import appearing_whole, fetched, share
 from curatorium.datasets.holdings import Holdings, withheld_objects
 from curatorium.datasets.rows import Picture, Row
 from curatorium.evaluation.training.plans import Plan
-from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.inference.prompts import field_request
 from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
 from curatorium.terms.dates import YearRange
 
 MOST_EXCHANGES = 16  # behind one copy of an image, since attention grows with the square of their length
-_BROADENED = ("origin", "culture", "period")
+_BROADENED = (FieldKind.PLACE, FieldKind.CULTURE, FieldKind.DATE)
 
 
 class Exchange(NamedTuple):
@@ -53,9 +54,11 @@ def examples_in(rows: Iterable[Row], plan: Plan) -> Iterator[Example]:
 
 def _exchanges(row: Row, plan: Plan) -> Iterator[Exchange]:
     if row.field:
-        answer = _broadly(row) if plan.wording == "broad" and row.field in _BROADENED else row.answer
+        answer = (
+            _broadly(row) if plan.wording == "broad" and field_kind(row.field) in _BROADENED else row.answer
+        )
         # A run stops reading at the end of a line.
-        yield Exchange(row.question, " ".join(answer.split()), field_prompt(row.field).answer_start)
+        yield Exchange(row.question, " ".join(answer.split()), field_request(row.field).answer_start)
         return
     said: list[str] = []
     for question, answer in [(row.question, row.answer), *row.turns]:

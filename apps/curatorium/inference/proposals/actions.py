@@ -17,10 +17,12 @@ from curatorium.core.jobs.actions import add_items, resume, start_job, stop
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.jobs.queries import workers_on
-from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.inference.prompts import field_prompt
+from curatorium.inference.proposals.answers import read_answer, read_pair_answer
+from curatorium.inference.proposals.models import VQA, Proposal, Run
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.inference.proposals.prompts import field_prompt
 from curatorium.inference.proposals.queries import failures_of, proposable
+from curatorium.inference.requests import Reply
 from curatorium.terms.text import storable
 
 # Enough to fill the engine's batches (bench.celery_speed), and few enough that questions get in soon.
@@ -121,6 +123,22 @@ def follow_profile(run: Run) -> None:
         run.save(update_fields=["engine", "revision"])
 
 
+def draft_proposal(field: str, reply: Reply, open_question: str = "", **about: Any) -> Proposal:
+    """What a reply comes to, unsaved. `open_question` is a pair's, unless it offers answers to choose from."""
+    proposal = Proposal(field=field, raw_output=storable(reply.text), **about)
+    if reply.error:
+        proposal.status, proposal.note = Proposal.Status.FAILED, storable(reply.error)
+        return proposal
+    if field == VQA:
+        answer = read_pair_answer(open_question, reply.text, reply.truncated)
+    else:
+        answer = read_answer(field, reply.text, reply.token_logprobs, reply.truncated)
+    proposal.status = Proposal.Status.PROPOSED if answer.value else Proposal.Status.ABSTAINED
+    proposal.value = proposal.best_guess = answer.value or ""
+    proposal.confidence, proposal.note = answer.confidence, answer.reason
+    return proposal
+
+
 def record_proposals(lease: Lease, proposals: Sequence[Proposal]) -> None:
     with lease.checkpoint():
         Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
@@ -128,10 +146,9 @@ def record_proposals(lease: Lease, proposals: Sequence[Proposal]) -> None:
 
 
 def record_failures(run: Run, object_ids: Iterable[int], reason: str) -> None:
+    failed = Reply(error=reason)
     failures = [
-        Proposal(run=run, object_id=pk, field=field, status=Proposal.Status.FAILED, note=storable(reason))
-        for pk in object_ids
-        for field in run.prompts
+        draft_proposal(name, failed, run=run, object_id=pk) for pk in object_ids for name in run.prompts
     ]
     Proposal.objects.bulk_create(failures, ignore_conflicts=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.catalog.fields import FIELDS, FieldKind, field_kind
 from curatorium.terms.dates import read_dating
 from curatorium.terms.denials import asserted_in, denies
 from curatorium.terms.options import without_tags
@@ -71,20 +71,38 @@ _NAMED_PERIOD = re.compile(r"\b(?:period|dynasty|era|age|epoch|reign|kingdom|emp
 class Answer:
     value: str | None  # None is an abstention
     confidence: float | None  # the model's probability of its exact wording, where it gave one
-    reason: str = ""  # why it is an abstention
+    reason: str = ""  # why it is an abstention, or what is amiss with its value
 
 
 def read_answer(field: str, text: str, token_logprobs: Sequence[float] | None, truncated: bool) -> Answer:
     reply = without_tags(storable(text).strip()[: 10 * _LONGEST_VALUE])
     sentence, is_whole = _first_sentence(_without_label(field, reply))
     value = _value(field, sentence)
-    is_denial = field != "title" and denies(value) and not cannot_tell(sentence)  # a title may hold a "not"
+    # A title may hold a "not".
+    is_denial = field_kind(field) is not FieldKind.TEXT and denies(value) and not cannot_tell(sentence)
     if is_denial and not (value := _value(field, asserted_in(value))):
         return Answer(None, None, "The reply says what the answer is not, and not what it is.")
     if reason := _fault(field, sentence, value, truncated and not is_whole):
         return Answer(None, None, reason)
     total = sum(token_logprobs) if token_logprobs else math.nan
     return Answer(value, None if math.isnan(total) else math.exp(min(total, 0)))
+
+
+def read_pair_answer(open_question: str, text: str, truncated: bool) -> Answer:
+    """The reply stands whole, since the judge reads which option it chooses."""
+    if not (value := storable(text).strip()):
+        return Answer(None, None, "It said nothing.")
+    # Small models do this in languages that they do not know, and the judge can take it for agreement.
+    if _repeats(open_question, value, truncated):
+        return Answer(None, None, "It only repeated the question.")
+    return Answer(value, None, "It was cut off at the most tokens allowed." if truncated else "")
+
+
+def _repeats(question: str, reply: str, truncated: bool) -> bool:
+    """Once or many times, the last perhaps cut off."""
+    asked, said = ("".join(filter(str.isalnum, fold(text))) for text in (question, reply))
+    rest = said.replace(asked, "")
+    return bool(asked) and (truncated or asked in said) and asked.startswith(rest)
 
 
 def cannot_tell(reply: str) -> bool:
@@ -112,7 +130,7 @@ def _value(field: str, sentence: str) -> str:
         value = value if _ABBREVIATION.search(value) else value.rstrip(".。,;: ")
         if wrapped := _WRAPPED.fullmatch(value):
             value = wrapped[wrapped.lastindex or 0].strip()
-    if field == "period":
+    if field_kind(field) is FieldKind.DATE:
         # The question asks for a century, and models leave the word out.
         value = re.sub(r"^(\d\d?(?:st|nd|rd|th))$", r"\1 century", value)
         return re.sub(r"(?<=\d0)['’]s\b", "s", value)
@@ -137,31 +155,31 @@ def _fault(field: str, sentence: str, value: str, cut_off: bool) -> str:
 def _says_unknown(field: str, folded: str) -> bool:
     rest, found = re.subn(rf"(?<!\w)(?:{_UNKNOWN})(?!\w)", " ", folded)
     # "Portrait of an Unknown Woman" is a title.
-    return bool(found) and (field != "title" or _says_nothing(field, rest))
+    return bool(found) and (field_kind(field) is not FieldKind.TEXT or _says_nothing(field, rest))
 
 
 def _says_nothing(field: str, text: str) -> bool:
-    prompt = field_prompt(field)
+    prompt = FIELDS[field].prompt
     asked = set(_words(f"{prompt.question} {prompt.answer_start}"))
-    words = {word for word in _words(text) if field == "period" or not word.isdecimal()}
-    return words <= asked | (_EMPTY_FOR_MAKERS if field == "creator" else _EMPTY)
+    words = {word for word in _words(text) if field_kind(field) is FieldKind.DATE or not word.isdecimal()}
+    return words <= asked | (_EMPTY_FOR_MAKERS if field_kind(field) is FieldKind.NAME else _EMPTY)
 
 
 def _wrong_kind(field: str, value: str) -> str:
     """Small models answer whichever question they can: "Roman" for the maker, "1920" for the country."""
     dating = read_dating(value)
-    if field == "period":
+    if field_kind(field) is FieldKind.DATE:
         if dating is None:
             # A script or a name that our tables lack is for a curator to read.
             is_possible = _NAMED_PERIOD.search(fold(value)) or not value.isascii()
             return "" if is_possible else "The reply is not a date or a period."
         return "The reply is a date in the future." if dating.years.begin > date.today().year else ""
-    if field == "title":
+    if field_kind(field) is FieldKind.TEXT:
         return ""
     is_date = dating is not None and not dating.unread
     if is_date and re.search(r"\d|centur|millenni", fold(value)):
         return "The reply is a date, which is not what was asked."
-    if field == "creator" and (is_date or _is_land_or_people(value)):
+    if field_kind(field) is FieldKind.NAME and (is_date or _is_land_or_people(value)):
         return "The reply is a place, a culture or a period, not a maker."
     return ""
 

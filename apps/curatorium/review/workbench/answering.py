@@ -1,7 +1,6 @@
 """Runs in which a model answers pairs. Its answers are proposals, and never enter the curators' queue."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -13,27 +12,15 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import add_items, start_job
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.inference.proposals.actions import follow_profile, locked_job
+from curatorium.inference.prompts import PAIR_PROMPTS, question_for_model
+from curatorium.inference.proposals.actions import draft_proposal, follow_profile, locked_job
 from curatorium.inference.proposals.models import VQA, Proposal, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.queries import answered, failures_of
-from curatorium.terms.text import fold, storable
+from curatorium.inference.requests import Reply
 
 PAIRS_PER_CHUNK = 64
-PROMPTS: dict[str, dict[str, Any]] = {
-    Kind.OPEN.value: {"instruction": "", "max_tokens": 64},
-    Kind.CHOICE.value: {
-        "instruction": "Answer with the option's letter from the given choices directly.",
-        "max_tokens": 16,
-    },
-    Kind.TRUE_FALSE.value: {"instruction": "", "max_tokens": 16},
-}
-
-
-def question_for_model(pair: Pair) -> str:
-    """Options are lettered A, B, C however the pair labels them, so that the judge can read the reply."""
-    wording = pair.wording
-    return wording._replace(question=wording.stem).prompt
+PROMPTS = PAIR_PROMPTS  # until datasets has moved to inference.prompts
 
 
 def answerable(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
@@ -70,7 +57,7 @@ def start_answering(
         task=VQA,
         profile=model.profile,
         engine=model.engine,
-        prompts=PROMPTS,
+        prompts=PAIR_PROMPTS,
         saw=["image", "question"],
         selection={name: value for name, value in chosen.items() if value},
         judge_at_once=judge_at_once,
@@ -81,38 +68,15 @@ def start_answering(
     )
 
 
-def draft_answer(run: Run, pair: Pair, status: str, **said: Any) -> Proposal:
+def draft_answer(run: Run, pair: Pair, reply: Reply) -> Proposal:
     """It keeps the question, since the pair's may be corrected later."""
-    evidence = {"question": question_for_model(pair)}
-    return Proposal(
-        run=run, object_id=pair.object_id, pair=pair, field=VQA, status=status, evidence=evidence, **said
-    )
-
-
-def _repeats(question: str, reply: str, truncated: bool) -> bool:
-    """Once or many times, the last perhaps cut off."""
-    asked, said = ("".join(filter(str.isalnum, fold(text))) for text in (question, reply))
-    rest = said.replace(asked, "")
-    return bool(asked) and (truncated or asked in said) and asked.startswith(rest)
-
-
-def read_reply(run: Run, pair: Pair, reply: str, truncated: bool) -> Proposal:
-    raw, statuses = storable(reply), Proposal.Status
-    if not (value := raw.strip()):
-        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note="It said nothing.")
-    # Small models do this in languages that they do not know, and the judge can take it for agreement.
-    if pair.kind == Kind.OPEN and _repeats(pair.question, value, truncated):
-        note = "It only repeated the question."
-        return draft_answer(run, pair, statuses.ABSTAINED, raw_output=raw, note=note)
-    note = "It was cut off at the most tokens allowed." if truncated else ""
-    return draft_answer(
-        run, pair, statuses.PROPOSED, raw_output=raw, value=value, best_guess=value, note=note
-    )
+    about = {"object_id": pair.object_id, "pair": pair, "evidence": {"question": question_for_model(pair)}}
+    return draft_proposal(VQA, reply, pair.question if pair.kind == Kind.OPEN else "", run=run, **about)
 
 
 def record_unanswered(run: Run, pair_ids: Iterable[int], reason: str) -> None:
     pairs = Pair.objects.filter(pk__in=pair_ids)
-    failures = [draft_answer(run, pair, Proposal.Status.FAILED, note=storable(reason)) for pair in pairs]
+    failures = [draft_answer(run, pair, Reply(error=reason)) for pair in pairs]
     Proposal.objects.bulk_create(failures, ignore_conflicts=True)
 
 

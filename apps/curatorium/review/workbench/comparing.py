@@ -20,8 +20,8 @@ from curatorium.inference.judging.cases import Case, Label, Reference
 from curatorium.inference.judging.models import FAILED, Verdict
 from curatorium.inference.judging.queries import as_stored, current_verdicts
 from curatorium.inference.judging.rules.choices import yes_or_no
+from curatorium.inference.prompts import question_for_model
 from curatorium.inference.proposals.models import VQA, Proposal, Run
-from curatorium.review.workbench.answering import question_for_model
 
 
 @dataclass(frozen=True)

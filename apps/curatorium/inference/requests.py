@@ -1,0 +1,30 @@
+"""What is put to a model, and what comes back. Plain Python, since engines run without Django."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    image: Path | None = None
+    system: str = ""
+    answer_start: str = ""  # words put in the model's mouth; the reply is what follows them
+    max_tokens: int = 32
+    stop: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # when given, these are scored and nothing is generated
+    more_images: tuple[Path, ...] = ()  # shown after `image`, in this order
+
+    @property
+    def images(self) -> tuple[Path, ...]:
+        return (self.image, *self.more_images) if self.image else self.more_images
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    token_ids: tuple[int, ...] | None = None  # from local models
+    token_logprobs: tuple[float, ...] | None = None
+    choice_logprobs: tuple[float, ...] | None = None  # each choice's total, in the request's order
+    truncated: bool = False  # cut off by max_tokens
+    error: str = ""  # why this request failed; the others in its batch are unaffected
