@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import FIELDS, PERIOD
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import read
 from curatorium.imports.records import Record, Rejected
 from curatorium.inference.judging.cases import Case, Reference
 from curatorium.terms.text import fold
 
-_FIELD_NAMES = {"vqa": "vqa", "date_text": "period"} | {
+_FIELD_NAMES = {"vqa": "vqa", "date_text": PERIOD.name} | {
     fold(name): field.name for field in FIELDS.values() for name in (field.name, field.label)
 }
 # The catalogue's readers find the encoding, the separator and the header. Only their raw rows are used.

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from curatorium.catalog.fields import (
+    STYLE,
+    FieldKind,
+    fields_of,
+)
 from curatorium.imports.readers.statements import without_biography
 from curatorium.imports.readers.targets import CellRule, Layout, column_key
 from curatorium.imports.readers.values import plain_text
@@ -21,8 +26,8 @@ _BETWEEN_FILES = (
 )
 # Titles, dates and media stay whole. Commas never split: they are inside places and inverted names.
 _SPLIT_BY_DEFAULT = {
-    **dict.fromkeys(("creator", "creator_qualifier", "creator_suffix", "creator_role"), _BETWEEN_VALUES),
-    **dict.fromkeys(("culture", "origin", "style"), _BETWEEN_VALUES),
+    **dict.fromkeys(fields_of(FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE), _BETWEEN_VALUES),
+    **dict.fromkeys((STYLE.name, "creator_qualifier", "creator_suffix", "creator_role"), _BETWEEN_VALUES),
     **dict.fromkeys(("origin_parts", "origin_qualifier"), r"\|"),
     "creator_authority": r"[;|]",
     "knowledge_labels": r"[;|\n]",

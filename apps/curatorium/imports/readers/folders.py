@@ -7,6 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
+from curatorium.catalog.fields import (
+    FIELDS,
+)
 from curatorium.core.errors import Refused
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
 from curatorium.imports.readers.cells import Row
@@ -24,7 +27,7 @@ from curatorium.terms.text import storable
 Item = TypeVar("Item", Row, Record)
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
-_FIELDS = {"title", "creator", "culture", "origin", "date", "period", "image"}
+_FIELDS = {*FIELDS, "date", "image"}
 
 
 def read_folder(root: Path, column_map: ColumnMap) -> Reading:

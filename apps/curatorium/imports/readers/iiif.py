@@ -5,10 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from curatorium.catalog.fields import (
+    CREATOR,
+    ORIGIN,
+    PERIOD,
+    TITLE,
+)
 from curatorium.imports.readers.cells import Row
 from curatorium.imports.readers.makers import maker
 from curatorium.imports.readers.statements import makers_in, without_biography
-from curatorium.imports.readers.targets import name_rank, target_named
+from curatorium.imports.readers.targets import PLAIN_FIELDS, name_rank, target_named
 from curatorium.imports.readers.values import (
     distinct,
     english_first,
@@ -119,7 +125,7 @@ def _metadata(manifest: Node) -> dict[str, list[Value]]:
         if label := next(filter(target_named, labels), ""):
             target = target_named(label)
             if values:  # a painter and a designer are both makers
-                ranked[target][0 if target == "creator" else name_rank(label)] += values
+                ranked[target][0 if target == CREATOR.name else name_rank(label)] += values
             continue
         parts = re.split(r" *(?:&|/|,| and ) *", "".join(labels[:1]))
         if len(parts) == 2 and all(map(target_named, parts)):  # "Culture & Date": "French, 1718–1719"
@@ -130,7 +136,7 @@ def _metadata(manifest: Node) -> dict[str, list[Value]]:
 
 
 def _halves(labels: list[str], text: str) -> list[tuple[str, str]]:
-    if target_named(labels[1]) not in ("date", "period"):
+    if target_named(labels[1]) not in ("date", PERIOD.name):
         return [(labels[0], text)]
     pieces = text.split(", ")
     at = next((at for at, piece in enumerate(pieces) if re.search(r"\d", piece)), len(pieces))
@@ -140,20 +146,18 @@ def _halves(labels: list[str], text: str) -> list[tuple[str, str]]:
 
 def _record(place: str, manifest: Node, warnings: list[str]) -> Record:
     found = _metadata(manifest)
-    dates = found.get("date", []) + found.get("period", [])
-    makers = found.get("creator", [])
+    dates = found.get("date", []) + found.get(PERIOD.name, [])
+    makers = found.get(CREATOR.name, [])
     labels = [_without_caption(label, makers, dates) for label in _texts(manifest.get("label"))]
-    titles = [*found["title"], *_translations(labels, found)] if "title" in found else labels
-    fields = {"title": once_each(titles)}
-    fields |= {
-        name: once_each(found[name]) for name in ("culture", "medium", "style", "technique") if name in found
-    }
-    if places := found.get("origin") or found.get("origin_parts"):
-        fields["origin"] = once_each(places)
+    titles = [*found[TITLE.name], *_translations(labels, found)] if TITLE.name in found else labels
+    fields = {name: once_each(found[name]) for name in PLAIN_FIELDS if name in found}
+    fields[TITLE.name] = once_each(titles)
+    if places := found.get(ORIGIN.name) or found.get("origin_parts"):
+        fields[ORIGIN.name] = once_each(places)
     if makers:
-        fields["creator"] = once_each(each for value in makers for each in _makers(value))
-    if dates := dates or _date_elsewhere(manifest, _first(labels), _first(fields.get("creator", []))):
-        fields["period"] = once_each(dates)
+        fields[CREATOR.name] = once_each(each for value in makers for each in _makers(value))
+    if dates := dates or _date_elsewhere(manifest, _first(labels), _first(fields.get(CREATOR.name, []))):
+        fields[PERIOD.name] = once_each(dates)
 
     statement = [
         manifest.get("attribution"),
@@ -189,7 +193,7 @@ def _record(place: str, manifest: Node, warnings: list[str]) -> Record:
 
 def _translations(labels: list[Value], found: dict[str, list[Value]]) -> list[Value]:
     """Beside a stated title, a label is often a shelfmark or a sort key, unless it adds a language."""
-    languages = {title.language for title in found["title"]}
+    languages = {title.language for title in found[TITLE.name]}
     return [
         label
         for label in labels

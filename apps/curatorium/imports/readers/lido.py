@@ -5,6 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from curatorium.catalog.fields import (
+    CREATOR,
+    CULTURE,
+    MEDIUM,
+    ORIGIN,
+    PERIOD,
+    STYLE,
+    TECHNIQUE,
+    TITLE,
+)
 from curatorium.imports.readers.makers import maker, qualifies
 from curatorium.imports.readers.statements import makers_in
 from curatorium.imports.readers.values import (
@@ -49,16 +59,16 @@ def lido_record(place: str, lido: Element) -> Record:
     materials = [each for each in _all(stated, "*/materialsTech/termMaterialsTech") if each not in techniques]
     classes = lido.findall(".//classificationWrap/classification")
     fields = {
-        "title": distinct(_texts([lido], ".//titleWrap/titleSet/appellationValue")),
-        "creator": _creators(lido, making + [each for each in preparing if each not in making]),
-        "culture": once_each(_concepts(_all(making or finding, "culture"))),
-        "origin": once_each(_places(making, "")) or once_each(_places(finding, "Found")),
-        "period": once_each([*_dates(making, warnings), *_concepts(_all(making, "periodName"))]),
-        "medium": once_each(_texts(stated, "*/displayMaterialsTech") or _concepts(materials)),
-        "style": once_each(
+        TITLE.name: distinct(_texts([lido], ".//titleWrap/titleSet/appellationValue")),
+        CREATOR.name: _creators(lido, making + [each for each in preparing if each not in making]),
+        CULTURE.name: once_each(_concepts(_all(making or finding, "culture"))),
+        ORIGIN.name: once_each(_places(making, "")) or once_each(_places(finding, "Found")),
+        PERIOD.name: once_each([*_dates(making, warnings), *_concepts(_all(making, "periodName"))]),
+        MEDIUM.name: once_each(_texts(stated, "*/displayMaterialsTech") or _concepts(materials)),
+        STYLE.name: once_each(
             _concepts([each for each in classes if re.search("style|stil", each.get("type", ""), re.I)])
         ),
-        "technique": once_each(_concepts(techniques)),
+        TECHNIQUE.name: once_each(_concepts(techniques)),
     }
     holders = lido.findall(".//repositoryWrap/repositorySet")
     current = [each for each in holders if not re.search("former|lido01019", each.get("type", ""))]

@@ -5,6 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from curatorium.catalog.fields import (
+    CREATOR,
+    CULTURE,
+    MEDIUM,
+    ORIGIN,
+    PERIOD,
+    STYLE,
+    TECHNIQUE,
+    TITLE,
+)
 from curatorium.imports.readers.cells import Row
 from curatorium.imports.readers.linked_names import (
     Node,
@@ -74,21 +84,21 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
     titles = names_of(node) or [Value(text_at(node, "_label"))]
     materials = [name for each in objects(node, "made_of") for name in concept_of(each)]
     fields = {
-        "title": distinct(titles),
-        "creator": once_each(_creators(node, events, row.warnings)),
-        "culture": once_each(
+        TITLE.name: distinct(titles),
+        CREATOR.name: once_each(_creators(node, events, row.warnings)),
+        CULTURE.name: once_each(
             classified_as(concepts + objects(events, "influenced_by"), _CULTURE)
             + statements_of(node, _CULTURE)
         ),
-        "origin": once_each(_origins(node, parts)),
-        "period": once_each(_dates(events if objects(events, "timespan") else parts, row.warnings))
+        ORIGIN.name: once_each(_origins(node, parts)),
+        PERIOD.name: once_each(_dates(events if objects(events, "timespan") else parts, row.warnings))
         + once_each(
             statements_of(node, _PERIOD)
             + [name for each in objects(events, "during") for name in concept_of(each)]
         ),
-        "medium": once_each(statements_of(node, _MATERIAL_STATEMENT) or materials),
-        "style": once_each(classified_as(concepts, _STYLE)),
-        "technique": once_each(name for each in objects(events, "technique") for name in concept_of(each)),
+        MEDIUM.name: once_each(statements_of(node, _MATERIAL_STATEMENT) or materials),
+        STYLE.name: once_each(classified_as(concepts, _STYLE)),
+        TECHNIQUE.name: once_each(name for each in objects(events, "technique") for name in concept_of(each)),
     }
     rights = [
         text_at(kind, "id")

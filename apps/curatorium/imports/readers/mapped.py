@@ -6,6 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
+from curatorium.catalog.fields import (
+    CREATOR,
+    FIELDS,
+    ORIGIN,
+    PERIOD,
+    TITLE,
+)
 from curatorium.core.errors import Refused
 from curatorium.imports.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
 from curatorium.imports.readers.makers import maker
@@ -14,6 +21,7 @@ from curatorium.imports.readers.returned import ADDED_COLUMNS, own_cells, own_co
 from curatorium.imports.readers.statements import makers_in, qualifier_in
 from curatorium.imports.readers.targets import (
     MAKER_DETAILS,
+    PLAIN_FIELDS,
     ColumnMap,
     Layout,
     choose_mapping,
@@ -26,7 +34,6 @@ from curatorium.terms.dates import parse_years
 
 Cells = dict[str, list[list[str]]]  # per target, per column, the values
 
-_PLAIN_FIELDS = ("title", "culture", "medium", "style", "technique")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _SPOILED_ID = re.compile(rf"\d(?:[.,]\d+)?E\+\d\d|\d\d?-{_MONTH}(?:-\d\d)?|{_MONTH}-\d\d")
 _TOTAL = re.compile(r"(grand |sub)?totals?\b.{0,20}|sum|summe|gesamt|totaal|合計|合计|итого", re.IGNORECASE)
@@ -80,14 +87,14 @@ class Table:
             f"“{name}” was not used, as “{self.mapping[target][0]}” fills the {target}."
             for name in self.columns
             if not (self.layout.name or self._asked or name in used or "." in name.rstrip("."))
-            and (target := target_named(name)) in ("id", "title", "creator", "culture", "origin", "date")
+            and (target := target_named(name)) in ("id", "date", *FIELDS)
         ]
 
     def _paired_columns(self, target: str) -> list[int | None]:
         """For each column of makers, which of the target's columns describes it: "Role 2" for "Maker 2"."""
         makers, details = (
             [re.sub(r"\D", "", name) or "1" for name in self.mapping.get(each, ())]
-            for each in ("creator", target)
+            for each in (CREATOR.name, target)
         )
         if len(set(makers)) < len(makers) or len(makers) == 1:
             return [at if at < len(details) else None for at in range(len(makers))]
@@ -116,13 +123,13 @@ class Table:
         if row.retyped:
             self._note_retyped(row)
 
-        fields = {name: [*map(Value, dict.fromkeys(texts[name]))] for name in _PLAIN_FIELDS if name in texts}
-        if "creator" in cells or "creator_statement" in cells:
-            fields["creator"] = self._makers(cells, first, row.warnings)
-        if "origin" in cells or "origin_parts" in cells:
-            fields["origin"] = _origins(cells)
-        if not cells.keys().isdisjoint(("date", "period", "year_begin", "year_end")):
-            fields["period"] = self._periods(texts, first, row.warnings)
+        fields = {name: [*map(Value, dict.fromkeys(texts[name]))] for name in PLAIN_FIELDS if name in texts}
+        if CREATOR.name in cells or "creator_statement" in cells:
+            fields[CREATOR.name] = self._makers(cells, first, row.warnings)
+        if ORIGIN.name in cells or "origin_parts" in cells:
+            fields[ORIGIN.name] = _origins(cells)
+        if not cells.keys().isdisjoint(("date", PERIOD.name, "year_begin", "year_end")):
+            fields[PERIOD.name] = self._periods(texts, first, row.warnings)
         credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
         url = first.get("source_url", "")
         return checked(
@@ -149,7 +156,7 @@ class Table:
         is_date = row.retyped and row.retyped.get(self.mapping["id"][0]) == "date"
         if is_date or _SPOILED_ID.fullmatch(text) or SPREADSHEET_ERROR.fullmatch(text):
             return f"A spreadsheet has turned its id into {text}. Format the column as text and export again."
-        if _TOTAL.fullmatch(text) and not any(map(str.isalpha, "".join(texts.get("title", ())))):
+        if _TOTAL.fullmatch(text) and not any(map(str.isalpha, "".join(texts.get(TITLE.name, ())))):
             return "It is a row of totals, not an object."
         return "" if text.strip("-=_*:") else "It is a dividing line, not an object."
 
@@ -162,7 +169,7 @@ class Table:
                 )
 
     def _makers(self, cells: Cells, first: dict[str, str], warnings: list[str]) -> list[Value]:
-        columns = cells.get("creator", [])
+        columns = cells.get(CREATOR.name, [])
         statement = first.get("creator_statement")
         if statement and (stated := makers_in(statement, [name for names in columns for name in names])):
             return distinct(stated)
@@ -194,7 +201,7 @@ class Table:
     def _periods(
         self, texts: dict[str, list[str]], first: dict[str, str], warnings: list[str]
     ) -> list[Value]:
-        dates, periods = texts.get("date", []), texts.get("period", [])
+        dates, periods = texts.get("date", []), texts.get(PERIOD.name, [])
         if "date" not in texts and periods and re.search(r"\d", periods[0]):
             dates, periods = periods[:1], periods[1:]  # the table keeps its date text under "period"
         date = dated("".join(dates[:1]), first.get("year_begin", ""), first.get("year_end", ""), warnings)
@@ -217,9 +224,9 @@ def _without_contradiction(date: Value, warnings: list[str]) -> Value:
 
 def _origins(cells: Cells) -> list[Value]:
     if "origin_qualifier" not in cells and "origin_parts" not in cells:
-        return [*map(Value, filter(None, dict.fromkeys(chain(*cells["origin"]))))]
+        return [*map(Value, filter(None, dict.fromkeys(chain(*cells[ORIGIN.name]))))]
     places, words = (
-        [text for cell in cells.get(name, ()) for text in cell] for name in ("origin", "origin_qualifier")
+        [text for cell in cells.get(name, ()) for text in cell] for name in (ORIGIN.name, "origin_qualifier")
     )
     if not any(places):
         places = _joined([parts for parts in cells.get("origin_parts", ()) if any(parts)])

@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.imports.readers.cells import Row
 from curatorium.imports.readers.returned import unguarded
 from curatorium.imports.readers.values import checked
 from curatorium.imports.records import ImageRef, Record, Rejected, Value
 from curatorium.terms.text import storable
 
-# As in catalog.fields, which readers cannot import: they work without Django.
-FIELDS = ("title", "creator", "culture", "origin", "period", "medium", "technique", "style")
 EXACT = "Curatorium details"
 MACHINE_MADE = "made by machine, not checked"
 SINGLE = ("id", "accession_number", "object_type", "credit_line", "rights", "source_url")

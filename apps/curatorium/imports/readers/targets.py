@@ -7,7 +7,12 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import (
+    CREATOR,
+    FIELDS,
+    ORIGIN,
+    PERIOD,
+)
 from curatorium.core.errors import Refused
 from curatorium.terms.text import fold
 
@@ -15,17 +20,12 @@ ColumnMap = Mapping[str, Sequence[str]]
 
 TARGETS = {
     "id": "Identifier",
-    "title": "Title",
-    "creator": "Maker",
-    "culture": "Culture",
-    "origin": "Place of origin",
+    **{one.name: one.label for one in FIELDS.values()},
+    ORIGIN.name: "Place of origin",
+    PERIOD.name: "Period",  # in a table, the date has columns of its own
     "date": "Date, as written",
-    "period": "Period",
     "year_begin": "Earliest year",
     "year_end": "Latest year",
-    "medium": "Medium",
-    "style": "Style",
-    "technique": "Technique",
     "image": "Image",
     "accession_number": "Accession number",
     "object_type": "Object type",
@@ -45,11 +45,13 @@ TARGETS = {
     "image_licence": "Image licence",
 }
 MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
-_NUMBERED = ("title", "creator", *MAKER_DETAILS, "culture", "origin", "medium", "style", "technique", "image")
+# The fields that one column fills as it stands. The other three are put together from several.
+PLAIN_FIELDS = [name for name in FIELDS if name not in (CREATOR.name, ORIGIN.name, PERIOD.name)]
+_NUMBERED = (*PLAIN_FIELDS, CREATOR.name, *MAKER_DETAILS, ORIGIN.name, "image")
 # JSON often nests its fields one level down, as the `jsonl` export does.
 _NESTED = re.compile(r"^(fields|metadata|attributes|properties|_source)\.")
-_OFTEN_ADDED = ("creator", "culture", "origin", "date", "period", "medium", "style", "knowledge_labels")
-_OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": "creator"}
+_OFTEN_ADDED = (*FIELDS, "date", "knowledge_labels")
+_OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": CREATOR.name}
 
 
 class NeedsMapping(Refused):
@@ -153,7 +155,8 @@ def choose_mapping(columns: list[str], layout: Layout, column_map: ColumnMap) ->
     for target, names in chosen.items():
         if names != guessed.get(target, []):
             # Roles and qualifiers describe the guessed column, and would be wrong beside another.
-            guessed = {other: kept for other, kept in guessed.items() if not other.startswith(f"{target}_")}
+            details = [other for other in guessed if other.startswith(f"{target}_") and other not in FIELDS]
+            guessed = {other: kept for other, kept in guessed.items() if other not in details}
     merged = guessed | chosen
     if not merged.get("id"):
         merged["id"] = merged.get("accession_number", [])[:1]
@@ -186,7 +189,7 @@ def _from_names(columns: list[str]) -> dict[str, list[str]]:
             mapping.setdefault(target, []).append(column)
     for target, names in mapping.items():
         names.sort(key=name_rank)
-        if target in ("period", "image", "origin_parts", "knowledge_labels"):
+        if target in (PERIOD.name, "image", "origin_parts", "knowledge_labels"):
             continue
         # "Maker 2" continues "Maker", but "Name" beside "Title" is something else.
         alike = [name for name in names if name_rank(name) == name_rank(names[0])]

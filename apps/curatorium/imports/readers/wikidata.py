@@ -5,6 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from curatorium.catalog.fields import (
+    CREATOR,
+    CULTURE,
+    FIELDS,
+    ORIGIN,
+    PERIOD,
+    TITLE,
+)
 from curatorium.imports.readers.cells import Row
 from curatorium.imports.readers.makers import maker
 from curatorium.imports.readers.values import (
@@ -24,11 +32,6 @@ _ENTITY = "http://www.wikidata.org/entity/"
 _COMMONS = "https://commons.wikimedia.org/wiki/Special:FilePath/"
 _MAKERS = {"P170": "", "P84": "architect", "P287": "designer", "P176": "manufacturer", "P50": "author"}
 _PLACES = {"P1071": "", "P495": "", "P189": "Found"}
-_PLAIN_FIELDS = {
-    "medium": ("P186",),
-    "style": ("P135", "P149"),
-    "technique": ("P2079",),
-}
 _TIME = re.compile(r"([+-]?\d{1,16})-(\d\d)-(\d\d)T")
 _DAY, _YEAR, _DECADE, _CENTURY, _MILLENNIUM = 11, 9, 8, 7, 6
 
@@ -52,13 +55,15 @@ def records(row: Row, warnings: list[str]) -> Iterator[Record]:
     entity = _Entity(row)
     titles = [Value(text_at(title, "text"), text_at(title, "language")) for title in entity.values("P1476")]
     fields = {
-        "title": distinct(_labels(row.source) + titles),
-        "creator": distinct(entity.makers()),
-        "origin": distinct(entity.origins()),
-        "period": distinct([*map(_date, entity.statements("P571")), *entity.concepts("P2348")]),
-        "culture": distinct(entity.concepts("P2596")),
-        **{name: distinct(entity.named_concepts(*properties)) for name, properties in _PLAIN_FIELDS.items()},
+        TITLE.name: distinct(_labels(row.source) + titles),
+        CREATOR.name: distinct(entity.makers()),
+        ORIGIN.name: distinct(entity.origins()),
+        PERIOD.name: distinct([*map(_date, entity.statements("P571")), *entity.concepts("P2348")]),
+        CULTURE.name: distinct(entity.concepts(*CULTURE.properties)),
     }
+    for name, field in FIELDS.items():
+        if name not in fields and field.properties:
+            fields[name] = distinct(entity.named_concepts(*sorted(field.properties)))
     kinds = entity.items("P31")
     if "Q5" in kinds:
         row.warnings.append("It describes a person, not an object.")
