@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from curatorium.catalog.models import Object
-from curatorium.inference.proposals.models import Proposal
+from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.learning.lessons import actions
 from curatorium.learning.lessons.applying import apply_lessons
 from curatorium.learning.lessons.drawing import catch_up
@@ -187,6 +187,47 @@ def test_lessons_keep_to_the_collections_that_a_person_sees(house, client):
     outsider.collections.add(own_object.collection)
     assert client.get("/lessons/").text.count('catalogue-text">Inuit<') == 1
     assert client.post(f"/lessons/{lesson.pk}/change/", {"change": "retire"}).status_code == 403
+
+
+def proposed_in(collection):
+    result = command("propose", "--collection", collection.name)
+    return Run.objects.get(pk=result.json["run"]).proposals.get(field="culture")
+
+
+def test_a_closed_collections_wording_reaches_no_proposal_that_an_outsider_sees(house, client):
+    house.decide()
+    own, _ = house.collection(1)
+    client.force_login(limited_to(own))
+    proposal = proposed_in(own)
+    assert (proposal.value, "lessons" in proposal.evidence) == (PLAIN, False)
+    page = client.get(f"/review/{Item.objects.get(run=proposal.run).pk}/").text
+    assert PLAIN in page and "Inuit" not in page
+    assert house.propose().value == STYLED
+
+
+@pytest.mark.parametrize("change", ["let in", "deactivated"])
+def test_a_lesson_applies_where_nobody_is_kept_from_its_corrections(house, change):
+    closed = house.decide()[0].decisions.get().object.collection
+    own, _ = house.collection(1)
+    member = limited_to(own)
+    if change == "let in":
+        member.collections.add(closed)
+    else:
+        member.is_active = False
+        member.save()
+    assert proposed_in(own).value == STYLED
+
+
+def test_an_edit_does_not_publish_a_closed_collections_wording(house, client):
+    house.decide()
+    (lesson,) = catch_up()
+    own, _ = house.collection(1)
+    elsewhere, _ = house.collection(1)
+    client.force_login(limited_to(own))
+    edited = actions.write_lesson(house.curator, "culture", lesson.rule, "The elders asked.", lesson)
+    assert "Inuit" not in client.get("/lessons/").text
+    assert client.get(f"/lessons/{edited.pk}/").status_code == 404
+    assert (proposed_in(own).value, proposed_in(elsewhere).value) == (PLAIN, STYLED)
 
 
 def test_the_page_makes_as_many_queries_for_many_lessons_as_for_one(house, client):

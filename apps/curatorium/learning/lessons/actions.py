@@ -19,6 +19,7 @@ from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.learning.lessons.drawing import hear
 from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
 from curatorium.learning.lessons.models import Lesson, Trial
+from curatorium.learning.lessons.queries import kept_out_of
 from curatorium.learning.lessons.sandbox.selection import choose_objects
 from curatorium.learning.lessons.style.phrases import SLOT
 from curatorium.learning.lessons.style.rules import VALUE, Kind, Rule, fixed_rules
@@ -84,7 +85,7 @@ def write_lesson(
             if Lesson.objects.filter(replaces=replaces).exists():
                 raise Stale("This lesson has been edited since you opened it. Nothing was saved.")
             retire(user, replaces)
-            collections = list(replaces.only_in.all()) or collections
+            collections = _scope_of_edit(replaces, collections)
         twins = Lesson.objects.filter(origin=Lesson.Origin.CURATOR, retired_by=None, **words)
         if any(set(twin.only_in.all()) == set(collections) for twin in twins):
             raise Refused("That lesson has been written already.")
@@ -99,6 +100,16 @@ def write_lesson(
     for name in [field] if field else FIELDS:
         hear([lesson], name, latest_examples(teaching_decisions(), name))
     return lesson
+
+
+def _scope_of_edit(lesson: Lesson, editors: list[Collection]) -> list[Collection]:
+    """Empty for all. An edit keeps a drawn lesson's words, so it reaches nobody who could not see them."""
+    scope = list(lesson.only_in.all()) or editors
+    if lesson.is_written or (closed := kept_out_of(lesson)) is None:
+        return scope
+    if not (scope := [one for one in scope or Collection.objects.all() if one.pk not in closed]):
+        raise Refused("None of this lesson's corrections still stands. Write a new lesson instead.")
+    return scope
 
 
 def approve(user: User, lesson: Lesson) -> None:

@@ -22,7 +22,7 @@ def apply_lessons(run: Run, proposals: Sequence[Proposal]) -> None:
     catch_up()
     everything = [
         one
-        for one in standings(run.started_by, Lesson.objects.filter(retired_by=None))
+        for one in standings(run.started_by, Lesson.objects.filter(retired_by=None), run.collection)
         if run.collection in (one.lesson.only_in.all() or [run.collection])
     ]
     if not everything:

@@ -23,7 +23,7 @@ class Lesson(models.Model):
     origin = models.CharField(max_length=12, choices=Origin.choices)
     model_name = models.TextField(blank=True)  # of the model that reflected
     note = models.TextField(blank=True)
-    # Set where its author could not see every collection, and so does not speak for them.
+    # Set where its author could not see every collection, or its words come from one that is closed to some.
     only_in = models.ManyToManyField(Collection, related_name="+", blank=True)
     replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replaced_by")
     vouched_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
+from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import open_to
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.core.accounts.models import User
@@ -38,15 +39,20 @@ class Standing:
         return [one for one in self.testimony if one.says == Says.AGAINST]
 
 
-def standings(user: User | None, lessons: QuerySet[Lesson] | None = None) -> list[Standing]:
-    """By the decisions open to this person. A lesson drawn from none of those is unknown to them."""
+def standings(
+    user: User | None, lessons: QuerySet[Lesson] | None = None, used_in: Collection | None = None
+) -> list[Standing]:
+    """By the decisions open to this person. A lesson drawn from none of those is unknown to them.
+
+    Proposals repeat a lesson's words, so in `used_in` only decisions that all its readers may see count.
+    """
     chosen = Lesson.objects.all() if lessons is None else lessons
     if user and not user.sees_all_collections:
         chosen = chosen.filter(Q(only_in=None) | Q(only_in__in=user.collections.all())).distinct()
     related = chosen.select_related("vouched_by", "retired_by", "replaced_by").prefetch_related("only_in")
     found = list(related.order_by("pk"))
     heard: defaultdict[int, list[Testimony]] = defaultdict(list)
-    for one in _testimony(user, found):
+    for one in _testimony(user, found, used_in):
         heard[one.lesson_id].append(one)
     judged = [_standing(lesson, heard[lesson.pk]) for lesson in found]
     return [one for one in judged if one.lesson.is_written or one.corrections]
@@ -57,28 +63,41 @@ def without_the_test_split(standing: Standing) -> Standing:
     return _standing(standing.lesson, outside)
 
 
-def _testimony(user: User | None, lessons: Iterable[Lesson]) -> QuerySet[Testimony]:
-    live = Testimony.objects.filter(
+def kept_out_of(lesson: Lesson) -> set[int] | None:
+    """The collections of the people who may see none of its corrections. None if there is nobody such."""
+    support = _live([lesson]).filter(says__in=[Says.FOR, Says.FOR_UNSURE])
+    sources = set(support.values_list("decision__object__collection", flat=True))
+    outsiders = [seen for seen in _limited_access() if seen.isdisjoint(sources)]
+    return set.union(*outsiders) if outsiders else None
+
+
+def _limited_access() -> list[set[int]]:
+    """For each person who sees only some collections, their ids."""
+    people = User.objects.filter(is_active=True, sees_all_collections=False).prefetch_related("collections")
+    return [{collection.pk for collection in person.collections.all()} for person in people]
+
+
+def _live(lessons: Iterable[Lesson]) -> QuerySet[Testimony]:
+    return Testimony.objects.filter(
         not_undone("decision__submission"), lesson__in=lessons, decision__object__withheld=False
     )
+
+
+def _testimony(
+    user: User | None, lessons: Iterable[Lesson], used_in: Collection | None
+) -> QuerySet[Testimony]:
+    live = _live(lessons)
+    if used_in and (readers := [seen for seen in _limited_access() if used_in.pk in seen]):
+        live = live.filter(decision__object__collection__in=set.intersection(*readers))
     place = Window(RowNumber(), partition_by=[F("lesson"), F("says")], order_by="-decision_id")
     latest = open_to(user, live, "decision__object__collection").annotate(place=place)
     of_object = ("title", "accession_number", "external_id", "split_group", "collection", "cover")
+    of_decision = ["value", "action", "proposal", "submission__created", "submission__user__username"]
+    of_decision += [f"object__{name}" for name in of_object]
     return (
         latest.filter(place__lte=_LATEST_OF_EACH)
         .select_related("decision__object", "decision__submission__user")
-        .only(
-            *(
-                "lesson",
-                "says",
-                "shown",
-                "decision__value",
-                "decision__action",
-                "decision__proposal",
-                "decision__submission__created",
-            ),
-            *("decision__submission__user__username", *(f"decision__object__{name}" for name in of_object)),
-        )
+        .only("lesson", "says", "shown", *(f"decision__{name}" for name in of_decision))
         .order_by("-decision_id")
     )
 
