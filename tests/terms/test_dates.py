@@ -1,7 +1,7 @@
 import pytest
 
 from bench.dates import is_hit
-from curatorium.terms.dates import YearRange, describe_years, parse_years, read_dating
+from curatorium.terms.dates import YearRange, describe_years, is_misread_in, parse_years, read_dating
 from curatorium.terms.dates.periods import all_periods
 
 READINGS = """
@@ -49,6 +49,10 @@ late 3rd millennium BC = -2300 -2001
 50–150 = 50 150
 79 = 79
 -500 = -500
+-0499 = -500
+-0499/-0449 = -500 -450
+-0499-03-15 = -500
+-0029/0014 = -30 14
 -500 - -400 = -500 -400
 5000 BP = -3050
 A.H. 1089 = 1678 1679
@@ -232,3 +236,19 @@ def test_every_period_is_found_under_each_of_its_names():
     assert [
         words for words, period in all_periods().items() if parse_years(" ".join(words)) != period.years
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "country", "region", "misread"),
+    [
+        ("Classical period", "Indonesia", "Southeast Asia", True),
+        ("Classical period", "Greece", "Europe", False),
+        ("Classical period", "", "", False),
+        ("Three Kingdoms period", "China", "East Asia", True),
+        ("Three Kingdoms period", "Korea", "East Asia", False),
+        ("Three Kingdoms period (220–280)", "China", "East Asia", False),
+        ("Ming dynasty", "Indonesia", "Southeast Asia", False),
+    ],
+)
+def test_a_name_with_several_meanings_holds_only_in_its_own_lands(text, country, region, misread):
+    assert is_misread_in(text, parse_years(text), country, region) is misread

@@ -73,6 +73,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=\d)\.\.(?=\d)", "-"),
     (r"(\d{3,5}) ?(?:±|\+/?-) ?(\d{1,3})\b", _with_margin),
     (r"(?<=\d{4}) ?- ?(?:present|ongoing)?$", " or later"),
+    # Padded, as in EDTF and ISO 8601, which have a year zero: -0499 is 500 BCE.
+    (r"(^|/)-(0\d{3})\b", lambda found: f"{found[1]}-{int(found[2]) + 1}"),
     (r"^-(\d+) ?(?:to|-|/) ?(\d+)$", r"\1 bce - \2 ce"),
     (r"(^|/|\bto |\bca?\.? |\d ?- ?)-(\d+)", r"\1 \2 bce "),
     (r"^-(?= ?\d)", "circa "),

@@ -18,6 +18,7 @@ class Period:
     years: YearRange
     place: str  # where the name applies; empty if it is used in many lands
     counts_years: bool  # "Meiji 5" is 1872
+    only_in: tuple[str, ...] = ()  # countries or regions, for a name that has other years elsewhere
 
 
 @cache
@@ -27,7 +28,8 @@ def all_periods() -> dict[tuple[str, ...], Period]:
     names: dict[tuple[str, ...], tuple[str, ...]] = {}
     places = {fold(name) for place in all_places() for name in (place.name, *place.also)}
     shipped = Path(__file__).with_name("data")
-    for row in read_table("periods", shipped, ["name", "begin", "end"], ["place", "also", "counts_years"]):
+    optional = ["place", "also", "counts_years", "only_in"]
+    for row in read_table("periods", shipped, ["name", "begin", "end"], optional):
         years = YearRange(_year(row, "begin"), _year(row, "end"))
         if years.begin > years.end:
             raise row.error(f"“{row['name']}” ends before it begins. Years BCE are negative.")
@@ -38,7 +40,8 @@ def all_periods() -> dict[tuple[str, ...], Period]:
         own = tuple(words_of(row["name"]))
         if not own:
             raise row.error(f"the name “{row['name']}” holds no word.")
-        by_name[own] = Period(row["name"], years, row["place"], row["counts_years"].lower() == "yes")
+        counts_years = row["counts_years"].lower() == "yes"
+        by_name[own] = Period(row["name"], years, row["place"], counts_years, tuple(row.several("only_in")))
         names |= {tuple(words_of(name)): own for name in (row["name"], *row.several("also"))}
     return {words: by_name[own] for words, own in names.items()}
 
