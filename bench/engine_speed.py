@@ -13,8 +13,8 @@ from typing import TypeVar
 import torch
 
 from bench import DATA
+from curatorium.catalog import fields
 from curatorium.core.pictures import open_picture
-from curatorium.inference.prompts import field_prompt
 from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, Request
 from curatorium_workers.engines.loading import LoadedModel, load_model
 from curatorium_workers.engines.local import LocalEngine
@@ -40,7 +40,7 @@ def museum_objects(count: int) -> list[MuseumObject]:
 
 
 def field_requests(objects: Sequence[MuseumObject]) -> list[Request]:
-    prompts = [field_prompt(field) for field in FIELDS]
+    prompts = [fields.FIELDS[name].prompt for name in FIELDS]
     return [
         Request(p.question, one.image, answer_start=p.answer_start, max_tokens=p.max_tokens, stop=p.stop)
         for one in objects

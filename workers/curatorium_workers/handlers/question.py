@@ -22,14 +22,9 @@ MOST_TOKENS = 256
 def answer(lease: Lease) -> None:
     question = Question.objects.select_related("object__cover", "profile").get(job=lease.job)
     check_askable(question.object)  # it may have been withheld since
-    assert question.object.cover
     spec = spec_of(ModelChoice(question.engine, question.profile))
     engine = engine_for(spec)
-    [reply] = ask(
-        engine,
-        [question.object.cover],
-        lambda cover: Request(question.text, model_input(cover), max_tokens=MOST_TOKENS),
-    )
+    [reply] = ask(engine, [question], _request)
     if reply.error:
         raise Refused(reply.error)
     with lease.checkpoint():
@@ -37,3 +32,8 @@ def answer(lease: Lease) -> None:
         question.answer, question.truncated = reply.text.strip(), reply.truncated
         question.image = question.object.cover
         question.save(update_fields=["engine", "revision", "answer", "truncated", "image"])
+
+
+def _request(question: Question) -> Request:
+    assert question.object.cover
+    return Request(question.text, model_input(question.object.cover), max_tokens=MOST_TOKENS)

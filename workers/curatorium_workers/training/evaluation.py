@@ -22,7 +22,7 @@ from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec, rule_on
 
 ROWS_AT_ONCE = 64
-_UNSETTLED = Ruling(Label.UNSURE, "Neither the rules nor the judge settled it.")
+_UNSETTLED = Ruling(Label.UNSURE, "Neither the rules nor the judge settled it.", "rule")
 
 
 def evaluate(lease: Lease, training: Training, base: EngineSpec, tuned: EngineSpec) -> None:

@@ -1,24 +1,20 @@
 """The tuned model against its base, on each snapshot: in all, and by field, region and language."""
 
-from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.core.statistics import Change, change_in
+from curatorium.core.statistics import Change
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
+from curatorium.evaluation.scoring.comparing import FIELD, change_of, table_of
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.training.models import Answer, Training
 from curatorium.evaluation.training.queries import scored_snapshots
 from curatorium.inference.judging.cases import Label
 from curatorium.inference.proposals.models import VQA
-from curatorium.terms.languages import language_name
 
-UNPLACED = "No region recorded"
-_ALL = ("All", "All answers")
-_HEADINGS = (_ALL[0], "Field", "Region", "Language")
+_DIMENSIONS = {FIELD: "Field", "region": "Region", "language": "Language"}
 
 
 @dataclass(frozen=True)
@@ -56,36 +52,24 @@ def summarise(training: Training) -> list[dict[str, Any]]:
 
 
 def _compare(training: Training, snapshot: Snapshot) -> Comparison:
-    tallies: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Counter[str]]]
-    tallies, failed, unsure = defaultdict(lambda: defaultdict(Counter)), 0, [0, 0]
-    answers = training.answers.filter(snapshot=snapshot).order_by("position", "tuned").iterator()
-    for _, group in groupby(answers, lambda answer: answer.position):
-        both = list(group)
-        if len(both) < 2:  # withheld in between
-            continue
-        if any(answer.outcome == "failed" for answer in both):
-            failed += 1
-            continue
-        before, after = (int(answer.outcome == Label.CORRECT) for answer in both)
-        for answer in both:
-            unsure[answer.tuned] += answer.outcome == Label.UNSURE
-        for key in _groups_of(both[0]):
-            tallies[key][both[0].collection, both[0].external_id].update(n=1, before=before, after=after)
-    changes = defaultdict(list)
-    for (heading, label), objects in sorted(tallies.items(), key=lambda one: (one[0][1] == UNPLACED, one[0])):
-        counts = ((one["n"], one["before"], one["after"]) for one in objects.values())
-        changes[heading].append(change_in(label, counts))
-    if len(changes["Language"]) == 1:
-        del changes["Language"]
-    return Comparison(
-        snapshot.name, [(one, changes[one]) for one in _HEADINGS if changes[one]], failed, unsure
+    answers = training.answers.filter(snapshot=snapshot)
+    base, tuned = (
+        {one.position: _mark(one) for one in answers.filter(tuned=is_tuned).iterator()}
+        for is_tuned in (False, True)
     )
+    # An object may have been withheld between the two models' turns.
+    asked = [(base[at], mark) for at, mark in tuned.items() if at in base]
+    shared = [(was, now) for was, now in asked if was.is_scored and now.is_scored]
+    groups = [("All", [change_of("All answers", shared)])] if shared else []
+    for dimension, heading in _DIMENSIONS.items():
+        changes = list(table_of(shared, dimension, heading).changes.values())
+        if len(changes) > (1 if dimension == "language" else 0):
+            groups.append((heading, changes))
+    unsure = [sum(both[side].outcome == Label.UNSURE for both in shared) for side in (0, 1)]
+    return Comparison(snapshot.name, groups, len(asked) - len(shared), unsure)
 
 
-def _groups_of(answer: Answer) -> list[tuple[str, str]]:
-    return [
-        _ALL,
-        ("Field", FIELDS[answer.field].label if answer.field in FIELDS else "Questions"),
-        ("Region", answer.region or UNPLACED),
-        ("Language", language_name(answer.language)),
-    ]
+def _mark(answer: Answer) -> Mark:
+    item = answer.field if answer.field in FIELDS else "Questions"
+    slices = {"region": answer.region, "language": answer.language}
+    return Mark(f"{answer.collection}/{answer.external_id}", item, answer.outcome, slices)

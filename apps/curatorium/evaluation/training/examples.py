@@ -54,9 +54,8 @@ def examples_in(rows: Iterable[Row], plan: Plan) -> Iterator[Example]:
 
 def _exchanges(row: Row, plan: Plan) -> Iterator[Exchange]:
     if row.field:
-        answer = (
-            _broadly(row) if plan.wording == "broad" and field_kind(row.field) in _BROADENED else row.answer
-        )
+        is_broad = plan.wording == "broad" and field_kind(row.field) in _BROADENED
+        answer = _broadly(row) if is_broad else row.answer
         # A run stops reading at the end of a line.
         yield Exchange(row.question, " ".join(answer.split()), field_request(row.field).answer_start)
         return

@@ -84,7 +84,7 @@ class Answer(models.Model):
     region = models.TextField(blank=True)
     language = models.TextField(blank=True)
     value = models.TextField(blank=True)
-    outcome = models.CharField(max_length=12)  # as in scoring.metrics
+    outcome = models.CharField(max_length=12)  # as in scoring.marks
 
     class Meta:
         constraints = [

@@ -124,7 +124,7 @@ def follow_profile(run: Run) -> None:
 
 
 def draft_proposal(field: str, reply: Reply, open_question: str = "", **about: Any) -> Proposal:
-    """What a reply comes to, unsaved. `open_question` is a pair's, unless it offers answers to choose from."""
+    """What a reply comes to, unsaved. `open_question` is a pair's, unless it offers a choice."""
     proposal = Proposal(field=field, raw_output=storable(reply.text), **about)
     if reply.error:
         proposal.status, proposal.note = Proposal.Status.FAILED, storable(reply.error)
