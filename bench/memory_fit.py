@@ -15,10 +15,14 @@ from bench.memory_sample import MEASURES, MUSEUM, Row, calibration_error, museum
 from curatorium.core.pictures import open_picture
 from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
 from curatorium.learning.memory.voting.broader_terms import Tier, Value, ladders_of, peer_fields
-from curatorium.learning.memory.voting.confidence import CURVES_FILE, features
-from curatorium.learning.memory.voting.tally import Ballot, Tally
-from curatorium.learning.memory.voting.vote import vote
-from curatorium.learning.memory.voting.weights import NEIGHBOURS, Vectors, kernel_weights
+from curatorium.learning.memory.voting.confidence import (
+    CURVES_FILE,
+    NEIGHBOURS,
+    Vectors,
+    features,
+    kernel_weights,
+)
+from curatorium.learning.memory.voting.vote import Ballot, VoteCount, vote
 from curatorium.terms.dates import YearRange
 
 FIELDS = ("title", "creator", "culture", "origin", "period")
@@ -34,35 +38,40 @@ def values_of(row: Row) -> dict[str, list[Value]]:
 
 def elections(field: str, rows: list[Row], vectors: Vectors, size: int) -> Iterator[tuple[Row, list[Ballot]]]:
     values, random = [values_of(row) for row in rows], np.random.default_rng(size)
-    ladders = [ladders_of(field, one) for one in values]
+    hierarchies = [ladders_of(field, one) for one in values]
     peers = np.flatnonzero([any(peer in one for peer in peer_fields(field)) for one in values])
     for at, row in enumerate(rows):
         if field in values[at] or (field in PLACES and at in peers):
             known = random.permutation(peers[peers != at])[:size]
             near = known[np.argsort(-(vectors @ vectors[at])[known])[:NEIGHBOURS]]
             weights = kernel_weights(vectors[at], vectors[near])
-            yield row, [Ballot(int(n), weight, ladders[n]) for n, weight in zip(near, weights, strict=True)]
+            yield (
+                row,
+                [Ballot(int(n), weight, hierarchies[n]) for n, weight in zip(near, weights, strict=True)],
+            )
 
 
 def cases(field: str, row: Row, ballots: list[Ballot]) -> Iterator[tuple[Tier, float, bool]]:
     """Tier, support and truth of the answers among which a vote chooses: the likeliest of each width."""
-    tally = Tally(ballots)
+    votes = VoteCount(ballots)
     # Either field tells the region. Without that, only departments that fill this field would count.
     sources = PLACES if field in PLACES else (field,)
-    truth = {rung for one in sources for ladder in ladders_of(one, values_of(row)) for rung in ladder.rungs}
-    for main in tally.candidates()[:1]:
-        ladder = tally.ladder(main)
+    truth = {
+        term for one in sources for hierarchy in ladders_of(one, values_of(row)) for term in hierarchy.terms
+    }
+    for main in votes.candidates()[:1]:
+        hierarchy = votes.hierarchy(main)
         if field not in MEASURES:
-            yield Tier.MAIN, tally.support(main), main in truth
+            yield Tier.MAIN, votes.support(main), main in truth
         elif expected := reference(field, row):
-            yield Tier.MAIN, tally.support(main), strict_form(field, tally.wording(main)) == expected
-        rungs = sorted(
-            [*(ladder.details if field in values_of(row) else ()), *ladder.broader], key=tally.support
+            yield Tier.MAIN, votes.support(main), strict_form(field, votes.wording(main)) == expected
+        terms = sorted(
+            [*(hierarchy.details if field in values_of(row) else ()), *hierarchy.broader], key=votes.support
         )
-        for rung in {
-            (rung.tier, rung.width if rung.tier is Tier.BROAD else 0): rung for rung in rungs
+        for term in {
+            (term.tier, term.width if term.tier is Tier.BROAD else 0): term for term in terms
         }.values():
-            yield rung.tier, tally.support(rung), rung in truth
+            yield term.tier, votes.support(term), term in truth
 
 
 def logistic_fit(inputs: list[tuple[float, ...]], right: list[bool]) -> list[float]:

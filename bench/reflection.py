@@ -6,10 +6,10 @@ from functools import partial
 
 import django
 
-from curatorium.learning.lessons.style.induction import draw, marks_on
+from curatorium.learning.lessons.style.induction import draw, observations_on
 from curatorium.learning.lessons.style.reflection import reflect
 from curatorium.learning.lessons.style.rules import Rule, apply_rules
-from curatorium.learning.lessons.style.standing import Example, State, state_of
+from curatorium.learning.lessons.style.support import Example, State, state_of
 
 # A field, its corrections, and a new value with what it should become.
 SETS = {
@@ -99,7 +99,8 @@ def main() -> None:
 
 
 def described(rule: Rule, field: str, examples: list[Example]) -> str:
-    return f"{rule}{' (suggested)' * (state_of(rule, marks_on(rule, field, examples)) is State.SUGGESTED)}"
+    state = state_of(rule, observations_on(rule, field, examples))
+    return f"{rule}{' (suggested)' * (state is State.SUGGESTED)}"
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curatorium.datasets.recipes import Recipe
-from curatorium.datasets.snapshots.balancing import quotas
+from curatorium.datasets.snapshots.balance import quotas
 
 CELLS = st.dictionaries(st.tuples(st.sampled_from("ABCD"), st.sampled_from("wxyz")), st.integers(1, 10**7))
 CAPS = st.none() | st.integers(1, 5000)

@@ -8,7 +8,7 @@ from django.db import connection
 from curatorium.catalog.models import Object
 from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
-from curatorium.datasets import gathering, selection
+from curatorium.datasets import recipe_rows, selection
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.reading import find_snapshot, read_rows
 from curatorium.review.decisions import Choice, Statement
@@ -150,7 +150,7 @@ def test_a_snapshot_is_one_moment_and_holds_up_no_reviewer(transactional_db, mon
         saved.append(edit(curator, "1990.1", "origin", Statement("Gwangju")))
         connection.close()
 
-    def reviews_meanwhile(objects, real=gathering.field_reviews):
+    def reviews_meanwhile(objects, real=recipe_rows.field_reviews):
         if objects[0].external_id == "1990.10" and not saved:
             (thread := threading.Thread(target=correct)).start()
             thread.join(20)
@@ -158,7 +158,7 @@ def test_a_snapshot_is_one_moment_and_holds_up_no_reviewer(transactional_db, mon
         return real(objects)
 
     monkeypatch.setattr(selection, "BATCH", 1)
-    monkeypatch.setattr(gathering, "field_reviews", reviews_meanwhile)
+    monkeypatch.setattr(recipe_rows, "field_reviews", reviews_meanwhile)
     assert origins(frozen("source")) == {"Germany": "source", "Korea": "source"}
     assert origins(frozen("source")) == {"Germany": "source", "Gwangju": "person"}
 

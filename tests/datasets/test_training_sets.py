@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from curatorium.catalog.splits import SPLITS
-from curatorium.datasets.tokens import neutralised
+from curatorium.datasets.rows import neutralised
 from curatorium.datasets.writers import parquet
 from curatorium.review.decisions import Statement
 from tests.support.making import command, picture, review, scratch, write_table

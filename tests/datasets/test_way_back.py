@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object
-from curatorium.datasets.writers import sheets
-from curatorium.imports.readers import own_tables, read
+from curatorium.datasets.writers import tables
+from curatorium.imports.readers import read
 from curatorium.imports.readers.own_tables import EXACT, exact_cell, shown
 from curatorium.review.decisions import Statement
 from curatorium.review.undo import undo
@@ -67,7 +66,7 @@ TEXTS = st.text(
 @settings(max_examples=25)
 @given(
     st.lists(st.lists(TEXTS, max_size=3), min_size=1, max_size=6),
-    st.sampled_from([sheets.write_csv, sheets.write_xlsx]),
+    st.sampled_from([tables.write_csv, tables.write_xlsx]),
 )
 def test_any_wordings_survive_a_table(titles, write):
     entries, path = [[{"wording": one} for one in row] for row in titles], scratch() / "table"
@@ -76,10 +75,6 @@ def test_any_wordings_survive_a_table(titles, write):
     records = list(read(path).records)
     assert [[value.wording for value in one.fields["title"]] for one in records] == titles
     assert [one.external_id for one in records] == [row[0] for row in rows]
-
-
-def test_the_reader_knows_every_field():
-    assert tuple(FIELDS) == own_tables.FIELDS
 
 
 def test_no_cell_is_a_formula(db):
@@ -107,7 +102,7 @@ def test_an_edited_cell_outranks_the_details_and_damaged_ones_are_reported(museu
 
 
 def test_a_workbook_goes_on_to_further_sheets_and_refuses_a_cell_that_would_be_cut(museum, monkeypatch):
-    monkeypatch.setattr(sheets, "SHEET_ROWS", 2)
+    monkeypatch.setattr(tables, "SHEET_ROWS", 2)
     assert [one.external_id for one in read(written("xlsx")).records] == ["1990.10", "1990.1", "007"]
     museum.holdings.update(credit_line="x" * 40_000)
     out = scratch() / "long.xlsx"

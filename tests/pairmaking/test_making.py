@@ -13,8 +13,7 @@ from curatorium.core.jobs.leases import Lease, free_chunks, take
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking import saving
 from curatorium.pairmaking.actions import start_batch
-from curatorium.pairmaking.models import Batch, Mismatch
-from curatorium.pairmaking.plans import Plan
+from curatorium.pairmaking.models import Batch, Mismatch, Plan
 from curatorium_workers.engines.base import EngineUnavailable, Reply
 from curatorium_workers.handlers.make_pairs import make_pairs
 from tests.support.making import command, make_collection, make_run, review

@@ -7,10 +7,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from curatorium.catalog.models import Object
-from curatorium.pairmaking.balanced_shuffle import Dealer
 from curatorium.pairmaking.dating import Span, wrong_spans
 from curatorium.pairmaking.distractors import first_distinct, wrong_values
 from curatorium.pairmaking.facts import Fact, Value
+from curatorium.pairmaking.saving import Dealer
 from curatorium.terms.dates import YearRange
 
 

@@ -19,7 +19,7 @@ from curatorium.datasets.models import Export, Snapshot
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.snapshots.reading import withheld_in
 from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
-from curatorium.datasets.writers.contents import CHECKSUMS
+from curatorium.datasets.writers.description import CHECKSUMS
 from curatorium.datasets.writers.jsonl import images_beside
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import runs_of

@@ -10,26 +10,26 @@ from curatorium.core.storage import appearing_whole, share
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection
-from curatorium.datasets.snapshots import comparing, freezing
+from curatorium.datasets.snapshots import comparison, freeze
 from curatorium.datasets.writers import FORMATS
 
 
 @handles("count snapshot")
 def count_snapshot(lease: Lease) -> None:
     if preview := Preview.objects.filter(job=lease.job).first():
-        freezing.count(preview, lease)
+        freeze.count(preview, lease)
 
 
 @handles("freeze snapshot")
 def freeze_snapshot(lease: Lease) -> None:
-    freezing.take(Snapshot.objects.get(job=lease.job), lease)
+    freeze.take(Snapshot.objects.get(job=lease.job), lease)
 
 
 @handles("compare snapshots")
 def compare_snapshots(lease: Lease) -> None:
     record = Comparison.objects.get(job=lease.job)
     with reporting(lease, record.old.summary["rows"] + record.new.summary["rows"]) as progress:
-        record.result = comparing.compare(record.old, record.new, progress)
+        record.result = comparison.compare(record.old, record.new, progress)
     with lease.checkpoint():
         record.save(update_fields=["result"])
 

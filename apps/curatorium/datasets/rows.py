@@ -1,6 +1,7 @@
-"""One training example, whole: nothing in it has to be looked up in the catalogue again."""
+"""One training example, whole, with no text in it that a trainer would take for a control token."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,13 @@ from typing import Any, NamedTuple
 
 from curatorium.catalog.images import viewable
 from curatorium.catalog.models import Image
+
+_ANGLED = re.compile(
+    r"<([|｜][^<>]*[|｜]|/?(?:image|img|video|audio|s|bos|eos|pad|unk|sep|cls|mask|think|(?:unused|loc|seg)\d+)"
+    r"|/?[\w-]*[_-][\w-]+|</?SYS>)>",
+    re.IGNORECASE,
+)
+_SQUARE = re.compile(r"\[(/?(?:INST|IMG(?:_BREAK|_END)?|SYSTEM_PROMPT|(?:AVAILABLE_)?TOOL(?:S|_[A-Z]+)))\]")
 
 
 class Picture(NamedTuple):
@@ -76,3 +84,11 @@ class Row:
     def from_line(cls, line: bytes) -> "Row":
         stored = json.loads(line)
         return cls(**stored | {"image": stored["image"] and Picture(*stored["image"])})
+
+
+def neutralised(text: str) -> str:
+    """The text with anything that a trainer would take for a control token put in look-alike brackets."""
+    changed = 1
+    while changed:  # one token may enclose another
+        text, changed = _ANGLED.subn(r"‹\1›", text)
+    return _SQUARE.sub(r"⟦\1⟧", text)

@@ -24,8 +24,7 @@ from curatorium.imports.models import Import
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.distractors import Pool, add_to_pool
-from curatorium.pairmaking.models import Batch
-from curatorium.pairmaking.plans import ADDRESSES, Plan
+from curatorium.pairmaking.models import ADDRESSES, Batch, Plan
 from curatorium.pairmaking.templates import read_library
 from curatorium.pairmaking.wikidata.criteria import country_key, kind_id
 from curatorium.pairmaking.wikidata.dumps import Dump

@@ -11,8 +11,7 @@ from curatorium.core.accounts.models import User
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
 from curatorium.pairmaking.actions import start_batch
-from curatorium.pairmaking.models import Batch
-from curatorium.pairmaking.plans import Plan
+from curatorium.pairmaking.models import Batch, Plan
 from curatorium.pairmaking.wikidata.criteria import KINDS
 from curatorium.pairmaking.wikidata.dumps import SUFFIXES
 from curatorium.terms.languages import language_name

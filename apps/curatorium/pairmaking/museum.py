@@ -10,7 +10,7 @@ from curatorium.imports.readers.makers import qualifies
 from curatorium.inference.judging.rules.wording import stock_phrase
 from curatorium.pairmaking.dating import Span
 from curatorium.pairmaking.facts import ANY_LANGUAGE, Fact, Selection, Value
-from curatorium.pairmaking.plans import Plan
+from curatorium.pairmaking.models import Plan
 from curatorium.terms.dates import YearRange, read_dating
 from curatorium.terms.languages import language_code
 from curatorium.terms.makers import Attribution, parse_makers

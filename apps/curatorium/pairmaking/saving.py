@@ -1,5 +1,6 @@
 """Turning drafts into pairs that wait for review. Call these inside the job's checkpoint."""
 
+import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +9,22 @@ from curatorium.catalog.vqa import buckets
 from curatorium.catalog.vqa.actions import add_pairs
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.jobs.models import Job
-from curatorium.pairmaking.balanced_shuffle import Dealer
 from curatorium.pairmaking.making import MADE_BEFORE, WITHHELD, Draft, slots_taken
 from curatorium.pairmaking.models import Batch, Counted
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally
 from curatorium.pairmaking.templates import Library, Phrases
+
+
+class Dealer:
+    """Deals from shuffled rounds. `dealt` counts the cards of each pile, and is the caller's to keep."""
+
+    def __init__(self, seed: int, dealt: dict[str, int]) -> None:
+        self._seed, self._dealt = seed, dealt
+
+    def deal(self, pile: str, size: int) -> int:
+        turn, at = divmod(self._dealt.get(pile, 0), size)
+        self._dealt[pile] = self._dealt.get(pile, 0) + 1
+        return random.Random(f"{self._seed} {pile} {turn}").sample(range(size), size)[at]
 
 
 def save(

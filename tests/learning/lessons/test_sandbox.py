@@ -10,8 +10,7 @@ from curatorium.core.statistics import Share
 from curatorium.learning.lessons.models import Trial
 from curatorium.learning.lessons.sandbox.languages import LANGUAGES, plainly
 from curatorium.learning.lessons.sandbox.reviewer import Reaction, Reviewer
-from curatorium.learning.lessons.sandbox.selection import choose_objects
-from curatorium.learning.lessons.sandbox.subjects import Subject
+from curatorium.learning.lessons.sandbox.subjects import Subject, choose_objects
 from curatorium_workers.engines.base import Reply
 from tests.support.accessibility import assert_accessible
 from tests.support.making import command, make_collection, work_off
@@ -61,7 +60,7 @@ def test_taught_and_unseen_objects_share_no_image_and_none_is_withheld(gallery):
 
 
 def test_the_learner_cannot_reach_the_norms():
-    code = "import sys, curatorium.learning.lessons.sandbox.learner; "
+    code = "import sys, curatorium.learning.lessons.sandbox.episodes; "
     code += "print([m for m in sys.modules if '.sandbox.' in m])"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "learner" in loaded

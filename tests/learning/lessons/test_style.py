@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from curatorium.learning.lessons.style.induction import draw, marks_on
+from curatorium.learning.lessons.style.induction import draw, observations_on
 from curatorium.learning.lessons.style.reflection import read_rules, reflect
 from curatorium.learning.lessons.style.rules import Kind, Rule, apply_rules, fixed_rules
-from curatorium.learning.lessons.style.standing import Example, State, state_of
+from curatorium.learning.lessons.style.support import Example, State, state_of
 
 
 def examples(text):
@@ -16,7 +16,7 @@ def examples(text):
 
 def drawn(field, text):
     seen = examples(text)
-    return {rule: state_of(rule, marks_on(rule, field, seen)) for rule in draw(field, seen)}
+    return {rule: state_of(rule, observations_on(rule, field, seen)) for rule in draw(field, seen)}
 
 
 def after(field, text, value):
@@ -183,7 +183,7 @@ def test_it_takes_three_different_objects():
 )
 def test_a_rule_lapses_when_reviewers_contradict_it(history, state):
     rule = Rule(Kind.PHRASE, "Inuit", "Eskimo")
-    assert state_of(rule, marks_on(rule, "culture", examples(history))) is state
+    assert state_of(rule, observations_on(rule, "culture", examples(history))) is state
 
 
 def test_any_text_is_safe_to_learn_from_and_to_restyle():

@@ -10,8 +10,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.datasets.gathering import objects_for
 from curatorium.datasets.models import Comparison, Preview, Snapshot
+from curatorium.datasets.recipe_rows import objects_for
 from curatorium.datasets.recipes import Recipe
 from curatorium.terms.text import storable
 

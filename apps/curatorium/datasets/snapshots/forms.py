@@ -8,7 +8,7 @@ from django import forms
 from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.models import User
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
-from curatorium.datasets.snapshots.counting import DIMENSIONS
+from curatorium.datasets.snapshots.balance import DIMENSIONS
 
 FILTERS = {"countries": "country", "languages": "language", "licences": "licence"}
 

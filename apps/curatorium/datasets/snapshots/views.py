@@ -12,8 +12,8 @@ from curatorium.datasets.models import Comparison, Preview
 from curatorium.datasets.queries import exports_of, offered
 from curatorium.datasets.recipes import Recipe
 from curatorium.datasets.snapshots import actions
-from curatorium.datasets.snapshots.comparing import DIFFERENCES, side_by_side
-from curatorium.datasets.snapshots.counting import balance
+from curatorium.datasets.snapshots.balance import balance
+from curatorium.datasets.snapshots.comparison import DIFFERENCES, side_by_side
 from curatorium.datasets.snapshots.forms import RecipeForm
 from curatorium.datasets.snapshots.reading import frozen_snapshots, snapshots_of, withheld_in
 from curatorium.datasets.writers import TRAINING_FORMATS

@@ -10,8 +10,7 @@ from curatorium.datasets.writers.jsonl import write_jsonl, write_proposals
 from curatorium.datasets.writers.linked_art import write_linked_art
 from curatorium.datasets.writers.llava import write_llava
 from curatorium.datasets.writers.lmms_eval import write_lmms_eval
-from curatorium.datasets.writers.sheets import write_csv, write_xlsx
-from curatorium.datasets.writers.tables import write_catalogue, write_changes
+from curatorium.datasets.writers.tables import write_catalogue, write_changes, write_csv, write_xlsx
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,9 @@ from curatorium.catalog.splits import SPLITS
 from curatorium.catalog.vqa.conversations import IMAGE_TOKEN, USUAL_OPENING
 from curatorium.catalog.vqa.models import Kind
 from curatorium.catalog.vqa.wording import split_label, split_options
-from curatorium.datasets.rows import Row
+from curatorium.datasets.rows import Row, neutralised
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.tokens import neutralised
-from curatorium.datasets.writers.contents import Layout
+from curatorium.datasets.writers.description import Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
 
 _LAYOUT = Layout(

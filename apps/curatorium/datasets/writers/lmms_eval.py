@@ -8,11 +8,10 @@ from typing import Any
 
 from curatorium.catalog.vqa.wording import split_label
 from curatorium.core.errors import Refused
-from curatorium.datasets.rows import Row
+from curatorium.datasets.rows import Row, neutralised
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.tokens import neutralised
 from curatorium.datasets.writers import lmms_task
-from curatorium.datasets.writers.contents import Layout
+from curatorium.datasets.writers.description import Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
 from curatorium.review.workbench.answering import PROMPTS
 

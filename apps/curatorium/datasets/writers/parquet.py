@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from curatorium.catalog.splits import SPLITS
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.writers.contents import PROVENANCE, Layout
+from curatorium.datasets.writers.description import PROVENANCE, Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
 
 Example = dict[str, Any]

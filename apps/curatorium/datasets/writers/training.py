@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.catalog.images import sha256_of
-from curatorium.datasets.gathering import Gathering
+from curatorium.datasets.recipe_rows import RecipeRows
 from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.snapshots.counting import Tally
+from curatorium.datasets.snapshots.balance import RowCounts
 from curatorium.datasets.snapshots.reading import read_rows
-from curatorium.datasets.writers.card import card
-from curatorium.datasets.writers.contents import CHECKSUMS, CREDITS, CREDITS_COLUMNS, Contents, Layout
-from curatorium.datasets.writers.croissant import croissant
+from curatorium.datasets.writers.description import (
+    CHECKSUMS,
+    CREDITS,
+    CREDITS_COLUMNS,
+    Contents,
+    Layout,
+    card,
+    croissant,
+)
 from curatorium.imports.readers.returned import guarded
 
 
@@ -45,7 +51,7 @@ def training_rows(
 ) -> Iterator[Iterator[Row]]:
     """The block writes the rows into the folder, and the rest is added afterwards."""
     recipe, source = _source(selection, progress)
-    tally = Tally()
+    tally = RowCounts()
     folder.mkdir(parents=True)
     with (folder / CREDITS).open("w", encoding="utf-8", newline="") as file:
         credits = csv.writer(file, quoting=csv.QUOTE_ALL)
@@ -79,7 +85,7 @@ def _source(selection: Selection, progress: Progress) -> tuple[Recipe, Iterator[
         return Recipe(**selection.snapshot.recipe), read_rows(selection.snapshot, progress=progress)
     trust = [Trust.SOURCE if selection.include_imported else Trust.PERSON]
     recipe = Recipe([str(selection.collection)], trust, within=selection.within)
-    return recipe, Gathering(recipe, selection.left_out).rows(progress)
+    return recipe, RecipeRows(recipe, selection.left_out).rows(progress)
 
 
 def _checksums(folder: Path) -> dict[str, str]:

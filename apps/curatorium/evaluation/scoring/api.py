@@ -22,9 +22,9 @@ from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.comparing import compare
 from curatorium.evaluation.scoring.downloads import FORMATS, download_of
+from curatorium.evaluation.scoring.keeping import seen_by
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.queries import find_score, leaderboards, scores_of, scorings_of
-from curatorium.evaluation.scoring.visibility import seen_by
 from curatorium.inference.proposals.queries import find_run
 
 ANSWERS_PER_PAGE = 500

@@ -36,7 +36,7 @@ FORMATS = {
 _STYLES = ("theme", "parts", "charts", "scores")
 _FIGURE = ("value", "low", "high", "n", "objects", "small")
 
-Row = list[Any]
+Cells = list[Any]
 
 
 def file_of(score: Score, format: str, user: User | None) -> bytes:
@@ -65,7 +65,7 @@ def download_of(score: Score, format: str, user: User) -> HttpResponse:
     return HttpResponse(content, content_type=media_type, headers={"Content-Disposition": disposition})
 
 
-def _csv(rows: Iterable[Row]) -> bytes:
+def _csv(rows: Iterable[Cells]) -> bytes:
     """Numbers stay numbers, and no text runs as a formula."""
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
@@ -73,7 +73,7 @@ def _csv(rows: Iterable[Row]) -> bytes:
     return text.getvalue().encode("utf-8-sig", errors="replace")  # Excel needs the mark to read UTF-8
 
 
-def _figure_rows(score: Score) -> Iterator[Row]:
+def _figure_rows(score: Score) -> Iterator[Cells]:
     """Every row names its source, so that the files of several scores can be joined end to end."""
     about, summary = score.about, score.summary
     source = {
@@ -86,11 +86,11 @@ def _figure_rows(score: Score) -> Iterator[Row]:
         "judge": about.judge,
     }
 
-    def row(dimension: str, name: str, measure: str, figure: Figure, counts: dict[str, int]) -> Row:
+    def row(dimension: str, name: str, measure: str, figure: Figure, counts: dict[str, int]) -> Cells:
         outcomes = (counts.get(outcome) for outcome in SCORED + NOT_SCORED)
         return [dimension, name, measure, *(figure[key] for key in _FIGURE), *outcomes, *source.values()]
 
-    def rows(dimension: str, name: str, group: dict[str, Any]) -> Iterator[Row]:
+    def rows(dimension: str, name: str, group: dict[str, Any]) -> Iterator[Cells]:
         for measure in (*(one for one in MEASURES if one in group), *summary["fields"]):
             counted = group if measure == "accuracy" else group["fields"].get(measure, {})
             if (figure := figure_in(group, measure))["n"] or measure == "accuracy" or not dimension:
@@ -109,7 +109,7 @@ def _figure_rows(score: Score) -> Iterator[Row]:
             yield from rows(name, slice_name(name, group["value"]), group)
 
 
-def _answer_rows(score: Score, user: User | None) -> Iterator[Row]:
+def _answer_rows(score: Score, user: User | None) -> Iterator[Cells]:
     names = ["object", "item", "question", "answer", "reference", "outcome", "reason"]
     names += ["by_person", "own_reference", "audit"]
     held_back = awaiting_audit(user, score) | {obj.pk for obj in withheld_objects()}

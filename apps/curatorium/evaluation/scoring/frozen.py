@@ -12,8 +12,7 @@ from curatorium.core.jobs.models import Job, Queue
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
 from curatorium.datasets.snapshots.reading import read_rows
-from curatorium.evaluation.scoring.marking import Marking, Reviews, slices_of
-from curatorium.evaluation.scoring.pairs import pair_slices
+from curatorium.evaluation.scoring.marking import Marking, Reviews, pair_slices, slices_of
 from curatorium.inference.judging.actions import PROPOSALS_PER_CHUNK
 from curatorium.inference.judging.cases import Case, Reference
 from curatorium.inference.judging.models import FAILED, Verdict

@@ -1,4 +1,4 @@
-"""Turning marks into a score, and keeping it for good."""
+"""Turning marks into a score, keeping it for good, and showing it without withheld objects."""
 
 import gzip
 import hashlib
@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+from django.core.cache import cache
 from django.db import IntegrityError, transaction
 
 from curatorium.catalog.models import Collection
+from curatorium.catalog.queries import hidden_from
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.storage import appearing_whole, share
@@ -17,9 +19,13 @@ from curatorium.evaluation.scoring.baselines import with_commonest
 from curatorium.evaluation.scoring.marks import NOT_SCORED, SCORED, Mark, Provenance
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.summary import summarise
+from curatorium.evaluation.scoring.wording import slice_name
 from curatorium.inference.proposals.models import Run
+from curatorium.terms.text import fold
 
 _MARK_FIELDS = [one.name for one in fields(Mark)]
+LEFT_OUT = "Some objects are withheld, and are left out of these figures."
+_DRAWN_FROM_MARKS = ("provenance", "summary", "headlines")
 
 
 def draft_score(about: Provenance, marks: Iterable[Mark], run: Run | None = None) -> Score:
@@ -90,3 +96,34 @@ def _line(mark: Mark) -> bytes:
 
 def _digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def seen_by(user: User | None, score: Score) -> Score:
+    """Figures are drawn again without those objects, since a slice or a baseline repeats their values."""
+    hidden = hidden_from(user)
+    hidden = hidden.filter(collection__in=score.collections.all()) if score.pk else hidden
+    if not (ids := frozenset(hidden.values_list("pk", flat=True))):
+        return score
+    if score.pk:
+        key = f"score:{score.digest}:{hashlib.sha256(repr(sorted(ids)).encode()).hexdigest()}"
+        drawn = cache.get_or_set(key, lambda: _drawn_without(ids, score))
+    else:
+        drawn = _drawn_without(ids, score)
+    vars(score).update(drawn or {}, hidden=ids)
+    vars(score).pop("about", None)
+    return score
+
+
+def _drawn_without(ids: frozenset[int], score: Score) -> dict[str, object]:
+    every = list(score.marks())
+    if len(marks := [mark for mark in every if mark.object_id not in ids]) == len(every):
+        return {}
+    said = {mark.reference for mark in marks} | {slice_name(*one) for m in marks for one in m.slices.items()}
+    known = fold("\n".join(said))
+    about = replace(
+        score.about,
+        baselines={name: guess for name, guess in score.about.baselines.items() if fold(guess) in known},
+        warnings=(*score.about.warnings, LEFT_OUT),
+    )
+    redrawn = draft_score(about, marks)
+    return {name: getattr(redrawn, name) for name in _DRAWN_FROM_MARKS}

@@ -1,4 +1,4 @@
-"""How each proposal of a run fared. A person's decision outranks the judge."""
+"""How each proposal of a run fared, on fields or on pairs. A person's decision outranks the judge."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,9 @@ from typing import Any
 
 from curatorium.catalog.models import Object, Source
 from curatorium.catalog.queries import current_claims
+from curatorium.catalog.vqa.models import APPROVED, Status
+from curatorium.catalog.vqa.queries import works_in
+from curatorium.core.accounts.models import User
 from curatorium.core.batches import batches
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.inference.judging.cases import Case, Label, Ruling
@@ -18,11 +21,19 @@ from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.review.models import Action, Decision
 from curatorium.review.queries import standing_decisions
+from curatorium.review.workbench.comparing import answers_in
 from curatorium.terms.text import fold
 
 FIELD_DIMENSIONS = {"region": "Region", "country": "Country", "type": "Object type", "century": "Century"}
 # How the notes begin on abstentions where the model did not decline, but said something of no use.
 _UNREADABLE_NOTES = ("The reply ", "It only repeated")
+PAIR_DIMENSIONS = {
+    "language": "Language",
+    "country": "Country",
+    "kind": "Kind of question",
+    "property": "Subject",
+    "reference": "Review of the pair",
+}
 
 
 @dataclass
@@ -177,3 +188,31 @@ def _mark_objects(marking: Marking, run: Run, objects: Sequence[Object]) -> None
 
 def _is_own(source: Source, run: Run) -> bool:
     return source.kind in (Source.Kind.ACCEPTED, Source.Kind.POLICY) and source.name == run.model_name
+
+
+def pair_slices(language: str, country: str, kind: str, subject: str, reviewed: bool) -> dict[str, str]:
+    values = (language, country, kind, subject, "reviewed" if reviewed else "unreviewed")
+    return dict(zip(PAIR_DIMENSIONS, values, strict=True))
+
+
+def mark_pairs(run: Run, user: User | None = None) -> Marking:
+    """Only those in the user's languages."""
+    marking = Marking()
+    names = dict(
+        Object.objects.filter(pk__in=run.proposals.values("object")).values_list("pk", "external_id")
+    )
+    for answer in answers_in(run.proposals.order_by("object", "pair")):
+        pair = answer.pair
+        if not works_in(user, pair.language):
+            continue
+        is_void = pair.status == Status.REJECTED or answer.is_outdated
+        marking.add(
+            answer.proposal,
+            replace(answer.case, references=()) if is_void else answer.case,
+            answer.verdict,
+            object=names[pair.object_id],
+            slices=pair_slices(
+                pair.language, pair.shelf.country, pair.kind, pair.property, pair.status in APPROVED
+            ),
+        )
+    return marking

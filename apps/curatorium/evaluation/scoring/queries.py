@@ -12,9 +12,9 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.datasets.snapshots.reading import snapshots_of
+from curatorium.evaluation.scoring.keeping import seen_by
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.runs import as_it_stands
-from curatorium.evaluation.scoring.visibility import seen_by
 from curatorium.inference.proposals.queries import find_run
 from curatorium.terms.text import storable
 

@@ -11,10 +11,15 @@ from curatorium.evaluation.scoring.baselines import with_commonest_answers, with
 from curatorium.evaluation.scoring.exposure import warnings_of
 from curatorium.evaluation.scoring.frozen import judge_waiting_cases, mark_on_snapshot
 from curatorium.evaluation.scoring.keeping import draft_score, keep_score
-from curatorium.evaluation.scoring.marking import FIELD_DIMENSIONS, Marking, mark_fields
+from curatorium.evaluation.scoring.marking import (
+    FIELD_DIMENSIONS,
+    PAIR_DIMENSIONS,
+    Marking,
+    mark_fields,
+    mark_pairs,
+)
 from curatorium.evaluation.scoring.marks import METADATA, Mark, Provenance
 from curatorium.evaluation.scoring.models import Score
-from curatorium.evaluation.scoring.pairs import PAIR_DIMENSIONS, mark_pairs
 from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Profile, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.review.workbench.comparing import judge_run

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from curatorium.evaluation.scoring import board_views, pair_views, views
+from curatorium.evaluation.scoring import views
 
 _OF_A_SCORE = [
     path("slices/", views.slices),
@@ -12,13 +12,13 @@ _OF_A_SCORE = [
 app_name = "scoring"
 urlpatterns = [
     path("scores/", views.latest, name="latest"),
-    path("scores/leaderboard/", board_views.leaderboard, name="leaderboard"),
-    path("scores/compare/", board_views.compared, name="compare"),
-    path("scores/keep/", board_views.keep, name="keep"),
-    path("scores/keep/<int:pk>/", board_views.keeping, name="keeping"),
+    path("scores/leaderboard/", views.leaderboard, name="leaderboard"),
+    path("scores/compare/", views.compared, name="compare"),
+    path("scores/keep/", views.keep, name="keep"),
+    path("scores/keep/<int:pk>/", views.keeping, name="keeping"),
     path("scores/kept/<int:kept>/", views.kept, name="kept"),
     path("scores/kept/<int:kept>/", include(_OF_A_SCORE)),
     path("scores/<int:run>/", views.of_run, name="run"),
     path("scores/<int:run>/", include(_OF_A_SCORE)),
-    path("pairs/answers/<int:pk>/", pair_views.answers, name="answers"),
+    path("pairs/answers/<int:pk>/", views.answers, name="answers"),
 ]

@@ -1,6 +1,8 @@
-"""The pages of one score, whether it is kept or is a run's as it stands."""
+"""The pages of scores: one, kept or as its run stands; several, ranked or compared; and a run on pairs."""
 
+from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,19 +12,35 @@ from django.views.decorators.http import require_POST
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
-from curatorium.datasets.snapshots.reading import frozen_snapshots
-from curatorium.evaluation.scoring.actions import queue_cell
-from curatorium.evaluation.scoring.cards import page_of_cards
-from curatorium.evaluation.scoring.cells import KINDS_OF_MARK, Cell
+from curatorium.core.charts import Axis
+from curatorium.core.errors import Refused
+from curatorium.core.statistics import Change, Estimate
+from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshots
+from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
+from curatorium.evaluation.scoring.cells import KINDS_OF_MARK, Cell, awaiting_audit, page_of_cards
+from curatorium.evaluation.scoring.comparing import Comparison, compare, label_of
 from curatorium.evaluation.scoring.downloads import download_of
-from curatorium.evaluation.scoring.layout import Report
+from curatorium.evaluation.scoring.keeping import seen_by
+from curatorium.evaluation.scoring.layout import MOST_DOTS, Report, Shown
 from curatorium.evaluation.scoring.models import Score
-from curatorium.evaluation.scoring.queries import scores_of
+from curatorium.evaluation.scoring.queries import Entry, find_score, leaderboards, scores_of, scorings_of
 from curatorium.evaluation.scoring.runs import as_it_stands, is_too_large
-from curatorium.evaluation.scoring.visibility import seen_by
-from curatorium.evaluation.scoring.wording import OUTCOMES
+from curatorium.evaluation.scoring.wording import OUTCOMES, slice_name, subject_of
+from curatorium.inference.judging.queries import failure_causes
+from curatorium.inference.proposals.actions import cancel_run, pause_run, resume_run
 from curatorium.inference.proposals.models import VQA, Run
-from curatorium.inference.proposals.queries import answering_runs, runs_of
+from curatorium.inference.proposals.queries import answering_runs, failures_of, find_run, runs_of
+from curatorium.review.workbench.answering import retry_answers
+from curatorium.review.workbench.comparing import judge_run
+
+_MOST_OFFERED = 100
+_CONTROLS: dict[str, Callable[..., object]] = {
+    "pause": pause_run,
+    "resume": resume_run,
+    "cancel": cancel_run,
+    "retry": retry_answers,
+    "judge": judge_run,
+}
 
 
 def _run(user: User, pk: int) -> Run:
@@ -99,3 +117,123 @@ def review(request: SignedIn, **which: int) -> HttpResponse:
 @requires(Permission.VIEW)
 def download(request: SignedIn, **which: int) -> HttpResponse:
     return download_of(_score(request.user, **which), request.GET.get("as", ""), request.user)
+
+
+def _runs(user: User) -> list[Run]:
+    return list((runs_of(user) | answering_runs(user)).order_by("-pk")[:_MOST_OFFERED])
+
+
+@requires(Permission.VIEW)
+def leaderboard(request: SignedIn) -> HttpResponse:
+    context = {
+        "boards": list(map(_board, leaderboards(request.user))),
+        "runs": _runs(request.user),
+        "snapshots": frozen_snapshots(request.user).only("name")[:_MOST_OFFERED],
+    }
+    return render(request, "evaluation/scoring/leaderboard.html", context)
+
+
+def _board(entries: list[Entry]) -> dict[str, Any]:
+    axis, rows = Axis.up_to(max(max(one.figure["high"], one.baseline or 0) for one in entries)), []
+    for entry in entries:
+        score, spread = entry.score, entry.score.spread or {}
+        row = {
+            "entry": entry,
+            "report": Report(score),
+            "strip": axis.strip(Estimate(**entry.figure), tick=entry.baseline),
+            "failed": score.headlines["overall"]["outcomes"]["failed"],
+        }
+        for key in filter(spread.get, ("worst", "worst_small")):
+            by, value = spread["name"], spread[key]["slice"]
+            row[key] = Shown(slice_name(by, value), spread[key], Cell(score, by, value).url)
+        rows.append(row)
+    return {"axis": axis, "rows": rows, "first": rows[0]["report"]}
+
+
+@requires(Permission.VIEW)
+def compared(request: SignedIn) -> HttpResponse:
+    keys = [request.GET.get(side, "") for side in "ab"]
+    kept = scores_of(request.user).defer("summary").order_by("-pk")[:_MOST_OFFERED]
+    context: dict[str, Any] = {
+        "sides": list(zip("ab", keys, strict=True)),
+        "offered": {
+            "Runs, as they stand": [
+                (f"run-{run.pk}", f"{run}: {run.model_name} on {run.collection}")
+                for run in _runs(request.user)
+            ],
+            "Kept scores": [(one.key, f"{one}: {one.about.model}. {subject_of(one.about)}") for one in kept],
+        },
+    }
+    if all(keys):
+        try:
+            comparison = compare(*(find_score(request.user, key) for key in keys))
+        except Refused as refusal:
+            return render(
+                request, "evaluation/scoring/compare.html", context | {"refusal": refusal}, status=400
+            )
+        context |= _laid_out(request, comparison)
+    return render(request, "evaluation/scoring/compare.html", context)
+
+
+def _laid_out(request: SignedIn, comparison: Comparison) -> dict[str, Any]:
+    by, value = request.GET.get("by", ""), request.GET.get("value", "")
+    by = by if by in comparison.dimensions else ""
+    pair = {"a": comparison.a.key, "b": comparison.b.key}
+
+    def table(heading: str, dimension: str, changes: dict[str, Change]) -> dict[str, Any]:
+        """The largest slices, and any other that differs clearly, unless the dimension was asked for."""
+        shown = {
+            name: one
+            for at, (name, one) in enumerate(changes.items())
+            if at < MOST_DOTS // 2 or one.finding != "no clear change" or request.GET.get("all") == dimension
+        }
+        axis = Axis.about_zero(max(max(-one.low, one.high) for one in shown.values()))
+        rows = [
+            (one, axis.strip(one.estimate, line=0), "?" + urlencode(pair | {"by": dimension, "value": name}))
+            for name, one in shown.items()
+        ]
+        whole = "?" + urlencode(pair | {"all": dimension}) if len(shown) < len(changes) else ""
+        return {"heading": heading, "axis": axis, "rows": rows, "slices": len(changes), "whole": whole}
+
+    blind = awaiting_audit(request.user, comparison.a, comparison.b)
+    differing = [both for both in comparison.differing(by, value) if both[1].object_id not in blind]
+    return {
+        "comparison": comparison,
+        "reports": [("A", Report(comparison.a)), ("B", Report(comparison.b))],
+        "tables": [table(one.heading, one.dimension, one.changes) for one in comparison.tables],
+        "within": by and label_of(by, value),
+        **page_of_cards(request, differing),
+    }
+
+
+@requires(Permission.PROPOSE)
+@require_POST
+def keep(request: SignedIn) -> HttpResponse:
+    run, name = find_run(request.user, request.POST.get("run", "")), request.POST.get("snapshot")
+    scoring = start_scoring(run, find_snapshot(request.user, name) if name else None, request.user)
+    return redirect("scoring:keeping", scoring.pk)
+
+
+@requires(Permission.VIEW)
+def keeping(request: SignedIn, pk: int) -> HttpResponse:
+    scoring = get_object_or_404(scorings_of(request.user), pk=pk)
+    if scoring.score_id:
+        return redirect("scoring:kept", scoring.score_id)
+    return render(request, "evaluation/scoring/keeping.html", {"scoring": scoring})
+
+
+@requires(Permission.VIEW)
+def answers(request: SignedIn, pk: int) -> HttpResponse:
+    run = get_object_or_404(answering_runs(request.user), pk=pk)
+    if request.method == "POST":
+        if (action := _CONTROLS.get(request.POST.get("action", ""))) is None:
+            raise Refused(f"A run can be told to {', '.join(_CONTROLS)}.")
+        action(run, request.user)
+        return redirect("scoring:answers", pk)
+    judging = run.judgings.select_related("job").order_by("pk").last()
+    context: dict[str, Any] = {"run": run, "judging": judging}
+    # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
+    if any(job and job.is_changing for job in (run.job, judging and judging.job)):
+        return render(request, "review/workbench/answers.html", context | {"busy": True})
+    context |= {"failed": failures_of(run).exists(), "judge_failures": failure_causes(run, request.user)}
+    return render(request, "review/workbench/answers.html", context | standing_of(run, request.user))

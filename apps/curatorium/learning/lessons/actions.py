@@ -16,14 +16,14 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.learning.lessons.drawing import hear
+from curatorium.learning.lessons.drawing import record_testimony
 from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
 from curatorium.learning.lessons.models import Lesson, Trial
 from curatorium.learning.lessons.queries import kept_out_of
-from curatorium.learning.lessons.sandbox.selection import choose_objects
-from curatorium.learning.lessons.style.phrases import SLOT
+from curatorium.learning.lessons.sandbox.subjects import choose_objects
+from curatorium.learning.lessons.style.rewrites import SLOT
 from curatorium.learning.lessons.style.rules import VALUE, Kind, Rule, fixed_rules
-from curatorium.learning.lessons.style.standing import Says
+from curatorium.learning.lessons.style.support import Says
 from curatorium.terms.text import storable
 
 REFLECT, SANDBOX = "reflect", "sandbox"
@@ -98,7 +98,7 @@ def write_lesson(
         )
         lesson.only_in.set(collections)
     for name in [field] if field else FIELDS:
-        hear([lesson], name, latest_examples(teaching_decisions(), name))
+        record_testimony([lesson], name, latest_examples(teaching_decisions(), name))
     return lesson
 
 
@@ -129,7 +129,7 @@ def restore(user: User, lesson: Lesson) -> None:
         raise Refused("This lesson was edited. Change the one that took its place.")
     Lesson.objects.filter(pk=lesson.pk).update(retired_by=None)
     for name in [lesson.field] if lesson.field else FIELDS:  # what was decided while it was retired
-        hear([lesson], name, latest_examples(teaching_decisions(), name))
+        record_testimony([lesson], name, latest_examples(teaching_decisions(), name))
 
 
 def _require_say(user: User, lesson: Lesson) -> None:

@@ -8,9 +8,9 @@ from curatorium.catalog.splits import TEST_FROM
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.learning.lessons.drawing import catch_up
 from curatorium.learning.lessons.models import Lesson
-from curatorium.learning.lessons.queries import Standing, standings, without_the_test_split
+from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, without_the_test_split
 from curatorium.learning.lessons.style.rules import Rule, apply_rules
-from curatorium.learning.lessons.style.standing import State
+from curatorium.learning.lessons.style.support import State
 
 _ALTERNATIVES = 3
 
@@ -22,7 +22,7 @@ def apply_lessons(run: Run, proposals: Sequence[Proposal]) -> None:
     catch_up()
     everything = [
         one
-        for one in standings(run.started_by, Lesson.objects.filter(retired_by=None), run.collection)
+        for one in lesson_statuses(run.started_by, Lesson.objects.filter(retired_by=None), run.collection)
         if run.collection in (one.lesson.only_in.all() or [run.collection])
     ]
     if not everything:
@@ -46,7 +46,7 @@ def apply_lessons(run: Run, proposals: Sequence[Proposal]) -> None:
 class _Style:
     """The lessons for one field."""
 
-    def __init__(self, field: str, found: Sequence[Standing]) -> None:
+    def __init__(self, field: str, found: Sequence[LessonStatus]) -> None:
         own = [one for one in found if one.lesson.field in (field, "")]
         own.sort(key=lambda one: (not one.lesson.is_written, -len(one.corrections), -one.lesson.pk))
         self.field = field
@@ -89,7 +89,7 @@ class _Style:
         proposal.evidence = proposal.evidence | evidence
 
 
-def _by_rule(found: Sequence[Standing], state: State) -> dict[Rule, Lesson]:
+def _by_rule(found: Sequence[LessonStatus], state: State) -> dict[Rule, Lesson]:
     lessons: dict[Rule, Lesson] = {}
     for one in found:
         if one.state is state:

@@ -8,10 +8,10 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.core.options import get_option, set_option
 from curatorium.learning.lessons.examples import WINDOW, examples_of, latest_examples, teaching_decisions
 from curatorium.learning.lessons.models import Lesson, Testimony
-from curatorium.learning.lessons.queries import standings
+from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.learning.lessons.style.induction import draw
 from curatorium.learning.lessons.style.rules import Rule
-from curatorium.learning.lessons.style.standing import Example, State, mark_of
+from curatorium.learning.lessons.style.support import Example, State, observation_of
 from curatorium.review.models import Action, Decision, Submission
 
 _READ_OPTION = "lessons_read"
@@ -31,7 +31,7 @@ def catch_up() -> list[Lesson]:
     fresh = teaching_decisions().filter(pk__gt=after)
     for start in range(after, newest, WINDOW) if lessons else ():
         for field, examples in examples_of(fresh.filter(pk__gt=start, pk__lte=start + WINDOW)).items():
-            hear([lesson for lesson in lessons if lesson.field in (field, "")], field, examples)
+            record_testimony([lesson for lesson in lessons if lesson.field in (field, "")], field, examples)
     corrected = set(fresh.filter(action=Action.CORRECT).values_list("field", flat=True).distinct())
     drawn = []
     for field in (field for field in FIELDS if field in corrected):
@@ -43,7 +43,7 @@ def catch_up() -> list[Lesson]:
 
 def known_rules(field: str) -> list[Rule]:
     """Retired ones too, or each would come back in slightly other words."""
-    found = standings(None, Lesson.objects.filter(field__in=[field, ""], only_in=None))
+    found = lesson_statuses(None, Lesson.objects.filter(field__in=[field, ""], only_in=None))
     return [one.lesson.rule for one in found if one.state not in (State.LAPSED, State.UNSUPPORTED)]
 
 
@@ -65,11 +65,11 @@ def record(
         )[0]
         for rule in rules
     ]
-    hear(lessons, field, examples)
+    record_testimony(lessons, field, examples)
     return lessons
 
 
-def hear(lessons: Iterable[Lesson], field: str, examples: Sequence[Example]) -> None:
+def record_testimony(lessons: Iterable[Lesson], field: str, examples: Sequence[Example]) -> None:
     testimony = []
     for lesson in lessons:
         rule, heard = lesson.rule, examples
@@ -80,7 +80,7 @@ def hear(lessons: Iterable[Lesson], field: str, examples: Sequence[Example]) -> 
             keys = set(inside.values_list("pk", flat=True))
             heard = [example for example in examples if example.key in keys]
         for example in heard:
-            if mark := mark_of(rule, field, example, lesson.is_written):
+            if mark := observation_of(rule, field, example, lesson.is_written):
                 testimony.append(
                     Testimony(
                         lesson=lesson, decision_id=example.key, says=mark.says.value, shown=example.shown

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from curatorium.catalog.models import Claim
 from curatorium.inference.proposals.models import SOURCE_TASK
-from curatorium.learning.lessons.style.standing import Example
+from curatorium.learning.lessons.style.support import Example
 from curatorium.review.models import Action, Decision
 from curatorium.review.queries import standing_decisions
 

@@ -12,7 +12,7 @@ from curatorium.catalog.queries import open_to
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.core.accounts.models import User
 from curatorium.learning.lessons.models import Lesson, Testimony, Trial
-from curatorium.learning.lessons.style.standing import Mark, Says, State, state_of
+from curatorium.learning.lessons.style.support import Observation, Says, State, state_of
 from curatorium.review.models import Action, Decision
 from curatorium.review.queries import not_undone
 
@@ -20,11 +20,11 @@ _LATEST_OF_EACH = 100  # for, upheld and against: enough to decide a lesson's st
 
 
 @dataclass(frozen=True)
-class Standing:
+class LessonStatus:
     lesson: Lesson
     state: State
     testimony: list[Testimony]  # newest first
-    most_heard = _LATEST_OF_EACH
+    most_listed = _LATEST_OF_EACH
 
     @property
     def corrections(self) -> list[Testimony]:
@@ -39,9 +39,9 @@ class Standing:
         return [one for one in self.testimony if one.says == Says.AGAINST]
 
 
-def standings(
+def lesson_statuses(
     user: User | None, lessons: QuerySet[Lesson] | None = None, used_in: Collection | None = None
-) -> list[Standing]:
+) -> list[LessonStatus]:
     """By the decisions open to this person. A lesson drawn from none of those is unknown to them.
 
     Proposals repeat a lesson's words, so in `used_in` only decisions that all its readers may see count.
@@ -54,13 +54,13 @@ def standings(
     heard: defaultdict[int, list[Testimony]] = defaultdict(list)
     for one in _testimony(user, found, used_in):
         heard[one.lesson_id].append(one)
-    judged = [_standing(lesson, heard[lesson.pk]) for lesson in found]
+    judged = [_status(lesson, heard[lesson.pk]) for lesson in found]
     return [one for one in judged if one.lesson.is_written or one.corrections]
 
 
-def without_the_test_split(standing: Standing) -> Standing:
+def without_the_test_split(standing: LessonStatus) -> LessonStatus:
     outside = [one for one in standing.testimony if one.decision.object.split_group < TEST_FROM]
-    return _standing(standing.lesson, outside)
+    return _status(standing.lesson, outside)
 
 
 def kept_out_of(lesson: Lesson) -> set[int] | None:
@@ -102,15 +102,17 @@ def _testimony(
     )
 
 
-def _standing(lesson: Lesson, testimony: list[Testimony]) -> Standing:
+def _status(lesson: Lesson, testimony: list[Testimony]) -> LessonStatus:
     if lesson.retired_by_id:
-        return Standing(lesson, State.RETIRED, testimony)
+        return LessonStatus(lesson, State.RETIRED, testimony)
     testimony = [
         one for one in testimony if one.says != Says.AGAINST or _counts_against(lesson, one.decision)
     ]
-    marks = [Mark(one.decision.object_id, Says(one.says), one.decision.value) for one in reversed(testimony)]
+    marks = [
+        Observation(one.decision.object_id, Says(one.says), one.decision.value) for one in reversed(testimony)
+    ]
     state = state_of(lesson.rule, marks, approved=bool(lesson.vouched_by_id), written=lesson.is_written)
-    return Standing(lesson, state, testimony)
+    return LessonStatus(lesson, state, testimony)
 
 
 def _counts_against(lesson: Lesson, decision: Decision) -> bool:

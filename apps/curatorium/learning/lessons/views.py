@@ -19,10 +19,10 @@ from curatorium.learning.lessons import actions
 from curatorium.learning.lessons.drawing import catch_up
 from curatorium.learning.lessons.forms import LessonForm, PlanForm
 from curatorium.learning.lessons.models import Lesson
-from curatorium.learning.lessons.queries import Standing, standings, trials_of
-from curatorium.learning.lessons.sandbox.learner import SETTINGS
+from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, trials_of
+from curatorium.learning.lessons.sandbox.episodes import SETTINGS
 from curatorium.learning.lessons.sandbox.reports import findings_of
-from curatorium.learning.lessons.style.standing import ENOUGH_OBJECTS, State
+from curatorium.learning.lessons.style.support import ENOUGH_OBJECTS, State
 
 _SECTIONS = {
     "Waiting for a curator": (State.SUGGESTED,),
@@ -40,7 +40,7 @@ _CORRECTIONS_LISTED = 5
 @requires(Permission.VIEW)
 def lessons(request: SignedIn) -> HttpResponse:
     catch_up()
-    found = standings(request.user)
+    found = lesson_statuses(request.user)
     context = {
         "sections": [
             (name, [one for one in found if one.state in states]) for name, states in _SECTIONS.items()
@@ -53,8 +53,8 @@ def lessons(request: SignedIn) -> HttpResponse:
     return render(request, "learning/lessons/list.html", context)
 
 
-def _standing(request: SignedIn, pk: int) -> Standing:
-    found = standings(request.user, Lesson.objects.filter(pk=pk))
+def _status(request: SignedIn, pk: int) -> LessonStatus:
+    found = lesson_statuses(request.user, Lesson.objects.filter(pk=pk))
     if not found:
         raise Http404
     return found[0]
@@ -67,14 +67,12 @@ def _to_lesson(lesson: Lesson) -> HttpResponse:
 @requires(Permission.VIEW)
 def one_lesson(request: SignedIn, pk: int) -> HttpResponse:
     catch_up()
-    return render(
-        request, "learning/lessons/lesson.html", {"standing": _standing(request, pk), "listed": ":"}
-    )
+    return render(request, "learning/lessons/lesson.html", {"standing": _status(request, pk), "listed": ":"})
 
 
 @requires(Permission.REVIEW)
 def write(request: SignedIn, pk: int | None = None) -> HttpResponse:
-    old = None if pk is None else _standing(request, pk).lesson
+    old = None if pk is None else _status(request, pk).lesson
     if old and not actions.may_change(request.user, old):
         raise PermissionDenied(actions.NO_SAY)
     form, status = LessonForm(request.POST or None, initial=LessonForm.initial_for(old) if old else None), 400
@@ -98,7 +96,7 @@ def write(request: SignedIn, pk: int | None = None) -> HttpResponse:
 @requires(Permission.REVIEW)
 @require_POST
 def change(request: SignedIn, pk: int) -> HttpResponse:
-    lesson = _standing(request, pk).lesson
+    lesson = _status(request, pk).lesson
     if (chosen := _CHANGES.get(request.POST.get("change", ""))) is None:
         raise Refused("A lesson can be approved, retired or restored.")
     chosen[0](request.user, lesson)

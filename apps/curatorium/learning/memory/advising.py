@@ -11,7 +11,7 @@ from curatorium.inference.proposals.models import TRIAL_MODEL, Proposal, Run
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.learning.memory.models import Encoder
 from curatorium.learning.memory.precedents import Catalogued, Recall, precedent_claims
-from curatorium.learning.memory.voting.track_record import TrackRecord
+from curatorium.learning.memory.voting.confidence import TrackRecord
 from curatorium.learning.memory.voting.vote import Offer, Outcome, vote
 
 _ANSWERS_MARKED, _RUNS_MARKED = 1000, 5
@@ -79,5 +79,5 @@ def _track_records(run: Run, apart_from: Sequence[Object], catalogued: Catalogue
     records = {field: TrackRecord(field, *prior_of(run.engine["model"])) for field in run.prompts}
     for (pk, field), wording in answers.items():
         if wording:
-            records[field].add(wording, catalogued.ladders(pk, field))
+            records[field].add(wording, catalogued.hierarchies(pk, field))
     return records

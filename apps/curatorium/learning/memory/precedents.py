@@ -16,9 +16,9 @@ from curatorium.inference.proposals.models import Run
 from curatorium.learning.memory.models import Encoder
 from curatorium.learning.memory.similarity import Gallery, LookAlike
 from curatorium.learning.memory.vectors import vectors_of
-from curatorium.learning.memory.voting.broader_terms import Ladder, Value, ladders_of, peer_fields
-from curatorium.learning.memory.voting.tally import Ballot
-from curatorium.learning.memory.voting.weights import NEIGHBOURS, kernel_weights
+from curatorium.learning.memory.voting.broader_terms import Hierarchy, Value, ladders_of, peer_fields
+from curatorium.learning.memory.voting.confidence import NEIGHBOURS, kernel_weights
+from curatorium.learning.memory.voting.vote import Ballot
 from curatorium.terms.dates import YearRange
 
 # Above this lie mirrored and slightly cropped copies, which the catalogue's hashes miss.
@@ -46,7 +46,7 @@ class Catalogued:
     def __init__(self, run: Run) -> None:
         self._stated = precedent_claims(run)
         self._claims: dict[int, defaultdict[str, list[Claim]]] = {}
-        self._ladders: dict[tuple[int, str], list[Ladder]] = {}
+        self._hierarchies: dict[tuple[int, str], list[Hierarchy]] = {}
 
     def read(self, objects: Iterable[int]) -> None:
         if new := set(objects) - self._claims.keys():
@@ -54,11 +54,11 @@ class Catalogued:
             for claim in self._stated.filter(object__in=new):
                 self._claims[claim.object_id][claim.field].append(claim)
 
-    def ladders(self, pk: int, field: str) -> list[Ladder]:
-        if (pk, field) not in self._ladders:
+    def hierarchies(self, pk: int, field: str) -> list[Hierarchy]:
+        if (pk, field) not in self._hierarchies:
             values = {name: [_value(one) for one in self._claims[pk][name]] for name in peer_fields(field)}
-            self._ladders[pk, field] = ladders_of(field, values)
-        return self._ladders[pk, field]
+            self._hierarchies[pk, field] = ladders_of(field, values)
+        return self._hierarchies[pk, field]
 
     def claim_ids(self, pk: int, field: str) -> list[int]:
         """Those by which it voted. An origin may be implied by a culture."""
@@ -102,7 +102,7 @@ class Recall:
         self.catalogued.read(other.object for other in found)
         weights = kernel_weights(vector, np.stack([other.vector for other in found]))
         return [
-            Ballot(other.object, float(weight), self.catalogued.ladders(other.object, field))
+            Ballot(other.object, float(weight), self.catalogued.hierarchies(other.object, field))
             for other, weight in zip(found, weights, strict=True)
         ]
 

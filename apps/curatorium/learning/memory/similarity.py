@@ -12,7 +12,7 @@ from curatorium.catalog.models import Object, ObjectImage
 from curatorium.core.batches import batches
 from curatorium.learning.memory.models import Embedding, Encoder
 from curatorium.learning.memory.vectors import INDEX_EVERY, index_of, vectors_of
-from curatorium.learning.memory.voting.weights import Vectors
+from curatorium.learning.memory.voting.confidence import Vectors
 
 # A set this small is compared in full, since the index may hold a million images that are outside it.
 EXACT_UP_TO = 4000
@@ -30,7 +30,7 @@ class LookAlike(NamedTuple):
     similarity: float
 
 
-Row = tuple[int, int, str, int]
+_Candidate = tuple[int, int, str, int]
 
 
 class Gallery:
@@ -53,18 +53,18 @@ class Gallery:
         return found
 
     @cached_property
-    def _whole(self) -> list[Row] | None:
+    def _whole(self) -> list[_Candidate] | None:
         rows = list(self._objects.order_by().values_list(*_COLUMNS)[: EXACT_UP_TO + 1])
         return rows if len(rows) <= EXACT_UP_TO else None
 
     @cached_property
-    def _unindexed(self) -> list[Row]:
+    def _unindexed(self) -> list[_Candidate]:
         later = self._encoder.embeddings.filter(pk__gt=self._index.last_key).order_by("-pk")
         # Bounded, so that a page stays quick while a lost index is being made again.
         return self._showing(list(later.values_list("pk", flat=True)[: 10 * INDEX_EVERY]))
 
-    def _showing(self, keys: Sequence[int]) -> list[Row]:
-        rows: list[Row] = []
+    def _showing(self, keys: Sequence[int]) -> list[_Candidate]:
+        rows: list[_Candidate] = []
         for batch in batches(keys, 4096):
             images = Embedding.objects.filter(pk__in=batch).values("image")
             holders = ObjectImage.objects.filter(image__in=images).values("object")
@@ -72,7 +72,7 @@ class Gallery:
         return rows
 
     def _rank(
-        self, rows: list[Row], vector: Vectors, count: int, admit: Callable[[LookAlike], bool]
+        self, rows: list[_Candidate], vector: Vectors, count: int, admit: Callable[[LookAlike], bool]
     ) -> list[LookAlike]:
         self._vectors |= vectors_of(self._encoder, {row[3] for row in rows} - self._vectors.keys())
         rows = sorted(row for row in rows if row[3] in self._vectors)

@@ -11,7 +11,7 @@ from curatorium.imports.readers.decoding import mended
 from curatorium.imports.readers.values import objects, plain_text, text_at
 from curatorium.imports.records import ImageRef
 from curatorium.imports.web_images import allowed_hosts
-from curatorium.pairmaking.plans import ADDRESSES, COMMONS_OPTION, WIKIDATA_OPTION
+from curatorium.pairmaking.models import ADDRESSES, COMMONS_OPTION, WIKIDATA_OPTION
 
 Node = dict[str, Any]
 AT_ONCE = 50  # the API's own limit

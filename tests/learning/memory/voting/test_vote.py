@@ -4,20 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
-from curatorium.learning.memory.voting.tally import Ballot
-from curatorium.learning.memory.voting.track_record import TrackRecord
-from curatorium.learning.memory.voting.vote import SAFE, Outcome, vote
-from curatorium.learning.memory.voting.weights import kernel_weights
+from curatorium.learning.memory.voting.confidence import TrackRecord, kernel_weights
+from curatorium.learning.memory.voting.vote import SAFE, Ballot, Outcome, vote
 
 
-def ladders(field, wording):
+def hierarchies(field, wording):
     return ladders_of(field, {field: [Value(wording)]})
 
 
 def outcome(field, weights, said=None, trust=0.1, others=100):
     """`others` are precedents too unlike the object to count."""
     cast = [*weights.items(), *[("Elsewhere", 0.0)] * others]
-    ballots = [Ballot(at, weight, ladders(field, wording)) for at, (wording, weight) in enumerate(cast)]
+    ballots = [Ballot(at, weight, hierarchies(field, wording)) for at, (wording, weight) in enumerate(cast)]
     return vote(field, ballots, TrackRecord(field, trust, 10).answer(said) if said else None)
 
 
@@ -68,11 +66,11 @@ def test_agreement_raises_confidence_and_dispute_lowers_it():
 
 
 def test_a_model_outvotes_precedents_once_it_has_proved_right():
-    ballots, record = [Ballot(0, 0.3, ladders("origin", "Peru"))], TrackRecord("origin", 0.05, 10)
-    ballots += [Ballot(at, 0.0, ladders("origin", "Mali")) for at in range(1, 100)]
+    ballots, record = [Ballot(0, 0.3, hierarchies("origin", "Peru"))], TrackRecord("origin", 0.05, 10)
+    ballots += [Ballot(at, 0.0, hierarchies("origin", "Mali")) for at in range(1, 100)]
     assert vote("origin", ballots, record.answer("Japan")).best_guess.wording == "Peru"
     for _ in range(40):
-        record.add("France", ladders("origin", "Paris, France"))
+        record.add("France", hierarchies("origin", "Paris, France"))
     shown = vote("origin", ballots, record.answer("Japan")).shown
     assert (shown.wording, shown.basis) == ("Japan", "model")
 
@@ -80,8 +78,8 @@ def test_a_model_outvotes_precedents_once_it_has_proved_right():
 def test_a_model_that_knows_regions_and_not_countries_is_broadened():
     record = TrackRecord("origin", 0.1, 10)
     for _ in range(40):
-        record.add("France", ladders("origin", "Italy"))
-    ballots = [Ballot(at, 0.001, ladders("origin", "Mali")) for at in range(100)]
+        record.add("France", hierarchies("origin", "Italy"))
+    ballots = [Ballot(at, 0.001, hierarchies("origin", "Mali")) for at in range(100)]
     assert vote("origin", ballots, record.answer("Japan")).shown.wording == "East Asia"
 
 

@@ -5,16 +5,14 @@ from dataclasses import replace
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.catalog.vqa.wording import split_options
 from curatorium.inference.judging.cases import Case, Label, Reference, Ruling
-from curatorium.inference.judging.rules.answers import LONGEST_VALUE, judge_answer
-from curatorium.inference.judging.rules.choices import judge_choice, yes_or_no
+from curatorium.inference.judging.rules.choices import LONGEST_VALUE, judge_answer, judge_choice, yes_or_no
 from curatorium.inference.judging.rules.contradictions import find_contradiction
 from curatorium.inference.judging.rules.creator import settle_creator
 from curatorium.inference.judging.rules.findings import Finding, best_or_open, quoted
-from curatorium.inference.judging.rules.guards import alternatives, gives_orders
 from curatorium.inference.judging.rules.period import judge_period, stated_years
 from curatorium.inference.judging.rules.phrasing import judge_phrasing
 from curatorium.inference.judging.rules.place import judge_place
-from curatorium.inference.judging.rules.wording import stock_phrase, weighty_words
+from curatorium.inference.judging.rules.wording import alternatives, gives_orders, stock_phrase, weighty_words
 from curatorium.terms.dates import describe_years
 from curatorium.terms.denials import split_denial
 from curatorium.terms.options import without_tags

@@ -8,8 +8,7 @@ from rapidfuzz.distance import OSA
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.rules.findings import Finding, best, quoted
-from curatorium.inference.judging.rules.guards import alternatives, listed_items
-from curatorium.inference.judging.rules.wording import weighty_words
+from curatorium.inference.judging.rules.wording import alternatives, listed_items, weighty_words
 
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _SHORTEST_MISSPELT = 7

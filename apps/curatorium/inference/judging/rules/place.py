@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from curatorium.catalog.fields import FieldKind
 from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.rules.findings import Finding, best, best_or_open, quoted, weigh_answers
-from curatorium.inference.judging.rules.guards import alternatives, listed_items
+from curatorium.inference.judging.rules.wording import alternatives, listed_items
 from curatorium.terms.places import Kind, Place, Reading, read_places
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from curatorium.catalog.fields import CREATOR, ORIGIN
-from curatorium.learning.lessons.style.forms import place_name
+from curatorium.learning.lessons.style.rewrites import place_name
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import Attribution, parse_makers
 from curatorium.terms.places import country_of, read_places

@@ -1,20 +1,169 @@
-"""The simulated reviewer, who knows the catalogue and the house's norms, and never states a rule."""
+"""The simulated reviewer, who knows the catalogue and the norms of five imagined houses, and states no rule.
+
+The learner never reads the norms, and shares no code with them. Each is a convention that some catalogues
+follow. Those marked `beyond` cannot be said as any one lesson.
+"""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
 from curatorium.learning.lessons.sandbox.languages import plainly
-from curatorium.learning.lessons.sandbox.norms import HOUSES
 from curatorium.learning.lessons.sandbox.subjects import Subject
 from curatorium.terms.dates import parse_years
 from curatorium.terms.phrases import words_of
 from curatorium.terms.places import country_of
 
+_ANCIENT_BEFORE = 500
+_ROMAN = ((100, "C"), (90, "XC"), (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I"))
+_GIVEN_THEN_SURNAME = (
+    r"^(Possibly |)(?!Possibly )((?:[A-Z][\w.'-]* )(?:[\w.'-]+ ){0,2})([A-Z][\w'-]*[^\W\dA-Z])$"
+)
 TURNS = 4
 OWN_LANGUAGE = "Dates and countries in the house's language"
 _ENGLISH_DATE = re.compile(r"cent|\bB?CE\b|\d(?:st|nd|rd|th|s)\b")
+
+
+@dataclass(frozen=True)
+class Norm:
+    name: str
+    field: str
+    restyle: Callable[[str, Subject], str]  # leaves alone what keeps the norm
+    kept: str  # a pattern that shows a value to keep it
+    beyond: bool = False
+
+    def is_broken(self, value: str, subject: Subject) -> bool:
+        return self.restyle(value, subject) != value
+
+    def bears_on(self, value: str, subject: Subject) -> bool:
+        return self.is_broken(value, subject) or bool(re.search(self.kept, value))
+
+
+def _swap(
+    name: str,
+    field: str,
+    find: str,
+    write: str | Callable[[re.Match[str]], str],
+    kept: str,
+    beyond: bool = False,
+) -> Norm:
+    return Norm(name, field, lambda value, _: re.sub(find, write, value), kept, beyond)
+
+
+def _term(field: str, avoided: str, preferred: str) -> Norm:
+    find = re.escape(avoided) + (
+        f"(?!{re.escape(preferred.removeprefix(avoided))})" if avoided in preferred else ""
+    )
+    return _swap(
+        f"“{preferred}” for “{avoided}”", field, find, preferred, f"(?<![a-z]){re.escape(preferred)}"
+    )
+
+
+def _digits(name: str, digits: str) -> Norm:
+    return _swap(name, PERIOD.name, "[0-9]", lambda digit: digits[int(digit[0])], f"[{digits}]")
+
+
+def _present_day(mark: str) -> Norm:
+    def restyle(value: str, subject: Subject) -> str:
+        is_ancient = subject.year is not None and subject.year < _ANCIENT_BEFORE
+        return (mark if is_ancient else "") + value.removeprefix(mark)
+
+    return Norm(
+        f"“{mark.strip()}” before an ancient object's country, and no other's",
+        ORIGIN.name,
+        restyle,
+        f"^{mark}",
+        True,
+    )
+
+
+def _roman(number: int) -> str:
+    numeral = ""
+    for worth, letters in _ROMAN:
+        count, number = divmod(number, worth)
+        numeral += letters * count
+    return numeral
+
+
+def _han(number: int) -> str:
+    tens, units = divmod(number, 10)
+    names = ["", *"一二三四五六七八九"]
+    return (names[tens] * (tens > 1) + "十") * (tens > 0) + names[units]
+
+
+_SURNAME_FIRST = _swap(
+    "Surname first",
+    CREATOR.name,
+    _GIVEN_THEN_SURNAME,
+    lambda name: f"{name[1]}{name[3]}, {name[2].strip()}",
+    ", ",
+)
+_SURNAME_IN_CAPITALS = _swap(
+    "Surname first, in capitals",
+    CREATOR.name,
+    _GIVEN_THEN_SURNAME.replace("(?!Possibly )", r"(?!Possibly |\S*[A-Z]{2})"),
+    lambda name: f"{name[1]}{name[3].upper()} {name[2].strip()}",
+    r"\b[A-Z]{2,}\S* ",
+    beyond=True,
+)
+
+HOUSES: dict[str, tuple[Norm, ...]] = {
+    "en": (
+        _term(PERIOD.name, "century", "cent."),
+        _term(PERIOD.name, "B.C.", "BCE"),
+        _term(PERIOD.name, "circa", "ca."),
+        _term(ORIGIN.name, "United States", "USA"),
+        _present_day("present-day "),
+        _SURNAME_FIRST,
+    ),
+    "zh": (
+        _swap(
+            "Centuries in Chinese numerals",
+            PERIOD.name,
+            r"(?<!\d)\d\d?(?=世纪)",
+            lambda n: _han(int(n[0])),
+            r"\D世纪",
+            True,
+        ),
+        _term(PERIOD.name, "公元前", "前"),
+        _swap("“制” after the country", ORIGIN.name, "(?<!制)$", "制", "制$"),
+        _present_day("今"),
+        _SURNAME_FIRST,
+    ),
+    "fr": (
+        _swap(
+            "Centuries in Roman numerals",
+            PERIOD.name,
+            r"\d+(?=er? siècle)",
+            lambda n: _roman(int(n[0])),
+            "[IVXL]er? ",
+            True,
+        ),
+        _term(PERIOD.name, "av. J.-C.", "avant notre ère"),
+        _term(PERIOD.name, "vers", "v."),
+        _term(ORIGIN.name, "États-Unis", "États-Unis d’Amérique"),
+        _present_day("auj. "),
+        _SURNAME_IN_CAPITALS,
+    ),
+    "ja": (
+        _digits("Full-width digits", "０１２３４５６７８９"),
+        _term(PERIOD.name, "紀元前", "前"),
+        _term(PERIOD.name, "頃", "ごろ"),
+        _term(ORIGIN.name, "アメリカ合衆国", "米国"),
+        _present_day("現在の"),
+        _SURNAME_FIRST,
+    ),
+    "ar": (
+        _digits("Arabic-Indic digits", "٠١٢٣٤٥٦٧٨٩"),
+        _term(PERIOD.name, "قبل الميلاد", "ق.م."),
+        _term(PERIOD.name, "حوالي", "نحو"),
+        _term(ORIGIN.name, "الولايات المتحدة", "الولايات المتحدة الأمريكية"),
+        _present_day("ما يعرف اليوم باسم "),
+        _SURNAME_FIRST,
+    ),
+}
 
 
 class Reaction(StrEnum):

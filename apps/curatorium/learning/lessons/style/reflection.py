@@ -5,10 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from curatorium.learning.lessons.style.candidates import LONGEST_PHRASE
-from curatorium.learning.lessons.style.induction import keep
+from curatorium.learning.lessons.style.induction import LONGEST_PHRASE, keep
 from curatorium.learning.lessons.style.rules import LONGEST_VALUE, Kind, Rule, apply_rules
-from curatorium.learning.lessons.style.standing import ENOUGH_OBJECTS, Example
+from curatorium.learning.lessons.style.support import ENOUGH_OBJECTS, Example
 from curatorium.terms.phrases import words_of
 from curatorium.terms.text import storable
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from curatorium.learning.lessons.style import forms
+from curatorium.learning.lessons.style import rewrites
 from curatorium.learning.lessons.style.meaning import Meaning, compare
-from curatorium.learning.lessons.style.phrases import SLOT, replace_phrase
+from curatorium.learning.lessons.style.rewrites import SLOT, replace_phrase
 
 VALUE = "{value}"
 LONGEST_VALUE = 300  # anything longer is prose, which no rule is drawn from or applied to
@@ -49,18 +49,18 @@ class Rule:
             case Kind.PHRASE:
                 return replace_phrase(self.find, self.write, text)
             case Kind.LANGUAGE:
-                return forms.name_places(self.write, text)
+                return rewrites.name_places(self.write, text)
             case Kind.NAME_ORDER:
-                return forms.order_names(self.write == "surname", text)
+                return rewrites.order_names(self.write == "surname", text)
             case Kind.PLACE_ORDER:
-                return forms.order_places(self.write == "broad", text)
+                return rewrites.order_places(self.write == "broad", text)
             case Kind.FRAME:
                 start, _, end = self.write.partition(VALUE)
                 return text if text.startswith(start) and text.endswith(end) else start + text + end
             case Kind.CASE:
-                return forms.set_case(self.write, text)
+                return rewrites.set_case(self.write, text)
             case Kind.DIGITS:
-                return forms.set_digits(self.write, text)
+                return rewrites.set_digits(self.write, text)
 
     @property
     def precedence(self) -> tuple[int, int]:
@@ -86,10 +86,10 @@ def fixed_rules() -> dict[Rule, str]:
         Rule(Kind.CASE, "capital"): "Begin with a capital",
         Rule(Kind.CASE, "lower"): "Write in lower case",
         Rule(Kind.CASE, "upper"): "Write in capitals",
-        **{Rule(Kind.DIGITS, zero): f"Use {name} digits" for zero, name in forms.DIGITS.items()},
+        **{Rule(Kind.DIGITS, zero): f"Use {name} digits" for zero, name in rewrites.DIGITS.items()},
         **{
-            Rule(Kind.LANGUAGE, one): f"Name countries in {forms.language_name(one)}"
-            for one in forms.LANGUAGES
+            Rule(Kind.LANGUAGE, one): f"Name countries in {rewrites.language_name(one)}"
+            for one in rewrites.LANGUAGES
         },
     }
 

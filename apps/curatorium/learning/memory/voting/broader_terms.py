@@ -37,24 +37,24 @@ class Tier(StrEnum):
 
 
 @dataclass(frozen=True)
-class Rung:
-    """One answer. Values that word it differently ("Japan", "Japanese") share the rung."""
+class Term:
+    """One answer. Values that word it differently ("Japan", "Japanese") share the term."""
 
     tier: Tier
     key: str
     wording: str = field(compare=False)
-    width: int = field(default=0, compare=False)  # orders the rungs of a tier; years, for dates
-    beside: tuple["Rung", ...] = field(default=(), compare=False)  # the centuries before and after
+    width: int = field(default=0, compare=False)  # orders the terms of a tier; years, for dates
+    beside: tuple["Term", ...] = field(default=(), compare=False)  # the centuries before and after
 
 
 @dataclass(frozen=True)
-class Ladder:
-    main: Rung
-    details: tuple[Rung, ...] = ()
-    broader: tuple[Rung, ...] = ()
+class Hierarchy:
+    main: Term
+    details: tuple[Term, ...] = ()
+    broader: tuple[Term, ...] = ()
 
     @property
-    def rungs(self) -> tuple[Rung, ...]:
+    def terms(self) -> tuple[Term, ...]:
         return (*self.details, self.main, *self.broader)
 
 
@@ -62,7 +62,7 @@ def peer_fields(field: str) -> tuple[str, ...]:
     return _PEERS.get(field, (field,))
 
 
-def ladders_of(field: str, values: Mapping[str, Sequence[Value]]) -> list[Ladder]:
+def ladders_of(field: str, values: Mapping[str, Sequence[Value]]) -> list[Hierarchy]:
     """What an object with these values, by field, supports in one field."""
     own, kind = values.get(field, ()), field_kind(field)
     if kind is FieldKind.DATE:
@@ -71,7 +71,7 @@ def ladders_of(field: str, values: Mapping[str, Sequence[Value]]) -> list[Ladder
         if dated:
             return [_date(*min(dated, key=lambda pair: pair[1].length))]
     if kind is FieldKind.NAME:
-        return [ladder for value in own for ladder in _makers(value.wording)]
+        return [hierarchy for value in own for hierarchy in _makers(value.wording)]
     if kind is FieldKind.PLACE:
         # Some departments give the origin only as the culture.
         cultures = values.get(CULTURE.name, ()) if field == ORIGIN.name else ()
@@ -79,23 +79,23 @@ def ladders_of(field: str, values: Mapping[str, Sequence[Value]]) -> list[Ladder
         return [_place(wording) for wording in [value.wording for value in own] or implied]
     if kind is FieldKind.CULTURE:
         return [_culture(value.wording) for value in own]
-    return [Ladder(_worded(Tier.MAIN, value.wording)) for value in own]
+    return [Hierarchy(_worded(Tier.MAIN, value.wording)) for value in own]
 
 
-def _worded(tier: Tier, wording: str, width: int = 0) -> Rung:
-    return Rung(tier, fold(wording), wording, width)
+def _worded(tier: Tier, wording: str, width: int = 0) -> Term:
+    return Term(tier, fold(wording), wording, width)
 
 
 def _undoubted(wording: str) -> str:
     return _DOUBT.sub("", wording.strip()) or wording
 
 
-def _placed(wording: str, main: Rung, region: str | None) -> Ladder:
+def _placed(wording: str, main: Term, region: str | None) -> Hierarchy:
     details = (_worded(Tier.DETAIL, wording),) if fold(wording) != fold(main.wording) else ()
-    return Ladder(main, details, (_worded(Tier.BROAD, region),) if region else ())
+    return Hierarchy(main, details, (_worded(Tier.BROAD, region),) if region else ())
 
 
-def _place(wording: str) -> Ladder:
+def _place(wording: str) -> Hierarchy:
     wording = _undoubted(wording)
     parts = [_undoubted(part) for part in wording.split(",") if part.strip()]
     country = country_of(wording)
@@ -103,27 +103,27 @@ def _place(wording: str) -> Ladder:
         return _placed(wording, _worded(Tier.MAIN, parts[-1] if parts else wording), region_of(wording))
     # The catalogue's own name for the country, where it gives one: "present-day Uzbekistan".
     named = (part for part in reversed(parts) if _names_country(part, country))
-    return _placed(wording, Rung(Tier.MAIN, fold(country), next(named, country)), region_of(country))
+    return _placed(wording, Term(Tier.MAIN, fold(country), next(named, country)), region_of(country))
 
 
 def _names_country(part: str, country: str) -> bool:
     return any(place.kind is Kind.COUNTRY and place.name == country for place in read_places(part).places)
 
 
-def _culture(wording: str) -> Ladder:
+def _culture(wording: str) -> Hierarchy:
     wording = _undoubted(wording)
     head = _undoubted(re.split(r"[,(，（،]", wording)[0]).strip() or wording
     reading = read_places(head)
     name = reading.places[0].name if len(reading.places) == 1 and not reading.unread else head
-    return _placed(wording, Rung(Tier.MAIN, fold(name), head), region_of(head) or region_of(wording))
+    return _placed(wording, Term(Tier.MAIN, fold(name), head), region_of(head) or region_of(wording))
 
 
-def _makers(wording: str) -> Iterator[Ladder]:
+def _makers(wording: str) -> Iterator[Hierarchy]:
     for maker in parse_makers(wording):
         if maker.unknown or maker.attribution in (Attribution.REJECTED, Attribution.BYSTANDER):
             continue
         name = maker.name if maker.attribution.by_named_person else f"{maker.qualifier} {maker.name}"
-        yield Ladder(_worded(Tier.MAIN, name))
+        yield Hierarchy(_worded(Tier.MAIN, name))
 
 
 def _years(value: Value) -> YearRange | None:
@@ -132,7 +132,7 @@ def _years(value: Value) -> YearRange | None:
 
 
 @lru_cache(maxsize=8192)
-def _date(wording: str, years: YearRange) -> Ladder:
+def _date(wording: str, years: YearRange) -> Hierarchy:
     middle = (years.begin + years.end) // 2
     century = middle // 100
     dating = read_dating(wording)
@@ -153,8 +153,8 @@ def _date(wording: str, years: YearRange) -> Ladder:
         for count in counts
         for first in range(century - count + 1, min(century, 21 - count) + 1)
     ]
-    beside = tuple(Rung(Tier.MAIN, str(century + step), "") for step in (-1, 1))
-    return Ladder(Rung(Tier.MAIN, str(century), name, 100, beside), tuple(details), tuple(broader))
+    beside = tuple(Term(Tier.MAIN, str(century + step), "") for step in (-1, 1))
+    return Hierarchy(Term(Tier.MAIN, str(century), name, 100, beside), tuple(details), tuple(broader))
 
 
 def _centuries(first: int, count: int) -> str:

@@ -7,7 +7,7 @@ from tqdm import tqdm
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select, select_snapshot, write_export
-from curatorium.datasets.gathering import to_mend
+from curatorium.datasets.recipe_rows import to_mend
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.datasets.writers import FORMATS

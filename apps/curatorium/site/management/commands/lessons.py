@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.learning.lessons.actions import start_reflection
 from curatorium.learning.lessons.drawing import catch_up
-from curatorium.learning.lessons.queries import standings
+from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.site import commands
 
 
@@ -34,7 +34,7 @@ class Command(commands.Command):
                 "corrections": len(one.corrections),
                 "against": len(one.against),
             }
-            for one in standings(None)
+            for one in lesson_statuses(None)
         ]
         line = "{id:>4}  {state:12} {field:10} {says} ({corrections} for, {against} against)"
         lines = [line.format(**row) for row in rows] or ["No lessons yet."]

@@ -9,8 +9,7 @@ from curatorium.core.jobs.waiting import wait_for
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking.actions import resume_batch, start_batch
-from curatorium.pairmaking.models import Batch
-from curatorium.pairmaking.plans import ADDRESSES, Plan
+from curatorium.pairmaking.models import ADDRESSES, Batch, Plan
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import read_library
 from curatorium.site import commands

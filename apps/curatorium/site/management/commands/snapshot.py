@@ -8,8 +8,8 @@ from curatorium.datasets.holdings import describe_withheld
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.snapshots import actions
-from curatorium.datasets.snapshots.comparing import DIFFERENCES
-from curatorium.datasets.snapshots.counting import balance
+from curatorium.datasets.snapshots.balance import balance
+from curatorium.datasets.snapshots.comparison import DIFFERENCES
 from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshots, withheld_in
 from curatorium.site import commands
 

@@ -6,7 +6,7 @@ from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
 from curatorium.terms.dates import YearRange, parse_years
 
 
-def ladder(field, wording, years=None):
+def hierarchy(field, wording, years=None):
     [found] = ladders_of(field, {field: [Value(wording, years)]})
     return found
 
@@ -31,15 +31,15 @@ def ladder(field, wording, years=None):
     ],
 )
 def test_a_value_supports_broader_answers(field, wording, main, broadest):
-    found = ladder(field, wording)
+    found = hierarchy(field, wording)
     assert found.main.wording == main
     assert (found.broader[-1].wording if found.broader else None) == broadest
 
 
 def test_wordings_of_one_thing_share_a_rung():
-    assert ladder("culture", "Japan").main == ladder("culture", "Japanese").main
-    assert ladder("origin", "Lyon").main == ladder("origin", "Paris, France").main
-    assert ladder("culture", "Maya").main != ladder("culture", "Mexican").main
+    assert hierarchy("culture", "Japan").main == hierarchy("culture", "Japanese").main
+    assert hierarchy("origin", "Lyon").main == hierarchy("origin", "Paris, France").main
+    assert hierarchy("culture", "Maya").main != hierarchy("culture", "Mexican").main
 
 
 @pytest.mark.parametrize("wording", ["Unidentified artist", "Formerly attributed to Rembrandt"])
@@ -61,10 +61,10 @@ def test_the_date_outranks_the_dynasty_and_given_years_the_wording():
 
 
 @given(st.integers(-30_000, 2020).filter(bool))
-def test_every_rung_of_a_year_reads_back_as_holding_it(year):
-    found = ladder("period", "?", YearRange(year, year))
-    for rung in found.rungs[1:]:
-        assert parse_years(rung.wording).holds(YearRange(year, year)), rung
+def test_every_term_of_a_year_reads_back_as_holding_it(year):
+    found = hierarchy("period", "?", YearRange(year, year))
+    for term in found.terms[1:]:
+        assert parse_years(term.wording).holds(YearRange(year, year)), term
 
 
 @given(
@@ -72,4 +72,4 @@ def test_every_rung_of_a_year_reads_back_as_holding_it(year):
 )
 def test_any_value_gives_answers_with_words(field, text):
     for found in ladders_of(field, {field: [Value(text.strip() or "x")]}):
-        assert all(rung.wording for rung in found.rungs)
+        assert all(term.wording for term in found.terms)

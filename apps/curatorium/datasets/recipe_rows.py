@@ -1,8 +1,9 @@
-"""The rows that a recipe takes from the catalogue and its pairs, object by object."""
+"""The rows that a recipe takes from the catalogue and its pairs, and who stands behind each."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,29 +15,111 @@ from curatorium.catalog.vqa import streaming
 from curatorium.catalog.vqa.conversations import as_record
 from curatorium.catalog.vqa.flags import Flag
 from curatorium.catalog.vqa.models import Pair, Status
+from curatorium.catalog.vqa.wording import Wording
 from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
-from curatorium.datasets.provenance import FieldReview, PairReview, field_reviews, origin_of, pair_reviews
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
-from curatorium.datasets.rows import Picture, Row
+from curatorium.datasets.rows import Picture, Row, neutralised
 from curatorium.datasets.selection import Progress, in_batches
-from curatorium.datasets.tokens import neutralised
 from curatorium.imports.culturalground import PAIR_IMPORT
 from curatorium.imports.models import Import
 from curatorium.inference.judging.queries import as_stored, references_in
 from curatorium.inference.proposals.prompts import field_prompt
 from curatorium.review.browsing.selection import Selected
+from curatorium.review.models import Action, Decision, Item, Opinion
+from curatorium.review.queries import standing_decisions, standing_opinions
+from curatorium.review.workbench import deciding as pair_deciding
 from curatorium.review.workbench.answering import question_for_model
 from curatorium.review.workbench.comparing import reference_of
 from curatorium.review.workbench.editing import changes_fact, fault_of
+from curatorium.review.workbench.models import Action as PairAction
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import fold
 
+_APPROVING = (Action.ACCEPT, Action.CORRECT, Action.KEEP)
 PROMPT_LANGUAGE = "en"
 NO_IMAGE, NEEDS_EDIT = "No image", "Needs an edit"
 MOST_REASONS = 25
 MOST_OFFERED = 300  # some collections word each object's rights differently
 # Where a published question shows its image. Trainers that take rows put the image first themselves.
 _IMAGE_PLACE = re.compile(f" ?{IMAGE_TOKEN} ?")
+
+
+@dataclass
+class FieldReview:
+    """What people have said of one field, and not undone."""
+
+    decisions: list[Decision] = field(default_factory=list)
+    opinions: list[Opinion] = field(default_factory=list)
+
+    def reviewer_count(self, claim: Claim) -> int:
+        if not claim.confirmed:
+            return 0
+        people = {one.submission.user_id for one in self.decisions if claim.pk in one.result["vouched"]}
+        for opinion in self.opinions:
+            said = {fold(statement["wording"]) for statement in opinion.statements}
+            if opinion.action in _APPROVING and fold(claim.wording) in said:
+                people.add(opinion.submission.user_id)
+        return max(1, len(people))
+
+    def trust_in(self, claim: Claim) -> Trust | None:
+        """None for words that a person has rejected, and nobody has vouched for."""
+        if claim.confirmed:
+            return Trust.TWO if self.reviewer_count(claim) > 1 else Trust.PERSON
+        if fold(claim.wording) in map(fold, self.wrong_answers):
+            return None
+        return {"import": Trust.SOURCE, "policy": Trust.AUTO}.get(claim.source.kind)
+
+    @property
+    def is_disputed(self) -> bool:
+        return any(one.differs and one.item.second == Item.Second.DISPUTED for one in self.opinions)
+
+    @property
+    def wrong_answers(self) -> list[str]:
+        """The latest ruling on each proposal counts."""
+        ruled = {one.proposal: one.proposal_right for one in self.decisions if one.proposal_right is not None}
+        return list(dict.fromkeys(one.value for one, right in ruled.items() if one and not right))
+
+
+def field_reviews(objects: Sequence[Object]) -> defaultdict[tuple[int, str], FieldReview]:
+    """By the object's id and the field."""
+    found: defaultdict[tuple[int, str], FieldReview] = defaultdict(FieldReview)
+    decisions = standing_decisions().filter(object__in=objects, submission__user__isnull=False)
+    for decision in decisions.select_related("submission", "proposal").order_by("pk"):
+        found[decision.object_id, decision.field].decisions.append(decision)
+    opinions = standing_opinions().filter(first__object__in=objects)
+    for opinion in opinions.select_related("submission", "first", "item"):
+        found[opinion.first.object_id, opinion.first.field].opinions.append(opinion)
+    return found
+
+
+@dataclass
+class PairReview:
+    people: set[int] = field(default_factory=set)  # who approved the text as it now stands
+    original: Wording | None = None  # before its first correction
+
+
+def pair_reviews(objects: Sequence[Object]) -> dict[int, PairReview]:
+    found: dict[int, PairReview] = {}
+    decisions = pair_deciding.standing_decisions().filter(pair__object__in=objects)
+    for decision in decisions.select_related("revision").order_by("pk"):
+        review = found.setdefault(decision.pair_id, PairReview())
+        if decision.action != PairAction.ACCEPT:
+            review.people.clear()
+        if decision.action != PairAction.REJECT:
+            review.people.add(decision.user_id)
+        if decision.revision and not review.original:
+            review.original = Wording.of(**decision.revision.before)
+    return found
+
+
+def origin_of(source: Source) -> str:
+    """Without anyone's name, since training sets are passed on."""
+    return {
+        "import": f"Imported from {source.name}",
+        "person": "Written by a person",
+        "accepted": f"Proposed by {source.name}",
+        "policy": f"Proposed by {source.name}",
+    }[source.kind]
 
 
 def objects_for(recipe: Recipe) -> QuerySet[Object]:
@@ -50,7 +133,7 @@ def to_mend(left_out: Counter[str]) -> list[str]:
     return [f"Rows left out: {left_out[reason]:,}. {reason.removesuffix('.')}." for reason in reasons]
 
 
-class Gathering:
+class RecipeRows:
     """Afterwards `left_out` says how many rows were passed over, and why."""
 
     def __init__(self, recipe: Recipe, left_out: Counter[str] | None = None) -> None:
@@ -101,7 +184,7 @@ class Gathering:
             reason = "Less trusted" if not trusted else "Reviewers disagree" if view else NO_IMAGE
             self.left_out[reason] += 1
             return None
-        reviewers = min(map(review.vouchers, trusted))
+        reviewers = min(map(review.reviewer_count, trusted))
         answer = "; ".join(claim.wording for claim in trusted)
         right = {fold(answer), *(fold(claim.wording) for claim in claims)}
         languages = (language_code(claim.language) for claim in trusted if claim.language)

@@ -1,13 +1,18 @@
-"""The counts and balance of a set of rows."""
+"""Counting rows by group, and thinning large countries and languages so that they drown no small one."""
 
+import hashlib
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Any
+
+import numpy as np
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.splits import SPLITS
-from curatorium.datasets.recipes import Trust
+from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.rows import Row
 from curatorium.terms.languages import language_name
 
@@ -22,9 +27,10 @@ DIMENSIONS: dict[str, tuple[str, Callable[[str], str]]] = {
     "collection": ("Collection", str),
 }
 THINNED = "thinned"  # training rows that a cap or the temperature took out
+Cell = tuple[str, str]  # country and language
 
 
-class Tally:
+class RowCounts:
     def __init__(self) -> None:
         self._rows: Counter[str] = Counter()
         self._preferences: Counter[str] = Counter()
@@ -88,3 +94,55 @@ def balance(summary: Mapping[str, Any]) -> list[Dimension]:
             groups.append(Group(value, wording(value) or "Not recorded", splits, counts[THINNED], share))
         dimensions.append(Dimension(name, label, sorted(groups, key=lambda one: (-one.rows, one.value))))
     return dimensions
+
+
+def quotas(sizes: Mapping[Cell, int], recipe: Recipe) -> dict[Cell, int]:
+    """How many rows each cell keeps. Countries are thinned first, then languages. No row is repeated."""
+    kept = dict(sizes)
+    for axis, cap in enumerate((recipe.country_cap, recipe.language_cap)):
+        groups: defaultdict[str, dict[Cell, int]] = defaultdict(dict)
+        for cell, size in kept.items():
+            if size:
+                groups[cell[axis]][cell] = size
+        totals = {name: sum(cells.values()) for name, cells in groups.items()}
+        # Measured from the middle group: from the smallest, one stray row would shrink them all.
+        middle = median_low(totals.values() or [1])
+        for name, total in totals.items():
+            tempered = round(middle * (total / middle) ** (1 / recipe.temperature))
+            kept |= _shared_out(min(total, tempered, cap or total), groups[name])
+    return kept
+
+
+def _shared_out(places: int, sizes: Mapping[Cell, int]) -> dict[Cell, int]:
+    """In proportion, by largest remainder."""
+    total = sum(sizes.values())
+    shares = {cell: size * places // total for cell, size in sizes.items()}
+    by_remainder = sorted(sizes, key=lambda cell: (-(sizes[cell] * places % total), cell))
+    for cell in by_remainder[: places - sum(shares.values())]:
+        shares[cell] += 1
+    return shares
+
+
+def _hash_of(row: Row) -> int:
+    return int.from_bytes(hashlib.sha256(row.id.encode()).digest()[:8])
+
+
+class Sampler:
+    """Each cell keeps its lowest hashes. A row's never changes, so later snapshots keep much the same."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.is_needed = bool(recipe.country_cap or recipe.language_cap or recipe.temperature > 1)
+        self._hashes: defaultdict[Cell, array[int]] = defaultdict(lambda: array("Q"))
+
+    def enter(self, row: Row) -> None:
+        if row.split == "train":
+            self._hashes[row.country, row.language].append(_hash_of(row))
+
+    def keeps(self) -> Callable[[Row], bool]:
+        kept = quotas({cell: len(hashes) for cell, hashes in self._hashes.items()}, self.recipe)
+        highest = {
+            cell: int(np.partition(np.array(self._hashes[cell], "u8"), size - 1)[size - 1]) if size else -1
+            for cell, size in kept.items()
+        }
+        return lambda row: row.split != "train" or _hash_of(row) <= highest[row.country, row.language]

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Levenshtein
 
-from curatorium.learning.lessons.style import forms
+from curatorium.learning.lessons.style import rewrites
 from curatorium.learning.lessons.style.meaning import Meaning, compare
-from curatorium.learning.lessons.style.phrases import pattern_of, without_numbers
+from curatorium.learning.lessons.style.rewrites import pattern_of, without_numbers
 from curatorium.learning.lessons.style.rules import VALUE, Kind, Rule, restyled
 
 ENOUGH_OBJECTS = 3
@@ -44,7 +44,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Mark:
+class Observation:
     object: int
     says: Says
     settled: str
@@ -54,9 +54,9 @@ class Mark:
         return self.says in (Says.FOR, Says.FOR_UNSURE)
 
 
-def mark_of(rule: Rule, field: str, example: Example, trusted: bool = False) -> Mark | None:
+def observation_of(rule: Rule, field: str, example: Example, trusted: bool = False) -> Observation | None:
     says = _says(rule, field, example, trusted)
-    return Mark(example.object, says, example.settled) if says else None
+    return Observation(example.object, says, example.settled) if says else None
 
 
 def _says(rule: Rule, field: str, example: Example, trusted: bool) -> Says | None:
@@ -81,11 +81,11 @@ def bears_out(rule: Rule, field: str, shown: str, settled: str, trusted: bool = 
         case Kind.PHRASE:
             return without_numbers(changed) == without_numbers(settled)
         case Kind.LANGUAGE:
-            return forms.names_a_place_in(rule.write, settled)
+            return rewrites.names_a_place_in(rule.write, settled)
         case Kind.NAME_ORDER:
-            return forms.order_names(rule.write != "surname", settled) != settled
+            return rewrites.order_names(rule.write != "surname", settled) != settled
         case Kind.PLACE_ORDER:
-            return forms.order_places(rule.write != "broad", settled) != settled
+            return rewrites.order_places(rule.write != "broad", settled) != settled
         case Kind.FRAME:
             return rule.rewrite(settled) == settled != rule.write.replace(VALUE, "")
         case Kind.CASE:
@@ -100,7 +100,9 @@ def gain(shown: str, changed: str, settled: str) -> int:
     return Levenshtein.distance(before, goal) - Levenshtein.distance(after, goal)
 
 
-def state_of(rule: Rule, marks: Iterable[Mark], approved: bool = False, written: bool = False) -> State:
+def state_of(
+    rule: Rule, marks: Iterable[Observation], approved: bool = False, written: bool = False
+) -> State:
     """`marks` come oldest first. Only the last on each object counts."""
     counted = _last_on_each_object(marks)
     support = [mark for mark in counted if mark.supports]
@@ -118,8 +120,8 @@ def state_of(rule: Rule, marks: Iterable[Mark], approved: bool = False, written:
     return State.IN_USE if written or approved or 2 * sure > len(support) else State.SUGGESTED
 
 
-def _last_on_each_object(marks: Iterable[Mark]) -> list[Mark]:
-    last: dict[int, Mark] = {}
+def _last_on_each_object(marks: Iterable[Observation]) -> list[Observation]:
+    last: dict[int, Observation] = {}
     for mark in marks:
         last.pop(mark.object, None)
         last[mark.object] = mark

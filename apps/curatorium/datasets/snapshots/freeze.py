@@ -17,22 +17,21 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import share, stored_path
 from curatorium.datasets.consistency import consistent_read, reporting
-from curatorium.datasets.gathering import Gathering, objects_for
 from curatorium.datasets.holdings import Holdings
 from curatorium.datasets.models import Preview, Snapshot
+from curatorium.datasets.recipe_rows import RecipeRows, objects_for
 from curatorium.datasets.recipes import Recipe
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
-from curatorium.datasets.snapshots.balancing import Draw
-from curatorium.datasets.snapshots.counting import Tally
+from curatorium.datasets.snapshots.balance import RowCounts, Sampler
 from curatorium.datasets.snapshots.reading import read_rows, rows_file
 
 
 def count(preview: Preview, lease: Lease) -> None:
-    recipe, tally = Recipe(**preview.recipe), Tally()
-    gathering = Gathering(recipe)
+    recipe, tally = Recipe(**preview.recipe), RowCounts()
+    gathering = RecipeRows(recipe)
     with reporting(lease, objects_for(recipe).count()) as progress:
-        for row, kept in _drawn(gathering, progress):
+        for row, kept in _sampled(gathering, progress):
             tally.add(row, kept)
     met = {name: sorted(values) for name, values in gathering.met.items()}
     with lease.checkpoint():
@@ -55,9 +54,9 @@ def take(snapshot: Snapshot, lease: Lease) -> None:
             left_out = Counter(parent.summary["left_out"])
             left_out["Withheld since"] += parent.summary["rows"] - tally.summary({})["rows"]
         else:
-            gathering = Gathering(recipe)
+            gathering = RecipeRows(recipe)
             with reporting(lease, objects_for(recipe).count()) as progress:
-                tally = _store(snapshot, _drawn(gathering, progress), folder)
+                tally = _store(snapshot, _sampled(gathering, progress), folder)
             left_out = gathering.left_out
         snapshot.summary = tally.summary(left_out)
         if not snapshot.summary["rows"]:
@@ -82,9 +81,9 @@ def _why(left_out: dict[str, Any]) -> str:
     return f"Left out: {reasons}." if reasons else ""
 
 
-def _drawn(gathering: Gathering, progress: Progress) -> Iterator[tuple[Row, bool]]:
+def _sampled(gathering: RecipeRows, progress: Progress) -> Iterator[tuple[Row, bool]]:
     """Each row, and whether balancing keeps it."""
-    draw = Draw(gathering.recipe)
+    draw = Sampler(gathering.recipe)
     # Spooled, so that the read ends as soon as it can, and is over before any row is passed on.
     with tempfile.TemporaryFile(dir=_room()) as spool:
         with consistent_read():
@@ -93,14 +92,14 @@ def _drawn(gathering: Gathering, progress: Progress) -> Iterator[tuple[Row, bool
                 if draw.is_needed:
                     draw.enter(row)
         spool.seek(0)
-        wins = draw.winners()
+        keeps = draw.keeps()
         for row in map(Row.from_line, spool):
-            yield row, not draw.is_needed or wins(row)
+            yield row, not draw.is_needed or keeps(row)
 
 
-def _store(snapshot: Snapshot, rows: Iterable[tuple[Row, bool]], folder: Path) -> Tally:
+def _store(snapshot: Snapshot, rows: Iterable[tuple[Row, bool]], folder: Path) -> RowCounts:
     """Sets the snapshot's digest."""
-    tally, holdings, digest = Tally(), Holdings(), hashlib.sha256()
+    tally, holdings, digest = RowCounts(), Holdings(), hashlib.sha256()
     with ExitStack() as stack:
         files = {
             split: stack.enter_context(gzip.GzipFile(folder / rows_file(split), "wb", 3, mtime=0))

@@ -11,7 +11,7 @@ from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
-from curatorium.datasets.snapshots.counting import balance
+from curatorium.datasets.snapshots.balance import balance
 from curatorium.datasets.snapshots.reading import stored_rows
 
 # A row counts once, under the first of these that fits it.
