@@ -1,10 +1,14 @@
 """Which requests are computed again, and which models are loaded again."""
 
+import json
 import shutil
 from dataclasses import replace
+from hashlib import sha256
+from importlib.metadata import version
 
 import pytest
 
+from curatorium.inference.proposals.models import CachedReply
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.loaded import engine_for
 from tests.support.making import picture
@@ -42,6 +46,31 @@ def test_an_image_is_known_by_its_content(engine, tmp_path):
     picture(2).save(first)
     engine_for(HUB).answer([Request("What?", first)])
     assert len(engine.requests) == 2
+
+
+def test_every_image_and_their_order_count(engine, tmp_path):
+    front, back, label = paths = [tmp_path / f"{seed}.png" for seed in range(3)]
+    for seed, path in enumerate(paths):
+        picture(seed).save(path)
+    requests = [
+        Request("What?", front, more_images=more) for more in ((), (back,), (back, label), (label, back))
+    ]
+    engine_for(HUB).answer(requests * 2)
+    assert len(engine.requests) == 4
+    picture(9).save(label)
+    engine_for(HUB).answer(requests)
+    assert engine.requests[4:] == requests[2:]
+
+
+def test_a_reply_that_an_earlier_release_remembered_is_found(engine, tmp_path):
+    picture(1).save(image := tmp_path / "front.png")
+    model = [repr(replace(HUB, concurrency=0, timeout=0)), "", version("curatorium")]
+    request = {"prompt": "What?", "image": sha256(image.read_bytes()).hexdigest(), "system": ""}
+    request |= {"answer_start": "", "max_tokens": 32, "stop": [], "choices": []}
+    key = sha256(json.dumps([model, engine.revision, request]).encode()).hexdigest()
+    CachedReply.objects.create(key=key, reply={"text": "A bowl"})
+    assert engine_for(HUB).answer([Request("What?", image)]) == [Reply("A bowl")]
+    assert not engine.requests
 
 
 def test_a_folder_whose_files_changed_is_loaded_and_asked_again(engine, tmp_path):

@@ -98,11 +98,15 @@ def test_answers_as_its_own_generate_does(pangea, tmp_path, design, split_images
     assert isinstance(engine.runner, runner)
     paths = [pangea / "images/small.png", pangea / "images/portrait.png"]
     requests = [
-        Request(question, path, max_tokens=4) for path in paths for question in ("Who?", "Where from?")
+        Request(question, first, max_tokens=4, more_images=tuple(more))
+        for first, *more in (paths[:1], paths[1:], paths, paths[::-1])
+        for question in ("Who?", "Where from?")
     ]
     for request, reply in zip(requests, engine.answer(requests), strict=True):
-        text = f"<|im_start|>{placeholder}{request.prompt}<|im_end|><|im_start|>"
-        inputs = engine.loaded.processor(text=text, images=[Image.open(request.image)], return_tensors="pt")
+        text = f"<|im_start|>{placeholder * len(request.images)}{request.prompt}<|im_end|><|im_start|>"
+        inputs = engine.loaded.processor(
+            text=text, images=[*map(Image.open, request.images)], return_tensors="pt"
+        )
         output = engine.loaded.model.generate(
             **inputs, max_new_tokens=4, output_logits=True, return_dict_in_generate=True
         )
@@ -110,4 +114,4 @@ def test_answers_as_its_own_generate_does(pangea, tmp_path, design, split_images
         assert (reply.error, reply.token_ids) == ("", tuple(best.indices.tolist()))
         assert reply.token_logprobs == pytest.approx(best.values.tolist(), abs=1e-4)
         if design is idefics3:
-            assert (inputs["pixel_values"].shape[1] > 1) == split_images
+            assert (inputs["pixel_values"].shape[1] > len(request.images)) == split_images

@@ -66,6 +66,34 @@ def mixed_requests(image):
     ]
 
 
+def test_several_images_are_all_seen_in_their_order(engine, pangea, small):
+    tall = pangea / "images/portrait.png"
+    shown = [(small,), (small, tall), (tall, small), (small, small), (small, tall, small)]
+    requests = [
+        replace(one, more_images=tuple(more)) for first, *more in shown for one in mixed_requests(first)
+    ]
+    packed = engine.answer(requests)
+    assert len({reply.choice_logprobs for reply in packed[2::5]}) == len(shown)
+    engine.runner = OneByOneRunner(engine.loaded, Chat(engine.loaded))
+    assert_alike(packed, engine.answer(requests))
+
+
+def test_the_image_that_spoils_a_request_is_named(engine, small, tmp_path):
+    (tmp_path / "back.png").write_bytes(b"no picture")
+    one = Request("Who?", small, max_tokens=1)
+    spoilt, sound = engine.answer([replace(one, more_images=(tmp_path / "back.png",)), one])
+    assert "The image back.png could not be used" in spoilt.error and not sound.error
+
+
+def test_a_model_that_takes_one_image_says_so(engine, small):
+    engine.loaded.processor.chat_template = "<image>{{ messages[-1].content[-1].text }}"
+    one = Request("Who?", small, max_tokens=1)
+    refused, answered = engine.answer([replace(one, more_images=(small,)), one])
+    assert "cannot take 2 images at once" in refused.error and not answered.error
+    engine.loaded.processor.chat_template = "{{ messages[-1].content[-1].text }}"
+    assert "leaves an image out" in engine.answer([one])[0].error
+
+
 def test_packing_answers_as_generate_does(engine, small):
     requests = mixed_requests(small)
     packed = engine.answer(requests)

@@ -8,13 +8,14 @@ import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from curatorium_workers.engines import open_engine, server_client
+from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply, Request
 from curatorium_workers.engines.server_replies import read_completion
 
@@ -60,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
     seconds = []
-    monkeypatch.setattr(server_client, "pause", seconds.append)
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=seconds.append))
     return seconds
 
 
@@ -108,6 +109,21 @@ def test_the_request_is_the_portable_one(server, tmp_path, path):
         "logprobs": True,
         "top_logprobs": 1,
     }
+
+
+def test_several_images_are_sent_in_their_order(server, tmp_path):
+    paths = [tmp_path / f"{width}.png" for width in (30, 10, 20)]
+    for path in paths:
+        Image.new("RGB", (int(path.stem), 5)).save(path)
+    shown = {"image": paths[0], "more_images": tuple(paths[1:])}
+    assert ask(server.engine(PERU), **shown).text == "Peru"
+    *images, text = server.seen[0]["messages"][0]["content"]
+    files = (io.BytesIO(base64.b64decode(one["image_url"]["url"].partition(",")[2])) for one in images)
+    assert ([Image.open(file).width for file in files], text["text"]) == ([30, 10, 20], "Where?")
+    refusal = (400, error("At most 1 image(s) may be provided in one prompt.", "BadRequestError"))
+    assert "held 3 images, and this server may take fewer" in ask(server.engine(refusal), **shown).error
+    paths[2].write_bytes(b"no picture")
+    assert "The image 20.png could not be used" in ask(server.engine(PERU), **shown).error
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class BadRequest(Refused):
 class Prompt:
     request: Request
     text: str
-    ids: list[int]  # an image is still a single placeholder
+    ids: list[int]  # each image is still a single placeholder
     choice_ids: list[list[int]]
 
 
@@ -57,11 +57,16 @@ class Chat:
 
     def prompt(self, request: Request, earlier: Sequence[str] = ()) -> Prompt:
         """`earlier` holds the questions and answers that came before it, by turns."""
-        if request.image and self._processor is None:
+        if request.images and self._processor is None:
             raise BadRequest("This model reads text only. Choose an image-text model.")
         if not request.choices and request.max_tokens < 1:
             raise BadRequest("The reply needs room for at least one token.")
-        text = continued(self._render(request, earlier), self._as_text(request.answer_start.rstrip(" ")))
+        text, count = self._render(request, earlier, len(request.images)), len(request.images)
+        if count > 1 and text == self._render(request, earlier, count - 1):
+            raise BadRequest(
+                f"This model cannot take {count} images at once. Show it one, or choose another."
+            )
+        text = continued(text, self._as_text(request.answer_start.rstrip(" ")))
         ids = self._encode(text)
         choice_ids = [self._continuation(text, ids, choice) for choice in request.choices]
         if not ids or not all(choice_ids):
@@ -97,29 +102,29 @@ class Chat:
         start = self._tokenizer.bos_token
         return self._template_owner is not self._tokenizer and not (start and text.startswith(start))
 
-    def _render(self, request: Request, earlier: Sequence[str]) -> str:
+    def _render(self, request: Request, earlier: Sequence[str], images: int) -> str:
         system, question, *later = map(self._as_text, (request.system, *earlier, request.prompt))
         together = f"{system}\n\n{question}" if system else question
         if self._template_owner is None:
-            placeholder = getattr(self._processor, "image_token", "") if request.image else ""
+            placeholder = getattr(self._processor, "image_token", "") * images
             return "\n".join([f"{placeholder}{together}", *later])
         if system:
             try:
-                text = self._apply_template(request, question, system, later)
+                text = self._apply_template(images, question, system, later)
                 if system.strip() in text:
                     return text
             except TemplateError:
                 pass  # some templates refuse a system turn, and some drop it
-        return self._apply_template(request, together, "", later)
+        return self._apply_template(images, together, "", later)
 
-    def _apply_template(self, request: Request, question: str, system: str, later: Sequence[str]) -> str:
-        def content(text: str, image: bool = False) -> Any:
+    def _apply_template(self, images: int, question: str, system: str, later: Sequence[str]) -> str:
+        def content(text: str, shown: int = 0) -> Any:
             if self._processor is None:
                 return text
-            return [{"type": "image"}] * image + [{"type": "text", "text": text}]
+            return [{"type": "image"}] * shown + [{"type": "text", "text": text}]
 
         messages = [{"role": "system", "content": content(system)}] if system else []
-        messages.append({"role": "user", "content": content(question, request.image is not None)})
+        messages.append({"role": "user", "content": content(question, images)})
         for role, text in zip(cycle(("assistant", "user")), later):
             messages.append({"role": role, "content": content(text)})
         assert self._template_owner is not None

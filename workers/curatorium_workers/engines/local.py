@@ -26,6 +26,8 @@ _IMAGES_AHEAD = 8
 _REGROWTH = 1.05  # of the batch, each call: the memory that ran out may have been taken only for a while
 _TOO_LARGE = Reply(error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model.")
 
+_Paths = tuple[Path, ...]  # the images of one request
+
 logger = logging.getLogger(__name__)
 
 
@@ -60,40 +62,46 @@ class LocalEngine:
 
     def _prompts(
         self, requests: Sequence[Request], replies: dict[Request, Reply]
-    ) -> dict[Path | None, list[Prompt]]:
+    ) -> dict[_Paths, list[Prompt]]:
         by_image = defaultdict(list)
         for request in dict.fromkeys(requests):
             try:
-                by_image[request.image].append(self._chat.prompt(request))
+                by_image[request.images].append(self._chat.prompt(request))
             except Exception as error:  # a model's chat template may raise anything
                 replies[request] = _failure(error)
         return by_image
 
-    def _jobs(
-        self, by_image: dict[Path | None, list[Prompt]], replies: dict[Request, Reply]
-    ) -> Iterator[Job]:
-        """Those of one image together, and texts that begin alike together."""
-        for prompt in sorted(by_image.pop(None, []), key=lambda prompt: prompt.ids):
-            yield Job(prompt, None)
-        for path, prepared in self._prepare_ahead([path for path in by_image if path]):
-            if error := prepared.exception():
-                failure = Reply(error=f"The image {path.name} could not be used: {gist(error)}")
-                replies.update((prompt.request, failure) for prompt in by_image[path])
+    def _jobs(self, by_image: dict[_Paths, list[Prompt]], replies: dict[Request, Reply]) -> Iterator[Job]:
+        """Those of the same images together, and texts that begin alike together."""
+        for prompt in sorted(by_image.pop((), []), key=lambda prompt: prompt.ids):
+            yield Job(prompt, ())
+        for paths, prepared in self._prepare_ahead(list(by_image)):
+            faults = (
+                f"The image {path.name} could not be used: {gist(error)}"
+                for path, one in zip(paths, prepared, strict=True)
+                if (error := one.exception())
+            )
+            if fault := next(faults, ""):
+                replies.update((prompt.request, Reply(error=fault)) for prompt in by_image[paths])
                 continue
+            images = tuple(one.result() for one in prepared)
             # Now, while the next is being prepared. Should it fail, its batch tries again and says why.
             with suppress(Exception):
-                self.runner.take_in(prepared.result())
-            yield from (Job(prompt, prepared.result()) for prompt in by_image[path])
+                for image in images:
+                    self.runner.take_in(image)
+            yield from (Job(prompt, images) for prompt in by_image[paths])
 
-    def _prepare_ahead(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Future[PreparedImage]]]:
+    def _prepare_ahead(
+        self, groups: Sequence[_Paths]
+    ) -> Iterator[tuple[_Paths, list[Future[PreparedImage]]]]:
         def prepare(path: Path) -> PreparedImage:
             return self.runner.prepare(open_picture(path, LONGEST_SIDE).pixels)
 
-        waiting: deque[tuple[Path, Future[PreparedImage]]] = deque()
+        waiting: deque[tuple[_Paths, list[Future[PreparedImage]]]] = deque()
         with ThreadPoolExecutor(1, "prepare-images") as thread:
-            for path in paths:
-                waiting.append((path, thread.submit(prepare, path)))
-                if len(waiting) > _IMAGES_AHEAD:
+            for paths in groups:
+                waiting.append((paths, [thread.submit(prepare, path) for path in paths]))
+                while sum(len(one) for one, _ in waiting) > _IMAGES_AHEAD:
                     yield waiting.popleft()
             while waiting:
                 yield waiting.popleft()
@@ -125,8 +133,8 @@ class LocalEngine:
 def _cost(job: Job, previous: Job | None) -> int:
     """At most how many tokens a job adds to a batch."""
     prompt = job.prompt
-    image = len(job.image.ids) if job.image and not (previous and previous.image is job.image) else 0
-    return image + len(prompt.ids) + (sum(map(len, prompt.choice_ids)) or prompt.request.max_tokens)
+    images = 0 if previous and previous.images is job.images else sum(len(one.ids) for one in job.images)
+    return images + len(prompt.ids) + (sum(map(len, prompt.choice_ids)) or prompt.request.max_tokens)
 
 
 def _failure(error: Exception) -> Reply:

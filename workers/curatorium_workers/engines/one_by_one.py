@@ -81,23 +81,24 @@ class OneByOneRunner:
         )
 
     def _generate(self, job: Job, inputs: dict[str, Any], tokens: int, **options: Any) -> Any:
-        if job.image and self._takes_encoded:
-            if job.image.encoded is None:
+        if job.images and self._takes_encoded:
+            first = job.images[0]  # keeps the features of them all
+            if first.encoded is None:
                 wanted = inspect.signature(self._model.base_model.get_image_features).parameters
                 pixels = {name: value for name, value in inputs.items() if name in wanted}
-                job.image.encoded = self._model.base_model.get_image_features(**pixels, return_dict=True)
+                first.encoded = self._model.base_model.get_image_features(**pixels, return_dict=True)
             inputs = {name: value for name, value in inputs.items() if not name.startswith("pixel_")}
-            inputs["mm_encoder_outputs"] = {"image": job.image.encoded}
+            inputs["mm_encoder_outputs"] = {"image": first.encoded}
         return self._model.generate(**inputs, max_new_tokens=tokens, **options)
 
     def _inputs(self, job: Job) -> dict[str, Any]:
-        if job.image is None or self._processor is None:
+        if not job.images or self._processor is None:
             ids = torch.tensor([job.prompt.ids], device=self._model.device)
             return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         text = job.prompt.text
         inputs = self._processor(
             text=text,
-            images=[job.image.inputs],
+            images=[image.inputs for image in job.images],
             add_special_tokens=self._chat.adds_special_tokens(text),
             return_tensors="pt",
         ).to(self._model.device, self._model.dtype)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from curatorium_workers.engines import packed_attention
 from curatorium_workers.engines.base import Reply
-from curatorium_workers.engines.chat import Chat
+from curatorium_workers.engines.chat import BadRequest, Chat
 from curatorium_workers.engines.loading import LoadedModel
 from curatorium_workers.engines.packed_attention import Pool, Span
 from curatorium_workers.engines.prefix_tree import PrefixTree
@@ -38,7 +38,8 @@ def can_pack(config: Any) -> bool:
 @dataclass
 class _Sequence:
     job: Job
-    ids: list[int]  # the prompt, with its image's tokens
+    ids: list[int]  # the prompt, with its images' tokens
+    keys: list[Hashable]  # the same, but with its image for each token that features take the place of
     room: int
     slots: list[int] = field(default_factory=list)
     choice_slots: list[list[int]] = field(default_factory=list)  # the slots that predict each choice's tokens
@@ -50,7 +51,7 @@ class _Sequence:
 class _Unread:
     span: Span
     ids: list[int]  # of the span's new tokens
-    image: PreparedImage | None
+    images: list[PreparedImage]  # among those tokens
 
 
 class PackedRunner:
@@ -95,7 +96,7 @@ class PackedRunner:
         pool = Pool(size, [states[:kept] for states in self._kept[1]])
 
         hidden = self._read(unread, pool)
-        if text_only := [sequence for sequence in sequences if sequence.job.image is None]:
+        if text_only := [sequence for sequence in sequences if not sequence.job.images]:
             self._kept = (text_only[-1].ids, pool.copy_of(torch.tensor(text_only[-1].slots)))
         scores = self._score(sequences, hidden, kept)
         if writing:
@@ -105,11 +106,17 @@ class PackedRunner:
         return [self._reply(sequence, scores) for sequence in sequences]
 
     def _sequence(self, job: Job) -> _Sequence:
-        ids = job.prompt.ids
-        if job.image:
-            at = ids.index(self._image_id)
-            ids = ids[:at] + job.image.ids + ids[at + 1 :]
-        return _Sequence(job, ids, self._chat.room(job.prompt, len(ids)))
+        images = iter(job.images)
+        ids: list[int] = []
+        keys: list[Hashable] = []
+        for token in job.prompt.ids:
+            image = next(images, None) if token == self._image_id else None
+            tokens = image.ids if image else [token]
+            ids += tokens
+            keys += [image if one == self._image_id else one for one in tokens]
+        if next(images, None):
+            raise BadRequest("This model's chat template leaves an image out.")
+        return _Sequence(job, ids, keys, self._chat.room(job.prompt, len(ids)))
 
     def _reusable(self, sequences: Sequence[_Sequence]) -> int:
         """How much of the kept prompt to begin with. No prompt's last token, whose output is needed."""
@@ -123,19 +130,19 @@ class PackedRunner:
 
     def _place(self, sequence: _Sequence, tree: PrefixTree) -> list[_Unread]:
         """Finds the slots of a prompt and its choices, and returns what no earlier sequence covers."""
-        image, unread = sequence.job.image, []
+        unread = []
 
-        def extend(slots: list[int], ids: list[int]) -> list[int]:
+        def extend(slots: list[int], ids: list[int], keys: Sequence[Hashable]) -> list[int]:
             before = len(tree)
-            keys: list[Hashable] = [image if token == self._image_id else token for token in ids]
             slots = slots + tree.add(keys, slots[-1] if slots else -1)
             if new := len(tree) - before:
-                unread.append(_Unread(Span(torch.tensor(slots), new), ids[-new:], image))
+                images = [key for key in dict.fromkeys(keys[-new:]) if isinstance(key, PreparedImage)]
+                unread.append(_Unread(Span(torch.tensor(slots), new), ids[-new:], images))
             return slots
 
-        sequence.slots = extend([], sequence.ids)
+        sequence.slots = extend([], sequence.ids, sequence.keys)
         for choice in sequence.job.prompt.choice_ids:
-            sequence.choice_slots.append(extend(sequence.slots, choice[:-1])[-len(choice) :])
+            sequence.choice_slots.append(extend(sequence.slots, choice[:-1], choice[:-1])[-len(choice) :])
         return unread
 
     def _read(self, unread: Sequence[_Unread], pool: Pool) -> torch.Tensor:
@@ -150,16 +157,18 @@ class PackedRunner:
             tokens += part.span.new
         hidden = []
         for parts in passes:
-            embeddings = torch.cat([self._embed(part.ids, part.image) for part in parts])
+            embeddings = torch.cat([self._embed(part.ids, part.images) for part in parts])
             hidden.append(packed_attention.forward(self._decoder, embeddings, [p.span for p in parts], pool))
         return torch.cat(hidden)
 
-    def _embed(self, ids: list[int], image: PreparedImage | None = None) -> torch.Tensor:
+    def _embed(self, ids: list[int], images: Sequence[PreparedImage] = ()) -> torch.Tensor:
         tokens = torch.tensor(ids, device=self._device)
         embeddings = self._model.get_input_embeddings()(tokens)
-        if image and self._image_id in ids:
+        for image in images:
             self.take_in(image)
-            embeddings[tokens == self._image_id] = image.encoded.to(embeddings.dtype)
+        if images:
+            features = torch.cat([image.encoded for image in images])
+            embeddings[tokens == self._image_id] = features.to(embeddings.dtype)
         return embeddings
 
     def _score(

@@ -23,7 +23,7 @@ class PreparedImage:
 @dataclass(frozen=True, eq=False)
 class Job:
     prompt: Prompt
-    image: PreparedImage | None
+    images: tuple[PreparedImage, ...]  # shared only by jobs that show the same images in the same order
 
 
 class Runner(Protocol):

@@ -62,9 +62,10 @@ class ServerEngine:
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         """Raises ServerAway if it goes down, and EngineUnavailable if it refuses us before any answer."""
         # Those that begin alike go together, for the sake of the server's prefix cache and our image cache.
-        distinct = sorted(dict.fromkeys(requests), key=lambda one: (str(one.image), one.system))
+        distinct = sorted(dict.fromkeys(requests), key=lambda one: (one.images, one.system))
         outage, encoding, gate = _Outage(), threading.Lock(), Gate()
-        cached = functools.lru_cache(self._spec.concurrency + 1)(_data_url)
+        most_images = max((len(one.images) for one in distinct), default=0)
+        cached = functools.lru_cache((self._spec.concurrency + 1) * most_images)(_data_url)
 
         def data_url(path: Path) -> str:
             with encoding:
@@ -84,9 +85,9 @@ class ServerEngine:
         if outage.reason:
             return Reply(error=outage.reason)
         try:
-            completion = self._complete(request, data_url(request.image) if request.image else None, gate)
+            completion = self._complete(request, [data_url(path) for path in request.images], gate)
         except UnreadableImage as error:
-            return Reply(error=f"The image {request.image and request.image.name} could not be used: {error}")
+            return Reply(error=str(error))
         except (EngineUnavailable, Unreachable) as error:
             outage.reason, outage.may_pass = str(error), isinstance(error, Unreachable)
             return Reply(error=str(error))
@@ -96,16 +97,18 @@ class ServerEngine:
                 outage.reason, outage.may_pass = f"{error} If this goes on, lower the concurrency.", True
             return Reply(error=str(error))
         except Rejected as error:
-            return Reply(error=str(error))
+            count = len(request.images)
+            hint = f" The request held {count} images, and this server may take fewer." * (count > 1)
+            return Reply(error=f"{error}{hint}")
         outage.failures = 0
         reply = read_completion(request, completion)
         return replace(reply, text=self._client.without_key(reply.text))
 
-    def _complete(self, request: Request, image_url: str | None, gate: Gate) -> dict[str, Any]:
+    def _complete(self, request: Request, image_urls: list[str], gate: Gate) -> dict[str, Any]:
         without = self._refused
         while True:
             try:
-                completion = self._client.post(self._body(request, image_url, without), gate.lets_through)
+                completion = self._client.post(self._body(request, image_urls, without), gate.lets_through)
             except Rejected as rejection:
                 named = (part for part, words in _REFUSALS.items() if words.search(str(rejection)))
                 part = next((part for part in named if part not in without), None)
@@ -116,13 +119,11 @@ class ServerEngine:
                 self._refused |= without  # only now is it known that they were the trouble
                 return completion
 
-    def _body(self, request: Request, image_url: str | None, without: frozenset[str]) -> dict[str, Any]:
+    def _body(self, request: Request, image_urls: list[str], without: frozenset[str]) -> dict[str, Any]:
         content: Any = _as_text(request.prompt)
-        if image_url:
-            content = [
-                {"type": "image_url", "image_url": {"url": image_url}},
-                {"type": "text", "text": content},
-            ]
+        if image_urls:
+            images = [{"type": "image_url", "image_url": {"url": url}} for url in image_urls]
+            content = [*images, {"type": "text", "text": content}]
         messages = [{"role": "system", "content": _as_text(request.system)}] if request.system else []
         messages.append({"role": "user", "content": content})
         body: dict[str, Any] = {"model": self._spec.model, "messages": messages}
@@ -151,5 +152,8 @@ def _as_text(text: str) -> str:
 
 def _data_url(path: Path) -> str:
     file = io.BytesIO()
-    open_picture(path, LONGEST_SIDE).pixels.save(file, "JPEG", quality=95)
+    try:
+        open_picture(path, LONGEST_SIDE).pixels.save(file, "JPEG", quality=95)
+    except UnreadableImage as error:
+        raise UnreadableImage(f"The image {path.name} could not be used: {error}") from error
     return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -2,7 +2,6 @@
 
 import json
 import math
-import random
 import re
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
+import stamina
 
 from curatorium.core.proxies import must_bypass_proxy
 from curatorium.terms.text import storable
@@ -69,18 +69,25 @@ class ServerClient:
 
     def post(self, body: dict[str, Any], is_wanted: Callable[[], bool] = lambda: True) -> dict[str, Any]:
         """The server's reply. Raises Rejected, Busy once patience ends, or EngineUnavailable."""
-        attempt = 0
-        while True:
-            if not is_wanted():
-                raise Rejected("The request was called off.")
-            attempt += 1
-            try:
-                return self._post_once(body)
-            except Busy as busy:
-                if attempt >= busy.attempts or (busy.wait or 0) > LONGEST_WAIT:
-                    raise
-                # Spread out, so that requests that were turned away together do not return together.
-                pause(busy.wait if busy.wait is not None else 2 ** (attempt - 1) * random.uniform(0.5, 1))
+
+        def wait_after(error: BaseException) -> bool | float:
+            if (
+                not isinstance(error, Busy)
+                or attempt.num >= error.attempts
+                or (error.wait or 0) > LONGEST_WAIT
+            ):
+                return False
+            return True if error.wait is None else error.wait
+
+        # With jitter, so that requests that were turned away together do not return together.
+        for attempt in stamina.retry_context(
+            wait_after, ATTEMPTS, timeout=None, wait_initial=0.5, wait_jitter=0.5
+        ):
+            with attempt:
+                if not is_wanted():
+                    raise Rejected("The request was called off.")
+                reply = self._post_once(body)
+        return reply
 
     def without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
@@ -145,10 +152,6 @@ def client_for(url: httpx.URL, key: str, **options: Any) -> httpx.Client:
         # Certificates are still those that the environment names.
         options |= {"trust_env": False, "verify": httpx.create_ssl_context()}
     return httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, **options)
-
-
-def pause(seconds: float) -> None:
-    time.sleep(seconds)
 
 
 def completions_url(base_url: str) -> httpx.URL:
