@@ -176,9 +176,7 @@ class Claim(models.Model):
     citation = models.TextField(blank=True)  # the evidence that a curator gives for it
     year_begin = models.IntegerField(null=True)  # BCE is negative
     year_end = models.IntegerField(null=True)
-    source = models.ForeignKey(
-        Source, models.PROTECT, related_name="claims", db_index=False, db_constraint=False
-    )
+    source = models.ForeignKey(Source, models.PROTECT, related_name="claims", db_index=False)
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
     current = models.BooleanField(default=True)
     confirmed = models.BooleanField(default=False)  # a person wrote it, accepted it or let it stand

@@ -69,10 +69,8 @@ class Problem(models.Model):
 class Entry(models.Model):
     """What an import did to one object: enough to reverse it."""
 
-    of = models.ForeignKey(
-        Import, models.CASCADE, related_name="entries", db_index=False, db_constraint=False
-    )
-    object = models.ForeignKey(Object, models.CASCADE, related_name="+", db_constraint=False)
+    of = models.ForeignKey(Import, models.CASCADE, related_name="entries", db_index=False)
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+")
     created = models.BooleanField(default=False)
     stated = models.TextField(blank=True)  # the keys that the record spoke of, changed or not
     changes = models.JSONField(default=dict)  # by key: see merging.Merge
@@ -91,9 +89,7 @@ class WebImage(models.Model):
 
     object = models.ForeignKey(Object, models.CASCADE, related_name="web_images")
     # The latest import to give it.
-    of = models.ForeignKey(
-        Import, models.CASCADE, related_name="web_images", db_index=False, db_constraint=False
-    )
+    of = models.ForeignKey(Import, models.CASCADE, related_name="web_images", db_index=False)
     url = models.TextField()
     position = models.IntegerField()
     credit = models.TextField(blank=True)

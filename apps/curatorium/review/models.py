@@ -56,15 +56,11 @@ class Item(models.Model):
         DISPUTED = "disputed"
         SETTLED = "settled"
 
-    run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False, db_constraint=False)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="items")
-    collection = models.ForeignKey(
-        Collection, models.PROTECT, related_name="+", db_index=False, db_constraint=False
-    )
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="+", db_index=False)
     # It follows the object's region. None for a change in the source, which no model proposed.
-    stratum = models.ForeignKey(
-        Stratum, models.PROTECT, null=True, related_name="items", db_index=False, db_constraint=False
-    )
+    stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="items", db_index=False)
     # Where it was queued, if it has moved. Its audit stays there, or each wrong origin would leave its slice.
     first_stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="+", db_index=False)
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)

@@ -1,7 +1,6 @@
-"""Question and answer pairs. They come in tens of millions, so Pair has few indexes and no key checks."""
+"""Question and answer pairs. They come in tens of millions, so Pair has few indexes."""
 
 import builtins
-from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -54,10 +53,6 @@ class Shelf(models.Model):
         indexes = [models.Index(fields=["-priority", "id"], name="shelf_worst_first")]
 
 
-def _unchecked(to: type[models.Model], on_delete: Any, related_name: str = "+", **more: Any) -> Any:
-    return models.ForeignKey(to, on_delete, related_name, db_index=False, db_constraint=False, **more)
-
-
 class PairManager(models.Manager["Pair"]):
     def get_queryset(self) -> models.QuerySet["Pair"]:
         return super().get_queryset().exclude(status=UNDONE)
@@ -66,10 +61,11 @@ class PairManager(models.Manager["Pair"]):
 class Pair(models.Model):
     """Holds the current text. Write through `shelving`, which keeps the shelves' sizes true."""
 
-    object = _unchecked(Object, models.PROTECT, "pairs")
-    shelf = _unchecked(Shelf, models.DO_NOTHING, "pairs")
-    source = _unchecked(Source, models.DO_NOTHING)  # a file, a person, or (POLICY) a model
-    image = _unchecked(Image, models.DO_NOTHING, null=True)
+    object = models.ForeignKey(Object, models.PROTECT, related_name="pairs", db_index=False)
+    shelf = models.ForeignKey(Shelf, models.PROTECT, related_name="pairs", db_index=False)
+    # A file, a person, or (POLICY) a model.
+    source = models.ForeignKey(Source, models.PROTECT, related_name="+", db_index=False)
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
     image_name = models.TextField(blank=True)  # "country/file", whether or not that image has arrived
     language = models.TextField()  # as terms.languages.language_code spells it
     kind = models.TextField(choices=Kind.choices, default=Kind.OPEN)
@@ -88,7 +84,7 @@ class Pair(models.Model):
     published = models.JSONField(null=True)  # how the source's record departs from the usual form
 
     # Of a pair that was made here.
-    claim = _unchecked(Claim, models.DO_NOTHING, null=True)
+    claim = models.ForeignKey(Claim, models.SET_NULL, null=True, related_name="+", db_index=False)
     field = models.TextField(blank=True)
     stages = models.JSONField(null=True)  # a list, each with at least `stage` and `note`
 
@@ -96,7 +92,11 @@ class Pair(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["object", "asked", "digest"], name="pair_once")]
-        indexes = [models.Index(fields=["shelf", "id"], name="pair_on_shelf")]
+        indexes = [
+            models.Index(fields=["shelf", "id"], name="pair_on_shelf"),
+            # Without it, deleting a claim would read every pair.
+            models.Index(fields=["claim"], condition=models.Q(claim__isnull=False), name="pair_of_claim"),
+        ]
 
     @builtins.property
     def wording(self) -> Wording:

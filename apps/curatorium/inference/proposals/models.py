@@ -117,9 +117,7 @@ class Proposal(models.Model):
         FAILED = "failed"
         WITHDRAWN = "withdrawn"  # a change in the source that the source has taken back
 
-    run = models.ForeignKey(
-        Run, models.PROTECT, related_name="proposals", db_index=False, db_constraint=False
-    )
+    run = models.ForeignKey(Run, models.PROTECT, related_name="proposals", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="proposals")
     field = models.CharField(max_length=20)
     pair = models.ForeignKey(Pair, models.PROTECT, null=True, related_name="proposals", db_index=False)
