@@ -4,6 +4,8 @@ import pytest
 from PIL import Image, ImageOps
 
 from curatorium.catalog.models import Claim, Object, Source
+from curatorium.learning.memory import precedents
+from curatorium.learning.memory.vectors import encoder_in_use
 from curatorium.review.undo import undo
 from curatorium_workers.engines.base import Reply
 from tests.support.look_alikes import alike, collect, in_test, offered, outside_test, proposal, propose
@@ -77,6 +79,17 @@ def test_an_object_does_not_recall_a_copy_of_its_image(copied):
     collect({JAR: (original, {})})
     collect({OTHER_JAR: (copy, PERU), MASK: ("jar", {"origin": "Chile"})}, "Other")
     assert offered(propose("--memory-from", "Other"), JAR) == {"Chile", "Japan"}
+
+
+def test_a_mirror_image_is_no_precedent_however_the_encoder_sees_it(monkeypatch):
+    monkeypatch.setattr(precedents, "SAME_PHOTOGRAPH", 2)
+    original, copy = alike("jar", "jar"), scratch() / "copy.jpg"
+    ImageOps.mirror(Image.open(original)).save(copy, quality=85)
+    collect({JAR: (original, {}), OTHER_JAR: (copy, PERU), MASK: ("jar", {"origin": "Chile"})})
+    jar, mirrored, other = (Object.objects.get(external_id=one) for one in (JAR, OTHER_JAR, MASK))
+    assert jar.split_group != mirrored.split_group
+    recall = precedents.Recall(propose(), encoder_in_use(), [jar])
+    assert [ballot.precedent for ballot in recall.ballots(jar, "origin")] == [other.pk]
 
 
 def test_what_can_be_scored_recalls_nothing_from_the_test_split():

@@ -7,11 +7,14 @@ from functools import cached_property
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from PIL import ImageOps
 
 from curatorium.catalog.duplicates import are_duplicates
 from curatorium.catalog.fields import CULTURE
+from curatorium.catalog.images import SIZES, original
 from curatorium.catalog.models import Claim, Image, Object, Source
 from curatorium.catalog.splits import TEST_FROM
+from curatorium.core.pictures import open_picture, perceptual_hash
 from curatorium.inference.proposals.models import Run
 from curatorium.learning.memory.models import Encoder
 from curatorium.learning.memory.similarity import Gallery, LookAlike
@@ -21,7 +24,7 @@ from curatorium.learning.memory.voting.confidence import NEIGHBOURS, kernel_weig
 from curatorium.learning.memory.voting.vote import Ballot
 from curatorium.terms.dates import YearRange
 
-# Above this lie mirrored and slightly cropped copies, which the catalogue's hashes miss.
+# Above this lie slightly cropped copies, which the catalogue's hashes miss.
 SAME_PHOTOGRAPH = 0.985
 _PERHAPS_THE_SAME = 0.9
 
@@ -120,9 +123,29 @@ class Recall:
         """An object is in its own split group, with every other that shares any of its images."""
         if other.split_group == obj.split_group or other.similarity >= SAME_PHOTOGRAPH:
             return True
-        if other.similarity < _PERHAPS_THE_SAME:
-            return False
-        if other.image not in self._images:
-            self._images[other.image] = Image.objects.get(pk=other.image)
         assert obj.cover
-        return are_duplicates(obj.cover, self._images[other.image])
+        if other.similarity >= _PERHAPS_THE_SAME and are_duplicates(obj.cover, self._image(other.image)):
+            return True
+        # The stored colours rule out nearly every other image, so that the file is seldom opened.
+        if not _has_mirrored_colours(obj.cover, other.colours):
+            return False
+        return are_duplicates(_mirrored(obj.cover), self._image(other.image))
+
+    def _image(self, pk: int) -> Image:
+        if pk not in self._images:
+            self._images[pk] = Image.objects.get(pk=pk)
+        return self._images[pk]
+
+
+def _mirrored_colours(image: Image) -> bytes:
+    return np.frombuffer(image.colours, np.uint8).reshape(6, 6, -1)[:, ::-1].tobytes()
+
+
+def _has_mirrored_colours(image: Image, colours: bytes) -> bool:
+    return all(abs(a - b) <= 6 for a, b in zip(_mirrored_colours(image), colours, strict=True))
+
+
+def _mirrored(image: Image) -> Image:
+    """Unsaved, with what `are_duplicates` compares."""
+    pixels = ImageOps.mirror(open_picture(original(image), SIZES["thumb"]).pixels)
+    return Image(perceptual_hash=perceptual_hash(pixels), colours=_mirrored_colours(image))

@@ -18,7 +18,7 @@ from curatorium.learning.memory.voting.confidence import Vectors
 EXACT_UP_TO = 4000
 # The index is asked for more and more candidates, until enough of them are in the set.
 _CANDIDATES = (512, 4096, 32768)
-_COLUMNS = ("pk", "collection", "split_group", "cover")
+_COLUMNS = ("pk", "collection", "split_group", "cover", "cover__colours")
 
 
 class LookAlike(NamedTuple):
@@ -26,11 +26,12 @@ class LookAlike(NamedTuple):
     collection: int
     split_group: str
     image: int
+    colours: bytes
     vector: Vectors
     similarity: float
 
 
-_Candidate = tuple[int, int, str, int]
+_Candidate = tuple[int, int, str, int, bytes]
 
 
 class Gallery:
