@@ -23,12 +23,11 @@ from curatorium.datasets.selection import Progress, in_batches
 from curatorium.imports.culturalground import PAIR_IMPORT
 from curatorium.imports.models import Import
 from curatorium.inference.judging.queries import as_stored, references_in
-from curatorium.inference.proposals.prompts import field_prompt
+from curatorium.inference.prompts import field_request, question_for_model
 from curatorium.review.browsing.selection import Selected
 from curatorium.review.models import Action, Decision, Item, Opinion
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.review.workbench import deciding as pair_deciding
-from curatorium.review.workbench.answering import question_for_model
 from curatorium.review.workbench.comparing import reference_of
 from curatorium.review.workbench.editing import changes_fact, fault_of
 from curatorium.review.workbench.models import Action as PairAction
@@ -194,7 +193,7 @@ class RecipeRows:
             pair_id=None,
             language=next(filter(None, languages), PROMPT_LANGUAGE),
             country=obj.country,
-            question=field_prompt(name).question,
+            question=field_request(name).prompt,
             answer=neutralised(answer),
             trust=next(level.value for level in reversed(Trust) if level in trusted.values()),
             reviewers=reviewers,
@@ -202,6 +201,7 @@ class RecipeRows:
             rejected=[
                 neutralised(one) for one in review.wrong_answers if reviewers and fold(one) not in right
             ],
+            slices={"type": obj.object_type, "century": "" if obj.century is None else str(obj.century)},
             references=as_stored(references_in([claim for claim in claims if review.trust_in(claim)])),
         )
 

@@ -60,6 +60,8 @@ class Row:
     rejected: Sequence[str] = ()  # a model's answers, which a person found wrong
     # The wording, first year and last year of every value that an answer may be judged against.
     references: Sequence[Sequence[Any]] = ()
+    # Of a field: the object's type and century, for scores. Older snapshots do not hold them.
+    slices: dict[str, str] | None = None
 
     # Of a pair.
     kind: str = ""
@@ -78,7 +80,9 @@ class Row:
         return self.image.path if self.image else None
 
     def as_line(self) -> bytes:
-        return json.dumps(vars(self), sort_keys=True, separators=(",", ":")).encode() + b"\n"
+        # A row without slices keeps the bytes, and so the digest, that it was frozen with.
+        stored = {name: value for name, value in vars(self).items() if name != "slices" or value}
+        return json.dumps(stored, sort_keys=True, separators=(",", ":")).encode() + b"\n"
 
     @classmethod
     def from_line(cls, line: bytes) -> "Row":

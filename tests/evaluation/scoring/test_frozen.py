@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from curatorium.datasets.rows import Row
 from curatorium.inference.judging.models import Verdict
 from curatorium.review.decisions import Statement
 from tests.support.making import command, make_collection, make_run, review
@@ -27,6 +30,33 @@ def test_only_the_test_split_counts_and_later_edits_change_nothing(db, curator):
     assert score(run.pk, snapshot).json == before
     elsewhere = make_run(museum, {TRAIN[0]: {"origin": "Peru"}}, "Training only")
     assert "nothing in the test split" in score(elsewhere.pk, snapshot).stderr
+
+
+def test_a_snapshots_slices_stay_when_the_catalogue_changes(db):
+    museum = make_collection([{"id": TEST[0], "origin": "Peru"}])
+    museum.holdings.update(object_type="Jar", century=6)
+    run, snapshot = make_run(museum, {TEST[0]: {"origin": "Peru"}}), frozen("source")
+    museum.holdings.update(object_type="Mask", century=19)
+    scored = score(run.pk, snapshot).json
+    assert (list(scored["object_types"]), list(scored["centuries"])) == (["Jar"], ["6"])
+
+
+def test_a_snapshot_from_before_slices_were_frozen_keeps_its_digest_and_compares_alike(db, monkeypatch):
+    museum = make_collection([{"id": TEST[0], "origin": "Peru"}])
+    museum.holdings.update(object_type="Jar")
+    run = make_run(museum, {TEST[0]: {"origin": "Peru"}})
+
+    def as_released(row):
+        stored = {name: value for name, value in vars(row).items() if name != "slices"}
+        return json.dumps(stored, sort_keys=True, separators=(",", ":")).encode() + b"\n"
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Row, "as_line", as_released)
+        old = frozen("source")
+    assert list(score(run.pk, old).json["object_types"]) == ["Jar"]
+    assert command("snapshot", "copy", old.name, "Copy").json["digest"] == old.digest
+    counts = command("snapshot", "compare", old.name, frozen("source").name).json["counts"]
+    assert (counts["same"], counts["other"]) == (1, 0)
 
 
 def test_the_model_judges_against_the_frozen_value_once_and_reviewers_never_see_it(db, curator, engine):

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -21,7 +22,7 @@ DIFFERENCES = {
     "reworded": "Question or answer changed",
     "moved": "Moved to another split",
     "retrusted": "Trust changed",
-    "other": "Image, country, credit or source changed",
+    "other": "Image, country, credit or the like changed",
     "same": "Unchanged",
 }
 EXAMPLES = 20
@@ -79,6 +80,8 @@ def _difference(was: Row | None, now: Row | None) -> str:
         return "moved"
     if was.trust != now.trust:
         return "retrusted"
+    if not (was.slices and now.slices):  # an older snapshot holds none, which is no change
+        now = replace(now, slices=was.slices)
     return "same" if was == now else "other"
 
 

@@ -13,7 +13,7 @@ from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers import lmms_task
 from curatorium.datasets.writers.description import Layout
 from curatorium.datasets.writers.training import image_name, provenance, training_rows
-from curatorium.review.workbench.answering import PROMPTS
+from curatorium.inference.prompts import pair_request
 
 _USAGE = """\
 ```sh
@@ -80,7 +80,7 @@ def _is_test(row: Row) -> bool:
 
 def _record(row: Row) -> dict[str, Any]:
     """Asked as a run here asks it."""
-    parts = [row.asked, PROMPTS[row.kind]["instruction"]] if row.pair_id else [row.question]
+    question = pair_request(row.asked, row.kind).prompt if row.pair_id else row.question
     accepted = [reference[0] for reference in row.references]
     if row.kind == "mcq" and split_label(accepted[0])[0] is not None:
         accepted.append(accepted[0][0])
@@ -91,7 +91,7 @@ def _record(row: Row) -> dict[str, Any]:
         "asked": row.asked,
         "image": image_name(row),
         "conversations": [
-            {"from": "human", "value": neutralised("\n".join(filter(None, parts)))},
+            {"from": "human", "value": neutralised(question)},
             {"from": "gpt", "value": accepted[0] if row.pair_id else row.answer},
         ],
         "accepted": accepted,

@@ -88,7 +88,7 @@ def _case(row: Row, proposal: Proposal) -> Case:
 def _slices(row: Row, obj: Object | None) -> dict[str, str]:
     if row.pair_id:
         return pair_slices(row.language, row.country, row.kind, row.subject, bool(row.reviewers))
-    return slices_of(obj) | {"region": row.region, "country": row.country}
+    return slices_of(obj) | {"region": row.region, "country": row.country} | (row.slices or {})
 
 
 def judge_waiting_cases(marking: Marking) -> Job:

@@ -20,7 +20,6 @@ from curatorium.inference.proposals.queries import answered, failures_of
 from curatorium.inference.requests import Reply
 
 PAIRS_PER_CHUNK = 64
-PROMPTS = PAIR_PROMPTS  # until datasets has moved to inference.prompts
 
 
 def answerable(pairs: QuerySet[Pair]) -> QuerySet[Pair]:
