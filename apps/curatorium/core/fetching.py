@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 import httpx
+import stamina
 
 from curatorium.core.errors import Refused
 
@@ -23,6 +24,7 @@ DOWNLOAD_BYTES = 1024**3
 REDIRECTS = 5
 ATTEMPTS = 3
 
+_BUSY = (429, 502, 503, 504)
 _CONNECT_SECONDS = 10
 _LONGEST_PAUSE = 24 * 3600
 _HEADERS = {"User-Agent": "Curatorium (museum collection importer)", "Accept": "*/*", "Connection": "close"}
@@ -37,6 +39,10 @@ class FetchFailed(Refused):
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after  # seconds, when the host asked for a longer pause than we could wait
+
+
+def _is_busy(error: BaseException) -> bool:
+    return isinstance(error, FetchFailed) and error.status in _BUSY
 
 
 def is_public(address: str) -> bool:
@@ -96,24 +102,33 @@ class Fetcher:
 
     def _fetch(self, written: str, out: IO[bytes], max_bytes: int) -> None:
         deadline = time.monotonic() + self._seconds
-        url, redirects, attempts = _web_address(written), 0, 1
-        while True:
-            with self._response(url, deadline) as response:
-                status, location = response.status, response.getheader("Location")
-                if status == 200:
-                    _copy(response, out, max_bytes, url.host)
-                    return
-                pause = _pause_asked(response.getheader("Retry-After", ""))
-            if status in (301, 302, 303, 307, 308) and location:
-                if (redirects := redirects + 1) > REDIRECTS:
-                    raise FetchFailed(f"{url.host} redirected more than {REDIRECTS} times.")
-                url = _web_address(location.encode("latin-1").decode("utf-8", "replace"), url)
-                continue
-            if busy := status in (429, 502, 503, 504):
-                self._hold(url.host, self._gap * 4**attempts if pause is None else pause)
-            if not busy or (attempts := attempts + 1) > ATTEMPTS:
-                answer = f"{status} {http.client.responses.get(status, '')}".strip()
-                raise FetchFailed(f"{url.host} answered {answer}.", status, pause)
+        url = _web_address(written)
+        for _ in range(REDIRECTS + 1):
+            # stamina does not wait: the host's turn is put off instead, for every thread that shares it.
+            for attempt in stamina.retry_context(on=_is_busy, attempts=ATTEMPTS, timeout=None, wait_max=0):
+                with attempt:
+                    location = self._request(url, out, max_bytes, deadline, attempt.num)
+            if location is None:
+                return
+            host, url = url.host, _web_address(location, url)
+        raise FetchFailed(f"{host} redirected more than {REDIRECTS} times.")
+
+    def _request(
+        self, url: httpx.URL, out: IO[bytes], max_bytes: int, deadline: float, attempt: int
+    ) -> str | None:
+        """Copies the file to `out`, or gives the address that it has moved to."""
+        with self._response(url, deadline) as response:
+            status, location = response.status, response.getheader("Location")
+            if status == 200:
+                _copy(response, out, max_bytes, url.host)
+                return None
+            pause = _pause_asked(response.getheader("Retry-After", ""))
+        if status in (301, 302, 303, 307, 308) and location:
+            return location.encode("latin-1").decode("utf-8", "replace")
+        if status in _BUSY:
+            self._hold(url.host, self._gap * 4**attempt if pause is None else pause)
+        answer = f"{status} {http.client.responses.get(status, '')}".strip()
+        raise FetchFailed(f"{url.host} answered {answer}.", status, pause)
 
     @contextmanager
     def _response(self, url: httpx.URL, deadline: float) -> Iterator[http.client.HTTPResponse]:
