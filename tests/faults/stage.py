@@ -85,7 +85,7 @@ class Stage:
 
     def finishes(self, run, failed=0):
         """The run ends by itself, with each field proposed once and each object queued once."""
-        self.says(run, f"Finished: {OBJECTS} objects")
+        self.says(run, f"Finished{' with failures' * bool(failed)}: {OBJECTS} objects")
         of_run = f"WHERE run_id = {run.split('/')[2]}"
         counts = dict(self.query(f"SELECT status, COUNT(*) FROM proposals_proposal {of_run} GROUP BY status"))
         assert (counts.pop("failed", 0), sum(counts.values())) == (

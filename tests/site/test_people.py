@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 
 from curatorium.catalog.actions import ensure_collection
-from curatorium.core.accounts import actions, throttle
+from curatorium.core.accounts import actions
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.site.operations.checkups.site import access
@@ -124,13 +124,13 @@ def test_a_narrowing_that_is_sent_twice_stays_narrow(admin, curator):
 @pytest.mark.parametrize(
     ("name", "other"), [("Ada", "ada"), ("Émile", "éMILE"), ("Strauß", "STRAUSS"), ("Ада Л", "ада  л")]
 )
-def test_a_name_is_one_name_in_any_letter_case(db, name, other):
+def test_a_name_is_one_name_in_any_letter_case(db, settings, name, other):
     user = with_password(name)
     assert (
         f"already someone called “{name}”" in command("user", "add", other, "--role", "admin").json["error"]
     )
     assert command("user", "link", other).json["name"] == name and who(by_password(other).client) == user
-    for _ in range(throttle.TRIES_PER_NAME):
+    for _ in range(settings.AXES_FAILURE_LIMIT):
         by_password(other, "wrong")
     assert by_password(name).status_code == 429
 

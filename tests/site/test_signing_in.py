@@ -1,6 +1,10 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from axes.handlers.proxy import AxesProxyHandler
+from axes.models import AccessAttempt
+from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.test import Client
@@ -8,9 +12,10 @@ from django.utils import timezone
 
 from curatorium.core.accounts import throttle
 from curatorium.core.accounts.actions import issue_sign_in_path, issue_token
-from curatorium.core.accounts.models import SignInFailure, SignInLink, Token, User
+from curatorium.core.accounts.models import SignInLink, Token, User
 from tests.support.making import command
 
+TRIES_PER_NAME = 5
 PASSWORD = "a long phrase 93"
 
 
@@ -25,7 +30,7 @@ def sign_in(name, password=PASSWORD, browser=None, **request):
     return (browser or Client()).post("/sign-in/", {"username": name, "password": password}, **request)
 
 
-def guess(name, times=throttle.TRIES_PER_NAME, **more):
+def guess(name, times=TRIES_PER_NAME, **more):
     return {sign_in(name, "wrong", **more).status_code for _ in range(times)}
 
 
@@ -43,15 +48,15 @@ def test_a_password_is_set_after_the_link_and_works_next_time(curator, client):
 
 
 def test_guesses_are_put_off_for_a_while_that_further_ones_do_not_lengthen(ada):
-    for name in (ada.username, "nobody\0"):  # alike, so that the wait tells no names
+    for name in (ada.username, "nobody"):  # alike, so that the wait tells no names
         assert guess(name) == {200}
         reply = sign_in(f" {name} ", REMOTE_ADDR="127.0.0.2")
         assert (reply.status_code, "in 15 minutes" in reply.text) == (429, True)
         assert 890 < int(reply["Retry-After"]) <= 900
-    SignInFailure.objects.update(made=F("made") - timedelta(minutes=14))
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=14))
     assert guess(ada.username) == {429}
-    SignInFailure.objects.update(made=F("made") - timedelta(minutes=1))
-    assert sign_in(ada.username).status_code == 302 and not SignInFailure.objects.exists()
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=1))
+    assert sign_in(ada.username).status_code == 302 and not AccessAttempt.objects.exists()
 
 
 def test_a_stranger_cannot_keep_someone_out(ada, curator):
@@ -70,8 +75,37 @@ def test_a_stranger_cannot_keep_someone_out(ada, curator):
 
 
 def test_tries_that_are_still_being_checked_count_too(db, rf):
-    waits = [throttle.Attempt(rf.post("/"), "ada").begin() for _ in range(throttle.TRIES_PER_NAME + 1)]
-    assert [*map(bool, waits)] == [False] * throttle.TRIES_PER_NAME + [True]
+    locked = [
+        AxesProxyHandler.is_locked(rf.post("/"), {"username": "ada"}) for _ in range(TRIES_PER_NAME + 1)
+    ]
+    assert locked == [False] * TRIES_PER_NAME + [True]
+
+
+def test_nothing_that_was_typed_is_kept_or_logged(ada, caplog):
+    assert sign_in("nobody\0").status_code == 200
+    statuses = [sign_in(PASSWORD, "another secret").status_code for _ in range(TRIES_PER_NAME + 1)]
+    kept = f"{[*AccessAttempt.objects.values()]} {caplog.text}"
+    assert statuses[-1] == 429 and "was put off" in kept
+    assert PASSWORD not in kept and "another secret" not in kept
+
+
+def test_signing_in_does_not_clear_the_count_of_an_address(ada, monkeypatch):
+    monkeypatch.setattr(throttle, "TRIES_PER_ADDRESS", 3)
+    guess("one", 2)
+    assert sign_in(ada.username).status_code == 302
+    assert [sign_in("another", "wrong").status_code for _ in range(2)] == [200, 429]
+
+
+def test_a_session_of_the_first_release_goes_on_after_the_upgrade(client, curator):
+    client.force_login(curator, backend="curatorium.accounts.sessions.Backend")
+    Session.objects.create(
+        session_key="x" * 32, session_data="of:another:key", expire_date=Session.objects.get().expire_date
+    )
+    assert client.get("/objects/").status_code == 302
+    import_module("curatorium.core.accounts.migrations.0003_djangos_back_end").keep_people_signed_in(
+        apps, None
+    )
+    assert client.get("/objects/").status_code == 200
 
 
 def test_one_address_cannot_try_many_names(ada, settings, monkeypatch):

@@ -82,6 +82,7 @@ def logging_settings(form: str, level: str) -> dict[str, Any]:
             "curatorium": {"level": level.upper()},
             "curatorium_workers": {"level": level.upper()},
             "django": {"handlers": [], "level": "ERROR"},
+            "axes": {"level": "ERROR"},  # it would call every sign-in a failure: see accounts/throttle.py
             "gunicorn.error": {"handlers": [], "propagate": True},
         },
     }

@@ -2,19 +2,11 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-
 from curatorium.core.models import Option
-from curatorium.core.prepared import Prepared, Slot
-
-
-@Prepared
-def _option(key: Slot) -> QuerySet[Option]:
-    return Option.objects.filter(key=key)
 
 
 def get_option(key: str, default: Any) -> Any:
-    stored = _option.first(key)
+    stored = Option.objects.filter(key=key).first()
     return default if stored is None else stored.value
 
 

@@ -1,9 +1,24 @@
+from typing import Any
+
 from django.apps import AppConfig
 from django.conf import settings
 from django.db.backends.signals import connection_created
+from stamina.instrumentation import set_on_retry_hooks
 
-from curatorium.core.planning import expect_quick_reads, keep_plans
 from curatorium.terms import extensions
+
+
+def expect_quick_reads(connection: Any, **_: Any) -> None:
+    """PostgreSQL's default suits spinning disks, and has a search read 30,000 objects to spare the index 300.
+
+    A server's own setting stands.
+    """
+    if connection.vendor == "postgresql":
+        with connection.wrap_database_errors:
+            connection.connection.execute(
+                "SELECT set_config(name, '1.1', false) FROM pg_settings "
+                "WHERE name = 'random_page_cost' AND source = 'default'"
+            )
 
 
 class SiteConfig(AppConfig):
@@ -12,4 +27,4 @@ class SiteConfig(AppConfig):
     def ready(self) -> None:
         extensions.use_folder(settings.CURATORIUM_HOME / "terms")
         connection_created.connect(expect_quick_reads)
-        connection_created.connect(keep_plans)
+        set_on_retry_hooks([])  # stamina would log each retry's arguments, and those may hold keys

@@ -52,6 +52,16 @@ def content_security_policy(respond: Respond) -> Respond:
     return with_policy
 
 
+def drop_broken_cookies(respond: Respond) -> Respond:
+    """PostgreSQL fails when it is asked for a session whose key holds a NUL."""
+
+    def without_them(request: HttpRequest) -> HttpResponse:
+        request.COOKIES = {name: value for name, value in request.COOKIES.items() if "\0" not in value}
+        return respond(request)
+
+    return without_them
+
+
 def _status(refusal: Refused) -> int:
     return 409 if isinstance(refusal, Stale) else 503 if isinstance(refusal, ServiceUnavailable) else 400
 

@@ -1,5 +1,7 @@
 """Settings, all from the environment. docs/deployment.md lists the variables."""
 
+import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,13 +28,14 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # it cannot see the limit for addresses in accounts/throttle.py
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 31_536_000
     # These ask for HSTS on subdomains and preloading, which bind other sites and cannot be taken back.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 
 _SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -45,7 +48,7 @@ if _database.get("ENGINE") == _SQLITE["ENGINE"]:
     _database["OPTIONS"] = _SQLITE["OPTIONS"]
     prepare_database(_database["NAME"])
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
-    _database["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 0, **_database.get("OPTIONS", {})}
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
 else:
     raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
@@ -57,6 +60,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -89,6 +93,7 @@ MIDDLEWARE = [
     "curatorium.site.middleware.log_request",
     "curatorium.site.middleware.content_security_policy",
     "curatorium.core.sent_forms.SendOnceMiddleware",
+    "curatorium.site.middleware.drop_broken_cookies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -97,6 +102,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "curatorium.core.accounts.access.AccessMiddleware",
     "curatorium.site.middleware.RefusalMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "curatorium.site.urls"
 
@@ -128,14 +134,23 @@ if _bucket := env.str("CURATORIUM_S3_URL", ""):
     STORAGES["shared"] = shared_storage(_bucket)
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["curatorium.core.accounts.sessions.Backend"]
-SESSION_ENGINE = "curatorium.core.accounts.sessions"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "home"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_HANDLER = "curatorium.core.accounts.throttle.Handler"
+AXES_USERNAME_CALLABLE = "curatorium.core.accounts.throttle.client_name"
+AXES_CLIENT_IP_CALLABLE = "curatorium.core.accounts.throttle.client_address"
+AXES_LOCKOUT_CALLABLE = "curatorium.core.accounts.views.too_many_tries"
+# Signing in clears the count of one's own name, and never that of an address, which the handler limits.
+AXES_LOCKOUT_PARAMETERS, AXES_RESET_ON_SUCCESS = ["username"], True
+AXES_LOCK_OUT_AT_FAILURE = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
 TIME_ZONE = env.str("CURATORIUM_TIME_ZONE", "UTC")
 USE_I18N = False
 
@@ -162,6 +177,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
 }
 
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 exempt_this_machine(
     *(env.str(name, "") for name in ("HF_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"))
 )

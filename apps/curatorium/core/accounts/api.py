@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
@@ -10,17 +9,11 @@ from rest_framework.request import Request
 
 from curatorium.core.accounts.actions import digest
 from curatorium.core.accounts.models import Token, User
-from curatorium.core.prepared import Prepared, Slot
-
-
-@Prepared
-def _live_token(hashed: Slot) -> QuerySet[Token]:
-    return Token.objects.select_related("user").filter(digest=hashed, user__is_active=True)
 
 
 class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        token = _live_token.first(digest(key))
+        token = Token.objects.select_related("user").filter(digest=digest(key), user__is_active=True).first()
         if token is None:
             raise AuthenticationFailed("This token is unknown or revoked.")
         return token.user, token

@@ -65,13 +65,6 @@ class Token(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
 
-class SignInFailure(models.Model):
-    """A recent try at a password that did not succeed, or has not yet. See throttle.py."""
-
-    key = models.CharField(max_length=64, db_index=True)
-    made = models.DateTimeField(db_index=True)
-
-
 class SignInLink(models.Model):
     """Signs its holder in once. Only its digest is kept."""
 

@@ -4,19 +4,18 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.cache import add_never_cache_headers
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
 from curatorium.core.accounts import actions, throttle
 from curatorium.core.accounts.access import PUBLIC, SignedIn, requires
-from curatorium.core.accounts.models import User, folded_name
 from curatorium.core.accounts.roles import Permission
-from curatorium.terms.text import storable
 
 _CAME_BY_LINK = "came_by_link"
 
@@ -24,19 +23,21 @@ _CAME_BY_LINK = "came_by_link"
 class SignIn(LoginView):
     template_name = "core/accounts/sign_in.html"
 
-    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        typed = request.POST.get("username", "").strip()
-        person = User.objects.named(typed)
-        name = person.username if person else folded_name(typed)  # so that every spelling has one count
-        attempt = throttle.Attempt(request, name)
-        if seconds := attempt.begin():
-            form = self.get_form_class()(request, initial={"username": storable(typed)})
-            context = self.get_context_data(form=form, minutes=-(-seconds // 60))
-            return self.render_to_response(context, status=429, headers={"Retry-After": str(seconds)})
-        if not (form := self.get_form()).is_valid():
-            return self.form_invalid(form)
-        attempt.succeed()
-        return throttle.remembering_browser(self.form_valid(form), name)
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return throttle.remembering_browser(super().form_valid(form), form.get_user().get_username())
+
+
+def too_many_tries(request: Any, *_: Any) -> HttpResponse:
+    """What django-axes replies with."""
+    seconds, form = (
+        request.seconds_to_wait,
+        AuthenticationForm(initial={"username": request.POST["username"]}),
+    )
+    context = {"form": form, "minutes": -(-seconds // 60), "next": SignIn(request=request).get_redirect_url()}
+    response = render(request, SignIn.template_name, context, status=429)
+    response["Retry-After"] = str(seconds)
+    add_never_cache_headers(response)
+    return response
 
 
 @requires(PUBLIC)
@@ -54,7 +55,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
         if request.user.is_authenticated:
             return redirect("home")
         return render(request, "core/accounts/link_spent.html", status=403)
-    login(request, user)
+    login(request, user, "django.contrib.auth.backends.ModelBackend")
     request.session[_CAME_BY_LINK] = True
     return throttle.remembering_browser(redirect("home"), user.username)
 

@@ -30,7 +30,7 @@ from curatorium.site.operations import archive, database, files, migrating, mode
 
 NAMES = "curatorium-*.tar"  # of those that are given only a folder
 INCOMPLETE = ".incomplete"  # before the suffix
-# True only of a moment, or a way into the site.
+# True only of a moment, or a way into the site. Only older backups know accounts_signinfailure.
 PASSING_TABLES = {"jobs_worker", "accounts_signinlink", "accounts_signinfailure", "core_sentform"}
 _UPLOADS = f"{files.STORED}uploads/"
 

@@ -24,14 +24,14 @@ def migrate() -> None:
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
-def _djangos_apps() -> set[str]:
-    """They hold sessions, and nothing that is worth keeping."""
-    return {app.label for app in apps.get_app_configs() if app.name.startswith("django.")}
+def _libraries_apps() -> set[str]:
+    """They hold sessions and counts of wrong passwords, and nothing that is worth keeping."""
+    return {app.label for app in apps.get_app_configs() if not app.name.startswith("curatorium")}
 
 
 def applied_migrations() -> list[Migration]:
     applied = MigrationRecorder(connection).applied_migrations()
-    return sorted(key for key in applied if key[0] not in _djangos_apps())
+    return sorted(key for key in applied if key[0] not in _libraries_apps())
 
 
 def unknown_among(migrations: Collection[Migration]) -> list[str]:
@@ -64,7 +64,7 @@ def start_over_at(migrations: Collection[Migration]) -> None:
         MigrationRecorder(connection).migration_qs.filter(app__in={app for app, _ in applied}).delete()
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
-    targets = [*migrations, *(leaf for leaf in graph.leaf_nodes() if leaf[0] in _djangos_apps())]
+    targets = [*migrations, *(leaf for leaf in graph.leaf_nodes() if leaf[0] in _libraries_apps())]
     # Django's own plan would go backwards from a target that another had brought along.
     steps = dict.fromkeys(key for target in targets for key in graph.forwards_plan(target))
     plan = [(graph.nodes[key], False) for key in steps if key not in executor.loader.applied_migrations]

@@ -1,6 +1,6 @@
 from django.db import connection
 
-from curatorium.core.planning import expect_quick_reads
+from curatorium.site.apps import expect_quick_reads
 
 
 def test_the_planner_is_told_of_quick_reads_unless_someone_has_chosen(db):
