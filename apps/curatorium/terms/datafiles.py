@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from curatorium.terms.encodings import BAD_BYTES, open_text, unicode_encoding
+
 _added: list[Path] = []
 
 
@@ -83,12 +85,13 @@ def _check_header(row: Row, header: list[str], required: list[str], optional: li
 
 
 def _decode(path: Path) -> str:
+    """No code page is guessed: nobody would be shown the guess, and garbled names would never match."""
     try:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        with open_text(path, unicode_encoding(path)) as file:
+            text = file.read()
     except OSError as error:
         raise TermsFileError(f"{path}: cannot be read ({error.strerror}).") from error
-    except UnicodeDecodeError as error:
-        # A guess at the encoding would garble names silently, and they would never match.
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Row(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.") from error
+    if BAD_BYTES in text:
+        line = text.count("\n", 0, text.index(BAD_BYTES)) + 1
+        raise Row(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.")
+    return text

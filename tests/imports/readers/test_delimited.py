@@ -27,7 +27,6 @@ RESAVED = {
     "repeated header": CLEAN.replace("\n007", "\nid,title,creator\n007"),
     "no-break spaces": CLEAN.replace("Bowl ", "Bowl\xa0"),
     "ids kept from the spreadsheet": CLEAN.replace("007", '="007"'),
-    "one pasted byte": CLEAN.encode().replace("ü".encode(), b"\xfc"),
 }
 
 
@@ -46,23 +45,51 @@ def test_a_resaved_table_reads_as_typed(records, form):
         ("cp1251", "Вид на Московский Кремль со стороны Каменного моста"),
         ("cp932", "葛飾北斎の富嶽三十六景より、神奈川沖浪裏という版画"),
         ("cp1250", "Widok Wrocławia z mostu, książę Władysław"),
+        ("cp1250", "Zátiší, Josef Čapek"),
+        ("cp1251", "Ваза"),
+        ("gbk", "青花瓷瓶"),
+        ("big5", "青花瓷瓶"),
+        ("cp949", "청자 상감 매병"),
+        *(("cp1252", title) for title in ("São João, coração", "Größe Öl", "“Untitled” – l’été", "Þórður")),
         ("cp1254", "Kırmızı ışıklı çini tabak"),
         ("mac_roman", "Cézanne and Dürer, 1850–60"),
         ("cp850", "Cézanne and Dürer"),
     ],
 )
-def test_another_legacy_encoding_is_a_guess_that_says_so(written, codec, title):
+def test_a_code_page_is_a_guess_that_says_so(written, codec, title):
     reading = read(written(f"id;title\n1;{title}\n".encode(codec)))
     assert words(next(reading.records), "title") == [title]
     assert "does not say how it is encoded" in reading.warnings[0]
 
 
-@pytest.mark.parametrize(
-    "title", ["São João, coração", "Größe Öl", "“Untitled” – l’été", "Þórður", "5×7 cm, ½"]
-)
-def test_windows_1252_needs_no_help(written, title):
-    reading = read(written(f"id;title\n1;{title}\n".encode("cp1252")))
-    assert (words(next(reading.records), "title"), reading.warnings) == ([title], [])
+@pytest.mark.parametrize("codec", ["cp1250", "utf-8", "utf-16", "utf-16-le"])
+def test_the_first_accent_may_come_late(records, codec):
+    plain = "".join(f"{number};{'Bowl ' * 100};Anon\n" for number in range(1000))
+    last = records(f"id;title;creator\n{plain}x;Váza;Josef Čapek\ny;Řeka;Jiří Kolář\n".encode(codec))[-2]
+    assert facts(last)[:2] == ("Váza", "Josef Čapek")
+
+
+@pytest.mark.parametrize(("codec", "title"), [("windows-1250", "Čapek"), ("cp1252", "5×7 cm, ½")])
+def test_a_chosen_encoding_settles_what_is_too_short_to_detect(written, codec, title):
+    path = written(f"id;title\n1;{title}\n".encode(codec), "folder/a.csv")
+    assert "--encoding" in read(path).warnings[0]
+    for reading in (read(path, encoding=codec), read(path.parent, encoding=codec)):
+        assert (words(next(reading.records), "title"), reading.warnings) == ([title], [])
+
+
+@pytest.mark.parametrize("codec", ["klingon", "hex", "idna", "utf-16"])
+def test_an_encoding_that_cannot_apply_is_refused(written, codec):
+    with pytest.raises(Refused, match=f"cannot be read as “{codec}”"):
+        read(written(CLEAN), encoding=codec)
+
+
+@pytest.mark.parametrize("pasted", [b"\xfc", b"\xed\xa0\x80"])
+def test_bytes_pasted_into_utf_8_are_reported_and_cost_only_their_row(written, pasted):
+    path = written(CLEAN.encode().replace("ü".encode(), pasted))
+    assert "not wholly UTF-8" in read(path).warnings[0]
+    found = list(read(path, encoding="utf-8").records)
+    assert (ids(found), facts(found[0])[0]) == (["1990.10", "1990.1", "rejected: line 4"], 'Café, "Le Dôme"')
+    assert "bytes that are not UTF-8, near “007,Mask,D\ufffd" in found[2].reason
 
 
 @pytest.mark.parametrize(
@@ -85,9 +112,8 @@ def test_a_bad_row_is_reported_by_line_and_the_rest_go_in(records, row, reason):
     assert reason in found[1].reason
 
 
-@pytest.mark.parametrize("damage", [b"\x00", b"\xed\xa0\x80"])
-def test_nul_and_lone_surrogates_are_cleaned_and_named(records, damage):
-    damaged, _ = records(b"id,title\n1,Bo" + damage + "wl\n2,Café à Nîmes\n".encode())
+def test_nul_is_cleaned_and_named(records):
+    damaged, _ = records("id,title\n1,Bo\0wl\n2,Café à Nîmes\n")
     assert words(damaged, "title") == [damaged.raw["title"]] == ["Bo\ufffdwl"]
     assert "cannot be stored" in " ".join(damaged.warnings)
 

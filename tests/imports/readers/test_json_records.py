@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curatorium.core.errors import Refused
+from curatorium.imports.culturalground.streams import Stream
 from curatorium.imports.readers import json_stream, limits, read
 from tests.support.readings import facts, ids, words
 
@@ -49,6 +50,24 @@ def test_one_bad_line_spoils_only_itself(records):
     found = records(f'{{"id": 1}}\n{{"id": 2, oops}}\n\n{{"id": 3, "title": "a\\ud800\\u0000"}}\n{deep}\n7\n')
     assert ids(found) == ["1", "rejected: line 2", "3", "rejected: line 5", "rejected: line 6"]
     assert (words(found[2], "title"), len(found[2].warnings)) == (["a\ufffd\ufffd"], 1)
+
+
+@pytest.mark.parametrize("form", ["%s\n%s\n%s", "[%s,\n%s,\n%s]"])
+def test_bad_bytes_are_an_error_with_their_line(written, form):
+    text = form % ('{"id": 1}', '{"id": 2, "title": "Dürer"}', '{"id": 3}')
+    path = written(text.encode("cp1252"))
+    found = list(read(path).records)
+    assert ids(found) == ["1", "rejected: line 2", "3"]
+    assert "line 2 holds bytes that are not UTF-8" in found[1].reason
+    assert words(list(read(path, encoding="cp1252").records)[1], "title") == ["Dürer"]
+    pairs = [node for _, node in Stream(path)]
+    assert (pairs[::2], "not UTF-8" in pairs[1].cause) == ([{"id": 1}, {"id": 3}], True)
+    assert list(Stream(path, "cp1252"))[1] == (2, {"id": 2, "title": "Dürer"})
+
+
+def test_bad_bytes_inside_a_wrapper_refuse_the_file(records):
+    with pytest.raises(Refused, match="line 3 holds bytes that are not UTF-8"):
+        records(b'{"records": [\n{"id": 1},\n{"id": "\xfc"}\n]}')
 
 
 @pytest.mark.parametrize(

@@ -235,3 +235,11 @@ def test_the_gettys_name_prefix(records):
         "referred_to_by": [{"content": "Circle of", "classified_as": kind}],
     }
     assert words(records({**LINKED_ART, "produced_by": event})[0], "creator") == ["Circle of Ann"]
+
+
+def test_xml_in_a_code_page_is_read_as_it_declares(written):
+    titled = LIDO.replace("Schälchen", "Šíma")
+    reading = read(written(f'<?xml version="1.0" encoding="ISO-8859-2"?>{titled}'.encode("iso8859-2")))
+    assert (words(next(reading.records), "title")[0], reading.warnings) == ("Šíma", [])
+    with pytest.raises(Refused, match="line 3 holds bytes that are not UTF-8"):
+        read(written(b"<lido>\n<a>\n\xfc</a></lido>"), encoding="utf-8")

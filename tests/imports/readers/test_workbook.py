@@ -1,6 +1,8 @@
 import io
 import zipfile
+from datetime import datetime
 
+import openpyxl
 import pytest
 
 from curatorium.core.errors import Refused
@@ -8,9 +10,18 @@ from curatorium.imports.readers import limits, read
 from curatorium.imports.readers.workbook_cells import shown
 from tests.support.readings import facts, ids
 
-STYLES = """<styleSheet><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts>
-<cellXfs><xf numFmtId="0"/><xf numFmtId="2"/><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></styleSheet>"""
-SHARED = "<sst><si><r><t>北</t></r><r><t>斎_x000D_\nb</t></r><rPh><t>ホクサイ</t></rPh></si></sst>"
+MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+TYPES = f"""<Types><Override PartName="/xl/workbook.xml" ContentType="{TYPE}.sheet.main+xml"/>
+<Override PartName="/xl/shared.xml" ContentType="{TYPE}.sharedStrings+xml"/></Types>"""
+STYLES = f"""<styleSheet {MAIN}><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts>
+<cellStyles><cellStyle name="Normal" xfId="0"/></cellStyles><cellStyleXfs><xf/></cellStyleXfs>
+<fonts><font/></fonts><fills><fill><patternFill/></fill></fills><borders><border/></borders>
+<cellXfs><xf numFmtId="0"/><xf numFmtId="2"/><xf numFmtId="164"/><xf numFmtId="14"/>
+<xf numFmtId="31"/></cellXfs></styleSheet>"""
+SHARED = f"""<sst {MAIN}><si><r><t>北</t></r><r><t>斎_x000D_\nb</t></r>
+<rPh sb="0" eb="2"><t>ホクサイ</t></rPh></si></sst>"""
 
 
 def cell(value):
@@ -27,17 +38,22 @@ def workbook(after="", states=None, **sheets):
         f'<Relationship Id="{name}" Type="x/{name}" Target="{to}"/>' for name, to in targets.items()
     )
     listed = "".join(
-        f'<sheet name="{name}" r:id="{name}" state="{(states or {}).get(name, "visible")}"/>'
+        f'<sheet name="{name}" sheetId="1" r:id="{name}" state="{(states or {}).get(name, "visible")}"/>'
         for name in sheets
     )
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="r"><sheets>{listed}</sheets></workbook>')
+        archive.writestr(
+            "xl/workbook.xml", f'<workbook {MAIN} xmlns:r="{LINKS}"><sheets>{listed}</sheets></workbook>'
+        )
         archive.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        archive.writestr("[Content_Types].xml", TYPES)
         archive.writestr("xl/styles.xml", STYLES)
         archive.writestr("xl/shared.xml", SHARED)
         for name, rows in sheets.items():
             body = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
-            archive.writestr(f"xl/{name}.xml", f"<worksheet><sheetData>{body}</sheetData>{after}</worksheet>")
+            archive.writestr(
+                f"xl/{name}.xml", f"<worksheet {MAIN}><sheetData>{body}</sheetData>{after}</worksheet>"
+            )
     return file.getvalue()
 
 
@@ -63,7 +79,7 @@ def test_cells_read_as_the_spreadsheet_shows_them(records):
 
 def test_sheets_with_the_same_columns_are_read_and_others_named(written):
     sheets = {"Notes": [["Read me"]], "A": [["id", "title"], ["1", "x"]], "B": [["title", "id"], ["y", "2"]]}
-    reading = read(written(workbook('<mergeCell ref="B2:B3"/>', **sheets)))
+    reading = read(written(workbook('<mergeCells><mergeCell ref="B2:B3"/></mergeCells>', **sheets)))
     assert [(record.place, record.external_id) for record in reading.records] == [
         ("A, row 2", "1"),
         ("B, row 2", "2"),
@@ -86,6 +102,44 @@ def test_sheets_with_the_same_columns_are_read_and_others_named(written):
 )
 def test_number_formats(stored, code, text):
     assert shown(stored, code, from_1904=False)[0] == text
+
+
+def test_a_formula_without_a_result_and_an_east_asian_date(records):
+    formula = ("", "</v><f>1+1</f><v>")
+    (record,) = records(workbook(A=[["id", "date", "title"], ["1", ('s="4"', 18336), formula]]))
+    assert record.raw == {"id": "1", "date": "1950-03-14", "title": ""}
+    assert "no saved result" in record.warnings[0]
+
+
+def test_a_workbook_as_a_program_saves_it(written):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "title", "date", "on view"])
+    book.active.append([7, "scan_x1200_2", datetime(1950, 3, 14), True])
+    book.active.append([1990.1, "007", 1850, False])
+    book.active["A2"].number_format, book.active["A3"].number_format = "000", "0.00"
+    book.save(file := io.BytesIO())
+    assert [list(record.raw.values()) for record in read(written(file.getvalue())).records] == [
+        ["007", "scan_x1200_2", "1950-03-14", "TRUE"],
+        ["1990.10", "007", "1850", "FALSE"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("part", "content", "message"),
+    [
+        ("xl/B.xml", None, "damaged"),
+        ("xl/B.xml", '<!DOCTYPE a [<!ENTITY x "y">]><worksheet>&x;</worksheet>', "damaged"),
+        ("xl/workbook.xml", '<workbook xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"/>', "Strict"),
+    ],
+)
+def test_a_part_that_cannot_be_read_is_never_passed_over(records, part, content, message):
+    whole = zipfile.ZipFile(io.BytesIO(workbook(A=[["id"], ["1"]], B=[["id"], ["2"]])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in whole.namelist():
+            if held := content if name == part else whole.read(name):
+                archive.writestr(name, held)
+    with pytest.raises(Refused, match=message):
+        records(file.getvalue())
 
 
 def test_the_1904_calendar():

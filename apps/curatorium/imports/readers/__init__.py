@@ -8,31 +8,35 @@ from typing import TypeVar
 from curatorium.core.errors import Refused
 from curatorium.imports.image_finder import IMAGE_SUFFIXES
 from curatorium.imports.readers.folders import read_folder
+from curatorium.imports.readers.formats import read_file
 from curatorium.imports.readers.image_folder import image_records
-from curatorium.imports.readers.single_files import read_file
+from curatorium.imports.readers.sources import Source
 from curatorium.imports.readers.targets import TARGETS, ColumnMap, NeedsMapping
 from curatorium.imports.records import Reading
+from curatorium.terms.encodings import ENCODINGS
 from curatorium.terms.text import storable
 
-__all__ = ["TARGETS", "NeedsMapping", "read"]
+__all__ = ["ENCODINGS", "TARGETS", "NeedsMapping", "read"]
 
 Item = TypeVar("Item")
 
 
-def read(path: Path, column_map: ColumnMap | None = None) -> Reading:
+def read(path: Path, column_map: ColumnMap | None = None, encoding: str = "") -> Reading:
     """Open a file or a folder. `column_map` replaces the guess for the targets it names.
+
+    `encoding`, the name of a codec, replaces the detection of a text file's.
 
     Raises Refused, and so may the records, where a long file turns out to break off.
     """
     with _naming(path):
         if path.is_dir():
-            reading = read_folder(path, column_map or {})
+            reading = read_folder(path, column_map or {}, encoding)
         elif path.exists() and not path.is_file():
             raise Refused("it is neither a file nor a folder. Save it to a file first.")
         elif path.suffix.lower() in IMAGE_SUFFIXES and path.exists():
             reading = Reading("An image without a table", image_records(path.parent, [path]))
         else:
-            reading = read_file(path, column_map or {})
+            reading = read_file(Source(path, encoding), column_map or {})
     reading.folder = path if path.is_dir() else path.parent
     reading.records = _named_records(path, reading.records)
     reading.rows = reading.rows and _named_records(path, reading.rows)

@@ -7,13 +7,12 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.decoding import Encoding, mended, needs_mending
+from curatorium.imports.readers.decoding import mended, needs_mending
 from curatorium.imports.readers.headers import (
     SAMPLE_ROWS,
     column_names,
@@ -23,8 +22,15 @@ from curatorium.imports.readers.headers import (
 )
 from curatorium.imports.readers.mapped import read_rows
 from curatorium.imports.readers.returned import ADDED_COLUMNS, own_line
+from curatorium.imports.readers.sources import CHOOSE_ENCODING, Reader, Source
 from curatorium.imports.readers.targets import ColumnMap
 from curatorium.imports.records import Reading, Rejected
+from curatorium.terms.encodings import (
+    BAD_BYTES,
+    bad_bytes_in,
+    bounded_lines,
+    encoding_name,
+)
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
@@ -46,7 +52,7 @@ class _Lines:
     """Feeds csv.reader, and can give back the lines that an unclosed quote swallowed."""
 
     def __init__(self, file: TextIO) -> None:
-        self.file = file
+        self.lines = bounded_lines(file, limits.ROW_CHARACTERS)
         self.returned: deque[str] = deque()
         self.taken: list[str] = []
         self.size = 0
@@ -57,14 +63,10 @@ class _Lines:
     def __next__(self) -> str:
         if self.size > limits.ROW_CHARACTERS:
             raise csv.Error
-        line = self.returned.popleft() if self.returned else self.file.readline(limits.ROW_CHARACTERS + 1)
-        if not line:
-            raise StopIteration
+        line = self.returned.popleft() if self.returned else next(self.lines)
         self.taken.append(line)
         self.size += len(line)
         if len(line) > limits.ROW_CHARACTERS:
-            while line and line[-1] not in "\r\n":
-                line = self.file.readline(limits.ROW_CHARACTERS)
             self.taken[-1] = self.taken[-1][: limits.ROW_CHARACTERS] + "…\n"
             raise csv.Error
         return line
@@ -74,9 +76,9 @@ class _Lines:
         del self.taken[1:]
 
 
-def _parse(path: Path, encoding: Encoding, separator: str, width: int = 0) -> Generator[_Parsed]:
-    with encoding.open(path) as file:
-        lines = _Lines(file)
+def _parse(file: Source, separator: str, width: int = 0) -> Generator[_Parsed]:
+    with file.open() as text:
+        lines = _Lines(text)
         reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != " ")
         number = 1
         while True:
@@ -121,16 +123,16 @@ def _with_stray_quotes(number: int, lines: _Lines, separator: str) -> _Parsed:
     return _Parsed(number, cells, text)
 
 
-def _sample(path: Path, encoding: Encoding, separator: str) -> list[_Parsed]:
-    with closing(_parse(path, encoding, separator)) as rows:
+def _sample(file: Source, separator: str) -> list[_Parsed]:
+    with closing(_parse(file, separator)) as rows:
         return list(islice((row for row in rows if row.fault or "".join(row.cells).strip()), SAMPLE_ROWS))
 
 
-def _choose_separator(path: Path, encoding: Encoding, column_map: ColumnMap) -> tuple[str, list[_Parsed]]:
-    with encoding.open(path) as file:
-        declared = _DECLARED_SEPARATOR.fullmatch(file.readline(100))
+def _choose_separator(file: Source, column_map: ColumnMap) -> tuple[str, list[_Parsed]]:
+    with file.open() as text:
+        declared = _DECLARED_SEPARATOR.fullmatch(text.readline(100))
     if declared:
-        return declared[1], [row for row in _sample(path, encoding, declared[1]) if row.line > 1]
+        return declared[1], [row for row in _sample(file, declared[1]) if row.line > 1]
 
     def merit(candidate: tuple[str, list[_Parsed]]) -> tuple[int, int]:
         rows = [row.cells for row in candidate[1]]
@@ -140,11 +142,11 @@ def _choose_separator(path: Path, encoding: Encoding, column_map: ColumnMap) -> 
         agreeing = sum(len(row) == len(header) for row in rows)
         return header_score(header, column_map), agreeing * (len(header) - 1)
 
-    return max(((separator, _sample(path, encoding, separator)) for separator in _SEPARATORS), key=merit)
+    return max(((separator, _sample(file, separator)) for separator in _SEPARATORS), key=merit)
 
 
-def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Reading:
-    separator, sample = _choose_separator(path, encoding, column_map)
+def _read(file: Source, column_map: ColumnMap) -> Reading:
+    separator, sample = _choose_separator(file, column_map)
     if sample and sample[0].fault and header_score(sample[0].text.split(separator), column_map) > 1:
         raise Refused(f"the header on line {sample[0].line} cannot be read. {sample[0].fault}")
     if sample and all(row.fault for row in sample):
@@ -157,16 +159,18 @@ def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Rea
     usual = widths.most_common(1)[0][0] if widths else 0
     width = usual if usual >= named and widths[usual] * 2 > len(sample) - at else len(header.cells)
     names = column_names(header.cells)
-    warnings = [encoding.warning] if encoding.warning else []
+    warnings = file.encoding_warnings()
     warnings += skipped_rows_warning([row.cells or [row.text] for row in sample[:at]])
 
     def rows() -> Iterator[Row | Rejected]:
-        for row in _parse(path, encoding, separator, width):
+        for row in _parse(file, separator, width):
             cells, place = row.cells, f"line {row.line}"
             if row.line <= header.line or (not row.fault and not "".join(cells).strip(" \t\x1a\xa0")):
                 continue
             if cells[1:] == header.cells[1:] and cells[0].lstrip("\ufeff") == header.cells[0]:
                 continue  # exports joined end to end repeat their header
+            if BAD_BYTES in row.text:
+                row.fault = f"It holds {bad_bytes_in(row.text, file.codec)}. {CHOOSE_ENCODING}."
             if row.fault or len(cells) not in (width, len(names)) or "".join(cells[len(names) :]).strip():
                 reason = row.fault or _ragged(len(cells), len(names))
                 text = own_line(cells) if cells and names[0] == ADDED_COLUMNS[0] else row.text
@@ -183,7 +187,7 @@ def read_delimited(path: Path, encoding: Encoding, column_map: ColumnMap) -> Rea
                     source.pop(name, None)
             yield Row(place, source, notes)
 
-    form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding.name})"
+    form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding_name(file.codec)})"
     used = [
         name
         for number, name in enumerate(names)
@@ -197,3 +201,6 @@ def _ragged(found: int, expected: int) -> str:
         "A separator inside a cell needs quotes around the cell." if found > expected else "Some are missing."
     )
     return f"It has {found} cell(s) where the header has {expected}. {hint}"
+
+
+READER = Reader((".csv", ".tsv", ".tab"), lambda source: True, _read)

@@ -1,60 +1,55 @@
 """Reads a folder: its table, or its JSON or LIDO files, or else its images alone."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from curatorium.catalog.fields import (
     FIELDS,
 )
 from curatorium.core.errors import Refused
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
-from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.decoding import Encoding, detect_encoding
+from curatorium.imports.readers.formats import READERS, read_file
 from curatorium.imports.readers.image_folder import image_records
-from curatorium.imports.readers.json_records import read_json
-from curatorium.imports.readers.json_wrappers import json_rows
-from curatorium.imports.readers.single_files import JSON_SUFFIXES, read_file, read_lido
+from curatorium.imports.readers.sources import Source
 from curatorium.imports.readers.targets import ColumnMap, NeedsMapping
-from curatorium.imports.readers.values import sentence
-from curatorium.imports.readers.xml_records import xml_records
 from curatorium.imports.records import ImageRef, Reading, Record, Rejected, is_url
 from curatorium.terms.text import storable
 
-Item = TypeVar("Item", Row, Record)
-
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
+# Old workbooks count as tables, so that they are refused by name and not passed over.
+_TABLE_SUFFIXES = (".xls", ".ods", *(each for one in READERS if not one.read_many for each in one.suffixes))
 _FIELDS = {*FIELDS, "date", "image"}
 
 
-def read_folder(root: Path, column_map: ColumnMap) -> Reading:
+def read_folder(root: Path, column_map: ColumnMap, encoding: str) -> Reading:
     files = list(files_under(root))
-    tables, texts, jsons, xmls, images = (
-        [path for path in files if path.suffix.lower() in suffixes]
-        for suffixes in (_TABLE_SUFFIXES, (".txt",), JSON_SUFFIXES, (".xml",), IMAGE_SUFFIXES)
-    )
-    warnings: list[str] = []
+
+    def sources(suffixes: Collection[str]) -> list[Source]:
+        return [
+            Source(path, encoding, _name(root, path)) for path in files if path.suffix.lower() in suffixes
+        ]
+
     # Excel's "Unicode text" is a .txt, and so is a README.
-    tables = tables or [path for path in texts[:20] if isinstance(_attempt(root, path, column_map), Reading)]
-    if tables:
-        reading, used = _best_tables(root, tables, column_map)
-    elif len(used := max(jsons, xmls, key=len)) == 1:
-        reading, used = _best_tables(root, used, column_map)
-    elif used is jsons and jsons:
-        reading = read_json(
-            f"{len(jsons):,} JSON files", _in_each(root, jsons, json_rows, warnings), column_map, warnings
-        )
+    tables = sources(_TABLE_SUFFIXES) or [
+        text for text in sources((".txt",))[:20] if isinstance(_attempt(text, column_map), Reading)
+    ]
+    sets = {reader.read_many: sources(reader.suffixes) for reader in READERS if reader.read_many}
+    read_many, used = max(sets.items(), key=lambda each: len(each[1]))
+    offered = {source.path for source in chain(tables, *sets.values())}
+    if tables or len(used) == 1:
+        reading, used = _best_tables(root, tables or used, column_map)
     elif used:
-        reading = read_lido(_in_each(root, xmls, xml_records, warnings), column_map, warnings)
-    elif images:
-        reading = Reading("Images without a table", image_records(root, images))
-        tables = [path for path in files if path.suffix.lower() not in IMAGE_SUFFIXES]
+        reading = read_many(used, column_map)
+    elif images := [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]:
+        reading, offered = (
+            Reading("Images without a table", image_records(root, images)),
+            {*files} - {*images},
+        )
     else:
         raise Refused("it holds no table, no JSON or LIDO records, and no JPEG, PNG, WebP or TIFF images.")
-    if unread := sorted(set(tables + jsons + xmls) - set(used)):
+    if unread := sorted(offered - {source.path for source in used}):
         names = ", ".join(_name(root, path) for path in unread[:5])
         reading.warnings.append(
             f"{len(unread):,} other file(s) were not read: {names}{'…' * (len(unread) > 5)}"
@@ -66,11 +61,11 @@ def _name(root: Path, path: Path) -> str:
     return storable(path.relative_to(root).as_posix())
 
 
-def _attempt(root: Path, path: Path, column_map: ColumnMap) -> Reading | Refused:
+def _attempt(source: Source, column_map: ColumnMap) -> Reading | Refused:
     try:
-        return read_file(path, column_map)
+        return read_file(source, column_map)
     except Refused as error:
-        error.args = (f"{_name(root, path)}: {error}",)
+        error.args = (f"{source.name}: {error}",)
         return error
 
 
@@ -81,33 +76,36 @@ def _merit(attempt: Reading | Refused) -> int:
     return 2 * len(_FIELDS.intersection(attempt.mapping)) if isinstance(attempt, NeedsMapping) else 0
 
 
-def _best_tables(root: Path, paths: list[Path], column_map: ColumnMap) -> tuple[Reading, list[Path]]:
+def _best_tables(root: Path, tables: list[Source], column_map: ColumnMap) -> tuple[Reading, list[Source]]:
     """The table that says most about objects, followed by any others with the same columns."""
-    found: dict[Path, tuple[int, list[str]]] = {}
-    for path in paths:
-        attempt = _attempt(root, path, column_map)
-        found[path] = _merit(attempt), [] if isinstance(attempt, Refused) else sorted(attempt.columns)
-    best = max(paths, key=lambda path: (found[path][0], path.stat().st_size * (not found[path][0])))
-    reading = _attempt(root, best, column_map)
+    merit, shape = {}, {}
+    for table in tables:
+        attempt = _attempt(table, column_map)
+        merit[table.path] = _merit(attempt)
+        shape[table.path] = table.path.suffix, [] if isinstance(attempt, Refused) else sorted(attempt.columns)
+    best = max(tables, key=lambda one: (merit[one.path], one.path.stat().st_size * (not merit[one.path])))
+    reading = _attempt(best, column_map)
     if isinstance(reading, Refused):
         raise reading
-    chosen = [path for path in paths if found[path] == found[best] and path.suffix == best.suffix]
-    if rivals := [path for path in paths if found[path][0] == found[best][0] and path not in chosen]:
-        names = " and ".join(_name(root, path) for path in (best, rivals[0]))
+    chosen = [table for table in tables if merit[table.path] == merit[best.path]]
+    if rivals := [table for table in chosen if shape[table.path] != shape[best.path]]:
+        names = f"{best.name} and {rivals[0].name}"
         raise Refused(f"it holds more than one table of objects, such as {names}. Import one of them.")
 
     def records(first: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
-        for path in chosen:
+        for table in chosen:
             part = (
-                replace(reading, records=first, warnings=[]) if path == best else read_file(path, column_map)
+                replace(reading, records=first, warnings=[])
+                if table is best
+                else read_file(table, column_map)
             )
             for record in part.records:
-                record = _from_root(record, root, path.parent)
-                yield replace(record, place=f"{_name(root, path)}, {record.place}") if chosen[1:] else record
+                record = _from_root(record, root, table.path.parent)
+                yield replace(record, place=f"{table.name}, {record.place}") if chosen[1:] else record
             reading.warnings.extend(part.warnings)
 
     reading.records, reading.rows = records(reading.records), None
-    reading.format += f", from {_name(root, best)}" + f" and {len(chosen) - 1} more" * (len(chosen) > 1)
+    reading.format += f", from {best.name}" + f" and {len(chosen) - 1} more" * (len(chosen) > 1)
     return reading, chosen
 
 
@@ -122,21 +120,3 @@ def _from_root(record: Record | Rejected, root: Path, folder: Path) -> Record | 
     if isinstance(record, Record) and folder != root:
         record.images = list(map(moved, record.images))
     return record
-
-
-def _in_each(
-    root: Path,
-    paths: list[Path],
-    read: Callable[[Path, Encoding, list[str]], Iterator[Item | Rejected]],
-    warnings: list[str],
-) -> Iterator[Item | Rejected]:
-    """One broken file among thousands is one rejected record."""
-    for path in paths:
-        name = _name(root, path)
-        try:
-            items = read(path, detect_encoding(path), warnings)
-            first = list(islice(items, 2))
-            for item in chain(first, items):
-                yield replace(item, place=f"{name}, {item.place}" if first[1:] else name)
-        except (Refused, OSError) as error:
-            yield Rejected(name, sentence(getattr(error, "strerror", None) or str(error)))

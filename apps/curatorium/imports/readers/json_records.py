@@ -1,22 +1,44 @@
 """Hands each JSON record to the reader for its standard, or to a mapping of its keys."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.json_wrappers import STANDARDS
+from curatorium.imports.readers.json_wrappers import STANDARDS, json_rows
 from curatorium.imports.readers.mapped import Table
 from curatorium.imports.readers.not_records import is_not, what_it_is
 from curatorium.imports.readers.returned import ADDED_COLUMNS
+from curatorium.imports.readers.sources import Reader, Source, in_each
 from curatorium.imports.readers.targets import ColumnMap, Layout, recognise, target_named
 from curatorium.imports.readers.values import checked, objects, sentence
 from curatorium.imports.records import Reading, Record, Rejected
 
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld")
+_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$|[-\d.,\s]+(?:\]\s*)?$)')
 _SAMPLE_RECORDS = 200
 _COLUMN_DEPTH = 6
+
+
+def _accepts(source: Source) -> bool:
+    return bool(source.opening and (_START.match(source.opening) or source.path.suffix.lower() in _SUFFIXES))
+
+
+def _read(source: Source, column_map: ColumnMap) -> Reading:
+    warnings: list[str] = []
+    return _reading("JSON", json_rows(source, warnings), column_map, warnings)
+
+
+def _read_many(sources: Sequence[Source], column_map: ColumnMap) -> Reading:
+    warnings: list[str] = []
+    rows = in_each(sources, json_rows, warnings)
+    return _reading(f"{len(sources):,} JSON files", rows, column_map, warnings)
+
+
+READER = Reader(_SUFFIXES, _accepts, _read, _read_many)
 
 
 def _columns_of(
@@ -65,7 +87,7 @@ class _Tables:
         return self.tables[layout.name]
 
 
-def read_json(
+def _reading(
     form: str, rows: Iterator[Row | Rejected], column_map: ColumnMap, warnings: list[str]
 ) -> Reading:
     rows = map(_without_reasons, rows)

@@ -1,34 +1,67 @@
-"""Streams the values in a JSON or JSON Lines file, with numbers exactly as they were written."""
+"""Streams the values in a JSON or JSON Lines file, with numbers exactly as they were written.
+
+Python's `json` parses each record, and this module only finds where the next one starts. ijson would
+give no line numbers, refuse the NaN that data frames write, turn half a surrogate pair into "?" unsaid,
+and end at the first broken record.
+"""
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any, TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.decoding import Encoding, mended, needs_mending
+from curatorium.imports.readers.decoding import mended, needs_mending
+from curatorium.imports.readers.sources import CHOOSE_ENCODING, Source
+from curatorium.terms.encodings import (
+    BAD_BYTES,
+    bad_bytes_in,
+    bounded_lines,
+    unicode_encoding,
+)
+from curatorium.terms.text import storable
 
 _BLOCK = 256 * 1024
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _BAD_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F]|[fF]{3}[dD])")
+_FIRST_KEY = re.compile(r'\{\s*"(?:[^"\\]|\\.){1,100}"')
 _TOO_DEEP = f"it is nested more than {limits.NESTING} deep"
-_TOO_LONG = f"a record is longer than {limits.RECORD_CHARACTERS:,} characters"
+_CUT_SHORT = "the file is cut short"
 
 
-@dataclass
+@dataclass(slots=True)
 class Item:
-    place: str
+    number: int
     node: Any = None
     notes: list[str] = field(default_factory=list)
-    fault: str = ""  # then `node` is the text that could not be read
+    cause: str = ""  # why it could not be read; `node` is then its text
+    unit: str = "line"
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.number}"
+
+    @property
+    def fault(self) -> str:
+        return self.cause and f"It is not valid JSON: {self.cause}."
 
 
-class _TooLong(Refused):
+class _Invalid(Refused):
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+class _TooLong(_Invalid):
     pass
+
+
+def as_json(source: Source) -> Source:
+    """JSON is Unicode, so no code page is guessed for it."""
+    return replace(source, encoding=source.encoding or unicode_encoding(source.path))
 
 
 def _as_written(text: str) -> float | str:
@@ -48,38 +81,46 @@ def _is_too_deep(node: Any) -> bool:
     return True
 
 
-def _item(place: str, node: Any, text: str) -> Item:
+def _item(line: int, node: Any, text: str, codec: str) -> Item:
     if text.count("{") + text.count("[") > limits.NESTING and _is_too_deep(node):
-        return Item(place, mended(text[:1000], []), fault=f"{_TOO_DEEP.capitalize()}.")
-    item = Item(place, node)
+        return Item(line, storable(text[:1000]), cause=_TOO_DEEP)
+    item = Item(line, node)
+    if BAD_BYTES in text:
+        line += text.count("\n", 0, text.index(BAD_BYTES))
+        cause = f"line {line} holds {bad_bytes_in(text, codec)}. {CHOOSE_ENCODING}"
+        return Item(item.number, storable(text[:10_000]), cause=cause)
     if needs_mending(text) or _BAD_ESCAPE.search(text):
         item.node = mended(node, item.notes)
     return item
 
 
-def is_json_lines(path: Path, encoding: Encoding) -> bool:
+def is_json_lines(source: Source) -> bool:
     """Whether most of the first lines are each an object. One bad line then spoils only itself."""
-    with encoding.open(path) as file:
+    with as_json(source).open() as file:
         lines = (line.strip() for line in iter(lambda: file.readline(limits.RECORD_CHARACTERS // 4), ""))
         shapes = [(line[0], line[-1]) for line in islice(filter(None, lines), 8)]
     return len(shapes) > 1 and shapes[0][0] != "[" and shapes.count(("{", "}")) * 2 >= len(shapes)
 
 
-def json_lines(path: Path, encoding: Encoding) -> Iterator[Item]:
-    with encoding.open(path) as file:
-        for number, line in enumerate(iter(lambda: file.readline(limits.RECORD_CHARACTERS + 1), ""), 1):
-            place, text = f"line {number}", line.strip(" \t\r\n\ufeff\x1a").removesuffix(",")
-            if len(line) > limits.RECORD_CHARACTERS:
-                while line and line[-1] not in "\r\n":
-                    line = file.readline(_BLOCK)
-                yield Item(place, mended(text[:1000], []), fault=f"{_TOO_LONG.capitalize()}.")
-            elif text:
-                try:
-                    yield _item(place, _DECODER.decode(text), text)
-                except (ValueError, RecursionError) as error:
-                    yield Item(
-                        place, mended(text[:10_000], []), fault=f"It is not valid JSON: {_cause(error)}."
-                    )
+def json_items(source: Source, by_line: bool) -> Iterator[Item]:
+    with as_json(source).open() as file:
+        yield from json_lines(file, limits.RECORD_CHARACTERS) if by_line else json_values(file)
+
+
+def json_lines(file: TextIO, longest: int) -> Iterator[Item]:
+    for number, line in enumerate(bounded_lines(file, longest), 1):
+        text = line.strip(" \t\r\n\ufeff\x1a,")
+        if len(line) > longest:
+            yield Item(number, storable(text[:1000]), cause=_too_long(longest))
+        elif text:
+            try:
+                yield _item(number, None if BAD_BYTES in text else _DECODER.decode(text), text, file.encoding)
+            except (ValueError, RecursionError) as error:
+                yield Item(number, storable(text[:10_000]), cause=_cause(error))
+
+
+def _too_long(longest: int) -> str:
+    return f"a record is longer than {longest:,} characters"
 
 
 def _cause(error: Exception) -> str:
@@ -88,17 +129,17 @@ def _cause(error: Exception) -> str:
     return _TOO_DEEP if isinstance(error, RecursionError) else "a number is too long"
 
 
-def json_values(path: Path, encoding: Encoding) -> Iterator[Item]:
+def json_values(file: TextIO) -> Iterator[Item]:
     """Each top-level object or list item. An object too large to hold gives the records inside it."""
-    with encoding.open(path) as file:
-        scanner = _Scanner(file)
-        while scanner.peek():
-            yield from scanner.values(0)
+    scanner = Scanner(file, limits.RECORD_CHARACTERS)
+    while scanner.peek():
+        yield from scanner.values(0)
 
 
-class _Scanner:
-    def __init__(self, file: TextIO) -> None:
+class Scanner:
+    def __init__(self, file: TextIO, longest: int) -> None:
         self.file = file
+        self.longest = longest
         self.text = ""
         self.at = 0
         self.line = 1
@@ -116,7 +157,7 @@ class _Scanner:
                 raise
         else:
             # Beside a huge list of records, small values are counts and settings.
-            yield from () if depth else (whole,)
+            yield from () if depth and not whole.cause else (whole,)
             return
         for _ in self._members("}"):
             key = self._key()
@@ -130,6 +171,38 @@ class _Scanner:
                 )
             else:
                 yield from self.values(depth + 1)
+
+    def past_faults(self) -> Iterator[Item]:
+        """The records of a list, or those that stand end to end. A broken one spoils only itself."""
+        first_key, is_open = None, False
+        while mark := self.peek():
+            if mark in "[],\x1a":
+                self.at, is_open = self.at + 1, {"[": True, "]": False}.get(mark, is_open)
+                continue
+            first_key = first_key or _FIRST_KEY.match(self.text, self.at)
+            try:
+                yield self._value()
+            except _Invalid as error:
+                text = storable(self.text[self.at : self.at + 2000])
+                # Records of one file open with the same key, which tells where the next one starts.
+                key = first_key[0] if first_key else "{"
+                is_last = not self._skip_to(key)
+                is_cut = is_last and is_open and not self.text.rstrip(" \t\r\n\x1a").endswith("]")
+                text = text[0] + text[1:].partition(key)[0]
+                yield Item(self.line, text, cause=_CUT_SHORT if is_cut else error.cause)
+                if is_last:
+                    return
+        if is_open:
+            yield Item(self.line, "", cause=_CUT_SHORT)
+
+    def _skip_to(self, start: str) -> bool:
+        self.at += 1
+        while (found := self.text.find(start, self.at)) < 0:
+            self.at = max(self.at, len(self.text) - len(start))
+            if not self._read_more():
+                return False
+        self.at = found
+        return True
 
     def peek(self) -> str:
         while True:
@@ -152,7 +225,7 @@ class _Scanner:
 
     def _expect(self, mark: str) -> None:
         if (found := self.peek()) != mark:
-            raise self._invalid(self.at, f"expecting “{mark}”" if found else "the file is cut short")
+            raise self._invalid(self.at, f"expecting “{mark}”" if found else _CUT_SHORT)
         self.at += 1
 
     def _value(self) -> Item:
@@ -165,7 +238,7 @@ class _Scanner:
                 where = error.pos - self.at
                 if not (unfinished and self._read_more()):
                     at_end = self.at + where >= len(self.text.rstrip())
-                    cause = "the file is cut short" if at_end else _cause(error)
+                    cause = _CUT_SHORT if at_end else _cause(error)
                     raise self._invalid(self.at + where, cause) from error
             except (ValueError, RecursionError) as error:
                 raise self._invalid(self.at, _cause(error)) from error
@@ -173,13 +246,14 @@ class _Scanner:
                 # A number at the edge of the block may go on in the next.
                 if isinstance(node, dict | list) or end < len(self.text) - 16 or not self._read_more():
                     start, self.at = self.at, end
-                    return _item(f"line {self._line_at(start)}", node, self.text[start:end])
+                    return _item(self._line_at(start), node, self.text[start:end], self.file.encoding)
 
     def _read_more(self) -> bool:
         held = len(self.text) - self.at
-        if held > limits.RECORD_CHARACTERS:
-            raise _TooLong(f"line {self._line_at(self.at)}: {_TOO_LONG}.")
-        if not (block := self.file.read(min(max(_BLOCK, 3 * held), limits.RECORD_CHARACTERS + 1 - held))):
+        if held > self.longest:
+            cause = _too_long(self.longest)
+            raise _TooLong(f"line {self._line_at(self.at)}: {cause}.", cause)
+        if not (block := self.file.read(min(max(_BLOCK, 3 * held), self.longest + 1 - held))):
             return False
         self._line_at(self.at)
         self.text, self.at, self.counted = self.text[self.at :] + block, 0, 0
@@ -190,6 +264,6 @@ class _Scanner:
         self.counted = position
         return self.line
 
-    def _invalid(self, position: int, cause: str) -> Refused:
-        near = " ".join(mended(self.text[max(position - 30, 0) : position + 10], []).split())
-        return Refused(f"line {self._line_at(position)} is not valid JSON: {cause}, near “{near}”.")
+    def _invalid(self, position: int, cause: str) -> _Invalid:
+        near = storable(" ".join(self.text[max(position - 30, 0) : position + 10].split()))
+        return _Invalid(f"line {self._line_at(position)} is not valid JSON: {cause}, near “{near}”.", cause)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from curatorium.imports.readers import iiif, linked_art, wikidata
 from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.decoding import Encoding
-from curatorium.imports.readers.json_stream import is_json_lines, json_lines, json_values
+from curatorium.imports.readers.json_stream import is_json_lines, json_items
 from curatorium.imports.readers.not_records import what_it_is
+from curatorium.imports.readers.sources import Source
 from curatorium.imports.readers.targets import target_named
 from curatorium.imports.readers.values import objects, text_at
 from curatorium.imports.records import Rejected
@@ -20,11 +19,11 @@ _OTHER_WRAPPERS = ("data", "response", "items", "@graph", "hits", "docs", "bindi
 _WRAPPERS = (*_LISTS_OF_RECORDS, *_OTHER_WRAPPERS, "record")
 
 
-def json_rows(path: Path, encoding: Encoding, warnings: list[str]) -> Iterator[Row | Rejected]:
+def json_rows(source: Source, warnings: list[str]) -> Iterator[Row | Rejected]:
     """Raises Refused where the rest of the file cannot be read."""
-    by_line = is_json_lines(path, encoding)
+    by_line = is_json_lines(source)
     count, last_place, header = 0, "", None
-    for item in (json_lines if by_line else json_values)(path, encoding):
+    for item in json_items(source, by_line):
         if item.fault:
             yield Rejected(item.place, item.fault, {"text": item.node})
             continue

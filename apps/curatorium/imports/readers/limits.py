@@ -9,6 +9,7 @@ ROW_CHARACTERS = 4_000_000
 COLUMNS = 2000
 NESTING = 64
 ID_CHARACTERS = 500
+SHEETS = 200
 WORKBOOK_BYTES = 4096 * MEGABYTE  # unpacked
 WORKBOOK_EXPANSION = 200
 SHARED_TEXT_BYTES = 512 * MEGABYTE  # a workbook's table of distinct texts, which has to be held in memory

@@ -1,18 +1,122 @@
-"""What a spreadsheet shows for a number, since that is what its user typed."""
+"""A workbook's cells, streamed by openpyxl, each as the spreadsheet shows it: that is what its user typed."""
 
 import re
+import weakref
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from warnings import filterwarnings
 
-_BUILT_IN = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 16: "d-mmm", 17: "mmm-yy", 22: "yyyy-mm-dd h:mm"}
-_BUILT_IN |= dict.fromkeys((14, 15, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd")
-_BUILT_IN |= dict.fromkeys((18, 19, 20, 21, 45, 46, 47), "h:mm")
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+from curatorium.core.errors import Refused
+from curatorium.imports.readers import limits
+from curatorium.imports.readers.decoding import mended, needs_mending
+
+_EAST_ASIAN_DATES = {*range(27, 32), 36, *range(50, 59)}  # built-in formats that openpyxl does not know
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].')
+_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
+
+filterwarnings("ignore", category=UserWarning, module="openpyxl")  # of what it would lose on saving
 
 
-def format_code(number: int, custom: dict[int, str]) -> str:
-    return custom.get(number) or _BUILT_IN.get(number, "General")
+@dataclass
+class Line:
+    number: int
+    cells: list[str] = field(default_factory=list)
+    retyped: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """What `iter_rows` runs. That would hide merged cells, and formulas that have no saved result."""
+
+    def parse_cell(self, element: Any) -> dict[str, Any]:
+        cell: dict[str, Any] = super().parse_cell(element)
+        if cell["value"] is None and cell["data_type"] == "n" and element.find(FORMULA_TAG) is not None:
+            cell["data_type"] = "f"
+        return cell
+
+
+class Workbook:
+    def __init__(self, path: Path) -> None:
+        _check_parts(path)
+        file = path.open("rb")  # given a path, openpyxl would judge it by its suffix
+        weakref.finalize(self, file.close)
+        reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
+        reader.read()
+        if len(reader.parser.sheets) > limits.SHEETS:
+            raise Refused(
+                f"the workbook has more than the limit of {limits.SHEETS} sheets. Import it in parts."
+            )
+        self.book = reader.wb
+        self.hidden = [sheet.name for sheet in reader.parser.sheets if sheet.state != "visible"]
+        # A sheet whose part is missing stays listed, to be found damaged: openpyxl passes over it.
+        charts = [chart.title for chart in self.book.chartsheets]
+        self.sheets = [sheet.name for sheet in reader.parser.sheets if sheet.name not in charts]
+
+    def lines(self, name: str, merged: list[str]) -> Iterator[Line]:
+        sheet = self.book[name]
+        with sheet._get_source() as part:
+            parser = _Parser(part, sheet._shared_strings, data_only=True)
+            for number, cells in parser.parse():
+                parser.row_dimensions.clear()  # it would keep every row's height
+                line = Line(number)
+                for cell in cells:
+                    if text := self._text(ReadOnlyCell(sheet, **cell), line):
+                        if (column := cell["column"]) > limits.COLUMNS:
+                            raise Refused(
+                                f"row {number} has more than the limit of {limits.COLUMNS:,} columns."
+                            )
+                        line.cells += [""] * (column - len(line.cells))
+                        line.cells[column - 1] = text
+                if (whole := "".join(line.cells)).strip():
+                    line.cells = mended(line.cells, line.notes) if needs_mending(whole) else line.cells
+                    yield line
+        merged += [each.coord for each in parser.merged_cells.mergeCell] if parser.merged_cells else []
+
+    def _text(self, cell: ReadOnlyCell, line: Line) -> str:
+        if cell.data_type == "f":
+            line.notes.append("A formula has no saved result. Open the workbook and save it again.")
+        if cell.value is None:
+            return ""
+        text = str(cell.value)
+        if cell.data_type == "n":
+            code = "yyyy-mm-dd" if cell.style_array.numFmtId in _EAST_ASIAN_DATES else cell.number_format
+            text, retyped = shown(text, code, self.book.epoch == CALENDAR_MAC_1904)
+            line.retyped |= {cell.column - 1: retyped} if retyped else {}
+            return text
+        if cell.data_type in ("b", "d"):
+            return text.upper().removesuffix(" 00:00:00")
+        return _CONTROL.sub(lambda escape: chr(int(escape[1], 16)), text).replace("\r\n", "\n")
+
+
+def _check_parts(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        if "xl/workbook.xml" not in sizes:
+            raise Refused("it is an office document, but not an XLSX workbook. Save it as XLSX or CSV.")
+        with archive.open("xl/workbook.xml") as part:
+            if b"purl.oclc.org/ooxml" in part.read(4096):
+                raise Refused("it is a Strict Open XML spreadsheet. Save it as an Excel workbook, or as CSV.")
+    allowed = min(
+        max(limits.WORKBOOK_EXPANSION * path.stat().st_size, 64 * limits.MEGABYTE), limits.WORKBOOK_BYTES
+    )
+    if sum(sizes.values()) > allowed:
+        raise Refused("the workbook unpacks to more than the limit for its size. Save it as CSV.")
+    if (
+        sum(size for name, size in sizes.items() if "sharedstrings" in name.lower())
+        > limits.SHARED_TEXT_BYTES
+    ):
+        raise Refused("the workbook holds more text than can be kept in memory. Save it as CSV.")
 
 
 @lru_cache(maxsize=256)

@@ -3,13 +3,18 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
-
-from charset_normalizer.utils import identify_sig_or_bom
+from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.errors import Refused
 from curatorium.inference.proposals.models import Proposal
+from curatorium.terms.encodings import (
+    BAD_BYTES,
+    bounded_lines,
+    encoding_name,
+    open_text,
+    unicode_encoding,
+)
 from curatorium.terms.text import storable
 
 LONGEST_LINE = 1_000_000
@@ -45,42 +50,28 @@ def proposal_line(proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def read_lines(path: Path) -> Iterator[Line]:
+def read_lines(path: Path, encoding: str = "") -> Iterator[Line]:
     try:
-        with path.open("rb") as start:
-            encoding = identify_sig_or_bom(start.read(4))[0] or "utf-8"
-        with path.open(encoding=encoding, errors="surrogateescape") as file:
-            for number, text in enumerate(_lines(file), 1):
-                if text is None:
+        with open_text(path, encoding or unicode_encoding(path)) as file:
+            for number, text in enumerate(bounded_lines(file, LONGEST_LINE), 1):
+                if len(text.rstrip("\r\n")) > LONGEST_LINE:
                     yield Line(number, fault=f"It is longer than {LONGEST_LINE:,} characters. {_SHAPE}")
+                elif BAD_BYTES in text:
+                    yield Line(number, fault=f"It is not {encoding_name(file.encoding)}.")
                 elif text := text.lstrip("\ufeff").strip():
                     yield _read_line(number, text)
-    except (OSError, UnicodeError) as error:
+    except (OSError, UnicodeError, LookupError) as error:
         raise Refused(f"{path.name} cannot be read: {getattr(error, 'strerror', error)}.") from error
-
-
-def _lines(file: TextIO) -> Iterator[str | None]:
-    """None stands for a line that is too long, which is never held whole."""
-    pieces = iter(lambda: file.readline(LONGEST_LINE + 1), "")
-    for piece in pieces:
-        if len(piece) <= LONGEST_LINE or piece.endswith("\n"):
-            yield piece
-        else:
-            any(rest.endswith("\n") for rest in pieces)
-            yield None
 
 
 def _read_line(number: int, text: str) -> Line:
     try:
-        text.encode()
         row = _decode(text)
         if not isinstance(row, dict):
             raise Refused(f"It is not a JSON object. {_SHAPE}")
         if not (external_id := _text(row, "external_id")):
             raise Refused("It has no external_id.")
         return Line(number, external_id, _proposal(row))
-    except UnicodeError:
-        return Line(number, fault="It is not UTF-8.")
     except (ValueError, RecursionError) as error:
         return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}). {_SHAPE}")
     except Refused as refusal:

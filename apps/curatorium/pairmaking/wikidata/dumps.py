@@ -9,21 +9,22 @@ from typing import Any, TextIO
 from curatorium.core.errors import Refused
 from curatorium.imports.archives import DAMAGE
 from curatorium.imports.readers import wikidata
-from curatorium.imports.readers.decoding import Encoding
 from curatorium.imports.readers.json_stream import json_values
 from curatorium.imports.readers.values import objects
+from curatorium.terms.encodings import (
+    open_text,
+)
 
 Node = dict[str, Any]
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".bz2")
 REPORT_EVERY = 2000
 
 
-class _Unpacking(Encoding):
-    def open(self, path: Path) -> TextIO:
-        with path.open("rb") as file:
-            head = file.read(3)
-        opener: Any = gzip.open if head[:2] == b"\x1f\x8b" else bz2.open if head == b"BZh" else open
-        return opener(path, "rt", encoding=self.codec, errors="surrogateescape", newline="")
+def _unpacked(path: Path) -> TextIO:
+    with path.open("rb") as file:
+        head = file.read(3)
+    opener: Any = gzip.open if head[:2] == b"\x1f\x8b" else bz2.open if head == b"BZh" else open
+    return open_text(opener(path, "rb"), "utf-8")
 
 
 class Dump:
@@ -58,12 +59,15 @@ class Dump:
 def _entities_in(file: Path) -> Iterator[Node]:
     is_empty = True
     try:
-        for item in json_values(file, _Unpacking("utf-8-sig", "UTF-8")):
-            wrapped = [one for all_of in objects(item.node, "entities") for one in all_of.values()]
-            for node in objects(wrapped or item.node):
-                if wikidata.recognises(node) and isinstance(node["id"], str):
-                    is_empty = False
-                    yield from () if wikidata.what_it_is(node) else (node,)
+        with _unpacked(file) as text:
+            for item in json_values(text):
+                if item.cause:
+                    raise Refused(f"{item.place}: {item.fault}")
+                wrapped = [one for all_of in objects(item.node, "entities") for one in all_of.values()]
+                for node in objects(wrapped or item.node):
+                    if wikidata.recognises(node) and isinstance(node["id"], str):
+                        is_empty = False
+                        yield from () if wikidata.what_it_is(node) else (node,)
     except Refused as refusal:
         raise Refused(f"{file.name}: {refusal}") from refusal
     except (*DAMAGE, OSError) as error:

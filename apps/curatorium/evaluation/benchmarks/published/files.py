@@ -9,8 +9,9 @@ from curatorium.core.errors import Refused
 from curatorium.evaluation.benchmarks.probe.countries import countries, name_of
 from curatorium.evaluation.benchmarks.published.questions import Entry, benchmark_of, entry_of
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
-from curatorium.imports.readers.decoding import detect_encoding
-from curatorium.imports.readers.json_stream import Item, is_json_lines, json_lines, json_values
+from curatorium.imports.readers import json_stream
+from curatorium.imports.readers.json_stream import Item, is_json_lines
+from curatorium.imports.readers.sources import Source
 from curatorium.imports.records import Rejected
 from curatorium.terms.text import storable
 
@@ -18,14 +19,14 @@ _TABLES = (".parquet", ".jsonl", ".ndjson", ".json")
 _ROWS_TRIED = 20
 
 
-def read_entries(path: Path) -> Generator[Entry | Rejected, None, None]:
+def read_entries(path: Path, encoding: str = "") -> Generator[Entry | Rejected, None, None]:
     """Raises Refused, before yielding anything, for what is none of the three."""
     files = list(files_under(path)) if path.is_dir() else [path]
     faults, is_found = list[Rejected](), False
     for file in (one for one in files if one == path or one.suffix.lower() in _TABLES):
         name = storable(file.name if file == path else file.relative_to(path).as_posix())
         try:
-            for entry in _entries(file, name):
+            for entry in _entries(file, name, encoding):
                 is_found = True
                 yield from faults
                 faults.clear()
@@ -45,9 +46,9 @@ def read_entries(path: Path) -> Generator[Entry | Rejected, None, None]:
         )
 
 
-def json_items(path: Path) -> Iterator[Item]:
-    encoding = detect_encoding(path)
-    return (json_lines if is_json_lines(path, encoding) else json_values)(path, encoding)
+def json_items(path: Path, encoding: str = "") -> Iterator[Item]:
+    source = Source(path, encoding)
+    return json_stream.json_items(source, is_json_lines(source))
 
 
 def _parquet_items(path: Path) -> Iterator[Item]:
@@ -58,13 +59,13 @@ def _parquet_items(path: Path) -> Iterator[Item]:
         with path.open("rb") as file:
             batches = pq.ParquetFile(file).iter_batches(8)  # the pictures are inside
             rows = (row for batch in batches for row in batch.to_pylist())
-            yield from (Item(f"row {number}", row) for number, row in enumerate(rows, 1))
+            yield from (Item(number, row, unit="row") for number, row in enumerate(rows, 1))
     except (pa.ArrowException, UnicodeError) as error:
         raise Refused("it is damaged, cut short, or not a Parquet file.") from error
 
 
-def _entries(path: Path, name: str) -> Iterator[Entry | Rejected]:
-    items = _parquet_items(path) if path.suffix.lower() == ".parquet" else json_items(path)
+def _entries(path: Path, name: str, encoding: str) -> Iterator[Entry | Rejected]:
+    items = _parquet_items(path) if path.suffix.lower() == ".parquet" else json_items(path, encoding)
     first = list(islice(items, _ROWS_TRIED))
     if not (benchmark := next(filter(None, (benchmark_of(item.node) for item in first)), "")):
         return
