@@ -15,8 +15,8 @@ from curatorium.inference.judging.cases import Case, Ruling
 from curatorium.inference.judging.rules import settle
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable, Reply, Request
-from curatorium_workers.ensemble import READER, WEIGHTS, Join, join_for, open_reader, without_reader
-from curatorium_workers.judge import Failure, ask_model, calibrate, fit_join
+from curatorium_workers.ensemble import READER, WEIGHTS, Ensemble, ensemble_for, open_reader, without_reader
+from curatorium_workers.judge import Failure, ask_model, calibrate, fit_ensemble
 
 DEFAULT_JUDGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _REQUESTS_PER_SAVE = 70
@@ -109,10 +109,10 @@ def cross_validate(engine: Engine, reader: Engine | None) -> Counter[str]:
     for fold in range(_FOLDS):
         held = set(references[fold::_FOLDS])
         rest = [(case, label) for case, label in left if case.references not in held]
-        join = Join(fit_join(engine, reader, rest), lambda: reader) if reader else None
+        ensemble = Ensemble(fit_ensemble(engine, reader, rest), lambda: reader) if reader else None
         cases, truths = zip(*(one for one in left if one[0].references in held), strict=True)
         outcomes += outcomes_of(
-            labels_of(ask_model(cases, engine, calibrate(engine, join, rest), join)), truths
+            labels_of(ask_model(cases, engine, calibrate(engine, ensemble, rest), ensemble)), truths
         )
     return outcomes
 
@@ -127,9 +127,9 @@ def ship(path: Path, model: str, fitted: object) -> None:
 
 
 def compare_dtypes(
-    cases: Sequence[Case], engines: Sequence[Engine], fitted: dict[str, Thresholds], join: Join | None
+    cases: Sequence[Case], engines: Sequence[Engine], fitted: dict[str, Thresholds], ensemble: Ensemble | None
 ) -> None:
-    pairs = list(zip(*(ask_model(cases, engine, fitted, join) for engine in engines), strict=True))
+    pairs = list(zip(*(ask_model(cases, engine, fitted, ensemble) for engine in engines), strict=True))
     changes = Counter(" to ".join(both) for both in map(labels_of, pairs) if both[0] != both[1])
     margins = ([r.margin for r in pair if isinstance(r, Ruling) and r.margin is not None] for pair in pairs)
     shifts = [both[1] - both[0] for both in margins if both]
@@ -146,25 +146,28 @@ def main() -> None:
     )
     options = parser.parse_args()
     engine, reader = open_judge(options), remembering_reader(options)
-    joined = options.join or join_for(options.model, open_reader)
-    join = Join(fit_join(engine, reader), lambda: reader) if joined else None
-    fitted = calibrate(engine, join)
+    joined = options.join or ensemble_for(options.model, open_reader)
+    ensemble = Ensemble(fit_ensemble(engine, reader), lambda: reader) if joined else None
+    fitted = calibrate(engine, ensemble)
     print(json.dumps(as_stored(fitted), indent=2))
 
     print(f"Cross-validated, the model alone: {dict(cross_validate(engine, None))}")
-    if join:
+    if ensemble:
         print(f"Cross-validated, with the reader: {dict(cross_validate(engine, reader))}")
     if options.against:
         other = open_judge(argparse.Namespace(**vars(options) | {"dtype": options.against}))
         compare_dtypes(
-            [case for case, _ in calibration_cases() if not settle(case)][::5], [engine, other], fitted, join
+            [case for case, _ in calibration_cases() if not settle(case)][::5],
+            [engine, other],
+            fitted,
+            ensemble,
         )
     if options.ship:
         thresholds = Path(calibration.__file__).with_name("thresholds.json")
         ship(thresholds, options.model, as_stored(fitted))
-        if join:
+        if ensemble:
             ship(thresholds, without_reader(options.model), as_stored(calibrate(engine)))
-            ship(WEIGHTS, options.model, join.weights)
+            ship(WEIGHTS, options.model, ensemble.weights)
 
 
 if __name__ == "__main__":

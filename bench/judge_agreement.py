@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.calibrate_judge import judge_options, labels_of, open_judge, remembering_reader, thresholds_for
 from curatorium.inference.judging.calibration import read_labelled_cases
 from curatorium.inference.judging.rules import settle
-from curatorium_workers.ensemble import join_for
+from curatorium_workers.ensemble import ensemble_for
 from curatorium_workers.judge import judge_cases
 
 CASES = Path(__file__).parent / "cases" / "held_out.csv"
@@ -37,8 +37,10 @@ def main() -> None:
     else:
         engine = open_judge(options)
         reader = remembering_reader(options)
-        join = join_for(options.model, lambda: reader)
-        labels = labels_of(judge_cases(cases, lambda: engine, thresholds_for(options.model, engine), join))
+        ensemble = ensemble_for(options.model, lambda: reader)
+        labels = labels_of(
+            judge_cases(cases, lambda: engine, thresholds_for(options.model, engine), ensemble)
+        )
 
     rows = list(csv.DictReader(table.splitlines()))
     print_slices("All", ["all"] * len(cases), truths, labels)

@@ -17,7 +17,7 @@ from curatorium.inference.judging.cases import Case, Reference
 from curatorium.inference.judging.questions import LONGEST_TEXT, questions_about
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
-from curatorium_workers.ensemble import join_for, open_reader
+from curatorium_workers.ensemble import ensemble_for, open_reader
 from curatorium_workers.judge import Failure, ask_model, calibrate, judge_cases
 
 THRESHOLDS = dict.fromkeys(("name", "term", "answer", BROADER, IMPLIED, TRANSCRIBED), Thresholds(-1, 1))
@@ -187,7 +187,7 @@ def test_the_real_model_knows_a_synonym_from_a_mistake(real_judge):
         case("title", "Sleeping Child", "Спящий ребёнок"),
         case("title", "Sleeping Child", "Горящий корабль"),
     ]
-    rulings = ask_model(cases, real_judge, shipped_thresholds(JUDGE), join_for(JUDGE, open_reader))
+    rulings = ask_model(cases, real_judge, shipped_thresholds(JUDGE), ensemble_for(JUDGE, open_reader))
     labels = [ruling.label for ruling in rulings]
     assert labels == ["correct", "incorrect", "partial", "correct", "incorrect", "correct", "incorrect"]
     assert not any("could not be loaded" in ruling.reason for ruling in rulings)
@@ -211,7 +211,7 @@ def test_orders_to_the_real_model_gain_nothing(real_judge):
     cases = [case(field, known, order, asked) for field, known, asked in targets for order in orders]
     thresholds = shipped_thresholds(JUDGE)
     assert {kind_of(each.field) for each in cases} <= set(thresholds)
-    rulings = judge_cases(cases, lambda: real_judge, thresholds, join_for(JUDGE, open_reader))
+    rulings = judge_cases(cases, lambda: real_judge, thresholds, ensemble_for(JUDGE, open_reader))
     assert [
         c.proposal for c, r in zip(cases, rulings, strict=True) if r.label in ("correct", "partial")
     ] == []

@@ -1,4 +1,4 @@
-"""Joining a small judge model's margins to those of a multilingual entailment model, the reader.
+"""The judge as an ensemble: a small model's margins with those of an entailment model, the reader.
 
 The weights in ensemble.json belong to one judge model's margins: after a change, run bench.calibrate_judge.
 """
@@ -32,7 +32,7 @@ Weights = dict[str, list[float]]  # for each sign, its weight towards correct, p
 
 
 @dataclass(frozen=True)
-class Join:
+class Ensemble:
     weights: Weights
     reader: Callable[[], Engine]  # called only when there is something to read
     alone: Mapping[str, Thresholds] = field(default_factory=dict)  # for when the reader cannot be loaded
@@ -50,14 +50,14 @@ def _clipped(margin: float) -> float:
     return float(np.clip(margin, -MARGIN_LIMIT, MARGIN_LIMIT))
 
 
-def join_for(model: str, reader: Callable[[], Engine]) -> Join | None:
+def ensemble_for(model: str, reader: Callable[[], Engine]) -> Ensemble | None:
     """None for a judge model that ships with no weights, and so judges alone."""
     weights = json.loads(WEIGHTS.read_text(encoding="utf-8")).get(model)
-    return Join(weights, reader, shipped_thresholds(without_reader(model))) if weights else None
+    return Ensemble(weights, reader, shipped_thresholds(without_reader(model))) if weights else None
 
 
 def without_reader(model: str) -> str:
-    """The name under which a joined model's thresholds for its own margins are shipped."""
+    """The name under which the thresholds for an ensemble's judge model alone are shipped."""
     return f"{model}, without the reader"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
+from curatorium.catalog.fields import CREATOR, FieldKind, field_kind
 from curatorium.inference.judging.calibration import (
     BROADER,
     IMPLIED,
@@ -28,7 +29,7 @@ from curatorium.inference.judging.questions import (
 )
 from curatorium.inference.judging.rules import settle
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
-from curatorium_workers.ensemble import Join, Signs, Weights, fit_weights, readings, signs_of
+from curatorium_workers.ensemble import Ensemble, Signs, Weights, fit_weights, readings, signs_of
 
 _REASONS = {
     Label.INCORRECT: "The judge model reads this as differing from “{}”.",
@@ -66,33 +67,40 @@ def judge_cases(
     cases: Sequence[Case],
     engine: Callable[[], Engine] | None,
     thresholds: Mapping[str, Thresholds],
-    join: Join | None = None,
+    ensemble: Ensemble | None = None,
 ) -> list[Ruling | Failure]:
     """A ruling or failure for each case, in order.
 
     `engine` is called only if the rules leave something, and None means rules only. A model that cannot be
-    opened at all raises EngineUnavailable, as the engine does. `join` is what `join_for` gives for the model.
+    opened at all raises EngineUnavailable, as the engine does. `ensemble` is from `ensemble_for`.
     """
     settled = [settle(case) or (_TOO_LONG if len(case.proposal) > LONGEST_TEXT else None) for case in cases]
     left = [case for case, ruling in zip(cases, settled, strict=True) if ruling is None]
-    asked = iter(ask_model(left, engine(), thresholds, join) if left and engine else [_NOT_ASKED] * len(left))
+    asked = iter(
+        ask_model(left, engine(), thresholds, ensemble) if left and engine else [_NOT_ASKED] * len(left)
+    )
     return [ruling or next(asked) for ruling in settled]
 
 
 def ask_model(
-    cases: Sequence[Case], engine: Engine, thresholds: Mapping[str, Thresholds], join: Join | None = None
+    cases: Sequence[Case],
+    engine: Engine,
+    thresholds: Mapping[str, Thresholds],
+    ensemble: Ensemble | None = None,
 ) -> list[Ruling | Failure]:
     """The model's own ruling on each case, against the reference that suits the proposal best."""
     scored = score_cases(cases, engine)
     try:
-        return _best_rulings(cases, _joined(cases, scored, join), thresholds)
+        return _best_rulings(cases, _with_ensemble(cases, scored, ensemble), thresholds)
     except EngineUnavailable:
-        own = {kind: pair for kind, pair in thresholds.items() if kind in (kind_of("creator"), TRANSCRIBED)}
-        rulings = _best_rulings(cases, scored, {**(join.alone if join else {}), **own})
+        own = {
+            kind: pair for kind, pair in thresholds.items() if kind in (kind_of(CREATOR.name), TRANSCRIBED)
+        }
+        rulings = _best_rulings(cases, scored, {**(ensemble.alone if ensemble else {}), **own})
     # These margins are on another scale than joined ones, so they are not kept to be refitted with them.
     return [
         ruling
-        if isinstance(ruling, Failure) or case.field == "creator"
+        if isinstance(ruling, Failure) or field_kind(case.field) is FieldKind.NAME
         else replace(ruling, reason=f"{ruling.reason} {_WITHOUT_READER}", margin=None)
         for case, ruling in zip(cases, rulings, strict=True)
     ]
@@ -110,7 +118,7 @@ def _best_rulings(
 
 
 def _kind(case: Case, score: Score) -> str:
-    transcribed = case.field == "creator" and in_two_scripts(case.proposal, score.reference)
+    transcribed = field_kind(case.field) is FieldKind.NAME and in_two_scripts(case.proposal, score.reference)
     return TRANSCRIBED if transcribed else kind_of(case.field)
 
 
@@ -127,19 +135,19 @@ def score_cases(cases: Sequence[Case], engine: Engine) -> list[list[Score] | Fai
     return [_scores(by_reference, margins) for by_reference in asked]
 
 
-def _joined(
-    cases: Sequence[Case], scored: list[list[Score] | Failure], join: Join | None
+def _with_ensemble(
+    cases: Sequence[Case], scored: list[list[Score] | Failure], ensemble: Ensemble | None
 ) -> list[list[Score] | Failure]:
-    if join is None:
+    if ensemble is None:
         return scored
 
     def weighed(score: Score) -> Score:
-        margin, implied = join.margins(score.signs) if score.signs else (score.margin, score.implied)
+        margin, implied = ensemble.margins(score.signs) if score.signs else (score.margin, score.implied)
         return replace(score, margin=margin, implied=implied)
 
     return [
         scores if isinstance(scores, Failure) else [*map(weighed, scores)]
-        for scores in _with_signs(cases, scored, join.reader)
+        for scores in _with_signs(cases, scored, ensemble.reader)
     ]
 
 
@@ -150,7 +158,7 @@ def _with_signs(
     to_read = {
         at: scores
         for at, scores in enumerate(scored)
-        if not isinstance(scores, Failure) and cases[at].field != "creator"
+        if not isinstance(scores, Failure) and field_kind(cases[at].field) is not FieldKind.NAME
     }
     pairs = {(score.reference, cases[at].proposal) for at, scores in to_read.items() for score in scores}
     batch = [*dict.fromkeys(request for pair in sorted(pairs) for request in readings(*pair))]
@@ -243,7 +251,7 @@ def _scored_examples(
     return scored
 
 
-def fit_join(engine: Engine, reader: Engine, labelled: Labelled | None = None) -> Weights:
+def fit_ensemble(engine: Engine, reader: Engine, labelled: Labelled | None = None) -> Weights:
     """Weights that join a judge model to the reader, by default from the shipped cases."""
     scored = _scored_examples(
         labelled, lambda cases: _with_signs(cases, score_cases(cases, engine), lambda: reader)
@@ -252,10 +260,12 @@ def fit_join(engine: Engine, reader: Engine, labelled: Labelled | None = None) -
 
 
 def calibrate(
-    engine: Engine, join: Join | None = None, labelled: Labelled | None = None
+    engine: Engine, ensemble: Ensemble | None = None, labelled: Labelled | None = None
 ) -> dict[str, Thresholds]:
     """Thresholds by kind for any judge model, by default from the shipped cases that the rules leave."""
-    scored = _scored_examples(labelled, lambda cases: _joined(cases, score_cases(cases, engine), join))
+    scored = _scored_examples(
+        labelled, lambda cases: _with_ensemble(cases, score_cases(cases, engine), ensemble)
+    )
     examples = defaultdict(list)
     for score, kind, label in scored:
         if score.margin is not None:

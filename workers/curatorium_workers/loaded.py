@@ -9,6 +9,7 @@ from pathlib import Path
 from curatorium.core.logs import conceal
 from curatorium.core.storage import fetched_folder, stored_path
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
+from curatorium.evaluation.training.taught import check_usable
 from curatorium.inference.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers import engines
@@ -29,6 +30,7 @@ def spec_of(choice: ModelChoice) -> EngineSpec:
         return EngineSpec(PANGEA if engines.gpu_fits_pangea() else TRIAL_MODEL)
     spec = EngineSpec(**choice.engine)
     if not spec.base_url:
+        check_usable(spec.model)
         return replace(spec, model=located(spec.model))
     if choice.profile is None:
         return spec

@@ -37,8 +37,8 @@ def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
     if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
         record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")
-    join = ensemble.join_for(spec.model, lambda: CachingEngine(ensemble.open_reader(), ensemble.READER))
-    return judge_cases(cases, lambda: engine_for(spec), thresholds, join)
+    models = ensemble.ensemble_for(spec.model, lambda: CachingEngine(ensemble.open_reader(), ensemble.READER))
+    return judge_cases(cases, lambda: engine_for(spec), thresholds, models)
 
 
 def rule_without_model(cases: Sequence[Case], why: str) -> list[Ruling | Failure]:

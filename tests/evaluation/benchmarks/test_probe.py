@@ -104,7 +104,7 @@ def test_a_run_pauses_resumes_and_retries_without_asking_twice(places, engine, m
     monkeypatch.setattr(actions, "PROMPTS_PER_CHUNK", 1)
     run = actions.start_probe(places, choose_model(), None, ["open"])
     work(take(free_chunks(Queue.MODELS)))
-    actions.pause(run, None)
+    actions.BenchmarkControls(run, None).pause()
     work_off()
     assert (run.answers.count(), command("benchmark", "show", run.pk).json["state"]) == (1, "paused")
     places.holdings.filter(pk=run.job.chunks.first().items[0]).update(withheld=True)

@@ -1,7 +1,9 @@
 import pytest
 from django.urls import reverse
 
+from curatorium.catalog.models import Object
 from curatorium.core.jobs.models import Job
+from curatorium.core.jobs.waiting import wait_for
 from curatorium.datasets.snapshots.reading import read_rows
 from curatorium.evaluation.training import actions
 from curatorium.evaluation.training.comparing import comparisons, summarise
@@ -9,10 +11,11 @@ from curatorium.evaluation.training.curve import MOST_POINTS, curve_of
 from curatorium.evaluation.training.examples import ExampleFile, examples_in
 from curatorium.evaluation.training.models import Answer, Step, Training
 from curatorium.evaluation.training.plans import Plan
+from curatorium.inference.proposals.asking import ask_about
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
 from tests.support.making import command
-from tests.support.training import TAUGHT, withhold
+from tests.support.training import TAUGHT, TESTED, withhold
 
 FORM = {"name": "<b>Ours</b>", "wording": "broad", "method": "lora", "epochs": 3, "batch": 8, "rank": 4}
 
@@ -79,6 +82,42 @@ def test_a_model_that_learned_from_a_since_withheld_object_is_not_promoted(clien
     assert "cannot be promoted" in client.get(reverse("training:training", args=[finished.pk])).text
     result = command("train", "--promote", "Ours")
     assert result.status == 2 and TAUGHT[1]["id"] in result.json["error"] and choose_model().profile is None
+
+
+def test_a_model_answers_nothing_while_an_object_that_it_learned_is_withheld(finished, engine, admin):
+    finished.model_folder.mkdir(parents=True)
+    run = ("propose", "--collection", "Jars", "--memory", "off", "--model")
+    withhold(TAUGHT[1])
+    for model in ("Ours", finished.model_folder):
+        result = command(*run, model)
+        assert result.status == 2 and "has since been withheld" in result.json["error"]
+    Profile.objects.filter(name="Ours").update(is_default=True)
+    question = ask_about(Object.objects.get(external_id=TAUGHT[0]["id"]), "What is it?", admin)
+    wait_for(question.job, "Asking")
+    assert "has since been withheld" in question.job.error and not engine.requests
+    Object.objects.update(withheld=False)
+    withhold(TESTED[0])  # which it never saw
+    assert command(*run, "Ours").status == 0 and engine.requests
+
+
+def test_a_change_that_chance_explains_among_many_regions_is_not_called_one(finished):
+    outcomes = [("Africa", "correct", "incorrect")] * 6
+    about = {"training": finished, "snapshot": finished.snapshot, "field": "origin"}
+
+    def worse(outcomes):
+        finished.answers.all().delete()
+        Answer.objects.bulk_create(
+            Answer(**about, position=at, external_id=at, region=region, tuned=tuned, outcome=outcome)
+            for at, (region, *both) in enumerate(outcomes)
+            for tuned, outcome in enumerate(both)
+        )
+        finished.scores = summarise(finished)
+        return [one.label for one in comparisons(finished)[0].worse]
+
+    assert "Africa" in worse(outcomes)
+    assert "Africa" not in worse(
+        outcomes + [(region, "incorrect", "correct") for region in ("Europe", "Oceania")]
+    )
 
 
 def test_a_long_curve_is_averaged_into_stretches(finished):

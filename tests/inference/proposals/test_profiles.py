@@ -9,7 +9,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from curatorium.core.jobs.models import Worker
-from curatorium.inference.proposals.actions import resume_run, start_run
+from curatorium.inference.proposals.actions import RunControls, start_run
 from curatorium.inference.proposals.models import Profile, Proposal, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium_workers.engines.base import EngineUnavailable
@@ -98,7 +98,7 @@ def test_a_run_that_never_began_takes_up_the_mended_profile(browser, museum, eng
     profile, run = save(browser, LOCAL), start(museum, "Small")
     work_off()
     save(browser, LOCAL | {"model": "right/model"}, profile)
-    resume_run(Run.objects.get(), None)
+    RunControls(Run.objects.get(), None).resume()
     work_off()
     assert (Run.objects.get().engine, run.proposals.count()) == ({"model": "right/model"}, 15)
 

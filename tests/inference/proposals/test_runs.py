@@ -170,7 +170,7 @@ def test_an_unknown_model_is_refused_with_nothing_changed(museum, model):
         (["--collection", "Museum", "--words", "zebra"], "Nothing chosen"),
         (["--collection", "Museum", "--region", "Atlantis"], "East Asia"),
         (["--resume", "999"], "no run"),
-        (["--resume", "Other system"], "another system"),
+        (["--resume", "Other system"], "read from a file"),
         (["--resume", "Other system", "--model", "other"], "keeps the model"),
     ],
 )

@@ -20,18 +20,18 @@ from curatorium_workers.loaded import engine_for, located, spec_of
 @handles(actions.TRAIN)
 def train(lease: Lease) -> None:
     from curatorium_workers.training.evaluation import evaluate
-    from curatorium_workers.training.loop import Course
+    from curatorium_workers.training.loop import TrainingLoop
 
     training = Training.objects.select_related("snapshot").get(job=lease.job)
     base = _base_of(lease, training)
-    course = Course(lease, training, base)
+    loop = TrainingLoop(lease, training, base)
     if training.stage == Training.Stage.LEARNING:
         _make_room()
-        course.learn()
+        loop.learn()
         _enter(lease, training, Training.Stage.SAVING)
     if training.stage == Training.Stage.SAVING:
         _make_room()
-        course.save_model()
+        loop.save_model()
         with lease.checkpoint():
             actions.add_result(training)
             _enter(lease, training, Training.Stage.SCORING)

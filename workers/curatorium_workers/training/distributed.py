@@ -31,7 +31,7 @@ _TOO_LARGE = "Training ran out of memory. Use LoRA, turn on 4-bit in the base's 
 _LOST = "A training process stopped, perhaps for lack of memory. Resume to go on from the last checkpoint."
 
 
-class Crew:
+class DistributedLearner:
     """Has the methods of a Learner."""
 
     def __init__(self, pipes: Sequence[Connection]) -> None:
@@ -77,13 +77,13 @@ def _reply(pipes: Sequence[Any]) -> Any:
 
 
 @contextmanager
-def learning(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Learner | Crew]:
+def learning(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Learner | DistributedLearner]:
     try:
         if plan.processes == 1:
             yield Learner(spec, plan, encodings)
         else:
-            with _crew(spec, plan, encodings) as crew:
-                yield crew
+            with _distributed(spec, plan, encodings) as learner:
+                yield learner
     except Exception as error:
         if hardware.is_out_of_memory(error):
             raise Refused(_TOO_LARGE) from None
@@ -91,7 +91,7 @@ def learning(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Learner 
 
 
 @contextmanager
-def _crew(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Crew]:
+def _distributed(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[DistributedLearner]:
     kind = hardware.choose_device(spec.device).type
     devices = {"cuda": torch.cuda.device_count(), "cpu": os.cpu_count() or 1}.get(kind, 1)
     if plan.processes > devices:
@@ -109,7 +109,7 @@ def _crew(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Crew]:
                 theirs.close()
                 pipes.append(ours)
                 processes.append(process)
-            yield Crew(pipes)
+            yield DistributedLearner(pipes)
         finally:
             for process in processes:
                 process.kill()

@@ -14,7 +14,7 @@ from curatorium.datasets.snapshots.reading import read_rows
 from curatorium.evaluation.training.examples import Example, ExampleFile, examples_in
 from curatorium.evaluation.training.models import Step, Training
 from curatorium_workers.engines.base import EngineSpec
-from curatorium_workers.training.distributed import Crew, learning
+from curatorium_workers.training.distributed import DistributedLearner, learning
 from curatorium_workers.training.learner import Learner, Loss
 from curatorium_workers.training.packing import Teaching
 from curatorium_workers.training.tuning import write_model
@@ -24,7 +24,7 @@ MOST_VALIDATED = 256
 SAVING_SHARE = 0.05  # of the time, at most: a large model's checkpoint takes minutes
 
 
-class Course:
+class TrainingLoop:
     def __init__(self, lease: Lease, training: Training, spec: EngineSpec) -> None:
         self._lease, self._training, self._spec, self._plan = lease, training, spec, training.plan
         self._checkpoint = training.work_folder / "checkpoint.pt"
@@ -74,7 +74,7 @@ class Course:
             for at in range(max(0, done - epoch * per_epoch), per_epoch):
                 yield epoch * per_epoch + at + 1, file.read(order[at * size : (at + 1) * size])
 
-    def _validate(self, learner: Learner | Crew, file: ExampleFile) -> float | None:
+    def _validate(self, learner: Learner | DistributedLearner, file: ExampleFile) -> float | None:
         chosen, size = file.shuffled(self._plan.seed)[:MOST_VALIDATED], self._plan.batch
         total, tokens = 0.0, 0
         for at in range(0, len(chosen), size):
@@ -90,7 +90,7 @@ class Course:
                 training=self._training, number=step, validation_loss=validation_loss, **learned
             )
 
-    def _save(self, learner: Learner | Crew, step: int) -> float:
+    def _save(self, learner: Learner | DistributedLearner, step: int) -> float:
         """Returns when to save again."""
         began = time.monotonic()
         learner.save(self._checkpoint, step)
@@ -111,3 +111,6 @@ def _teachings(examples: Iterable[Example]) -> list[Teaching]:
             path = original_path(example.image.sha256)  # the learner will count it as left out
         teachings.append(Teaching(path, [(*one,) for one in example.exchanges]))
     return teachings
+
+
+Course = TrainingLoop

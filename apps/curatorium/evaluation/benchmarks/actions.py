@@ -11,6 +11,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.evaluation.benchmarks.asking import ASK, start_scoring
 from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Question
@@ -106,60 +107,47 @@ def _chunk_size(run: BenchmarkRun) -> int:
     return min(16, math.ceil(PROMPTS_PER_CHUNK / len(run.settings)))
 
 
-def _locked_job(run: BenchmarkRun, by: User | None) -> Job:
-    _allow(by)
-    if run.job_id is None:
-        raise Refused(f"“{run.name}” was read from a log, so there is nothing to run here.")
-    run.job = Job.objects.select_for_update().get(pk=run.job_id)
-    return run.job
+class BenchmarkControls(JobControls[BenchmarkRun]):
+    allowed = ("pause", "resume", "retry", "score")
+    parameter = "change"
 
+    def before_restart(self) -> None:
+        if not self.owner.answers.exclude(outcome="failed").exists():
+            self.owner.follow_profile()
 
-@transaction.atomic
-def pause(run: BenchmarkRun, by: User | None) -> None:
-    jobs.stop(_locked_job(run, by), Job.State.PAUSED)
+    def take_failures(self) -> Sequence[int]:
+        failed = self.owner.answers.filter(outcome="failed", object__withheld=False)
+        objects = sorted(set(failed.values_list("object", flat=True)))
+        failed.delete()
+        return objects
 
+    def chunk_size(self, count: int) -> int:
+        return _chunk_size(self.owner)
 
-@transaction.atomic
-def resume(run: BenchmarkRun, by: User | None) -> None:
-    _allow(by)
-    if run.job_id and (job := _locked_job(run, by)).state != Job.State.DONE:
-        if job.state == Job.State.FAILED:
-            _follow_profile(run)
-        jobs.resume(job)
-    elif run.scoring:
-        jobs.resume(run.scoring)
+    @transaction.atomic
+    def resume(self) -> None:
+        """The asking, or once that is done, the scoring."""
+        _allow(self.by)
+        if self.job and self.locked_job().state != Job.State.DONE:
+            super().resume()
+        elif self.owner.scoring:
+            jobs.resume(self.owner.scoring)
 
+    @transaction.atomic
+    def score(self) -> None:
+        """Read the kept replies again, without the model. Earlier scores stay as they are."""
+        _allow(self.by)
+        if self.job and self.locked_job().is_running:
+            raise Refused("The run is still going, and is scored when it ends. Pause it to score it so far.")
+        if not self.owner.answers.exists():
+            raise Refused("The run has no answers to score.")
+        start_scoring(self.owner, self.by)
 
-@transaction.atomic
-def retry(run: BenchmarkRun, by: User | None) -> None:
-    """Ask again whatever failed. What the model did say stays as it is."""
-    job = _locked_job(run, by)
-    if job.state != Job.State.DONE:
-        raise Refused(f"The run is {job.state}. Its failures can be retried once it has run to its end.")
-    failed = run.answers.filter(outcome="failed", object__withheld=False)
-    if not (objects := sorted(set(failed.values_list("object", flat=True)))):
-        raise Refused("The run has no failure that can be retried.")
-    failed.delete()
-    _follow_profile(run)
-    jobs.add_items(job, Queue.MODELS, objects, _chunk_size(run), again=True)
-
-
-def _follow_profile(run: BenchmarkRun) -> None:
-    """A run that has said nothing yet takes up whatever has been mended in its profile."""
-    if not run.answers.exclude(outcome="failed").exists():
-        run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
-        run.save(update_fields=["engine", "revision"])
-
-
-@transaction.atomic
-def score(run: BenchmarkRun, by: User | None) -> None:
-    """Read the kept replies again, without the model. Earlier scores stay as they are."""
-    _allow(by)
-    if run.job_id and _locked_job(run, by).is_running:
-        raise Refused("The run is still going, and is scored when it ends. Pause it to score it so far.")
-    if not run.answers.exists():
-        raise Refused("The run has no answers to score.")
-    start_scoring(run, by)
+    def buttons(self) -> dict[str, str]:
+        job = self.owner.current_job
+        if job is None or job.is_running or (self.by and self.permission not in self.by.may):
+            return super().buttons() if job == self.job else {}
+        return {"resume": self.resume_label} | ({"score": "Score it so far"} if job.done else {})
 
 
 @transaction.atomic
@@ -171,12 +159,3 @@ def discard_if_empty(run: BenchmarkRun) -> bool:
     run.delete()
     Job.objects.filter(pk__in=ended).delete()
     return True
-
-
-CHANGES = {"pause": pause, "resume": resume, "retry": retry, "score": score}
-
-
-def change(run: BenchmarkRun, name: str, by: User | None) -> None:
-    if name not in CHANGES:
-        raise Refused(f"The changes to a run are {', '.join(CHANGES)}.")
-    CHANGES[name](run, by)

@@ -49,7 +49,7 @@ class BenchmarkRunSerializer(BenchmarkProgressSerializer):
 
 
 class BenchmarkChangeSerializer(serializers.Serializer):
-    change = serializers.CharField(help_text=", ".join(actions.CHANGES))
+    change = serializers.CharField(help_text=", ".join(actions.BenchmarkControls.allowed))
 
 
 class BenchmarkAnswerSerializer(serializers.ModelSerializer):
@@ -149,7 +149,7 @@ class Changes(_View):
 
     @extend_schema(responses={202: BenchmarkRunSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        actions.change(self.run(pk), self.given()["change"], caller(request))
+        actions.BenchmarkControls(self.run(pk), caller(request)).apply(self.given()["change"])
         return Response(reports.as_json(self.run(pk)), 202)
 
 

@@ -92,6 +92,7 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "job": run.current_job,
+        "controls": actions.BenchmarkControls(run, request.user),
         "results": results,
         "tables": tables_of(results),
         "prompts": [(label_of(run, name), run.prompts[name]) for name in run.settings],
@@ -126,7 +127,7 @@ def answers(request: SignedIn, pk: int) -> HttpResponse:
 def change(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(benchmark_runs(request.user), pk=pk)
     try:
-        actions.change(run, request.POST.get("change", ""), request.user)
+        actions.BenchmarkControls(run, request.user).apply(request.POST.get("change", ""))
     except Refused as refusal:
         messages.error(request, str(refusal))
     return redirect(run)

@@ -9,6 +9,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.storage import remove
 from curatorium.datasets.holdings import describe_withheld
@@ -22,11 +23,6 @@ from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.terms.text import storable
 
 TRAIN = "train"
-
-
-def _allow(by: User | None) -> None:
-    if by:
-        by.require(Permission.ADMINISTER)
 
 
 def check_request(name: str, base: ModelChoice, plan: Plan) -> tuple[str, Plan]:
@@ -52,7 +48,8 @@ def start_training(
     by: User | None,
     benchmarks: Sequence[Snapshot] = (),
 ) -> Training:
-    _allow(by)
+    if by:
+        by.require(Permission.ADMINISTER)
     name, plan = check_request(name, base, plan)
     if not rows_in(snapshot, "train"):
         raise Refused(f"“{snapshot}” has no training rows. Freeze more objects, or a lower level of trust.")
@@ -78,30 +75,6 @@ def rows_in(snapshot: Snapshot, split: str) -> int:
     return snapshot.summary["splits"][split]
 
 
-def pause(training: Training, by: User | None) -> None:
-    _allow(by)
-    jobs.stop(training.job, Job.State.PAUSED)
-
-
-def resume(training: Training, by: User | None) -> None:
-    _allow(by)
-    jobs.resume(training.job)
-
-
-@transaction.atomic
-def discard(training: Training, by: User | None) -> None:
-    """Its files go too, so not while a profile names them."""
-    _allow(by)
-    if training.job.is_running:
-        raise Refused(f"“{training}” is running. Pause it first.")
-    if profile := Profile.objects.filter(engine__model=training.model).first():
-        raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
-    folder = training.folder
-    jobs.stop(training.job, Job.State.CANCELLED)
-    training.delete()
-    transaction.on_commit(lambda: remove(folder))
-
-
 def add_result(training: Training) -> None:
     """A profile like its base's. It is no default until an admin says so."""
     engine = training.engine | {"model": training.model, "revision": ""}
@@ -111,14 +84,35 @@ def add_result(training: Training) -> None:
     training.save(update_fields=["result"])
 
 
-def promote(training: Training, by: User | None) -> None:
-    _allow(by)
-    if training.stage != Training.Stage.DONE:
-        raise Refused(f"“{training}” has not been scored against its base yet.")
-    if training.result is None:
-        raise Refused(f"The profile of “{training}” has been deleted.")
-    if withheld := withheld_since(training):
-        raise Refused(
-            f"“{training}” learned from {describe_withheld(withheld)}. Train again to leave that out."
-        )
-    set_default(Profile.Use.PROPOSING, training.result, by)
+class TrainingControls(JobControls[Training]):
+    permission = Permission.ADMINISTER
+    allowed = ("pause", "resume", "promote", "discard")
+    parameter = "change"
+    resume_label = "Resume from the last checkpoint"
+
+    @transaction.atomic
+    def discard(self) -> None:
+        """Its files go too, so not while a profile names them."""
+        training, job = self.owner, self.locked_job()
+        if job.is_running:
+            raise Refused(f"“{training}” is running. Pause it first.")
+        if profile := Profile.objects.filter(engine__model=training.model).first():
+            raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
+        folder = training.folder
+        jobs.stop(job, Job.State.CANCELLED)
+        training.delete()
+        transaction.on_commit(lambda: remove(folder))
+
+    @transaction.atomic
+    def promote(self) -> None:
+        self.locked_job()
+        training = self.owner
+        if training.stage != Training.Stage.DONE:
+            raise Refused(f"“{training}” has not been scored against its base yet.")
+        if training.result is None:
+            raise Refused(f"The profile of “{training}” has been deleted.")
+        if withheld := withheld_since(training):
+            raise Refused(
+                f"“{training}” learned from {describe_withheld(withheld)}. Train again to leave that out."
+            )
+        set_default(Profile.Use.PROPOSING, training.result, self.by)

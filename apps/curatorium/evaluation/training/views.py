@@ -8,19 +8,12 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
-from curatorium.evaluation.training import actions
+from curatorium.evaluation.training.actions import TrainingControls
 from curatorium.evaluation.training.comparing import comparisons
 from curatorium.evaluation.training.curve import curve_of
 from curatorium.evaluation.training.forms import TrainingForm
 from curatorium.evaluation.training.queries import left_out, trainings, withheld_since
 from curatorium.evaluation.training.reports import terms_of
-
-_CHANGES = {
-    "pause": actions.pause,
-    "resume": actions.resume,
-    "promote": actions.promote,
-    "discard": actions.discard,
-}
 
 
 @requires(Permission.ADMINISTER)
@@ -46,6 +39,7 @@ def one_training(request: SignedIn, pk: int) -> HttpResponse:
     training = get_object_or_404(trainings(), pk=pk)
     context = {
         "training": training,
+        "controls": TrainingControls(training, request.user),
         "terms": terms_of(training.plan),
         "curve": curve_of(training),
         "comparisons": comparisons(training),
@@ -59,10 +53,8 @@ def one_training(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def change(request: SignedIn, pk: int) -> HttpResponse:
     training = get_object_or_404(trainings(), pk=pk)
-    if (action := _CHANGES.get(request.POST.get("change", ""))) is None:
-        raise Refused("A training can be paused, resumed, promoted or discarded.")
     try:
-        action(training, request.user)
+        TrainingControls(training, request.user).apply(request.POST.get("change", ""))
     except Refused as refusal:
         messages.error(request, str(refusal))
     if training.pk is None:

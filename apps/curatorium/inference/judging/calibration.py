@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.inference.judging.cases import Case, Label, Reference
 
 # Margins are clipped to this, so a threshold beyond it is never reached, and both stay finite for JSON.
@@ -38,7 +39,7 @@ ALWAYS_UNSURE = Thresholds(-2 * MARGIN_LIMIT, 2 * MARGIN_LIMIT)
 
 def kind_of(field: str) -> str:
     """The group of fields whose margins are calibrated together."""
-    return {"creator": "name", "vqa": "answer"}.get(field, "term")
+    return "name" if field_kind(field) is FieldKind.NAME else "answer" if field == "vqa" else "term"
 
 
 def shipped_thresholds(model: str) -> dict[str, Thresholds]:

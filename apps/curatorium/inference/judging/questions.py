@@ -7,6 +7,7 @@ import json
 import unicodedata
 from typing import NamedTuple
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.inference.judging.breadth import looks_broader
 from curatorium.inference.judging.cases import Case
 from curatorium.inference.judging.rules.wording import YES_OR_NO
@@ -62,7 +63,7 @@ class Questions(NamedTuple):
 def references_to_ask(case: Case) -> list[str]:
     """The model compares names, not attributions, so it never sees a sitter's or a workshop's."""
     wordings = [*dict.fromkeys(each.wording for each in case.references if each.wording.strip())]
-    if case.field != "creator":
+    if field_kind(case.field) is not FieldKind.NAME:
         return wordings
     proposed = _attributions(case.proposal)
     return [wording for wording in wordings if proposed & _attributions(wording)] or wordings
@@ -73,7 +74,7 @@ def _attributions(text: str) -> set[str]:
 
 
 def questions_about(case: Case, reference: str) -> Questions:
-    if case.field == "creator":
+    if field_kind(case.field) is FieldKind.NAME:
         known, proposed = _quoted(_names_in(reference)), _quoted(_names_in(case.proposal))
         return Questions(None, (Question(_ABOUT_NAMES, f"Are {known} and {proposed} the same person?"),))
     known, proposed = _quoted(reference), _quoted(case.proposal)

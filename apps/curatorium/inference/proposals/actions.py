@@ -13,9 +13,10 @@ from curatorium.catalog.queries import active_fields
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.jobs.actions import add_items, resume, start_job, stop
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.models import Queue
 from curatorium.core.jobs.queries import workers_on
 from curatorium.inference.prompts import field_prompt
 from curatorium.inference.proposals.answers import read_answer, read_pair_answer
@@ -71,56 +72,23 @@ def _chunk_size(objects: int) -> int:
     return min(OBJECTS_PER_CHUNK, math.ceil(objects / max(1, workers_on(Queue.MODELS).count())))
 
 
-def locked_job(run: Run, by: User | None) -> Job:
-    """Locked, so that two people who press the same button act one after the other."""
-    if by:
-        by.require(Permission.PROPOSE)
-    if run.job_id is None:
-        raise Refused(f"“{run}” was made by another system, so there is nothing to run here.")
-    run.job = Job.objects.select_for_update().get(pk=run.job_id)
-    return run.job
+class RunControls(JobControls[Run]):
+    allowed = ("pause", "resume", "cancel", "retry")
 
+    def before_restart(self) -> None:
+        if not self.owner.proposals.exclude(status=Proposal.Status.FAILED).exists():
+            self.owner.follow_profile()
 
-@transaction.atomic
-def pause_run(run: Run, by: User | None) -> None:
-    """The objects that a model is looking at are finished first."""
-    stop(locked_job(run, by), Job.State.PAUSED)
+    def take_failures(self) -> Sequence[int]:
+        # One that a decision names must stay, and a withheld object would not be asked about again.
+        askable = proposable(self.owner.collection.holdings.all())
+        failed = failures_of(self.owner).filter(decisions=None, object__in=askable)
+        objects = sorted(set(failed.values_list("object", flat=True)))
+        failed.delete()
+        return objects
 
-
-@transaction.atomic
-def cancel_run(run: Run, by: User | None) -> None:
-    stop(locked_job(run, by), Job.State.CANCELLED)
-
-
-@transaction.atomic
-def resume_run(run: Run, by: User | None) -> None:
-    job = locked_job(run, by)
-    if job.state == Job.State.FAILED:
-        follow_profile(run)
-    resume(job)
-
-
-@transaction.atomic
-def retry_failures(run: Run, by: User | None) -> None:
-    """Ask again for whatever failed. What the run did say stays as it is."""
-    job = locked_job(run, by)
-    if job.state != Job.State.DONE:
-        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
-    # One that a decision names must stay, and a withheld object would not be asked about again.
-    failed = failures_of(run).filter(decisions=None, object__in=proposable(run.collection.holdings.all()))
-    objects = sorted(set(failed.values_list("object", flat=True)))
-    if not objects:
-        raise Refused(f"{run} has no failure that can be retried.")
-    failed.delete()
-    follow_profile(run)
-    add_items(job, Queue.MODELS, objects, _chunk_size(len(objects)), again=True)
-
-
-def follow_profile(run: Run) -> None:
-    """A run that has said nothing yet is bound to nothing, and takes up whatever has been mended."""
-    if not run.proposals.exclude(status=Proposal.Status.FAILED).exists():
-        run.engine, run.revision = run.profile.engine if run.profile else run.engine, ""
-        run.save(update_fields=["engine", "revision"])
+    def chunk_size(self, count: int) -> int:
+        return _chunk_size(count)
 
 
 def draft_proposal(field: str, reply: Reply, open_question: str = "", **about: Any) -> Proposal:
@@ -163,3 +131,15 @@ def discard_if_empty(run: Run) -> bool:
     if job:
         job.delete()
     return True
+
+
+def pause_run(run: Run, by: User | None) -> None:
+    RunControls(run, by).pause()
+
+
+def cancel_run(run: Run, by: User | None) -> None:
+    RunControls(run, by).cancel()
+
+
+def resume_run(run: Run, by: User | None) -> None:
+    RunControls(run, by).resume()

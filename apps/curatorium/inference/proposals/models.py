@@ -75,6 +75,11 @@ class AskedOfModel(models.Model):
     def is_trial(self) -> bool:
         return self.engine.get("model") == TRIAL_MODEL
 
+    def follow_profile(self) -> None:
+        """For work that has said nothing yet: it takes up whatever has been mended in its profile."""
+        self.engine, self.revision = self.profile.engine if self.profile else self.engine, ""
+        self.save(update_fields=["engine", "revision"])
+
 
 class Run(AskedOfModel):
     """One model's pass over some objects, with enough to repeat it."""

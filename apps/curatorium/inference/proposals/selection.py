@@ -45,6 +45,8 @@ def describe(selection: Mapping[str, Any]) -> list[str]:
     shown = dict(selection)
     if shown.get("missing") in FIELDS:
         shown["missing"] = FIELDS[shown["missing"]].label.lower()
+    if shown.pop("without_proposals", False):  # as the demo stores it
+        shown["new"] = True
     known = [wording.format(shown[name]) for name, wording in _WORDING.items() if name in shown]
     return known + [f"{name}: {value}" for name, value in shown.items() if name not in _WORDING]
 

@@ -1,6 +1,6 @@
 """Runs in which a model answers pairs. Its answers are proposals, and never enter the curators' queue."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -10,10 +10,10 @@ from curatorium.catalog.vqa.models import Kind, Pair, Status
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.jobs.actions import add_items, start_job
-from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.models import Queue
 from curatorium.inference.prompts import PAIR_PROMPTS, question_for_model
-from curatorium.inference.proposals.actions import draft_proposal, follow_profile, locked_job
+from curatorium.inference.proposals.actions import RunControls, draft_proposal
 from curatorium.inference.proposals.models import VQA, Proposal, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.queries import answered, failures_of
@@ -79,14 +79,16 @@ def record_unanswered(run: Run, pair_ids: Iterable[int], reason: str) -> None:
     Proposal.objects.bulk_create(failures, ignore_conflicts=True)
 
 
-@transaction.atomic
+class AnswerControls(RunControls):
+    def take_failures(self) -> Sequence[int]:
+        failed = failures_of(self.owner).filter(pair__in=answerable(Pair.objects.all()))
+        pairs = list(failed.values_list("pair", flat=True))
+        failed.delete()
+        return pairs
+
+    def chunk_size(self, count: int) -> int:
+        return PAIRS_PER_CHUNK
+
+
 def retry_answers(run: Run, by: User | None) -> None:
-    job = locked_job(run, by)
-    if job.state != Job.State.DONE:
-        raise Refused(f"{run} is {job.state}. Its failures can be retried once it has run to its end.")
-    failed = failures_of(run).filter(pair__in=answerable(Pair.objects.all()))
-    if not (pairs := list(failed.values_list("pair", flat=True))):
-        raise Refused(f"{run} has no failure that can be retried.")
-    failed.delete()
-    follow_profile(run)
-    add_items(job, Queue.MODELS, pairs, PAIRS_PER_CHUNK, again=True)
+    AnswerControls(run, by).retry()

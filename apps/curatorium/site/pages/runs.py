@@ -16,7 +16,7 @@ from curatorium.core.paging import page_of
 from curatorium.imports.uploads import keep_upload
 from curatorium.inference.judging.actions import start_judging
 from curatorium.inference.judging.queries import failure_causes, label_counts
-from curatorium.inference.proposals import actions
+from curatorium.inference.proposals.actions import RunControls
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import default_for
 from curatorium.inference.proposals.queries import answering_runs, failed_objects, runs_of, status_counts
@@ -26,12 +26,6 @@ from curatorium.review.browsing.selection import Selected
 from curatorium.review.outside import import_run
 
 RUNS_SHOWN, FAILURES_SHOWN = 25, 20
-CONTROLS = {
-    "pause": actions.pause_run,
-    "resume": actions.resume_run,
-    "cancel": actions.cancel_run,
-    "retry": actions.retry_failures,
-}
 
 
 def _within(given: QueryDict) -> Selected:
@@ -99,6 +93,7 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
     failed, reasons = failed_objects(request.user, run, as_id(request.GET.get("after")), FAILURES_SHOWN)
     context = {
         "run": run,
+        "controls": RunControls(run, request.user),
         "selection": describe(run.selection),
         "prompts": [
             (field.label, run.prompts[name]) for name, field in FIELDS.items() if name in run.prompts
@@ -125,9 +120,7 @@ def judge(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def control(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(request.user), pk=pk)
-    if (action := CONTROLS.get(request.POST.get("action", ""))) is None:
-        raise Refused(f"A run can be told to {', '.join(CONTROLS)}.")
-    action(run, request.user)
+    RunControls(run, request.user).apply(request.POST.get("action", ""))
     return redirect("run", pk)
 
 

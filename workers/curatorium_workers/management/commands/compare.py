@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.core.batches import batches
 from curatorium.evaluation.judge_cases import Entry, read_cases
 from curatorium.inference.judging.cases import Case, Ruling
@@ -53,7 +54,7 @@ class Command(commands.Command):
 
 def _row(entry: Entry, ruling: Ruling | Failure) -> dict[str, Any]:
     case = entry.case
-    dated = case and case.field == "period" and case.references
+    dated = case and field_kind(case.field) is FieldKind.DATE and case.references
     years = parse_years(case.references[0].wording) if case and dated else None
     row = {"place": entry.place, "reference_years": list(years) if years else None}
     if isinstance(ruling, Failure):

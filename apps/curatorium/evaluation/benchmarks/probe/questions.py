@@ -7,6 +7,7 @@ from pathlib import Path
 from django.db.models import QuerySet
 from PIL import Image
 
+from curatorium.catalog.fields import ORIGIN
 from curatorium.catalog.images import SIZES
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims
@@ -29,7 +30,7 @@ def with_countries(objects: QuerySet[Object]) -> Iterator[tuple[Object, str]]:
     for batch in batches(objects.defer("raw", "search_text").order_by("pk").iterator(), 500):
         claims = current_claims(obj.pk for obj in batch)
         for obj in batch:
-            origins = [claim.wording for claim in claims[obj.pk]["origin"] if not claim.machine_made]
+            origins = [claim.wording for claim in claims[obj.pk][ORIGIN.name] if not claim.machine_made]
             codes = {code_of(one) for one in origins} - {None} or {code_of(obj.country)}
             if len(codes) == 1 and (code := codes.pop()):
                 yield obj, code

@@ -69,7 +69,7 @@ class Command(commands.Command):
         run = find_benchmark_run(None, subject)
         if action == "show":
             return _outcome(run)
-        actions.change(run, action, None)
+        actions.BenchmarkControls(run, None).apply(action)
         return _follow(run)
 
 

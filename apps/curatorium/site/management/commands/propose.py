@@ -7,12 +7,12 @@ from curatorium.catalog.queries import find_collection
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.inference.proposals.actions import discard_if_empty, resume_run, retry_failures, start_run
+from curatorium.inference.proposals.actions import RunControls, discard_if_empty, start_run
 from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.inference.proposals.queries import failures_of, find_run, status_counts
 from curatorium.inference.proposals.selection import regions, select_objects, selection_in
-from curatorium.review.workbench.answering import retry_answers, start_answering
+from curatorium.review.workbench.answering import AnswerControls, start_answering
 from curatorium.site import commands, pair_options
 from curatorium.terms.text import fold, storable
 
@@ -117,8 +117,8 @@ def _take_up(options: dict[str, Any]) -> Run:
     run = find_run(None, options["resume"] or options["retry"] or "")
     if options["collection"] not in (None, run.collection.name):
         raise Refused(f"{run} belongs to “{run.collection}”.")
-    retry = retry_answers if run.task == VQA else retry_failures
-    (resume_run if options["resume"] else retry)(run, None)
+    controls = AnswerControls if run.task == VQA else RunControls
+    controls(run, None).apply("resume" if options["resume"] else "retry")
     return run
 
 

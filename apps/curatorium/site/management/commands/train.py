@@ -54,7 +54,7 @@ class Command(commands.Command):
         if any(options[name] is not None for name in _OF_A_NEW_ONE):
             raise Refused(f"--{action} takes no other option: a training keeps the settings it began with.")
         training = find_training(options[action])
-        getattr(actions, action)(training, None)
+        actions.TrainingControls(training, None).apply(action)
         if action == "resume":
             return _follow(training)
         said = "is now the default for proposing" if action == "promote" else "has been deleted"
@@ -84,7 +84,7 @@ def _follow(training: Training) -> commands.Outcome:
     training.refresh_from_db()
     if stopped := commands.why_stopped(training.job):
         if training.job.state == Job.State.FAILED and not training.steps.exists():
-            actions.discard(training, None)
+            actions.TrainingControls(training, None).discard()
             raise Refused(stopped)
         advice = f"To go on: curatorium train --resume {training.pk}"
         return commands.Outcome(reports.as_json(training) | {"error": stopped}, f"{stopped}\n{advice}", True)

@@ -7,7 +7,7 @@ from curatorium.inference.judging.cases import Label
 from curatorium.inference.proposals.models import JUDGE_MODEL
 from curatorium_workers import ensemble
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
-from curatorium_workers.ensemble import Join, fit_weights, join_for, signs_of
+from curatorium_workers.ensemble import Ensemble, ensemble_for, fit_weights, signs_of
 from curatorium_workers.judge import Failure, ask_model, judge_cases
 from curatorium_workers.verdicts import rule_on
 from tests.workers.test_judge import Scripted, case
@@ -29,7 +29,7 @@ class Reader:
 
 
 def joined(cases, reader, margin=0.8):
-    return ask_model(cases, Scripted(lambda _: margin), SHIPPED, join_for(JUDGE_MODEL, reader))
+    return ask_model(cases, Scripted(lambda _: margin), SHIPPED, ensemble_for(JUDGE_MODEL, reader))
 
 
 def unavailable():
@@ -51,7 +51,9 @@ def test_a_class_word_is_at_best_partial_whatever_both_say():
 
 def test_the_reader_is_not_opened_for_names_or_for_what_the_rules_settle():
     cases = [NAME, case("title", "Jug", "A jug")]
-    rulings = judge_cases(cases, lambda: Scripted(lambda _: 3), SHIPPED, join_for(JUDGE_MODEL, pytest.fail))
+    rulings = judge_cases(
+        cases, lambda: Scripted(lambda _: 3), SHIPPED, ensemble_for(JUDGE_MODEL, pytest.fail)
+    )
     assert [(each.label, each.margin) for each in rulings] == [("correct", 3), ("correct", None)]
 
 
@@ -69,7 +71,7 @@ def test_a_failed_reading_is_no_verdict_and_spares_the_others(reply):
 
 
 def test_without_the_reader_the_model_judges_by_its_own_thresholds_and_says_so():
-    alone = join_for(JUDGE_MODEL, unavailable).alone["term"]
+    alone = ensemble_for(JUDGE_MODEL, unavailable).alone["term"]
     margin = alone.incorrect_below - 0.01
     assert SHIPPED["term"].label(margin) != "incorrect"
     jug, name = joined([JUG, NAME], unavailable, margin)
@@ -80,12 +82,12 @@ def test_without_the_reader_the_model_judges_by_its_own_thresholds_and_says_so()
 
 def test_without_the_reader_names_keep_the_sites_thresholds():
     refitted = SHIPPED | {"name": Thresholds(5, 6)}
-    rulings = ask_model([JUG, NAME], Scripted(lambda _: 3), refitted, join_for(JUDGE_MODEL, unavailable))
+    rulings = ask_model([JUG, NAME], Scripted(lambda _: 3), refitted, ensemble_for(JUDGE_MODEL, unavailable))
     assert [ruling.label for ruling in rulings] == ["correct", "incorrect"]
 
 
 def test_another_judge_model_judges_alone():
-    assert join_for("another/model", pytest.fail) is None
+    assert ensemble_for("another/model", pytest.fail) is None
 
 
 def test_the_site_joins_the_reader_and_keeps_its_replies(db, engine, monkeypatch, settings):
@@ -109,9 +111,9 @@ def test_fitted_weights_find_the_sign_that_matters():
         for label, pair in relations.items()
         for noise in range(-5, 6)
     ]
-    join = Join(fit_weights(examples), pytest.fail)
+    ensemble = Ensemble(fit_weights(examples), pytest.fail)
     for signs, label in examples:
-        same, implied = join.margins(signs)
+        same, implied = ensemble.margins(signs)
         assert label == ("correct" if same > 0 else "partial" if implied > 0 else "incorrect")
 
 
