@@ -1,0 +1,18 @@
+"""Reading what a browser sends."""
+
+from typing import Any
+
+from django import forms
+
+from curatorium.core.errors import Refused
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """The values of a form that is not shown again with its errors."""
+    if not form.is_valid():
+        faults = (
+            f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])
+            for name, errors in form.errors.items()
+        )
+        raise Refused(" ".join(faults))
+    return form.cleaned_data
