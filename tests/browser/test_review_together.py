@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curatorium.review.models import Item
-from curatorium.review.policy import house_rules
+from curatorium.review.queries import house_rules
 from tests.support.accessibility import assert_accessible
 from tests.support.browser import press
 from tests.support.keyboard import tab_to

@@ -7,7 +7,7 @@ from curatorium.inference.proposals.models import Proposal
 from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import audits_by_slice, set_house_rules
 from curatorium.review.models import Decision, Item, Stratum
-from curatorium.review.policy import HouseRules, house_rules
+from curatorium.review.queries import HouseRules, house_rules
 from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review, values, work_off
 

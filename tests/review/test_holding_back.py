@@ -8,7 +8,7 @@ from curatorium.inference.proposals.models import Proposal
 from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import set_house_rules
 from curatorium.review.models import Item
-from curatorium.review.policy import HouseRules
+from curatorium.review.queries import HouseRules
 from curatorium.review.statements import Statement
 from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review, values, work_off

@@ -8,7 +8,7 @@ from django.db import connection
 from curatorium.catalog.models import Object
 from curatorium.review.auto_accept import audits_by_slice, set_house_rules
 from curatorium.review.models import Item, Stratum
-from curatorium.review.policy import HouseRules
+from curatorium.review.queries import HouseRules
 from curatorium.review.statements import Statement
 from curatorium.review.undo import undo
 from curatorium.terms.places import region_of

@@ -9,10 +9,10 @@ from curatorium.catalog.actions import ensure_collection, open_collections
 from curatorium.catalog.models import Object
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.assignments import make_queue
+from curatorium.review.decision_core import reserve
 from curatorium.review.enqueue import enqueue
 from curatorium.review.models import Decision, Item, Submission
 from curatorium.review.queries import with_review_state, with_verdict
-from curatorium.review.reservations import reserve
 from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, make_user, review, values, write_table
 

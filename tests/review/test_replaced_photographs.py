@@ -5,8 +5,7 @@ from curatorium.inference.proposals.models import Proposal
 from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import set_house_rules
 from curatorium.review.models import Item
-from curatorium.review.policy import HouseRules
-from curatorium.review.queries import with_review_state
+from curatorium.review.queries import HouseRules, with_review_state
 from curatorium.review.queues import QUEUES
 from tests.support.making import (
     command,

@@ -3,8 +3,7 @@ import pytest
 from curatorium.core.errors import Stale
 from curatorium.review.auto_accept import set_house_rules
 from curatorium.review.models import Item, Opinion
-from curatorium.review.policy import HouseRules
-from curatorium.review.queries import last_undoable
+from curatorium.review.queries import HouseRules, last_undoable
 from curatorium.review.undo import undo
 from tests.support.making import make_user, review, values
 

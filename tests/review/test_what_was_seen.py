@@ -7,8 +7,7 @@ import pytest
 from curatorium.catalog.models import Claim, Object
 from curatorium.review.auto_accept import set_house_rules
 from curatorium.review.models import Item, Opinion, Submission
-from curatorium.review.policy import HouseRules
-from curatorium.review.queries import last_undoable
+from curatorium.review.queries import HouseRules, last_undoable
 from curatorium.review.statements import Statement
 from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, make_user, review, values

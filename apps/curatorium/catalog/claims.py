@@ -1,14 +1,15 @@
 """Changing what the catalogue says. Callers lock the object first, and call `save_changed` afterwards."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from curatorium.catalog.fields import FieldKind, field_kind, fields_of
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.terms.dates import parse_years
 from curatorium.terms.makers import parse_makers
 
-READ_FIELDS = ("period", "creator")  # those to which `draft` may add something
+READ_FIELDS = fields_of(FieldKind.DATE, FieldKind.NAME)  # those to which `draft` may add something
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,12 @@ class Draft(NamedTuple):
 
 def draft(field: str, wording: str, **details: Any) -> Draft:
     """With the years and qualifier that its wording implies, where none are given."""
-    said = Draft(field, wording, **details)
-    if field == "period" and None in (said.year_begin, said.year_end):
+    said, kind = Draft(field, wording, **details), field_kind(field)
+    if kind is FieldKind.DATE and None in (said.year_begin, said.year_end):
         known = said.year_end if said.year_begin is None else said.year_begin
         begin, end = parse_years(wording) or (known, known)
         return said._replace(year_begin=begin, year_end=end)
-    if field == "creator" and not said.qualifier and len(makers := parse_makers(wording)) == 1:
+    if kind is FieldKind.NAME and not said.qualifier and len(makers := parse_makers(wording)) == 1:
         return said._replace(qualifier=makers[0].qualifier)
     return said
 
@@ -73,31 +74,45 @@ def wordings(claims: Iterable[Claim]) -> list[str]:
 
 def replace_claims(current: Sequence[Claim], wanted: Sequence[Claim]) -> Change:
     """Make a field hold just these, in this order. They may be unsaved, current or retired."""
-    kept = {claim.pk for claim in wanted if claim.pk}
-    old, added = [one for one in current if one.pk not in kept], [one for one in wanted if one not in current]
-    unsaved = [claim for claim in wanted if not claim.pk]
-    for at, claim in enumerate(unsaved):
-        claim.supersedes = old[min(at, len(old) - 1)] if old else None
-    for at, claim in enumerate(wanted):
-        if claim.pk and (claim.position, claim.current) != (at, True):
-            Claim.objects.filter(pk=claim.pk).update(position=at, current=True)
-        claim.position, claim.current = at, True
-    if old:
-        Claim.objects.filter(pk__in=[claim.pk for claim in old]).update(current=False)
+    return replace_in_fields([(current, wanted)])[0]
+
+
+def replace_in_fields(fields: Sequence[tuple[Sequence[Claim], Sequence[Claim]]]) -> list[Change]:
+    """`replace_claims` for several fields, in the same few writes."""
+    moved, unsaved, retired = [], [], []
+    for current, wanted in fields:
+        old = [claim for claim in current if claim not in wanted]
+        retired += old
+        for at, claim in enumerate(claim for claim in wanted if not claim.pk):
+            claim.supersedes = old[min(at, len(old) - 1)] if old else None
+            unsaved.append(claim)
+        for at, claim in enumerate(wanted):
+            if claim.pk and (claim.position, claim.current) != (at, True):
+                moved.append(claim)
+            claim.position, claim.current = at, True
+    if retired:
+        Claim.objects.filter(pk__in=[claim.pk for claim in retired]).update(current=False)
+    Claim.objects.bulk_update(moved, ["position", "current"])
     Claim.objects.bulk_create(unsaved)
-    return Change(
-        added=[claim.pk for claim in added],
-        retired=[claim.pk for claim in old],
-        standing=[claim.pk for claim in wanted],
-        reordered=not (added or old) and list(current) != list(wanted),
-    )
+    return [
+        Change(
+            added=[claim.pk for claim in wanted if claim not in current],
+            retired=[claim.pk for claim in current if claim not in wanted],
+            standing=[claim.pk for claim in wanted],
+            reordered=set(current) == set(wanted) and list(current) != list(wanted),
+        )
+        for current, wanted in fields
+    ]
 
 
-def vouch(change: Change, claims: Sequence[Claim]) -> Change:
-    """The change, with a person standing behind these claims."""
-    if fresh := [claim.pk for claim in claims if not claim.confirmed]:
-        Claim.objects.filter(pk__in=fresh).update(confirmed=True)
-    return replace(change, confirmed=fresh, vouched=[claim.pk for claim in claims])
+def confirm(claims: Iterable[Claim]) -> set[int]:
+    """A person stands behind these. Returns the ids of those that nobody did before."""
+    fresh = [claim for claim in claims if not claim.confirmed]
+    for claim in fresh:
+        claim.confirmed = True
+    if ids := {claim.pk for claim in fresh}:
+        Claim.objects.filter(pk__in=ids).update(confirmed=True)
+    return ids
 
 
 def mark_emptied(obj: Object, field: str, emptied: bool) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 from curatorium.catalog.models import Claim, Image, ObjectImage, Source
 from curatorium.catalog.queries import active_fields
-from curatorium.core.bulk import Among
 
 Document = dict[str, Any]
 _POLICY = Source.Kind.POLICY.value
@@ -20,7 +19,7 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
         for pk, external_id in external_ids.items()
     }
     guessed = defaultdict(set)
-    claims = Claim.objects.filter(Among("object", external_ids), current=True)
+    claims = Claim.objects.filter(object__in=external_ids, current=True)
     said = claims.values_list("object", "field", "wording", "confirmed", "source__kind")
     for pk, name, wording, confirmed, kind in said:
         if name in names:
@@ -29,7 +28,7 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
                 guessed[pk].add(name)
     for pk, fields in guessed.items():
         documents[pk]["machine_made"] = [name for name in names if name in fields]
-    for view in ObjectImage.objects.filter(Among("object", external_ids)).select_related("image"):
+    for view in ObjectImage.objects.filter(object__in=external_ids).select_related("image"):
         image = view.image
         documents[view.object_id]["images"].append(
             {"path": path_of(image), "width": image.width, "height": image.height}

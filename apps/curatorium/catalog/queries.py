@@ -10,7 +10,6 @@ from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused
 from curatorium.core.options import get_option
 from curatorium.terms.text import storable
@@ -91,7 +90,7 @@ def find_collection(user: User | None, name: str) -> Collection:
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:
     """By object, then by field, in one query. Both levels give an empty default."""
     found: defaultdict[int, ClaimsByField] = defaultdict(lambda: defaultdict(list))
-    claims = Claim.objects.filter(Among("object", set(object_ids)), current=True)
+    claims = Claim.objects.filter(object__in=set(object_ids), current=True)
     for claim in claims.select_related("source__user"):
         found[claim.object_id][claim.field].append(claim)
     return found

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from curatorium.catalog.claims import Draft
+from curatorium.catalog.fields import CREATOR, CULTURE, ORIGIN, PERIOD, TITLE
 from curatorium.catalog.models import Claim, Object
+from curatorium.terms.dates import YearRange, is_misread_in
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
@@ -24,18 +26,20 @@ _OWN_COLUMNS = [
 def summarise(obj: Object, current: Iterable[Claim | Draft]) -> None:
     """Set the columns, unsaved. A list cannot mark a value, so machine-made ones are only searched."""
     searched, stated = [obj.external_id, obj.accession_number, obj.object_type], defaultdict(list)
-    obj.year_begin = obj.year_end = None
+    dated = []
     for claim in current:
         searched.append(claim.wording)
         if not claim.machine_made:
             stated[claim.field].append(claim.wording)
-            if obj.year_begin is None and claim.year_begin is not None:
-                obj.year_begin, obj.year_end = claim.year_begin, claim.year_end
-    obj.title = _ESCAPED_ITALICS.sub("", _first(stated["title"]))
-    obj.culture, obj.date = _first(stated["culture"]), _first(stated["period"])
-    obj.creator = "; ".join(stated["creator"])
-    places = stated["origin"] + stated["culture"]
+            if claim.field == PERIOD.name and claim.year_begin is not None and claim.year_end is not None:
+                dated.append((claim.wording, YearRange(claim.year_begin, claim.year_end)))
+    obj.title = _ESCAPED_ITALICS.sub("", _first(stated[TITLE.name]))
+    obj.culture, obj.date = _first(stated[CULTURE.name]), _first(stated[PERIOD.name])
+    obj.creator = "; ".join(stated[CREATOR.name])
+    places = stated[ORIGIN.name] + stated[CULTURE.name]
     obj.country, obj.region = _first(map(country_of, places)), _first(map(region_of, places))
+    years = (one for wording, one in dated if not is_misread_in(wording, one, obj.country, obj.region))
+    obj.year_begin, obj.year_end = next(years, (None, None))
     obj.century = _century(obj.year_begin, obj.year_end)
     obj.title_key, obj.creator_key = sort_key(obj.title), sort_key(obj.creator)
     obj.search_text = _searchable(searched)
@@ -68,17 +72,14 @@ def sort_key(text: str) -> str | None:
 
 def save_changed(obj: Object) -> None:
     """Call with the object locked, after any change to its claims."""
-    _renew(obj)
+    summarise(obj, obj.claims.filter(current=True).select_related("source"))
+    obj.version += 1
     obj.save(update_fields=_OWN_COLUMNS)
 
 
-def save_summary(obj: Object) -> None:
-    """`save_changed` for an object of which only the claims have changed. It writes far less."""
+def save_summary(obj: Object, current: Iterable[Claim]) -> None:
+    """`save_changed` where only the claims have changed, and all the current ones are at hand."""
     before = dict(vars(obj))
-    _renew(obj)
-    obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])
-
-
-def _renew(obj: Object) -> None:
-    summarise(obj, obj.claims.filter(current=True).select_related("source"))
+    summarise(obj, sorted(current, key=lambda claim: (claim.position, claim.pk)))
     obj.version += 1
+    obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])

@@ -13,7 +13,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from curatorium.catalog.duplicates import families_of
 from curatorium.catalog.labels import restrictions
 from curatorium.catalog.models import Image, Object, ObjectImage, WithheldImage
-from curatorium.core.bulk import Among
 
 SAME_PHOTOGRAPH = "It shows the same photograph as a withheld object."
 _RELEASED = {"withheld": False, "withheld_reason": "", "withheld_cause": ""}
@@ -42,7 +41,7 @@ def follow_objects(ids: Sequence[int]) -> None:
     """Withhold the photographs of those of these that are withheld in their own right."""
 
     def follow() -> None:
-        _note_photographs(_own().filter(Among("id", ids)))
+        _note_photographs(_own().filter(id__in=ids))
         _spread()
 
     _now_and_after_commit(follow)
@@ -56,7 +55,7 @@ def follow_images(images: Sequence[Image]) -> None:
             return
         _note_photographs(_own().filter(pk__in=ObjectImage.objects.filter(image__in=images).values("object")))
         families, withheld_for = families_of(images), defaultdict(list)
-        known = WithheldImage.objects.filter(Among("image", set[int]().union(*families)))
+        known = WithheldImage.objects.filter(image__in=set[int]().union(*families))
         for pk, image in known.values_list("object", "image"):
             withheld_for[image].append(pk)
         _note(

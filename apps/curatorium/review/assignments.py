@@ -11,10 +11,10 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import GRANTS, Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.review.decision_core import RELEASED, release
 from curatorium.review.decisions import lock_objects
 from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip
 from curatorium.review.queues import Queue
-from curatorium.review.reservations import RELEASED
 from curatorium.review.statements import LONGEST_VALUE
 from curatorium.terms.text import storable
 
@@ -63,7 +63,7 @@ def skip(user: User, item: Item) -> None:
     user.require(Permission.REVIEW)
     Skip.objects.filter(item=item, user=user).delete()  # skipped again, it goes to the back
     Skip.objects.bulk_create([Skip(item=item, user=user)], ignore_conflicts=True)
-    Item.objects.filter(pk=item.pk, reserved_by=user).update(**RELEASED)
+    release(user, Item.objects.filter(pk=item.pk))
 
 
 @transaction.atomic

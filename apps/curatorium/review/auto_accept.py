@@ -24,14 +24,11 @@ from curatorium.inference.judging.queries import holds
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.review.acceptance_window import Audit, Licence, licence
-from curatorium.review.decisions import Choice, Sheet, decide_by_policy
+from curatorium.review.decisions import Choice, Sheet, decide_by_policy, schedule_auto_accept
 from curatorium.review.exclusions import held_back, vague
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.policy import OPTION, HouseRules, house_rules
-from curatorium.review.queries import not_undone, standing_decisions
-from curatorium.review.queues import untouched
-from curatorium.review.reservations import free_for
-from curatorium.review.scheduling import wake_policy
+from curatorium.review.queries import RULES_OPTION, HouseRules, house_rules, not_undone, standing_decisions
+from curatorium.review.queues import free_for, untouched
 
 WITHDRAWAL_JOB = "undo_auto_accept"
 AGREES, FILLS = "agrees", "fills"
@@ -59,13 +56,13 @@ def set_house_rules(by: User, rules: HouseRules) -> None:
             raise Refused("The required precision lies between 50 and 99.9%.")
         if rules.audit_share < _LEAST_AUDIT_SHARE:
             raise Refused("Auto-accept rests on audits. Set their share to 1% or more.")
-    set_option(OPTION, asdict(rules))
+    set_option(RULES_OPTION, asdict(rules))
     untouched(Item.objects.filter(draw__lt=rules.audit_share)).update(audit=True)
     surplus = Item.objects.filter(audit=True, state=Item.State.OPEN, draw__gte=rules.audit_share)
     free_for(None, surplus).update(audit=False)
     if not rules.second_share:
         Item.objects.filter(second=Item.Second.WANTED).update(second="")
-    wake_policy()
+    schedule_auto_accept()
 
 
 def _with_basis(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:

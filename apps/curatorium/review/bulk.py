@@ -18,12 +18,11 @@ from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.models import Verdict
 from curatorium.inference.judging.queries import current_verdicts, holds
 from curatorium.inference.proposals.models import Proposal
-from curatorium.review.decisions import Choice, Sheet, decide, lock_objects
+from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.exclusions import held_back
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.queries import has_used, items_of, standing_decisions
-from curatorium.review.queues import waiting
-from curatorium.review.reservations import free_for
+from curatorium.review.queries import items_of, standing_decisions
+from curatorium.review.queues import free_for, waiting
 from curatorium.review.rows import Row, seen_in
 
 WINDOW = 1000  # items looked through at a time, so that a long queue costs no more than a short one
@@ -92,27 +91,27 @@ def rows_for(user: User, proposal_ids: list[int], form: QueryDict | None = None)
 
 
 @transaction.atomic
-def accept_together(
-    user: User, request_key: str, versions: Mapping[int, int], form: QueryDict | None = None
-) -> Submission:
+def accept_together(user: User, request_key: str, versions: Mapping[int, int], form: QueryDict) -> Submission:
     """Accept these proposals, each given with its object's version, as one submission."""
     if not 0 < len(versions) <= MOST_AT_ONCE:
         raise Refused(f"Tick 1 to {MOST_AT_ONCE} objects.")
     queued = [item.object_id for item, _ in rows_for(user, list(versions))]
     objects = lock_objects(user, queued)
     rows = rows_for(user, list(versions), form)
-    if not has_used(user, request_key):
-        barred = held_back([row.proposal for _, row in rows])
-        if barred or len(rows) < len(versions) or any(item.hides_verdicts for item, _ in rows):
-            raise Stale("Some of these are no longer open to bulk review. Nothing was saved.")
-        changed = [
-            f"“{item.object}”"
-            for item, row in rows
-            if objects[item.object_id].version != versions[row.proposal.pk] or not row.is_as_seen("accept")
-        ]
-        if changed:
-            which = f"{', '.join(changed)} {'have' if len(changed) > 1 else 'has'}"
-            raise Stale(f"{which} changed since you opened the grid. Nothing was saved.")
+    submission = begin_form(user, request_key, [(item.object_id, item.pk) for item, _ in rows], form)
+    if submission.pk:
+        return submission
+    barred = held_back([row.proposal for _, row in rows])
+    if barred or len(rows) < len(versions) or any(item.hides_verdicts for item, _ in rows):
+        raise Stale("Some of these are no longer open to bulk review. Nothing was saved.")
+    changed = [
+        f"“{item.object}”"
+        for item, row in rows
+        if objects[item.object_id].version != versions[row.proposal.pk] or not row.is_as_seen("accept")
+    ]
+    if changed:
+        which = f"{', '.join(changed)} {'have' if len(changed) > 1 else 'has'}"
+        raise Stale(f"{which} changed since you opened the grid. Nothing was saved.")
     sheets = [
         Sheet(
             item.object_id,
@@ -123,4 +122,5 @@ def accept_together(
         )
         for item, row in rows
     ]
-    return decide(user, request_key, sheets, form)
+    record(submission, objects, sheets)
+    return submission

@@ -1,30 +1,83 @@
-"""Recording decisions: the only way in which a proposal reaches the catalogue."""
+"""Deciding an object's fields: the only way in which a proposal reaches the catalogue."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, astuple, dataclass, replace
+from itertools import chain
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.http import QueryDict
 
-from curatorium.catalog.claims import Change
-from curatorium.catalog.models import Object
-from curatorium.catalog.queries import current_claims, is_open_to
+from curatorium.catalog.claims import (
+    Change,
+    confirm,
+    draft_claim,
+    mark_emptied,
+    replace_in_fields,
+    source_claims,
+)
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.queries import ClaimsByField, current_claims, is_open_to
 from curatorium.catalog.summaries import save_summary
 from curatorium.catalog.vqa.facts import fact_changed
+from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
-from curatorium.core.bulk import Among
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.request_keys import RequestKey, form_content
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.models import Chunk, Queue
+from curatorium.inference.judging.cases import Case, Label, Reference
 from curatorium.inference.judging.queries import current_verdicts, holds
-from curatorium.review.choices import Choice, carry_out, check_choices, says_right
+from curatorium.inference.judging.rules import settle
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.review import decision_core
 from curatorium.review.models import Action, Decision, Item, Submission
-from curatorium.review.queries import standing_decisions
-from curatorium.review.scheduling import wake_policy
-from curatorium.review.statements import Statement
+from curatorium.review.queries import house_rules, standing_decisions
+from curatorium.review.statements import MOST_VALUES, Statement, as_stored, checked
 from curatorium.review.states import settle_items
+from curatorium.terms.text import fold
 
-__all__ = ["Action", "Choice", "Sheet", "Statement", "decide"]
+AUTO_ACCEPT_JOB = "auto_accept"
+
+
+@dataclass(frozen=True)
+class Choice:
+    field: str
+    action: Action
+    proposal: Proposal | None = None  # none for a direct edit
+    value: str = ""  # with CORRECT
+    keep_wording: bool = False  # with ACCEPT: the proposal is right, and the catalogue says it better
+    # With CORRECT, in place of `value`: all that the field is to hold. A claim repeated exactly stays.
+    statements: Sequence[Statement] | None = None
+    restores: Sequence[Claim] = ()  # earlier claims that return, with their sources, where they are repeated
+
+    @property
+    def is_from_source(self) -> bool:
+        return self.proposal is not None and self.proposal.run.task == SOURCE_TASK
+
+    @property
+    def keeps(self) -> bool:
+        """Whether it stands behind all that the field holds."""
+        return self.action == Action.KEEP or (self.action == Action.ACCEPT and self.keep_wording)
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """What was asked for, in plain values."""
+        said = None if self.statements is None else [astuple(one) for one in self.statements]
+        return (
+            self.field,
+            str(self.action),
+            self.proposal and self.proposal.pk,
+            self.value,
+            self.keep_wording,
+            said,
+        )
+
+    @property
+    def wording(self) -> str:
+        if self.action == Action.CORRECT:
+            return "; ".join(one.wording for one in self.statements or ())
+        return self.proposal.value if self.proposal and self.action == Action.ACCEPT else ""
 
 
 @dataclass(frozen=True)
@@ -46,91 +99,82 @@ def decide(
 
     A page gives its `form`, since the choices that it reads from one depend on what is saved already.
     """
+    objects = lock_objects(user, [sheet.object_id for sheet in sheets])
     asked = [(sheet.object_id, sheet.item and sheet.item.pk) for sheet in sheets]
-    content = form_content(form) if form else [one.content for sheet in sheets for one in sheet.choices]
-    submission, fresh = begin_submission(user, request_key, (asked, content))
-    if fresh:
-        _record(submission, sheets)
-        if any(sheet.item and sheet.item.audit for sheet in sheets):
-            wake_policy()
+    said = [one.content for sheet in sheets for one in sheet.choices]
+    content = decision_core.form_content(form) if form else said
+    submission = decision_core.begin(Submission, user, request_key, (asked, content))
+    if not submission.pk:
+        record(submission, objects, sheets)
     return submission
 
 
 @transaction.atomic
 def decide_by_policy(policy: str, sheets: Sequence[Sheet]) -> Submission:
-    submission = Submission.objects.create(policy=policy)
-    _record(submission, sheets)
+    submission = Submission(policy=policy)
+    record(submission, lock_objects(None, [sheet.object_id for sheet in sheets]), sheets)
     return submission
 
 
-def begin_submission(user: User, request_key: str, content: object) -> tuple[Submission, bool]:
-    """The submission under this key, and whether it is new. Call inside a transaction."""
-    user.require(Permission.REVIEW)
-    request = RequestKey.of(request_key, content)
-    earlier, is_new = user.submissions.get_or_create(
-        request_key=request.key, defaults={"request_digest": request.digest}
-    )
-    request.check_repeat(earlier.request_digest)
-    return earlier, is_new
-
-
-def objects_in(submission: Submission) -> set[int]:
-    decided = submission.decisions.values_list("object", flat=True)
-    return {*decided, *submission.opinions.values_list("item__object", flat=True)}
+def begin_form(user: User, request_key: str, asked: object, form: QueryDict) -> Submission:
+    """For a page that reads its choices against the present state, which a repeat need not fit."""
+    submission = decision_core.begin(Submission, user, request_key, (asked, decision_core.form_content(form)))
+    if submission.pk and hasattr(submission, "undone_by"):
+        raise Stale("What this form saved has since been undone, so this was not saved.")
+    return submission
 
 
 def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
+    """Each has `has_pairs`, which spares most decisions a query."""
     wanted = set(ids)
-    locked = {
-        obj.pk: obj
-        for obj in Object.objects.filter(Among("pk", wanted)).order_by("pk").select_for_update(no_key=True)
-    }
-    collections = {obj.collection_id for obj in locked.values()}
-    if locked.keys() != wanted or not is_open_to(user, *collections):
+    objects = Object.objects.annotate(has_pairs=Exists(Pair.objects.filter(object=OuterRef("pk"))))
+    locking = objects.filter(pk__in=wanted).order_by("pk").select_for_update(no_key=True)
+    locked: dict[int, Object] = {obj.pk: obj for obj in locking}
+    if locked.keys() != wanted or not is_open_to(user, *{obj.collection_id for obj in locked.values()}):
         raise Refused("That object is not in a collection that is open to you.")
     return locked
 
 
-def _record(submission: Submission, sheets: Sequence[Sheet]) -> None:
-    objects = lock_objects(submission.user, [sheet.object_id for sheet in sheets])
-    lenders = {one.proposal.run.memory_from_id for sheet in sheets for one in sheet.choices if one.proposal}
-    if not is_open_to(submission.user, *lenders):
+def record(submission: Submission, objects: dict[int, Object], sheets: Sequence[Sheet]) -> None:
+    """Save a new submission, and all that follows from it. `objects` come from `lock_objects`."""
+    proposals = [one.proposal for sheet in sheets for one in sheet.choices if one.proposal]
+    if not is_open_to(submission.user, *{proposal.run.memory_from_id for proposal in proposals}):
         raise Refused("That run draws on a collection that is not open to you.")
-    regions = {pk: obj.region for pk, obj in objects.items()}
+    decision_core.append(submission)
+    claims, verdicts = current_claims(objects), current_verdicts(proposals)
+    regions, decisions = {pk: obj.region for pk, obj in objects.items()}, []
     for sheet in sheets:
-        obj = objects[sheet.object_id]
-        if obj.version != sheet.version:
-            raise Stale(f"“{obj}” has changed since you opened it. Nothing was saved.")
-        decisions = Decision.objects.bulk_create(_decisions(submission, obj, sheet))
-        save_summary(obj)
-        fact_changed(obj, [one.field for one in decisions if Change(**one.result).alters])
-    moved = [pk for pk, obj in objects.items() if obj.region != regions[pk]]
-    settle_items((sheet.item for sheet in sheets if sheet.item), relocated=moved)
-
-
-def _decisions(submission: Submission, obj: Object, sheet: Sheet) -> list[Decision]:
-    claims = current_claims([obj.pk])[obj.pk]
-    verdicts = current_verdicts(choice.proposal for choice in sheet.choices if choice.proposal)
-    audited = _fields_under_audit(sheet) if submission.user else set()
-    decisions = []
-    for choice in check_choices(obj, sheet.choices):
-        verdict = verdicts.get(choice.proposal.pk) if choice.proposal else None
-        decisions.append(
-            Decision(
-                submission=submission,
-                object=obj,
-                item=sheet.item,
-                proposal=choice.proposal,
-                verdict=verdict if holds(verdict, claims[choice.field]) else None,
-                field=choice.field,
-                action=choice.action,
-                value=choice.wording,
-                way=Decision.Way.AUDIT if choice.field in audited else sheet.way,
-                proposal_right=says_right(choice) if submission.user else None,
-                result=vars(carry_out(submission, obj, choice, claims[choice.field])),
+        obj, held = objects[sheet.object_id], claims[sheet.object_id]
+        decision_core.check_version(f"“{obj}”", sheet.version, obj.version)
+        choices = check_choices(obj, sheet.choices)
+        judged = {one.field: verdicts.get(one.proposal.pk) for one in choices if one.proposal}
+        judged = {name: verdict for name, verdict in judged.items() if holds(verdict, held[name])}
+        audited = _fields_under_audit(sheet) if submission.user else set()
+        changes = _carry_out(submission, obj, choices, held)
+        for choice in choices:
+            decisions.append(
+                Decision(
+                    submission=submission,
+                    object=obj,
+                    item=sheet.item,
+                    proposal=choice.proposal,
+                    verdict=judged.get(choice.field),
+                    field=choice.field,
+                    action=choice.action,
+                    value=choice.wording,
+                    way=Decision.Way.AUDIT if choice.field in audited else sheet.way,
+                    proposal_right=_says_right(choice) if submission.user else None,
+                    result=vars(changes[choice.field]),
+                )
             )
-        )
-    return decisions
+        save_summary(obj, chain(*held.values()))
+        if vars(obj)["has_pairs"]:
+            fact_changed(obj, [name for name, change in changes.items() if change.alters])
+    Decision.objects.bulk_create(decisions)
+    items = [sheet.item for sheet in sheets if sheet.item]
+    settle_items(items, relocated=[pk for pk, obj in objects.items() if obj.region != regions[pk]])
+    if submission.user and any(item.audit for item in items):
+        schedule_auto_accept()
 
 
 def _fields_under_audit(sheet: Sheet) -> set[str]:
@@ -139,3 +183,130 @@ def _fields_under_audit(sheet: Sheet) -> set[str]:
         return set()
     decided = standing_decisions().filter(item=sheet.item).values_list("field", flat=True)
     return {choice.field for choice in sheet.choices} - set(decided)
+
+
+def schedule_auto_accept() -> None:
+    """Call when there may be something new for it."""
+    if house_rules().required_precision is None:
+        return
+    if not Chunk.objects.filter(job__kind=AUTO_ACCEPT_JOB, held=False, lease="").exists():
+        start_job(AUTO_ACCEPT_JOB, Queue.FILES, {}, None)
+
+
+def check_choices(obj: Object, choices: Sequence[Choice]) -> list[Choice]:
+    """The choices, each correction with its statements as they are stored."""
+    if not choices:
+        raise Refused("Decide at least one field.")
+    if len({choice.field for choice in choices}) < len(choices):
+        raise Refused("A field can be decided only once in one request.")
+    return [_check(obj, choice) for choice in choices]
+
+
+def _check(obj: Object, choice: Choice) -> Choice:
+    if choice.field not in FIELDS:
+        raise Refused(f"There is no field “{choice.field[:60]}”.")
+    label = FIELDS[choice.field].label.lower()
+    if choice.proposal and choice.proposal.status == Proposal.Status.WITHDRAWN:
+        raise Stale(f"The source no longer gives that {label}. Nothing was saved.")
+    if choice.action == Action.ACCEPT and not (choice.wording or choice.is_from_source):
+        raise Refused(f"No {label} was proposed, so there is none to accept.")
+    if choice.action != Action.CORRECT:
+        return choice
+    if choice.statements is None:
+        return replace(choice, statements=[checked(Statement(choice.value), label)])
+    if len(choice.statements) > MOST_VALUES:
+        raise Refused(f"The {label} can hold {MOST_VALUES} values at most.")
+    claims = list(obj.claims.filter(field=choice.field))
+    said = dict.fromkeys(as_stored(one, claims, label) for one in choice.statements)
+    return replace(choice, value="", statements=list(said))
+
+
+def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
+    """The current claims that the choice vouches for."""
+    if choice.action == Action.CORRECT:
+        repeated = () if choice.value else choice.statements or ()
+        return [claim for claim in current if Statement.of(claim) in repeated]
+    if choice.keeps:
+        return list(current)
+    return [claim for claim in current if choice.action == Action.ACCEPT and claim.wording == choice.wording]
+
+
+def _carry_out(
+    submission: Submission, obj: Object, choices: Sequence[Choice], claims: ClaimsByField
+) -> dict[str, Change]:
+    """By field. The object's current `claims` are kept up to date."""
+    replaced, vouched, emptied = {}, {}, {}
+    for choice in choices:
+        name, current = choice.field, claims[choice.field]
+        if (wanted := _replacement(submission, obj, choice, current)) is None:
+            vouched[name], emptied[name] = staying(choice, current), choice.keeps and name in obj.emptied
+        else:
+            replaced[name], vouched[name], emptied[name] = wanted, wanted, not wanted
+            mark_emptied(obj, name, not wanted)
+    changes = {name: Change(standing=[claim.pk for claim in claims[name]]) for name in vouched}
+    made = replace_in_fields([(claims[name], wanted) for name, wanted in replaced.items()])
+    changes.update(zip(replaced, made, strict=True))
+    claims.update(replaced)
+    if submission.user:
+        fresh = confirm(chain(*vouched.values()))
+        for name, held in vouched.items():
+            ids = [claim.pk for claim in held]
+            confirmed = [pk for pk in ids if pk in fresh]
+            changes[name] = replace(changes[name], vouched=ids, confirmed=confirmed, emptied=emptied[name])
+    return changes
+
+
+def _replacement(
+    submission: Submission, obj: Object, choice: Choice, current: list[Claim]
+) -> list[Claim] | None:
+    """All that the field is to hold, or None where the choice leaves it as it is."""
+    if choice.action == Action.CORRECT:
+        return _corrected(submission, obj, choice, current)
+    if choice.action != Action.ACCEPT or choice.proposal is None:
+        return None
+    if choice.is_from_source:
+        return None if choice.keep_wording else source_claims(obj, choice.field)
+    if staying(choice, current):
+        return None
+    return [draft_claim(obj, choice.field, choice.wording, _source(submission, choice.proposal))]
+
+
+def _corrected(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> list[Claim]:
+    known = {Statement.of(claim): claim for claim in (*staying(choice, current), *choice.restores)}
+    proposal = None if choice.is_from_source else choice.proposal
+    models_words = {proposal.value, *proposal.alternatives} if proposal else set()
+    return [
+        known.get(one)
+        or draft_claim(
+            obj,
+            choice.field,
+            source=_source(submission, proposal if {one.wording, one.unqualified} & models_words else None),
+            **asdict(one),
+        )
+        for one in choice.statements or ()
+    ]
+
+
+def _source(submission: Submission, proposal: Proposal | None) -> Source:
+    """A submission's claims share one for the person, and one for each model."""
+    kind, name = Source.Kind.PERSON, ""
+    if proposal:
+        kind, name = Source.Kind.ACCEPTED if submission.user else Source.Kind.POLICY, proposal.run.model_name
+    made: dict[tuple[str, str], Source] = vars(submission).setdefault("sources", {})
+    if (kind, name) not in made:
+        made[kind, name] = Source.objects.create(kind=kind, name=name, user=submission.user)
+    return made[kind, name]
+
+
+def _says_right(choice: Choice) -> bool | None:
+    """Whether the choice calls a model's proposal right or wrong. Keeping the catalogue says neither."""
+    if not (choice.proposal and choice.proposal.value) or choice.is_from_source:
+        return None
+    if choice.action != Action.CORRECT:
+        return {Action.ACCEPT: True, Action.REJECT: False}.get(choice.action)
+    references = tuple(Reference(one.wording) for one in choice.statements or ())
+    if fold(choice.proposal.value) in (fold(one.wording) for one in references):
+        return True
+    # "Dürer, Albrecht" retyped as "Albrecht Dürer" may be house style, and no fault in the proposal.
+    ruling = settle(Case(choice.field, choice.proposal.value, references))
+    return None if ruling and ruling.label is Label.CORRECT else False

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
-from curatorium.catalog.fields import TOMBSTONE
+from curatorium.catalog.fields import TOMBSTONE, FieldKind, field_kind, fields_of
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core import bulk
@@ -18,13 +18,10 @@ from curatorium.inference.judging.cases import Case, Label
 from curatorium.inference.judging.queries import references_in
 from curatorium.inference.judging.rules.contradictions import find_contradiction
 from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
-from curatorium.review.decisions import lock_objects
+from curatorium.review.decisions import lock_objects, schedule_auto_accept
 from curatorium.review.models import Item
-from curatorium.review.policy import house_rules
-from curatorium.review.queries import standing_decisions
-from curatorium.review.scheduling import wake_policy
-from curatorium.review.states import settle_items
-from curatorium.review.strata import add_to_strata, guessed_regions, stratum_ids
+from curatorium.review.queries import house_rules, standing_decisions
+from curatorium.review.states import add_to_strata, guessed_regions, settle_items, stratum_ids
 
 _UNSTATED_CONFIDENCE = 0.5
 _SCRIPTS = {"CJK": "Han", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
@@ -35,14 +32,14 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
     proposals = run.proposals.exclude(status=Proposal.Status.FAILED)
     if object_ids is not None:
         proposals = proposals.filter(object__in=object_ids)
-    audit_share, new_item = house_rules().audit_share, bulk.maker_of(Item)
+    audit_share = house_rules().audit_share
     alike = {"run_id": run.pk, "collection_id": run.collection_id, "from_source": run.task == SOURCE_TASK}
     for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 5000):
         with transaction.atomic():
             # By object alone: a planner that has not met this run would rather read all of its items.
-            standing = Item.objects.filter(bulk.Among("object", batch)).values_list("object", "run")
+            standing = Item.objects.filter(object__in=batch).values_list("object", "run")
             queued = {pk for pk, of_run in standing if of_run == run.pk}
-            items = [new_item(object_id=pk, **alike) for pk in batch if pk not in queued]
+            items = [Item(object_id=pk, **alike) for pk in batch if pk not in queued]
             if run.task != SOURCE_TASK:
                 _place(run, items)
                 _weigh(run, items)
@@ -51,7 +48,7 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
             bulk.insert(items)
             if queued:
                 _reopen(run, queued)
-    wake_policy()
+    schedule_auto_accept()
 
 
 def _reopen(run: Run, object_ids: set[int]) -> None:
@@ -74,26 +71,26 @@ def after_judging(run: Run, object_ids: Iterable[int]) -> None:
     items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
     _weigh(run, items)
     Item.objects.bulk_update(items, ["sureness", "suspicion"])
-    wake_policy()
+    schedule_auto_accept()
 
 
 def _proposals_for(run: Run, object_ids: Iterable[int]) -> QuerySet[Proposal]:
-    return run.proposals.filter(bulk.Among("object", object_ids)).exclude(value="")
+    return run.proposals.filter(object__in=object_ids).exclude(value="")
 
 
 def _place(run: Run, items: Sequence[Item]) -> None:
     ids = [item.object_id for item in items]
     claims = Claim.objects.filter(current=True)
-    tagged = claims.filter(bulk.Among("object", ids)).exclude(language="").order_by("-pk")
+    tagged = claims.filter(object__in=ids).exclude(language="").order_by("-pk")
     languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
-    objects = Object.objects.filter(bulk.Among("pk", ids))
+    objects = Object.objects.filter(pk__in=ids)
     rows = objects.values_list("pk", "region", "title", "creator", "date")
     guessed = guessed_regions(run.pk, [pk for pk, region, *_ in rows if not region])
     for pk, region, title, creator, date in rows:
         if not (region or creator or date):
             unsure.add(pk)  # most are seen to be catalogued without a look at their claims
         keys[pk] = region or guessed.get(pk, ""), languages.get(pk) or _script_of(title)
-    telling = claims.filter(bulk.Among("object", unsure), field__in=TOMBSTONE)
+    telling = claims.filter(object__in=unsure, field__in=TOMBSTONE)
     uncatalogued = unsure.difference(telling.values_list("object", flat=True))
     strata = _grow_strata(run.collection_id, Counter(keys.values()))
     for item in items:
@@ -132,7 +129,11 @@ def _weigh(run: Run, items: Sequence[Item]) -> None:
         if label == Label.UNSURE:
             sureness[pk] = 0.0
         # Any picture can be given another title, so a different one casts no doubt.
-        elif label == Label.INCORRECT and field != "title" and sure >= _UNSTATED_CONFIDENCE:
+        elif (
+            label == Label.INCORRECT
+            and field_kind(field) is not FieldKind.TEXT
+            and sure >= _UNSTATED_CONFIDENCE
+        ):
             suspicion[pk] = max(suspicion[pk], sure)
     for pk, claims in current_claims(pk for pk, *_ in judged).items():
         if own_contradictions(claims):
@@ -146,7 +147,7 @@ def own_contradictions(claims: ClaimsByField) -> list[str]:
     record = {name: references_in(held) for name, held in claims.items()}
     found = (
         find_contradiction(Case(name, record[name][0].wording, (), record=record))
-        for name in ("creator", "culture")
+        for name in fields_of(FieldKind.NAME, FieldKind.CULTURE)
         if len(record.get(name, ())) == 1
     )
     return list(filter(None, found))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import Case, F, Q, Value, When
 
+from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Claim
-from curatorium.core.bulk import Among
 from curatorium.inference.judging import cases
 from curatorium.inference.judging.rules import settle
 from curatorium.inference.proposals.models import Proposal
@@ -35,7 +35,7 @@ def vague(through: str = "") -> Q:
         has(evidence__broadened=True)
         | has(evidence__shown__weak_lead=True)
         | outside
-        | has(field="culture", value__in=regions)
+        | has(field__in=fields_of(FieldKind.CULTURE), value__in=regions)
     )
 
 
@@ -44,7 +44,7 @@ def held_back(proposals: Sequence[Proposal], blind: bool = False) -> dict[int, s
     reason = Case(
         When(image_replaced(), then=Value(REPLACED)), When(vague(), then=Value(VAGUE)), default=Value("")
     )
-    stored = Proposal.objects.filter(Among("pk", [one.pk for one in proposals]))
+    stored = Proposal.objects.filter(pk__in=[one.pk for one in proposals])
     reasons = {pk: why for pk, why in stored.values_list("pk", reason) if why}
     if blind:
         return reasons
@@ -66,12 +66,12 @@ class _Ruling(NamedTuple):
 
 
 def _rulings(object_ids: set[int]) -> Iterator[_Ruling]:
-    by_people = standing_decisions().filter(Among("object", object_ids), submission__user__isnull=False)
+    by_people = standing_decisions().filter(object__in=object_ids, submission__user__isnull=False)
     decisions = list(
         by_people.values_list("submission", "object", "field", "action", "proposal__value", "result")
     )
     ids = {pk for *_, result in decisions for pk in result["standing"] + result["retired"]}
-    wordings = dict(Claim.objects.filter(Among("pk", ids)).values_list("pk", "wording"))
+    wordings = dict(Claim.objects.filter(pk__in=ids).values_list("pk", "wording"))
     for submission, obj, field, action, proposed, result in decisions:
         left, removed = (
             [wordings[pk] for pk in result[part] if pk in wordings] for part in ("standing", "retired")

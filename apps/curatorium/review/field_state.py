@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from curatorium.catalog.claims import Change, mark_emptied, replace_claims
 from curatorium.catalog.models import Claim, Object
-from curatorium.catalog.summaries import save_summary
+from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.review.models import Decision
 from curatorium.review.queries import standing_decisions
@@ -57,7 +57,7 @@ def field_states(object_ids: Collection[int]) -> defaultdict[Key, FieldState]:
 def restate(obj: Object, states: Iterable[tuple[str, FieldState]]) -> None:
     """Make these fields hold what is due. Call with the object locked."""
     changed = [name for name, state in states if _restate(obj, name, state).alters]
-    save_summary(obj)
+    save_changed(obj)
     fact_changed(obj, changed)
 
 

@@ -1,11 +1,11 @@
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.review.auto_accept import WITHDRAWAL_JOB, apply_policy, policy_submissions
-from curatorium.review.scheduling import POLICY_JOB
+from curatorium.review.decisions import AUTO_ACCEPT_JOB
 from curatorium.review.undo import undo
 
 
-@handles(POLICY_JOB)
+@handles(AUTO_ACCEPT_JOB)
 def auto_accept(lease: Lease) -> None:
     apply_policy(lease.checkpoint)
 

@@ -1,10 +1,13 @@
 import random
+from datetime import timedelta
+from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
 from curatorium.catalog.models import Collection, Object
+from curatorium.core.accounts.roles import Permission
 from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal, Run
 
@@ -40,8 +43,53 @@ def draw() -> float:
     return random.random()
 
 
-class Item(models.Model):
+class Reservable(models.Model):
+    """What is handed to one person at a time."""
+
+    RESERVED_FOR: ClassVar[timedelta]
+
+    reserved_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+", db_index=False)
+    reserved_until = models.DateTimeField(null=True)
+    reserved_ahead = models.BooleanField(default=False)  # only preloaded, so it yields to an idle colleague
+
+    class Meta:
+        abstract = True
+
+
+class SecondReviewed(models.Model):
+    """What a second person may be asked to review blind."""
+
+    class Second(models.TextChoices):
+        WANTED = "wanted"
+        AGREED = "agreed"
+        DISPUTED = "disputed"
+        SETTLED = "settled"
+
+    second = models.CharField(max_length=10, choices=Second.choices, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class LogEntry(models.Model):
+    """What one request saved. Append-only: an undo is an entry that names another."""
+
+    permission: ClassVar[Permission]  # to make one
+
+    user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    request_key = models.CharField(max_length=200)
+    request_digest = models.CharField(max_length=64, blank=True)  # tells a repeat from a key used again
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Item(Reservable, SecondReviewed):
     """One object, with one run's proposals for it, in the queue."""
+
+    RESERVED_FOR = timedelta(minutes=20)
 
     class State(models.TextChoices):
         OPEN = "open", "Waiting for review"
@@ -49,12 +97,6 @@ class Item(models.Model):
         FLAGGED = "flagged", "Flagged"
         DONE = "done", "Reviewed"
         MACHINE = "machine", "Accepted by machine"
-
-    class Second(models.TextChoices):
-        WANTED = "wanted"
-        AGREED = "agreed"
-        DISPUTED = "disputed"
-        SETTLED = "settled"
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="items")
@@ -64,11 +106,6 @@ class Item(models.Model):
     # Where it was queued, if it has moved. Its audit stays there, or each wrong origin would leave its slice.
     first_stratum = models.ForeignKey(Stratum, models.PROTECT, null=True, related_name="+", db_index=False)
     state = models.CharField(max_length=10, choices=State.choices, default=State.OPEN)
-    second = models.CharField(max_length=10, choices=Second.choices, blank=True)
-
-    reserved_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+", db_index=False)
-    reserved_until = models.DateTimeField(null=True)
-    reserved_ahead = models.BooleanField(default=False)  # only preloaded, so it yields to an idle colleague
 
     draw = models.FloatField(default=draw)  # its place in a random order, fixed before anyone has seen it
     audit = models.BooleanField(default=False)  # reviewed without the verdict
@@ -104,15 +141,13 @@ class Item(models.Model):
         return self.audit and (self.state != Item.State.DONE or self.second == Item.Second.WANTED)
 
 
-class Submission(models.Model):
-    """Decisions that are made, and undone, together. An undo is a submission that names another."""
+class Submission(LogEntry):
+    """Decisions that are made, and undone, together."""
+
+    permission = Permission.REVIEW
 
     user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="submissions")
     policy = models.CharField(max_length=100, blank=True)  # in place of a person
-    request_key = models.CharField(max_length=200)
-    request_digest = models.CharField(max_length=64, blank=True)  # tells a repeat from a key used again
-    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
-    created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "request_key"], name="request_once")]

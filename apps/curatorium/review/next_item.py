@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from curatorium.core.accounts.models import User
+from curatorium.core.accounts.roles import Permission
+from curatorium.review.decision_core import held_by_others, reserve
 from curatorium.review.models import Item
 from curatorium.review.queries import find_item, items_of
-from curatorium.review.queues import AUDIT, EVERYTHING, SECOND, Items, Queue, assigned_to, untouched
-from curatorium.review.reservations import reserve_next
+from curatorium.review.queues import AUDIT, EVERYTHING, SECOND, Items, Queue, assigned_to, free_for, untouched
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def next_item(scope: Scope, chosen: Queue | None, after: Item | None = None) -> 
     user, ahead = scope.user, bool(after)
     for queue in [chosen] if chosen else _usual_queues(user):
         items = scope.items.exclude(object=after.object_id) if after else scope.items
-        item = reserve_next(user, queue.select(items, user), ahead)
+        item = _reserve_first(user, queue.select(items, user), ahead)
         if item is None and queue is AUDIT:
             item = _draw_audit(user, items, ahead)
         if item:
@@ -51,7 +53,29 @@ def _usual_queues(user: User) -> Iterator[Queue]:
 
 @transaction.atomic
 def _draw_audit(user: User, items: Items, ahead: bool) -> Item | None:
-    if item := reserve_next(user, untouched(items).order_by("draw"), ahead):
+    if item := _reserve_first(user, untouched(items).order_by("draw"), ahead):
         item.audit = True
         item.save(update_fields=["audit"])
     return item
+
+
+@transaction.atomic
+def _reserve_first(user: User, queue: Items, ahead: bool) -> Item | None:
+    """The first item that nobody else holds. Asking again gives the same one, until it is decided."""
+    user.require(Permission.REVIEW)
+    rows = queue.select_for_update(skip_locked=True, of=["self"], no_key=True)
+    # Their own are listed first, or the database may walk the whole queue for them.
+    held = list(Item.objects.filter(reserved_by=user).values_list("pk", flat=True))
+    item = rows.filter(pk__in=held).order_by("reserved_ahead", "pk").first() if held else None
+    item = item or free_for(user, rows).first()
+    if item is None and not ahead:
+        in_use = Item.objects.filter(held_by_others(None), object=OuterRef("object"), reserved_ahead=False)
+        item = rows.filter(~Exists(in_use), reserved_ahead=True).first()
+    return item if item and reserve(user, item, ahead) else None
+
+
+def hold(user: User, item: Item) -> bool:
+    """Reserve an item that the person has open, or renew that. False where a colleague is at work on it."""
+    if item.state in (Item.State.DONE, Item.State.MACHINE) and item.reserved_by_id != user.pk:
+        return True  # looking at finished work keeps nobody from it
+    return reserve(user, item)

@@ -1,4 +1,5 @@
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
@@ -6,18 +7,31 @@ from django.http import Http404
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.core.accounts.models import User
-from curatorium.core.bulk import Among
-from curatorium.core.errors import Stale
-from curatorium.core.numbers import as_id
+from curatorium.core.options import get_option
 from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
+from curatorium.review import decision_core
 from curatorium.review.models import Decision, Item, Opinion, Submission
-from curatorium.terms.text import storable
 
 # For filters: each key, with its name for people.
 REVIEW_STATES = {"none": "Nothing proposed", **dict(Item.State.choices), "disputed": "Reviewers disagree"}
 _UNFINISHED = (Item.State.OPEN, Item.State.PARTLY, Item.State.FLAGGED)
+RULES_OPTION = "review"
+
+
+@dataclass(frozen=True)
+class HouseRules:
+    """How review is run here: what an admin has set."""
+
+    second_share: float = 0.0
+    audit_share: float = 0.0
+    required_precision: float | None = None  # None: auto-accept is off
+    fill_empty: bool = False  # auto-accept may also fill fields that the catalogue leaves empty
+
+
+def house_rules() -> HouseRules:
+    return HouseRules(**get_option(RULES_OPTION, {}))
 
 
 def items_of(user: User | None) -> QuerySet[Item]:
@@ -40,8 +54,7 @@ def lapsed(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 def not_undone(submission: str = "submission") -> Q:
-    """With `undone_by=None`, PostgreSQL expects hardly any to be left, and starts by reading them all."""
-    return Q(~Exists(Submission.objects.filter(undoes=OuterRef(submission))))
+    return decision_core.not_undone(Submission, submission)
 
 
 def standing_decisions() -> QuerySet[Decision]:
@@ -57,40 +70,24 @@ def standing_opinions() -> QuerySet[Opinion]:
 
 def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision]:
     """The decision that stands on each proposal, by the proposal's id."""
-    decisions = standing_decisions().filter(Among("proposal", [one.pk for one in proposals]))
+    decisions = standing_decisions().filter(proposal__in=[one.pk for one in proposals])
     return {one.proposal_id: one for one in decisions.select_related("submission__user").order_by("pk")}
 
 
 def proposals_in(item: Item, with_replaced: bool = False) -> list[Proposal]:
-    """Unless asked, without those made from a photograph that has since been replaced."""
+    """Each has `is_replaced`: its photograph has since been. Unless asked for, those are left out."""
     made = item.run.proposals.filter(object=item.object_id).exclude(status=Proposal.Status.WITHDRAWN)
-    return list((made if with_replaced else made.exclude(image_replaced())).order_by("pk"))
-
-
-def has_used(user: User, request_key: str) -> bool:
-    """If so, the request is a repeat or is refused, and need not be checked against the present state."""
-    earlier = user.submissions.filter(request_key=storable(request_key))
-    undos = list(earlier.values_list("undone_by", flat=True))
-    if any(undos):
-        raise Stale("What this form saved has since been undone, so this was not saved.")
-    return bool(undos)
+    found = made.annotate(is_replaced=image_replaced()).order_by("pk")
+    return [one for one in found if with_replaced or not one.is_replaced]
 
 
 def last_undoable(user: User, but: Collection[int] = ()) -> Submission | None:
-    """The latest is tried alone, since a plan for the whole question may compare each with every other."""
-    latest = user.submissions.filter(undoes=None).annotate(stands=not_undone("pk")).last()
-    if latest is None or (vars(latest)["stands"] and latest.pk not in but):
-        return latest
-    return user.submissions.filter(not_undone("pk"), undoes=None).exclude(pk__in=but).order_by("pk").last()
+    return decision_core.last_undoable(user, Submission.objects.exclude(pk__in=but))
 
 
 def find_item(user: User, pk: int) -> Item:
     """With its object, run and collection."""
-    item = (
-        Item.objects.select_related("object__collection", "run", "collection")
-        .filter(pk=as_id(pk) or 0)
-        .first()
-    )
+    item = Item.objects.select_related("object__collection", "run", "collection").filter(pk=pk).first()
     if item is None or not is_open_to(user, item.collection_id, item.run.memory_from_id):
         raise Http404("There is no such item.")
     return item

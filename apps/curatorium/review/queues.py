@@ -8,9 +8,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
+from curatorium.review.decision_core import held_by_others, open_to_second, open_to_third
 from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
-from curatorium.review.reservations import free_for
 
 Items = QuerySet[Item]
 
@@ -22,6 +22,13 @@ class Queue:
     about: str
     select: Callable[[Items, User], Items]
     named: NamedQueue | None = None
+
+
+def free_for(user: User | None, items: Items) -> Items:
+    """Those whose object nobody else holds, under this run or another."""
+    held = held_by_others(user)
+    # The row's own columns are tested too, since only they are read again once it is locked.
+    return items.filter(~held, ~Exists(Item.objects.filter(held, object=OuterRef("object"))))
 
 
 def _unskipped(items: Items, user: User) -> Items:
@@ -37,17 +44,14 @@ def waiting(items: Items, user: User) -> Items:
 
 
 def to_second(items: Items, user: User) -> Items:
-    """Someone who has given their view of some fields may go on to the rest."""
     theirs = standing_decisions().filter(item=OuterRef("pk"), submission__user=user)
-    return still_proposed(items).filter(~Exists(theirs), second=Item.Second.WANTED)
+    return open_to_second(still_proposed(items), theirs)
 
 
 def to_settle(items: Items, user: User) -> Items:
     theirs = {"item": OuterRef("pk"), "submission__user": user}
     decided = standing_decisions().filter(**theirs).exclude(way=Decision.Way.SETTLING)
-    return items.filter(
-        ~Exists(decided), ~Exists(standing_opinions().filter(**theirs)), second=Item.Second.DISPUTED
-    )
+    return open_to_third(items, decided, standing_opinions().filter(**theirs))
 
 
 def _by_verdict(items: Items, user: User) -> Items:

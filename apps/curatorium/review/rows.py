@@ -16,7 +16,7 @@ from curatorium.inference.judging.cases import Label
 from curatorium.inference.judging.models import FAILED, Verdict
 from curatorium.inference.judging.queries import current_verdicts, holds
 from curatorium.inference.proposals.models import Proposal
-from curatorium.review.choices import Choice
+from curatorium.review.decisions import Choice
 from curatorium.review.exclusions import REPLACED, held_back
 from curatorium.review.models import Action, Decision, Item
 from curatorium.review.queries import latest_decisions, proposals_in
@@ -188,11 +188,16 @@ def seen_in(form: QueryDict, name: str | int) -> list[str] | None:
     return form.get(f"shown-{name}", "").split()
 
 
-def rows_of(item: Item, form: QueryDict, second: User | None = None) -> list[Row]:
-    """A `second` reviewer is shown the fields as the first found them."""
+def rows_of(item: Item, form: QueryDict, second: User | None = None, one_by_one: bool = False) -> list[Row]:
+    """A `second` reviewer is shown the fields as the first found them.
+
+    Choices that were made `one_by_one` are never held back, so that is then not looked up.
+    """
     made = proposals_in(item, with_replaced=True)
     proposals = sorted(made, key=lambda proposal: list(FIELDS).index(proposal.field))
-    barred = held_back(proposals, blind=bool(second) or item.hides_verdicts)
+    barred = {one.pk: REPLACED for one in proposals if vars(one)["is_replaced"]}
+    if not one_by_one:
+        barred = held_back(proposals, blind=bool(second) or item.hides_verdicts)
     awaited, seconded = (awaiting_second(item), seconded_by(item)) if second else (set(), {})
     claims = current_claims([item.object_id])[item.object_id]
     verdicts, decisions = current_verdicts(proposals), latest_decisions(proposals)
@@ -231,6 +236,8 @@ def rows_of(item: Item, form: QueryDict, second: User | None = None) -> list[Row
     return rows
 
 
-def choices_in(rows: list[Row], accept_all: bool) -> list[Choice]:
+def choices_in(item: Item, form: QueryDict, second: User | None = None) -> list[Choice]:
+    accept_all = "accept_all" in form
+    rows = rows_of(item, form, second, one_by_one=not accept_all)
     made = (row.choice_of_accept_all() if accept_all and not row.action else row.choice() for row in rows)
     return list(filter(None, made))

@@ -5,18 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
-from django.http import QueryDict
 
 from curatorium.catalog.fields import FIELDS, Field
-from curatorium.catalog.models import Claim
+from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.request_keys import form_content
-from curatorium.review.choices import Choice, check_choices, staying
-from curatorium.review.decisions import Sheet, begin_submission, decide, lock_objects
+from curatorium.review import decision_core
+from curatorium.review.decisions import Choice, Sheet, check_choices, lock_objects, record, staying
 from curatorium.review.models import Action, Decision, Item, Opinion, Submission
-from curatorium.review.queries import has_used, standing_decisions, standing_opinions
+from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.review.queues import to_second, to_settle
 from curatorium.review.statements import Statement
 from curatorium.review.states import awaiting_second, settle_items
@@ -74,14 +72,20 @@ def may_settle(user: User, item: Item) -> bool:
 
 
 @transaction.atomic
-def give_opinion(
-    user: User, request_key: str, item: Item, choices: Sequence[Choice], form: QueryDict | None = None
-) -> Submission:
-    content = form_content(form) if form else [one.content for one in choices]
-    submission, fresh = begin_submission(user, request_key, (item.pk, content))
-    if not fresh:
-        return submission
+def give_opinion(user: User, request_key: str, item: Item, choices: Sequence[Choice]) -> Submission:
     obj = lock_objects(user, [item.object_id])[item.object_id]
+    submission = decision_core.begin(
+        Submission, user, request_key, (item.pk, [one.content for one in choices])
+    )
+    if not submission.pk:
+        record_opinion(submission, obj, item, choices)
+    return submission
+
+
+def record_opinion(submission: Submission, obj: Object, item: Item, choices: Sequence[Choice]) -> None:
+    """Save a new submission. Call with the object locked."""
+    user = submission.user
+    assert user
     if not may_second(user, item):
         raise Stale("This no longer waits for your second review. Nothing was saved.")
     firsts, seconded = first_reviews(item), seconded_by(item)
@@ -92,11 +96,11 @@ def give_opinion(
     compared = [
         one for one in choices if one.field in firsts and firsts[one.field].decision.submission.user_id
     ]
+    decision_core.append(submission)
     Opinion.objects.bulk_create(
         _opinion(submission, item, choice, firsts[choice.field]) for choice in check_choices(obj, compared)
     )
     settle_items([item])
-    return submission
 
 
 def _opinion(submission: Submission, item: Item, choice: Choice, first: FirstReview) -> Opinion:
@@ -191,17 +195,10 @@ def disputes_in(item: Item, user: User) -> list[Dispute]:
     return still_open or [one for one in every if settled.get(one.field.name) == user.pk]
 
 
-@transaction.atomic
-def settle_disputes(
-    user: User,
-    request_key: str,
-    item: Item,
-    version: int,
-    choices: Sequence[Choice],
-    form: QueryDict | None = None,
-) -> Submission:
-    lock_objects(user, [item.object_id])
-    if not (has_used(user, request_key) or may_settle(user, item)):
+def record_rulings(
+    submission: Submission, obj: Object, item: Item, version: int, choices: Sequence[Choice]
+) -> None:
+    """Save a new submission. Call with the object locked."""
+    if not (submission.user and may_settle(submission.user, item)):
         raise Stale("This is settled already, or one of the two views is your own. Nothing was saved.")
-    sheet = Sheet(item.object_id, version, choices, item, Decision.Way.SETTLING)
-    return decide(user, request_key, [sheet], form)
+    record(submission, {obj.pk: obj}, [Sheet(obj.pk, version, choices, item, Decision.Way.SETTLING)])

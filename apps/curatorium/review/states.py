@@ -1,18 +1,21 @@
-"""An item's state follows from the decisions and opinions that stand."""
+"""An item's state follows from the decisions and opinions that stand. Strata count the items in each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef
 
+from curatorium.catalog.fields import CULTURE, ORIGIN
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
-from curatorium.review.models import Action, Decision, Item, Opinion
-from curatorium.review.policy import house_rules
-from curatorium.review.queries import standing_decisions, standing_opinions
-from curatorium.review.reservations import RELEASED
-from curatorium.review.strata import COUNTED, Counts, add_to_strata, follow_regions
+from curatorium.review.decision_core import RELEASED, Reviews, SecondView
+from curatorium.review.models import Action, Decision, Item, Opinion, Stratum
+from curatorium.review.queries import house_rules, standing_decisions, standing_opinions
+from curatorium.terms.places import region_of
+
+Counts = defaultdict[int, Counter[str]]  # what to add to each stratum
+COUNTED: dict[str, str] = {Item.State.DONE: "by_people", Item.State.MACHINE: "by_machine"}
 
 
 class Decided(NamedTuple):
@@ -23,46 +26,70 @@ class Decided(NamedTuple):
     user: int | None
 
 
-def _decisions(item_id: int) -> QuerySet[Decision, Any]:
-    decisions = standing_decisions().filter(item=item_id).order_by("pk")
-    return decisions.values_list("pk", "field", "action", "way", "submission__user")
-
-
-def _proposed_fields(run_id: int, object_id: int) -> QuerySet[Proposal, str]:
-    proposed = Proposal.objects.filter(run=run_id, object=object_id, status=Proposal.Status.PROPOSED)
-    return proposed.exclude(image_replaced()).values_list("field", flat=True)
-
-
-def _opinions(item_id: int) -> list[Opinion]:
-    return list(standing_opinions().filter(item=item_id).select_related("first"))
-
-
 def settle_items(items: Iterable[Item], relocated: Collection[int] = ()) -> None:
     """Set their states and end their reservations. Call with their objects locked.
 
     `relocated` has the ids of any objects whose origin or culture has just changed.
     """
-    second_share = house_rules().second_share
     counts: Counts = defaultdict(Counter)
     if relocated:
-        follow_regions(relocated, counts)
-    for item in set(items):
-        [(before, item.stratum_id, is_seconded)] = Item.objects.filter(pk=item.pk).values_list(
-            "state", "stratum", Exists(Opinion.objects.filter(item=OuterRef("pk")))
-        )
-        decisions = list(map(Decided._make, _decisions(item.pk)))
-        opinions = _opinions(item.pk) if is_seconded else []
-        offered = set(_proposed_fields(item.run_id, item.object_id))
-        item.state, item.second = _state(offered, decisions), ""
+        _follow_regions(relocated, counts)
+    by_id = {item.pk: item for item in items}
+    decisions, offered = _decisions(by_id), _proposed_fields(by_id.values())
+    seconded = Exists(Opinion.objects.filter(item=OuterRef("pk")))  # as is seldom so
+    stored = Item.objects.filter(pk__in=by_id).values_list("pk", "state", "stratum", seconded)
+    share, alike = house_rules().second_share, defaultdict(list)
+    for pk, before, stratum, is_seconded in stored:
+        item = by_id[pk]
+        fields = offered[item.run_id, item.object_id]
+        vars(item).update(reserved_by_id=None, reserved_until=None, reserved_ahead=False, stratum_id=stratum)
+        item.state, item.second = _state(fields, decisions[pk]), ""
         if item.state == Item.State.DONE:
-            item.second = _second(item, offered, decisions, opinions, second_share)
-        for name, value in RELEASED.items():
-            setattr(item, name, value)
-        item.save(update_fields=["state", "second", *RELEASED])
+            # The draw's low digits, which say nothing of whether the item is audited.
+            draw = None if item.from_source else item.draw * 1e6 % 1
+            item.second = _reviews(fields, decisions[pk], _views(pk) if is_seconded else []).state(
+                share, draw
+            )
+        alike[item.state, item.second].append(pk)
         for state, step in ((before, -1), (item.state, 1)):
-            if item.stratum_id and state in COUNTED:
-                counts[item.stratum_id][COUNTED[state]] += step
+            if stratum and state in COUNTED:
+                counts[stratum][COUNTED[state]] += step
+    for (state, second), ids in alike.items():
+        Item.objects.filter(pk__in=ids).update(state=state, second=second, **RELEASED)
     add_to_strata(counts)
+
+
+def awaiting_second(item: Item) -> set[str]:
+    """The fields on which a second reviewer has yet to give a view."""
+    offered = _proposed_fields([item])[item.run_id, item.object_id]
+    return _reviews(offered, _decisions([item.pk])[item.pk], _views(item.pk)).awaited
+
+
+def _decisions(item_ids: Iterable[int]) -> defaultdict[int, list[Decided]]:
+    found = defaultdict(list)
+    decisions = standing_decisions().filter(item__in=item_ids).order_by("pk")
+    for item, *parts in decisions.values_list("item", "pk", "field", "action", "way", "submission__user"):
+        found[item].append(Decided._make(parts))
+    return found
+
+
+def _proposed_fields(items: Collection[Item]) -> defaultdict[tuple[int, int], set[str]]:
+    """By run and object."""
+    found = defaultdict(set)
+    proposed = Proposal.objects.filter(
+        ~image_replaced(),
+        object__in={item.object_id for item in items},
+        run__in={item.run_id for item in items},
+        status=Proposal.Status.PROPOSED,
+    )
+    for run, obj, field in proposed.values_list("run", "object", "field"):
+        found[run, obj].add(field)
+    return found
+
+
+def _views(item_id: int) -> list[SecondView]:
+    opinions = standing_opinions().filter(item=item_id).select_related("first")
+    return [SecondView(one.first.field, one.first_id, one.differs) for one in opinions]
 
 
 def _state(offered: set[str], decisions: Sequence[Decided]) -> str:
@@ -73,39 +100,51 @@ def _state(offered: set[str], decisions: Sequence[Decided]) -> str:
     return Item.State.PARTLY if by_people - {Decision.Way.BULK} else Item.State.OPEN
 
 
-def awaiting_second(item: Item) -> set[str]:
-    """The fields on which a second reviewer has yet to give a view."""
-    decisions = list(map(Decided._make, _decisions(item.pk)))
-    return _unseconded(set(_proposed_fields(item.run_id, item.object_id)), decisions, _opinions(item.pk))
-
-
-def _unseconded(offered: set[str], decisions: Sequence[Decided], opinions: Sequence[Opinion]) -> set[str]:
-    """A view counts for the decision that it was compared with, and not for a later one."""
+def _reviews(offered: set[str], decisions: Sequence[Decided], views: Sequence[SecondView]) -> Reviews:
     latest = {one.field: one for one in decisions}
-    compared = {one.first_id for one in opinions}
-    return {
-        field
+    firsts = {
+        field: one.pk
         for field, one in latest.items()
-        if one.user and one.pk not in compared and (field in offered or one.action != Action.LEAVE)
-    } - _settled(decisions)
+        if one.user and (field in offered or one.action != Action.LEAVE)
+    }
+    return Reviews(firsts, views, {one.field for one in decisions if one.way == Decision.Way.SETTLING})
 
 
-def _settled(decisions: Sequence[Decided]) -> set[str]:
-    return {one.field for one in decisions if one.way == Decision.Way.SETTLING}
+def add_to_strata(counts: Mapping[int, Counter[str]]) -> None:
+    for pk in sorted(counts):  # in one order, so that two writers never wait for each other
+        Stratum.objects.filter(pk=pk).update(**{name: F(name) + step for name, step in counts[pk].items()})
 
 
-def _second(
-    item: Item, offered: set[str], decisions: Sequence[Decided], opinions: Sequence[Opinion], share: float
-) -> str:
-    settled = _settled(decisions)
-    if any(one.differs and one.first.field not in settled for one in opinions):
-        return Item.Second.DISPUTED
-    is_partial = bool(opinions and _unseconded(offered, decisions, opinions))
-    if is_partial and share:
-        return Item.Second.WANTED
-    if settled:
-        return Item.Second.SETTLED
-    if opinions:
-        return "" if is_partial else Item.Second.AGREED
-    # The draw's low digits, which say nothing of whether the item is audited.
-    return Item.Second.WANTED if item.draw * 1e6 % 1 < share and not item.from_source else ""
+def stratum_ids(collection_id: int, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """By region and language. Those that are missing are made."""
+    known = Stratum.objects.filter(collection=collection_id).values_list("region", "language", "pk")
+    ids = {(region, language): pk for region, language, pk in known}
+    for region, language in sorted(set(keys) - ids.keys()):
+        made, _ = Stratum.objects.get_or_create(collection_id=collection_id, region=region, language=language)
+        ids[region, language] = made.pk
+    return ids
+
+
+def guessed_regions(run_id: int, object_ids: Iterable[int]) -> dict[int, str]:
+    """From each object's first proposal that names one."""
+    places = Proposal.objects.filter(object__in=object_ids, run=run_id, field__in=(ORIGIN.name, CULTURE.name))
+    named = places.exclude(value="").order_by("-pk").values_list("object", "value")
+    return {pk: region for pk, value in named if (region := region_of(value))}
+
+
+def _follow_regions(object_ids: Iterable[int], counts: Counts) -> None:
+    """Move these objects' items to the regions that the catalogue now gives, and note that in `counts`."""
+    items = Item.objects.filter(object__in=object_ids, stratum__isnull=False)
+    astray = items.exclude(stratum__region=F("object__region")).select_related("stratum")
+    for item in astray.annotate(region=F("object__region")).order_by("pk"):
+        assert item.stratum
+        was = item.stratum
+        region = item.region or guessed_regions(item.run_id, [item.object_id]).get(item.object_id, "")
+        if region == was.region:
+            continue
+        now = stratum_ids(item.collection_id, [(region, was.language)])[region, was.language]
+        first = item.first_stratum_id or was.pk
+        Item.objects.filter(pk=item.pk).update(stratum=now, first_stratum=None if first == now else first)
+        for column in filter(None, ["total", COUNTED.get(item.state)]):
+            counts[was.pk][column] -= 1
+            counts[now][column] += 1

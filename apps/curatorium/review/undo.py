@@ -1,16 +1,12 @@
 """Taking decisions back: a person's exactly, and the machine's as far as people have left them."""
 
-import uuid
-from collections.abc import Sequence
-
 from django.db import transaction
 
 from curatorium.catalog.claims import Change, wordings
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused, Stale
-from curatorium.review.decisions import lock_objects, objects_in
+from curatorium.review import decision_core
+from curatorium.review.decisions import lock_objects
 from curatorium.review.field_state import field_states
 from curatorium.review.models import Decision, Item, Submission
 from curatorium.review.offers import reconsider
@@ -21,43 +17,41 @@ from curatorium.review.states import settle_items
 @transaction.atomic
 def undo(user: User, submission: Submission) -> Submission:
     """The catalogue and the queue become as they would be without it. Undoing twice changes nothing."""
-    user.require(Permission.REVIEW if submission.user_id == user.pk else Permission.ADMINISTER)
-    if submission.undoes_id:
-        raise Refused("An undo cannot be undone. Decide again instead.")
-    lock_objects(user if submission.user_id else None, objects_in(submission))
-    undoing, fresh = Submission.objects.get_or_create(
-        undoes=submission, defaults={"user": user, "request_key": uuid.uuid4().hex}
-    )
-    if not fresh:
-        return undoing
-    decisions = list(submission.decisions.select_related("item", "object"))
-    items = {one.item for one in decisions if one.item} | {one.item for one in submission.opinions.all()}
-    if submission.user_id:
-        _check_nothing_rests_on(submission, decisions, items)
-    flagged = [item.pk for item in items if item.state == Item.State.FLAGGED]
-    reconsider({(one.object_id, one.field) for one in decisions})
-    settle_items(items, relocated={one.object_id for one in decisions})
-    Item.objects.filter(pk__in=flagged).exclude(state__in=["done", "machine"]).update(
-        state=Item.State.FLAGGED
-    )
-    return undoing
+    decided = submission.decisions.values_list("object", flat=True)
+    seconded = submission.opinions.values_list("item__object", flat=True)
+    lock_objects(user if submission.user_id else None, {*decided, *seconded})
+    return decision_core.undo(user, submission, _obstacle, _reverse)
 
 
-def _check_nothing_rests_on(submission: Submission, decisions: Sequence[Decision], items: set[Item]) -> None:
-    if (
-        standing_decisions()
-        .filter(item__in=items, way=Decision.Way.SETTLING, submission__gt=submission.pk)
-        .exists()
-    ):
-        raise Stale("A colleague has since settled a disagreement about this, so it cannot be undone.")
+def _items_in(submission: Submission) -> list[Item]:
+    ids = {*submission.decisions.values_list("item", flat=True)}
+    return list(Item.objects.filter(pk__in=ids.union(submission.opinions.values_list("item", flat=True))))
+
+
+def _obstacle(submission: Submission) -> str:
+    if not submission.user_id:
+        return ""
+    rulings = standing_decisions().filter(way=Decision.Way.SETTLING, submission__gt=submission.pk)
+    if rulings.filter(item__in=_items_in(submission)).exists():
+        return "A colleague has since settled a disagreement about this"
+    decisions = list(submission.decisions.select_related("object"))
     states = field_states({one.object_id for one in decisions})
     for decision in decisions:
         later = [one for one in states[decision.object_id, decision.field].reviews if one.pk > decision.pk]
         if Change(**decision.result).alters and any(Change(**one.result).alters for one in later):
-            label = FIELDS[decision.field].label.lower()
-            raise Stale(
-                f"The {label} of “{decision.object}” has changed again since, so this cannot be undone."
+            return (
+                f"The {FIELDS[decision.field].label.lower()} of “{decision.object}” has changed again since"
             )
+    return ""
+
+
+def _reverse(submission: Submission, reversal: Submission) -> None:
+    reversal.save()
+    fields, items = set(submission.decisions.values_list("object", "field")), _items_in(submission)
+    flagged = Item.objects.filter(pk__in=[item.pk for item in items if item.state == Item.State.FLAGGED])
+    reconsider(fields)
+    settle_items(items, relocated={pk for pk, _ in fields})
+    flagged.exclude(state__in=[Item.State.DONE, Item.State.MACHINE]).update(state=Item.State.FLAGGED)
 
 
 def outcome_of_undoing(submission: Submission) -> str:

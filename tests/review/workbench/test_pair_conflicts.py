@@ -3,7 +3,7 @@ import pytest
 from curatorium.catalog.vqa.models import Shelf
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.review.workbench import editing
-from curatorium.review.workbench.reserving import reserve_next
+from curatorium.review.workbench.deciding import reserve_next
 from tests.support.pairs import CITY, annotator, make_pairs, pair_in, rule
 
 pytestmark = pytest.mark.django_db

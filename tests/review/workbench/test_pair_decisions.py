@@ -11,10 +11,9 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action
 from curatorium.review.workbench import deciding
-from curatorium.review.workbench.deciding import Addition, Ruling
+from curatorium.review.workbench.deciding import Addition, Ruling, reserve_next
 from curatorium.review.workbench.diffs import spans
 from curatorium.review.workbench.models import PairReservation
-from curatorium.review.workbench.reserving import reserve_next
 from tests.support.making import make_user
 from tests.support.pairs import CITY, annotator, make_pairs, pair_in, record, rule, statuses
 
@@ -128,7 +127,7 @@ def test_the_worst_come_first_and_no_two_people_get_the_same_pair():
     given = [reserve_next(user, Shelf.objects.all()) for user in people]
     assert given == [*Pair.objects.order_by("-pk"), None]
     assert reserve_next(people[1], Shelf.objects.all()) == given[1]
-    PairReservation.objects.update(until=timezone.now())
+    PairReservation.objects.update(reserved_until=timezone.now())
     assert reserve_next(people[4], Shelf.objects.all()) == given[0]
 
 

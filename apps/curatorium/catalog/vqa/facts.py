@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import CULTURE, FIELDS, ORIGIN
 from curatorium.catalog.models import Object
 from curatorium.catalog.vqa import buckets
 from curatorium.catalog.vqa.flags import Flag
@@ -42,7 +42,7 @@ def fact_changed(obj: Object, fields: Collection[str]) -> None:
     # A corrected pair may no longer say what its claim does.
     still_true = Q(claim__current=True) & ~Q(status=Status.CORRECTED)
     pairs = Pair.objects.filter(depends, object=obj).exclude(still_true)
-    may_move = "origin" in fields or ("culture" in fields and obj.country)
+    may_move = ORIGIN.name in fields or (CULTURE.name in fields and obj.country)
     if may_move or pairs.exists():
         with buckets.locked(obj.collection_id):
             flag_for_fact(pairs, DOUBTED)

@@ -15,8 +15,8 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
-from curatorium.core.request_keys import KeyReused
 from curatorium.review import bulk
+from curatorium.review.decision_core import KeyReused
 from curatorium.review.models import Action, Submission
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.pages.undo import forget_refused_undos, undoable

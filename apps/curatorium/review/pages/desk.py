@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from curatorium.catalog.fields import TOMBSTONE
+from curatorium.catalog.fields import TITLE, TOMBSTONE, FieldKind, field_kind
 from curatorium.catalog.queries import collections_of, current_claims, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
@@ -23,13 +23,12 @@ from curatorium.core.numbers import as_id
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments, queues, second_review
 from curatorium.review import next_item as serving
-from curatorium.review.decisions import Choice, Sheet, decide, lock_objects
+from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.enqueue import own_contradictions
 from curatorium.review.models import Item
-from curatorium.review.next_item import Scope
+from curatorium.review.next_item import Scope, hold
 from curatorium.review.pages.undo import forget_refused_undos, undoable
-from curatorium.review.queries import find_item, has_used
-from curatorium.review.reservations import hold
+from curatorium.review.queries import find_item
 from curatorium.review.rows import Row, choices_in, rows_of, seen_in, typed_in
 from curatorium.review.statements import Statement
 from curatorium.review.suggestions import date_as_understood, terms_like
@@ -139,19 +138,19 @@ def _save(user: User, item: Item, form: QueryDict) -> str:
     key, version, part = form.get("request_key", ""), as_id(form.get("version")) or 0, form.get("part")
     # First, so that the choices are read against the state to which they will apply.
     obj = lock_objects(user, [item.object_id])[item.object_id]
-    is_repeat = has_used(user, key)
+    submission = begin_form(user, key, item.pk if part == "second" else [(obj.pk, item.pk)], form)
     if part == "third":
-        rulings = [] if is_repeat else _rulings(user, item, form)
-        second_review.settle_disputes(user, key, item, version, rulings, form)
-        return f"Settled “{obj}”."
-    rows = [] if is_repeat else rows_of(item, form, user if part == "second" else None)
-    choices = choices_in(rows, "accept_all" in form)
+        if not submission.pk:
+            second_review.record_rulings(submission, obj, item, version, _rulings(user, item, form))
+        return f"Settled “{item.object}”."
     if part == "second":
-        second_review.give_opinion(user, key, item, choices, form)
+        if not submission.pk:
+            second_review.record_opinion(submission, obj, item, choices_in(item, form, second=user))
         rest = ", with some fields left undecided" * (item.second == Item.Second.WANTED)
         return f"Your second review is recorded{rest}."
-    decide(user, key, [Sheet(item.object_id, version, choices, item)], form)
-    return f"Saved “{obj}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
+    if not submission.pk:
+        record(submission, {obj.pk: obj}, [Sheet(obj.pk, version, choices_in(item, form), item)])
+    return f"Saved “{item.object}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
 
 
 def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
@@ -210,7 +209,7 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
     claims = current_claims([item.object_id])[item.object_id]
     claims.update({row.field.name: row.claims for row in rows})
     if part == "second":  # unsaved: the heading must not show a title that the first reviewer gave
-        item.object.title = next((claim.wording for claim in claims["title"]), "")
+        item.object.title = next((claim.wording for claim in claims[TITLE.name]), "")
     return {
         "rows": rows,
         "also_recorded": [
@@ -231,4 +230,5 @@ def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     terms = [
         {"wording": one.wording, "authority": one.authority} for one in terms_like(collection, field, typed)
     ]
-    return JsonResponse({"terms": terms, "reading": date_as_understood(typed) if field == "period" else ""})
+    reading = date_as_understood(typed) if field_kind(field) is FieldKind.DATE else ""
+    return JsonResponse({"terms": terms, "reading": reading})

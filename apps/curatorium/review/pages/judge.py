@@ -22,7 +22,7 @@ from curatorium.inference.proposals.profiles import choose_model
 from curatorium.review import auto_accept, judge_accuracy
 from curatorium.review.acceptance_window import audits_needed, lower_bound
 from curatorium.review.models import Stratum
-from curatorium.review.policy import HouseRules, house_rules
+from curatorium.review.queries import HouseRules, house_rules
 
 
 @requires(Permission.VIEW)

@@ -19,8 +19,7 @@ from curatorium.review.agreement import krippendorff_alpha
 from curatorium.review.judge_accuracy import LATEST
 from curatorium.review.models import Assignment, Stratum
 from curatorium.review.pages.desk import items_asked_for
-from curatorium.review.policy import house_rules
-from curatorium.review.queries import items_of, lapsed, standing_opinions
+from curatorium.review.queries import house_rules, items_of, lapsed, standing_opinions
 from curatorium.review.queues import AUDIT, EVERYTHING, QUEUES, named_queues_of, queue_of, required_queue
 
 _NAMED_SHOWN = 100

@@ -17,9 +17,9 @@ from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.review.workbench import deciding
+from curatorium.review.workbench.deciding import reserve_next
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import PairDecision, Reason
-from curatorium.review.workbench.reserving import reserve_next
 
 PAGE = 100
 

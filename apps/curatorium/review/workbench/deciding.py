@@ -6,23 +6,26 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from curatorium.catalog.models import Source
 from curatorium.catalog.vqa import buckets, facts
 from curatorium.catalog.vqa.actions import add_pairs, take_back
 from curatorium.catalog.vqa.flags import Flag
-from curatorium.catalog.vqa.models import Kind, Pair, PairRevision, Status
+from curatorium.catalog.vqa.models import WAITING, Kind, Pair, PairRevision, Shelf, Status
 from curatorium.catalog.vqa.properties import OTHER
-from curatorium.catalog.vqa.queries import pairs_open_to, works_in
+from curatorium.catalog.vqa.queries import Cursor, pairs_open_to, works_in, worst_first
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused, Stale
-from curatorium.core.request_keys import RequestKey
+from curatorium.core.errors import Refused
+from curatorium.review import decision_core
 from curatorium.review.workbench import doubts, editing
 from curatorium.review.workbench.models import Action, PairDecision, PairReservation, Reason
 from curatorium.terms.languages import language_code, language_name
 from curatorium.terms.text import storable
+
+_SPARE = 5  # for pairs that others take at the same moment
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,7 @@ def spreads(pair: Pair) -> bool:
 
 
 def standing_decisions() -> QuerySet[PairDecision]:
-    return PairDecision.objects.filter(
-        ~Exists(PairDecision.objects.filter(undoes=OuterRef("pk"))), undoes=None
-    )
+    return decision_core.standing(PairDecision)
 
 
 def decisions_open_to(user: User) -> QuerySet[PairDecision]:
@@ -63,8 +64,8 @@ def decisions_open_to(user: User) -> QuerySet[PairDecision]:
 def last_undoable(user: User) -> PairDecision | None:
     """Past any of hers on a pair that has been decided again since, or is no longer open to her."""
     later = standing_decisions().filter(pair=OuterRef("pair"), pk__gt=OuterRef("pk"))
-    own = (standing_decisions() & decisions_open_to(user)).filter(~Exists(later), user=user)
-    return own.select_related("pair__object").order_by("pk").last()
+    free = decisions_open_to(user).filter(~Exists(later)).select_related("pair__object")
+    return decision_core.last_undoable(user, free)
 
 
 def wording_at(pair: Pair, version: int) -> Wording:
@@ -75,11 +76,11 @@ def wording_at(pair: Pair, version: int) -> Wording:
 def decide(user: User, pair: Pair, version: int, request_key: str, ruling: Ruling) -> PairDecision:
     with buckets.locked(pair.shelf.collection_id):
         pair = _current(user, pair)
-        decision = _begin(user, pair, request_key, ruling)
+        decision = decision_core.begin(PairDecision, user, request_key, (pair.pk, ruling))
         if decision.pk:
             return decision
-        if version != pair.version:
-            raise Stale("This pair has changed since you opened it, so nothing was saved.")
+        decision_core.check_version("This pair", version, pair.version)
+        decision.pair, decision.status_before, decision.flags_before = pair, pair.status, pair.flags
         decision.action, decision.note = ruling.action, storable(ruling.note).strip()[: editing.LONGEST_TEXT]
         if ruling.action == Action.REJECT:
             is_other_fact = _reject(pair, decision, ruling.reason)
@@ -98,18 +99,6 @@ def _current(user: User, pair: Pair, undone_too: bool = False) -> Pair:
     if found := pairs_open_to(user, undone_too).filter(pk=pair.pk).select_related("shelf", "object").first():
         return found
     raise PermissionDenied("This pair is not in your languages and collections.")
-
-
-def _begin(user: User, pair: Pair, request_key: str, content: object) -> PairDecision:
-    """An unsaved decision, or the one that this very request has already made."""
-    request = RequestKey.of(request_key, (pair.pk, content))
-    if earlier := user.pair_decisions.filter(request_key=request.key).first():
-        request.check_repeat(earlier.request_digest)
-        return earlier
-    before = {"status_before": pair.status, "flags_before": pair.flags}
-    return PairDecision(
-        pair=pair, user=user, request_key=request.key, request_digest=request.digest, **before
-    )
 
 
 def _reject(pair: Pair, decision: PairDecision, reason: str) -> bool:
@@ -148,7 +137,7 @@ def _finish(pair: Pair, decision: PairDecision) -> PairDecision:
     pair.version += 1
     buckets.reshelve([pair])
     PairReservation.objects.filter(pair=pair).delete()
-    decision.save()
+    decision_core.append(decision)
     return decision
 
 
@@ -156,15 +145,14 @@ def add(user: User, beside: Pair, request_key: str, addition: Addition) -> PairD
     """A new pair on the same image. A person wrote it, so it needs no further review."""
     with buckets.locked(beside.shelf.collection_id):
         beside = _current(user, beside)
-        decision = _begin(user, beside, request_key, addition)
+        decision = decision_core.begin(PairDecision, user, request_key, (beside.pk, addition))
         if decision.pk:
             return decision
         source = Source.objects.create(kind=Source.Kind.PERSON, user=user)
         if not (added := add_pairs([_draft(user, beside, addition)], source)):
             raise Refused("This image already has that very pair.")
         decision.pair, decision.action = added[0], Action.ADD
-        decision.status_before, decision.flags_before = "", 0
-        decision.save()
+        decision_core.append(decision)
         return decision
 
 
@@ -182,27 +170,52 @@ def _draft(user: User, beside: Pair, addition: Addition) -> Pair:
 
 
 def undo(user: User, decision: PairDecision) -> PairDecision:
-    """Undoing twice gives the same undo."""
     with buckets.locked(decision.pair.shelf.collection_id):
-        pair = _current(user, decision.pair, undone_too=True)
-        if decision.user_id != user.pk:
-            user.require(Permission.ADMINISTER)
-        if earlier := PairDecision.objects.filter(undoes=decision).first():
-            return earlier
-        if standing_decisions().filter(pair=pair).order_by("pk").last() != decision:
-            raise Stale("This pair has been decided again since, so that cannot be undone.")
-        reversal = _begin(user, pair, f"\x01undo {decision.pk}", None)
-        reversal.action, reversal.undoes = Action.UNDO, decision
-        if decision.action == Action.ADD:
-            take_back(pair)
-            reversal.save()
-            return reversal
-        if decision.revision:
-            reversal.revision = _revise(pair, user, Wording.of(**decision.revision.before))
-        doubted_since = pair.flags & facts.DOUBTED
-        pair.status, pair.flags = decision.status_before, decision.flags_before | doubted_since
-        if doubted_since and pair.status != Status.REJECTED:
-            pair.status = Status.FLAGGED
-        doubts.reconsider(_finish(pair, reversal))
-        pair.refresh_from_db()
-        return reversal
+        decision.pair = _current(user, decision.pair, undone_too=True)
+        return decision_core.undo(user, decision, _obstacle, _reverse)
+
+
+def _obstacle(decision: PairDecision) -> str:
+    later = standing_decisions().filter(pair=decision.pair_id, pk__gt=decision.pk)
+    return "This pair has been decided again since" if later.exists() else ""
+
+
+def _reverse(decision: PairDecision, reversal: PairDecision) -> None:
+    pair = decision.pair
+    reversal.pair, reversal.status_before, reversal.flags_before = pair, pair.status, pair.flags
+    reversal.action = Action.UNDO
+    if decision.action == Action.ADD:
+        take_back(pair)
+        reversal.save()
+        return
+    if decision.revision:
+        reversal.revision = _revise(pair, reversal.user, Wording.of(**decision.revision.before))
+    doubted_since = pair.flags & facts.DOUBTED
+    pair.status, pair.flags = decision.status_before, decision.flags_before | doubted_since
+    if doubted_since and pair.status != Status.REJECTED:
+        pair.status = Status.FLAGGED
+    doubts.reconsider(_finish(pair, reversal))
+    pair.refresh_from_db()
+
+
+def reserve_next(user: User, shelves: QuerySet[Shelf], after: Cursor | None = None) -> Pair | None:
+    """The worst pair that nobody else has open. The one `after` which it comes was skipped, and is let go."""
+    user.require(Permission.ANNOTATE)
+    if after:
+        decision_core.release(user, PairReservation.objects.filter(pair=after.pair))
+    others = PairReservation.objects.filter(decision_core.held_by_others(user))
+    taken = set(others.values_list("pair", flat=True))
+    for pair in worst_first(shelves.filter(status__in=WAITING), after, len(taken) + _SPARE, user):
+        if pair.pk not in taken and reserve(user, pair) == user:
+            return pair
+    return None
+
+
+def reserve(user: User, pair: Pair) -> User | None:
+    """Returns who has the pair: this person, unless another was first."""
+    # Pairs are too many for each to have a row, so one is kept only while it is held.
+    PairReservation.objects.exclude(decision_core.held_by_others(None)).delete()
+    held = {"reserved_by": user, "reserved_until": timezone.now() + PairReservation.RESERVED_FOR}
+    row, _ = PairReservation.objects.get_or_create(pair=pair, defaults=held)
+    decision_core.reserve(user, row)
+    return row.reserved_by

@@ -23,10 +23,10 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.review.workbench import deciding, editing
 from curatorium.review.workbench.comparing import latest_answer, reference_of
+from curatorium.review.workbench.deciding import reserve, reserve_next
 from curatorium.review.workbench.diffs import differences
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import Action, PairDecision, Reason
-from curatorium.review.workbench.reserving import release, reserve, reserve_next
 from curatorium.terms.languages import direction_of, language_name
 
 SIBLINGS_READ, SIBLINGS_SHOWN, HISTORY_SHOWN = 300, 40, 20
@@ -58,8 +58,6 @@ def _own_work(user: User) -> dict[str, Any]:
 @never_cache
 def next_pair(request: SignedIn) -> HttpResponse:
     scope, after = Scope.read(request.user, request.GET), Cursor.read(request.GET.get("after", ""))
-    if after:
-        release(request.user, after.pair)  # it was skipped
     if pair := reserve_next(request.user, scope.shelves, after):
         return _to("pair", request, pair.pk)
     context = {

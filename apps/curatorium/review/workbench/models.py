@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 
 from curatorium.catalog.vqa.flags import Flag
 from curatorium.catalog.vqa.models import Pair, PairRevision, Status
+from curatorium.core.accounts.roles import Permission
+from curatorium.review.models import LogEntry, Reservable
 
 
 class Action(models.TextChoices):
@@ -23,8 +27,10 @@ class Reason(models.TextChoices):
     OTHER = "other", "Something else"
 
 
-class PairDecision(models.Model):
-    """What a person did with a pair. Append-only: an undo is another."""
+class PairDecision(LogEntry):
+    """What a person did with a pair."""
+
+    permission = Permission.ANNOTATE
 
     pair = models.ForeignKey(Pair, models.PROTECT, related_name="decisions")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="pair_decisions")
@@ -32,15 +38,11 @@ class PairDecision(models.Model):
     reason = models.CharField(max_length=12, choices=Reason.choices, blank=True)
     note = models.TextField(blank=True)
     revision = models.OneToOneField(PairRevision, models.PROTECT, null=True, related_name="+")
-    request_key = models.CharField(max_length=200)
-    request_digest = models.CharField(max_length=64, blank=True)  # tells a repeat from a key used again
-    created = models.DateTimeField(auto_now_add=True)
 
     # Enough to reverse it.
     status_before = models.TextField(blank=True)
     flags_before = models.SmallIntegerField(default=0)
     flagged = models.JSONField(default=list)  # as vqa.facts.flag_for_fact returns them
-    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "request_key"], name="pair_request_once")]
@@ -53,9 +55,9 @@ class PairDecision(models.Model):
         )
 
 
-class PairReservation(models.Model):
+class PairReservation(Reservable):
     """A pair that a person has open, perhaps in one of several tabs. Nobody else is given it for a while."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    RESERVED_FOR = timedelta(minutes=15)
+
     pair = models.OneToOneField(Pair, models.CASCADE, related_name="+")
-    until = models.DateTimeField()
