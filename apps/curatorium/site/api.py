@@ -10,8 +10,7 @@ from rest_framework.response import Response
 from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
-from curatorium.catalog.search.blocks import nearest_first
-from curatorium.catalog.search.queries import matching
+from curatorium.catalog.search.queries import matching, nearest_first
 from curatorium.core.accounts.api import HasRole, caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.paging import ApiPages

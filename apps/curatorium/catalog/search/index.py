@@ -9,7 +9,7 @@ from django.db import DatabaseError, connection, transaction
 SQLITE_HAS_TRIGRAMS = sqlite3.sqlite_version_info >= (3, 34)
 log = logging.getLogger(__name__)
 
-BLOCK = "ARRAY[{} >> 17]"  # see blocks.py. An array, since GIN takes no plain number without an extension.
+BLOCK = "ARRAY[{} >> 17]"  # see queries.py. An array, since GIN takes no plain number without an extension.
 _POSTGRES_INDEXES = (
     f"search_index ON catalog_object USING gin (search_text gin_trgm_ops, ({BLOCK.format('id')}))",
     f"search_blocks ON catalog_object (({BLOCK.format('id')}), id)",

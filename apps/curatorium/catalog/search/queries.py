@@ -1,11 +1,15 @@
+"""Finding objects by their words, a page at a cost that does not grow with the catalogue."""
+
+from collections.abc import Iterator
+
 from django.db import connection
-from django.db.models import QuerySet, Value
+from django.db.models import Field, Func, QuerySet, Subquery, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import StrIndex
-from django.db.models.lookups import GreaterThan
+from django.db.models.lookups import Exact, GreaterThan
 
 from curatorium.catalog.models import Object
-from curatorium.catalog.search.index import SQLITE_HAS_TRIGRAMS
+from curatorium.catalog.search.index import BLOCK, SQLITE_HAS_TRIGRAMS
 from curatorium.terms.text import fold, searchable, storable
 
 MOST_WORDS = 24
@@ -30,3 +34,20 @@ def matching(objects: QuerySet[Object], text: str) -> QuerySet[Object]:
     return objects.filter(
         pk__in=RawSQL("SELECT rowid FROM search_index WHERE search_index MATCH %s", [phrases])
     )
+
+
+def _block_of(pk: str | Subquery) -> Func:
+    return Func(pk, template=BLOCK.format("%(expressions)s"), output_field=Field())
+
+
+def nearest_first(found: QuerySet[Object], ahead: QuerySet[Object] | None) -> Iterator[QuerySet[Object]]:
+    """The matches in the first block, then all. If more than a page is in the first, that page is right.
+
+    `ahead` holds all that the page could show without the words, in its order of ids. None skips the first.
+
+    The trigram index gives matches in no order. Unaided, PostgreSQL either fetches them all or reads objects
+    in order until the page is full, and for a word that a few objects in a thousand hold both are slow.
+    """
+    if ahead is not None and connection.vendor == "postgresql":
+        yield found.filter(Exact(_block_of("pk"), _block_of(Subquery(ahead.values("pk")[:1]))))
+    yield found

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from curatorium.catalog.models import Object
-from curatorium.catalog.search.blocks import nearest_first
-from curatorium.catalog.search.queries import matching
+from curatorium.catalog.search.queries import matching, nearest_first
 from curatorium.core.paging import Page, beyond, page_of
 from curatorium.review.browsing.facets import Objects
 
