@@ -70,6 +70,7 @@ def test_a_correction_with_a_term_a_source_and_a_second_value(page):
     expect(page.locator("#field-period output")).to_contain_text("Understood as 14")
     press(page, "Enter")
     shows(page, "Moon jar")
+    expect(page.locator("#elsewhere")).to_be_hidden()  # what was saved is no unsaved typing
     assert [(one.wording, one.citation) for one in Claim.objects.filter(field="creator", current=True)] == [
         *(("Workshop of Albrecht Dürer", "Meder 1932"), ("Hans Baldung", ""))
     ]
