@@ -1,4 +1,4 @@
-"""Simulates the auto-accept policy's own `licence` on one slice whose true precision is known.
+"""Simulates the auto-accept policy's own `acceptance_window` on one slice whose true precision is known.
 
 Proposals arrive in order. A random share is audited, a little behind the arrivals, and the policy looks again
 after every audit. A plain Wilson bound over all audits runs beside it for comparison.
@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from curatorium.core.statistics import Share
-from curatorium.review.acceptance_window import Audit, Licence, licence
+from curatorium.review.acceptance_window import AcceptanceWindow, Audit, acceptance_window
 
-Policy = Callable[[Sequence[Audit], float], Licence | None]
+Policy = Callable[[Sequence[Audit], float], AcceptanceWindow | None]
 AUDITS_WAITING = 3
 
 
@@ -25,7 +25,7 @@ class Trial:
 
 
 def simulate(
-    truth: Sequence[float], required: float, share: float, seed: int, policy: Policy = licence
+    truth: Sequence[float], required: float, share: float, seed: int, policy: Policy = acceptance_window
 ) -> Trial:
     """`truth` is the chance that each proposal in turn is right."""
     chance = random.Random(seed)
@@ -44,10 +44,12 @@ def simulate(
     return Trial(accepted, allowed is not None)
 
 
-def wilson(audits: Sequence[Audit], required: float) -> Licence | None:
+def wilson(audits: Sequence[Audit], required: float) -> AcceptanceWindow | None:
     outcomes = [audit.right for audit in audits if audit.right is not None]
     before = next((audit.position for audit in audits if audit.right is None), math.inf)
-    return Licence(-1, before) if Share(sum(outcomes), len(outcomes)).interval[0] >= required else None
+    return (
+        AcceptanceWindow(-1, before) if Share(sum(outcomes), len(outcomes)).interval[0] >= required else None
+    )
 
 
 def main() -> None:
@@ -60,7 +62,7 @@ def main() -> None:
     print("truth | policy | trials that acted | accepted | right | accepted after the fall | acting at end")
     for early, late in [*steady, (0.998, 0.9), (0.998, 0.7)]:
         truth = [early] * 3000 + [late] * 1000
-        for name, policy in (("ours", licence), ("Wilson", wilson)):
+        for name, policy in (("ours", acceptance_window), ("Wilson", wilson)):
             trials = [
                 simulate(truth, options.required, options.share, seed, policy)
                 for seed in range(options.trials)

@@ -5,8 +5,8 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from django.apps import apps
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from curatorium.catalog.actions import open_collections, release, withhold
 from curatorium.catalog.models import Collection, Object, WithheldImage
@@ -133,6 +133,7 @@ def test_the_migration_withholds_what_is_stored(curator):
     Object.objects.filter(external_id="labelled").update(knowledge_labels=["TK SS"])
     Object.objects.filter(external_id="by hand").update(withheld=True, withheld_reason="Asked")
     migration = importlib.import_module("curatorium.catalog.migrations.0004_withhold_stored_objects")
+    apps = MigrationLoader(connection).project_state(("catalog", "0004_withhold_stored_objects")).apps
     migration.withhold(apps, SimpleNamespace(connection=connection))
     assert withheld() == {"labelled", "by hand", "copy of labelled", "copy of by hand"}
     assert the("by hand").withheld_reason == "Asked"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.auto_accept import simulate
-from curatorium.review.acceptance_window import RISK, Audit, audits_needed, licence, lower_bound
+from curatorium.review.acceptance_window import RISK, Audit, acceptance_window, audits_needed, lower_bound
 
 
 def audits(outcomes):
@@ -15,24 +15,24 @@ def test_trust_starts_with_the_audit_that_lifts_the_bound():
     needed = audits_needed(0.95)
     assert 0.95**needed <= RISK  # no fewer than a single look would need
     assert lower_bound([True] * (needed - 1)) < 0.95 <= lower_bound([True] * needed) + 1e-4
-    assert licence(audits([True] * (needed - 1)), 0.95) is None
-    assert licence(audits([True] * needed), 0.95).after == 0
+    assert acceptance_window(audits([True] * (needed - 1)), 0.95) is None
+    assert acceptance_window(audits([True] * needed), 0.95).after == 0
 
 
 def test_old_audits_do_not_mask_new_errors():
-    assert licence(audits([True] * 5000 + [False]), 0.95)
-    assert licence(audits([True] * 5000 + [False] * 3), 0.95) is None
+    assert acceptance_window(audits([True] * 5000 + [False]), 0.95)
+    assert acceptance_window(audits([True] * 5000 + [False] * 3), 0.95) is None
     assert lower_bound([True] * 5000 + [False] * 3) < 0.95
 
 
 def test_nothing_is_accepted_beyond_an_audit_that_waits():
-    assert licence(audits([True] * 200 + [None, True, None]), 0.95).before == 200
-    assert licence(audits([True] * 10 + [None] + [True] * 200), 0.95) is None
-    assert licence(audits([True] * 200 + [None] + [False] * 3), 0.95) is None
+    assert acceptance_window(audits([True] * 200 + [None, True, None]), 0.95).before == 200
+    assert acceptance_window(audits([True] * 10 + [None] + [True] * 200), 0.95) is None
+    assert acceptance_window(audits([True] * 200 + [None] + [False] * 3), 0.95) is None
 
 
 def test_trust_regained_does_not_reach_into_the_bad_spell():
-    assert licence(audits([True] * 200 + [False] * 30 + [True] * 400), 0.95).after == 230
+    assert acceptance_window(audits([True] * 200 + [False] * 30 + [True] * 400), 0.95).after == 230
 
 
 @given(st.lists(st.booleans(), max_size=80))

@@ -15,7 +15,7 @@ from curatorium.core.options import get_option
 from curatorium.terms.text import storable
 
 EXTRA_FIELDS_OPTION = "extra_fields"
-Row = TypeVar("Row", bound=Model)
+AnyModel = TypeVar("AnyModel", bound=Model)
 ClaimsByField = dict[str, list[Claim]]
 
 
@@ -28,7 +28,9 @@ def hidden_from(user: User | None) -> QuerySet[Object]:
     return Object.objects.none() if sees_withheld(user) else Object.objects.filter(withheld=True)
 
 
-def open_to(user: User | None, rows: QuerySet[Row], collection: str = "collection") -> QuerySet[Row]:
+def open_to(
+    user: User | None, rows: QuerySet[AnyModel], collection: str = "collection"
+) -> QuerySet[AnyModel]:
     """The rows that the user may see: in their collections, and about no object that is hidden from them.
 
     `collection` is the path from a row to its own. A row is about the object on that path, or else its own.

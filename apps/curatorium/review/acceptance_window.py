@@ -23,7 +23,7 @@ class Audit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Licence:
+class AcceptanceWindow:
     """The stretch of the queue in which a slice may be accepted."""
 
     after: int
@@ -58,7 +58,7 @@ def audits_needed(required: float) -> int:
     return next(count for count, stake in enumerate(stakes, 1) if stake >= 1 / RISK)
 
 
-def licence(audits: Sequence[Audit], required: float) -> Licence | None:
+def acceptance_window(audits: Sequence[Audit], required: float) -> AcceptanceWindow | None:
     """`audits` are one slice's, in queue order. None means that nothing may be accepted now."""
     before = next((audit.position for audit in audits if audit.right is None), math.inf)
     if not _beats([audit.right for audit in audits if audit.right is not None], required):
@@ -75,4 +75,4 @@ def licence(audits: Sequence[Audit], required: float) -> Licence | None:
             after = None
         elif after is None:  # trust reaches back to the last wrong audit, and never into a bad spell
             after = right_since
-    return None if after is None else Licence(after, before)
+    return None if after is None else AcceptanceWindow(after, before)

@@ -17,7 +17,7 @@ from curatorium.inference.judging.queries import current_verdicts
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.decisions import Choice, Sheet, Statement, decide
 from curatorium.review.models import Action, Item, Submission
-from curatorium.review.next_item import Scope, next_item
+from curatorium.review.next_item import ItemScope, next_item
 from curatorium.review.queries import find_item, latest_decisions, proposals_in
 from curatorium.review.queues import EVERYTHING
 from curatorium.review.undo import undo
@@ -110,7 +110,7 @@ class Next(APIView):
         """Reserve the next object. Asking again gives the same one, until it is decided."""
         user = caller(request)
         name = _valid(NextSerializer, request).get("collection")
-        item = next_item(Scope(user, find_collection(user, name).pk if name else None), EVERYTHING)
+        item = next_item(ItemScope(user, find_collection(user, name).pk if name else None), EVERYTHING)
         if item is None:
             return Response(status=204)
         proposals = _answered(item)

@@ -23,7 +23,7 @@ from curatorium.inference.judging.models import Verdict
 from curatorium.inference.judging.queries import holds
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import image_replaced
-from curatorium.review.acceptance_window import Audit, Licence, licence
+from curatorium.review.acceptance_window import AcceptanceWindow, Audit, acceptance_window
 from curatorium.review.decisions import Choice, Sheet, decide_by_policy, schedule_auto_accept
 from curatorium.review.exclusions import held_back, vague
 from curatorium.review.models import Action, Decision, Item, Submission
@@ -123,13 +123,13 @@ def audits_by_slice(share: float) -> dict[Slice, list[Audit]]:
 class Standing:
     slice: Slice
     audits: list[Audit]
-    licence: Licence | None
+    window: AcceptanceWindow | None
 
 
 def standings(rules: HouseRules) -> list[Standing]:
     required = rules.required_precision
     return [
-        Standing(key, audits, licence(audits, required) if required else None)
+        Standing(key, audits, acceptance_window(audits, required) if required else None)
         for key, audits in sorted(audits_by_slice(rules.audit_share).items())
         if key.basis == AGREES or rules.fill_empty
     ]
@@ -142,14 +142,14 @@ def apply_policy(checkpoint: Callable[[], Any] = transaction.atomic) -> None:
         return
     name = f"Auto-accept at {rules.required_precision * 100:g}% precision"
     for standing in standings(rules):
-        if standing.licence is None:
+        if standing.window is None:
             continue
-        for ids in batches(_covered(standing.slice, standing.licence).values_list("pk", flat=True), 50):
+        for ids in batches(_covered(standing.slice, standing.window).values_list("pk", flat=True), 50):
             # What a person has just changed is left for the next time.
             with suppress(Stale), checkpoint():
                 if house_rules() != rules:
                     return
-                covered = _covered(standing.slice, standing.licence).filter(pk__in=ids)
+                covered = _covered(standing.slice, standing.window).filter(pk__in=ids)
                 if sheets := _sheets(standing.slice, covered):
                     decide_by_policy(name, sheets)
 
@@ -161,7 +161,7 @@ def _acceptable(key: Slice) -> QuerySet[Verdict]:
     return _with_basis(fresh).filter(basis=key.basis)
 
 
-def _covered(key: Slice, allowed: Licence) -> QuerySet[Item]:
+def _covered(key: Slice, allowed: AcceptanceWindow) -> QuerySet[Item]:
     runs = [pk for pk, model in _models_by_run().items() if model == key.model]
     items = Item.objects.filter(
         stratum=key.stratum, first_stratum=None, state=Item.State.OPEN, run__in=runs, pk__gt=allowed.after

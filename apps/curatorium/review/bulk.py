@@ -23,7 +23,7 @@ from curatorium.review.exclusions import held_back
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import items_of, standing_decisions
 from curatorium.review.queues import free_for, waiting
-from curatorium.review.rows import Row, seen_in
+from curatorium.review.rows import FieldRow, seen_in
 
 WINDOW = 1000  # items looked through at a time, so that a long queue costs no more than a short one
 MOST_AT_ONCE = 60
@@ -74,7 +74,9 @@ def groups_in(
     return groups, page.after
 
 
-def rows_for(user: User, proposal_ids: list[int], form: QueryDict | None = None) -> list[tuple[Item, Row]]:
+def rows_for(
+    user: User, proposal_ids: list[int], form: QueryDict | None = None
+) -> list[tuple[Item, FieldRow]]:
     found = Proposal.objects.select_related("run").in_bulk(proposal_ids)
     proposals = [found[pk] for pk in proposal_ids if pk in found]
     objects = [one.object_id for one in proposals]
@@ -85,7 +87,9 @@ def rows_for(user: User, proposal_ids: list[int], form: QueryDict | None = None)
     for proposal in proposals:
         held, verdict = claims[proposal.object_id][proposal.field], verdicts.get(proposal.pk)
         if item := items.get((proposal.run_id, proposal.object_id)):
-            row = Row(FIELDS[proposal.field], held, proposal, verdict if holds(verdict, held) else None, None)
+            row = FieldRow(
+                FIELDS[proposal.field], held, proposal, verdict if holds(verdict, held) else None, None
+            )
             rows.append((item, replace(row, seen=seen_in(form, proposal.pk)) if form else row))
     return rows
 

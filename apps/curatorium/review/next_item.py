@@ -15,7 +15,7 @@ from curatorium.review.queues import AUDIT, EVERYTHING, SECOND, Items, Queue, as
 
 
 @dataclass(frozen=True)
-class Scope:
+class ItemScope:
     """The items that a person has asked for."""
 
     user: User
@@ -28,7 +28,7 @@ class Scope:
         return items_of(self.user).filter(**{name: pk for name, pk in chosen.items() if pk})
 
 
-def next_item(scope: Scope, chosen: Queue | None, after: Item | None = None) -> Item | None:
+def next_item(scope: ItemScope, chosen: Queue | None, after: Item | None = None) -> Item | None:
     """Reserve the next item of a queue, or of the usual order. With `after`, the one to preload.
 
     It comes as from `find_item`.

@@ -30,7 +30,7 @@ _ALTERNATIVES = 3
 
 
 @dataclass
-class Row:
+class FieldRow:
     field: Field
     claims: list[Claim]
     proposal: Proposal
@@ -188,7 +188,9 @@ def seen_in(form: QueryDict, name: str | int) -> list[str] | None:
     return form.get(f"shown-{name}", "").split()
 
 
-def rows_of(item: Item, form: QueryDict, second: User | None = None, one_by_one: bool = False) -> list[Row]:
+def rows_of(
+    item: Item, form: QueryDict, second: User | None = None, one_by_one: bool = False
+) -> list[FieldRow]:
     """A `second` reviewer is shown the fields as the first found them.
 
     Choices that were made `one_by_one` are never held back, so that is then not looked up.
@@ -215,7 +217,7 @@ def rows_of(item: Item, form: QueryDict, second: User | None = None, one_by_one:
         if verdict and verdict.label != FAILED and not holds(verdict, claims[name]):
             verdict = None
         rows.append(
-            Row(
+            FieldRow(
                 FIELDS[name],
                 claims[name],
                 proposal,

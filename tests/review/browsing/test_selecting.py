@@ -4,13 +4,14 @@ import pytest
 from django.core.cache import cache
 from django.db import connection
 
+from curatorium.catalog.actions import withhold
 from curatorium.catalog.models import Object, Opening
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.review.browsing import counts as counting
 from curatorium.review.browsing.selection import Selected
 from curatorium.review.browsing.sorted_pages import ORDERS, sorted_page
-from tests.support.making import command, make_collection, make_run, review
+from tests.support.making import command, make_collection, make_run, make_user, review
 
 ROWS = [
     {"id": "krater", "title": "Krater", "origin": "Greece", "date": "ca. 450 BCE", "object_type": "Vase"},
@@ -123,3 +124,18 @@ def test_a_large_catalogue_is_counted_apart_and_for_each_set_of_collections(
     curator.sees_all_collections = False
     curator.save()
     assert "Japan" not in client.get("/objects/facets/").text
+
+
+def test_kept_counts_lose_an_object_as_soon_as_it_is_withheld(objects, client, curator):
+    cache.clear()
+    client.force_login(make_user("viewer"))
+    assert "Korea" in client.get("/objects/facets/").text
+    withhold(curator, Object.objects.get(external_id="jar"), "Asked by its community")
+    page = client.get("/objects/facets/")
+    assert page.context["total"] == 5 and "Korea" not in page.text
+
+
+def test_a_periods_name_gives_no_century_where_it_means_other_years(db):
+    rows = [{"id": place, "origin": place, "date": "Classical period"} for place in ("Java", "Greece")]
+    make_collection(rows, images=False)
+    assert dict(Object.objects.values_list("external_id", "century")) == {"Java": None, "Greece": -5}

@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from curatorium.catalog.vqa import queries
 from curatorium.catalog.vqa.models import Pair
 from curatorium.review.workbench import api as pair_api
+from curatorium.review.workbench.models import PairReservation
 from tests.support.making import make_user
 from tests.support.pairs import CITY, annotator, import_pairs, make_pairs, pair_in, record, rule
 
@@ -37,6 +38,7 @@ def test_pages_make_no_more_queries_as_pairs_grow_and_count_none(client, curator
     client.force_login(curator)
 
     def made():
+        PairReservation.objects.all().delete()  # renewing one costs less than making it
         with CaptureQueriesContext(connection) as captured:
             for address in ("/pairs/", "/pairs/?show=entities", f"/pairs/{pair_in('ar').pk}/"):
                 assert client.get(address).status_code == 200

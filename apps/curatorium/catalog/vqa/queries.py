@@ -27,7 +27,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Role
 from curatorium.terms.languages import base_language, language_code
 
-Row = TypeVar("Row", bound=Model)
+AnyModel = TypeVar("AnyModel", bound=Model)
 FEW_PAIRS = 5000
 
 
@@ -43,7 +43,7 @@ def works_in(user: User | None, language: str) -> bool:
     return own is None or language in own or base_language(language) in own
 
 
-def in_languages_of(user: User | None, rows: QuerySet[Row]) -> QuerySet[Row]:
+def in_languages_of(user: User | None, rows: QuerySet[AnyModel]) -> QuerySet[AnyModel]:
     if (own := languages_of(user)) is None:
         return rows
     varieties = [("language__startswith", f"{code}-") for code in own]

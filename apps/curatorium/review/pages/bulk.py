@@ -17,11 +17,12 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.review import bulk
 from curatorium.review.decision_core import KeyReused
+from curatorium.review.forms import GridForm, QueueForm
 from curatorium.review.models import Action, Submission
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.pages.undo import forget_refused_undos, undoable
 from curatorium.review.queries import not_undone
-from curatorium.review.rows import Row
+from curatorium.review.rows import FieldRow
 
 _GROUPS_SHOWN = 40
 _EXCEPTIONS = "bulk_unticked"
@@ -42,7 +43,7 @@ def _left_out(request: SignedIn) -> set[int]:
 def _groups(
     request: SignedIn, but: Container[int] = ()
 ) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
-    return bulk.groups_in(request.user, items_asked_for(request), as_id(request.GET.get("after")), but)
+    return bulk.groups_in(request.user, items_asked_for(request), QueueForm.read(request.GET)["after"], but)
 
 
 def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submission) -> None:
@@ -74,12 +75,12 @@ def groups(request: SignedIn) -> HttpResponse:
 @never_cache
 def grid(request: SignedIn, pk: int) -> HttpResponse:
     """The objects that have the same proposal as proposal `pk`."""
-    form, refusal = request.POST, None
-    ticked = [number for text in form.getlist("proposal") if (number := as_id(text))]
+    form, given, refusal = request.POST, GridForm.read(request.POST), None
+    ticked = given["proposal"]
     if request.method == "POST":
         versions = {one: as_id(form.get(f"version-{one}")) or 0 for one in ticked}
         try:
-            made = bulk.accept_together(request.user, form.get("request_key", ""), versions, form)
+            made = bulk.accept_together(request.user, given["request_key"], versions, form)
             _remember_exceptions(request, ticked, made)
             forget_refused_undos(request)
             messages.success(request, f"Accepted for {len(versions):,} object{'s' * (len(versions) > 1)}.")
@@ -112,6 +113,6 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "review/grid.html", context, status=status)
 
 
-def _has_changed(form: QueryDict, obj: Object, row: Row) -> bool:
+def _has_changed(form: QueryDict, obj: Object, row: FieldRow) -> bool:
     version = form.get(f"version-{row.proposal.pk}")
     return version is not None and (as_id(version) != obj.version or not row.is_as_seen("accept"))

@@ -19,26 +19,25 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.models import Job
-from curatorium.core.numbers import as_id
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments, queues, second_review
 from curatorium.review import next_item as serving
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.enqueue import own_contradictions
+from curatorium.review.forms import DeskForm, QueueForm, TermsForm
 from curatorium.review.models import Item
-from curatorium.review.next_item import Scope, hold
+from curatorium.review.next_item import ItemScope, hold
 from curatorium.review.pages.undo import forget_refused_undos, undoable
 from curatorium.review.queries import find_item
-from curatorium.review.rows import Row, choices_in, rows_of, seen_in, typed_in
+from curatorium.review.rows import FieldRow, choices_in, rows_of, seen_in, typed_in
 from curatorium.review.statements import Statement
 from curatorium.review.suggestions import date_as_understood, terms_like
-from curatorium.terms.text import storable
 
 
-def _scope(request: SignedIn) -> Scope:
-    name = request.GET.get("collection")
-    collection_id = find_collection(request.user, name).pk if name else None
-    return Scope(request.user, collection_id, as_id(request.GET.get("run")))
+def _scope(request: SignedIn) -> ItemScope:
+    asked = QueueForm.read(request.GET)
+    collection_id = find_collection(request.user, asked["collection"]).pk if asked["collection"] else None
+    return ItemScope(request.user, collection_id, asked["run"])
 
 
 def items_asked_for(request: SignedIn) -> QuerySet[Item]:
@@ -52,7 +51,7 @@ def _url(request: SignedIn, name: str, *args: int) -> str:
 
 def _queue(request: SignedIn) -> queues.Queue | None:
     """None for the usual order, which also takes over from a queue that is removed while in use."""
-    return queues.find_queue(request.user, key) if (key := request.GET.get("queue")) else None
+    return queues.find_queue(request.user, key) if (key := QueueForm.read(request.GET)["queue"]) else None
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
@@ -62,7 +61,7 @@ def _next(request: SignedIn, after: Item | None = None) -> Item | None:
 @requires(Permission.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
-    scope, key = _scope(request), request.GET.get("queue", "")
+    scope, key = _scope(request), QueueForm.read(request.GET)["queue"]
     queue = queues.required_queue(request.user, key) if key else None
     if item := serving.next_item(scope, queue):
         return redirect(_url(request, "review:item", item.pk))
@@ -120,22 +119,21 @@ def ahead(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def _act(request: SignedIn, item: Item) -> str:
-    user, form = request.user, request.POST
-    if "skip" in form:
+    user, given = request.user, DeskForm.read(request.POST)
+    if given["skip"]:
         assignments.skip(user, item)
         return "Skipped." if item.second else f"Skipped “{item.object}”."
-    if "flag" in form:
-        to = assignments.reviewers().filter(pk=as_id(form.get("flag-to")) or 0).first()
-        assignments.flag(user, item, to, form.get("flag-note", ""))
+    if given["flag"]:
+        to = assignments.reviewers().filter(pk=given["flag_to"]).first()
+        assignments.flag(user, item, to, given["flag_note"])
         return f"Flagged “{item.object}” for {to or 'a colleague'}."
-    said = _save(user, item, form)
+    said = _save(user, item, given["request_key"], given["version"], given["part"], request.POST)
     forget_refused_undos(request)
     return said
 
 
 @transaction.atomic
-def _save(user: User, item: Item, form: QueryDict) -> str:
-    key, version, part = form.get("request_key", ""), as_id(form.get("version")) or 0, form.get("part")
+def _save(user: User, item: Item, key: str, version: int, part: str, form: QueryDict) -> str:
     # First, so that the choices are read against the state to which they will apply.
     obj = lock_objects(user, [item.object_id])[item.object_id]
     submission = begin_form(user, key, item.pk if part == "second" else [(obj.pk, item.pk)], form)
@@ -174,8 +172,8 @@ def _part(request: SignedIn, item: Item) -> str:
 def _show(
     request: SignedIn, item: Item, refusal: Refused | None = None, preloading: bool = False
 ) -> HttpResponse:
-    form = request.POST
-    part = form.get("part") or _part(request, item)
+    form, given = request.POST, DeskForm.read(request.POST)
+    part = given["part"] or _part(request, item)
     context: dict[str, Any] = {
         "item": item,
         "object": item.object,
@@ -189,7 +187,7 @@ def _show(
         "last": undoable(request),
         "colleagues": list(assignments.reviewers().exclude(pk=request.user.pk).only("username")),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
-        "flag_note": form.get("flag-note", ""),
+        "flag_note": given["flag_note"],
     }
     if part == "third":
         context["disputes"] = [
@@ -205,7 +203,7 @@ def _show(
     return render(request, "review/item.html", context, status=status)
 
 
-def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
+def _sheet(item: Item, rows: list[FieldRow], part: str) -> dict[str, Any]:
     claims = current_claims([item.object_id])[item.object_id]
     claims.update({row.field.name: row.claims for row in rows})
     if part == "second":  # unsaved: the heading must not show a title that the first reviewer gave
@@ -226,7 +224,8 @@ def _sheet(item: Item, rows: list[Row], part: str) -> dict[str, Any]:
 @requires(Permission.REVIEW)
 def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     collection = get_object_or_404(collections_of(request.user), pk=pk)
-    field, typed = (storable(request.GET.get(name, "")) for name in ("field", "q"))
+    asked = TermsForm.read(request.GET)
+    field, typed = asked["field"], asked["q"]
     terms = [
         {"wording": one.wording, "authority": one.authority} for one in terms_like(collection, field, typed)
     ]

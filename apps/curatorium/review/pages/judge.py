@@ -131,7 +131,7 @@ def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str
         "audited": Share(sum(outcomes), len(outcomes)),
         "waiting": len(standing.audits) - len(outcomes),
         "bound": int(lower_bound(outcomes) * 1000) / 10,  # never rounded up
-        "acts": standing.licence is not None,
+        "acts": standing.window is not None,
     }
 
 

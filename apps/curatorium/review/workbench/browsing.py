@@ -20,6 +20,7 @@ from curatorium.core.paging import page_of
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.inference.proposals.queries import answering_runs
+from curatorium.review.forms import AnswersForm
 from curatorium.review.workbench.answering import start_answering
 from curatorium.review.workbench.filters import NONE, Scope, value_name
 
@@ -113,19 +114,19 @@ def entity(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.PROPOSE)
 @require_POST
 def start_run(request: SignedIn) -> HttpResponse:
-    scope, limit = Scope.read(request.user, request.POST), as_id(request.POST.get("limit"))
+    scope, given = Scope.read(request.user, request.POST), AnswersForm.read(request.POST)
     if scope.collection is None:
         raise Refused("Choose a collection first.")
-    if not limit or limit > MOST_ANSWERED:
+    if not 0 < given["limit"] <= MOST_ANSWERED:
         raise Refused(f"Give a number of pairs from 1 to {MOST_ANSWERED:,}.")
-    profile = request.POST.get("profile") and get_object_or_404(Profile, pk=as_id(request.POST["profile"]))
+    profile = given["profile"] and get_object_or_404(Profile, pk=as_id(given["profile"]))
     run = start_answering(
         scope.collection,
         choose_model(profile.name if profile else ""),
         request.user,
         facets={name: [value] for name, value in scope.filter.chosen().items()},
         only_new=True,
-        limit=limit,
+        limit=given["limit"],
         judge_at_once=True,
     )
     return redirect("scoring:answers", run.pk)

@@ -1,11 +1,12 @@
 """The workbench: one pair, with all that helps to decide it."""
 
 import uuid
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -20,7 +21,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.numbers import as_id
+from curatorium.review.forms import PairForm
 from curatorium.review.workbench import deciding, editing
 from curatorium.review.workbench.comparing import latest_answer, reference_of
 from curatorium.review.workbench.deciding import reserve, reserve_next
@@ -76,41 +77,29 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
     pair = _pair(request, pk)
     if request.method != "POST":
         return _page(request, pair)
-    form = request.POST
-    key, action = form.get("request_key", ""), form.get("action", "")
+    given = PairForm.read(request.POST)
+    key, action = given["request_key"], given["action"]
     try:
         if action == Action.ADD:
             addition = deciding.Addition(
-                form.get("language", ""), form.get("kind", ""), _typed(form), "same_fact" in form
+                given["language"], given["kind"], given["wording"], given["same_fact"]
             )
             added = deciding.add(request.user, pair, key, addition).pair
             messages.success(request, f"Your pair in {added.language_name} was added.")
             return _to("pair", request, pair.pk)
-        is_correction = action == Action.CORRECT
-        ruling = deciding.Ruling(
-            action,
-            _typed(form)._asdict() if is_correction else None,
-            form.get("reason", ""),
-            form.get("note", ""),
-            "fact_changed" in form if is_correction else None,
-        )
-        deciding.decide(request.user, pair, as_id(form.get("version")) or 0, key, ruling)
+        ruling = deciding.Ruling(action, None, given["reason"], given["note"])
+        if action == Action.CORRECT:
+            ruling = replace(ruling, parts=given["wording"]._asdict(), fact_changed=given["fact_changed"])
+        deciding.decide(request.user, pair, given["version"], key, ruling)
     except Refused as refusal:
         return _page(request, _pair(request, pk), refusal)
     return _to("next", request)
 
 
-def _typed(form: QueryDict) -> Wording:
-    turns = zip(form.getlist("further_question"), form.getlist("further_answer"), strict=False)
-    return Wording.of(
-        form.get("question", ""), form.get("answer", ""), form.get("options", "").split("\n"), turns
-    )
-
-
-def _edited(pair: Pair, form: QueryDict) -> Wording:
+def _edited(pair: Pair, given: dict[str, Any]) -> Wording:
     """Only what she changed is hers: the rest is as it now stands, whoever has saved since."""
-    seen = deciding.wording_at(pair, as_id(form.get("version")) or pair.version)
-    return editing.merged(pair.kind, seen, _typed(form), pair.wording)
+    seen = deciding.wording_at(pair, given["version"] or pair.version)
+    return editing.merged(pair.kind, seen, given["wording"], pair.wording)
 
 
 def _changes(pair: Pair, typed: Wording) -> list[Any]:
@@ -120,10 +109,10 @@ def _changes(pair: Pair, typed: Wording) -> list[Any]:
 
 def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> HttpResponse:
     """After a refusal it shows the pair as it now stands, with what was typed still in its form."""
-    user, form = request.user, request.POST
-    may_annotate, action = Permission.ANNOTATE in user.may, form.get("action")
+    user, given = request.user, PairForm.read(request.POST)
+    may_annotate, action = Permission.ANNOTATE in user.may, given["action"]
     holder = reserve(user, pair) if may_annotate and pair.status in WAITING else None
-    edited = _edited(pair, form) if action == Action.CORRECT else pair.wording
+    edited = _edited(pair, given) if action == Action.CORRECT else pair.wording
     stem, listed = split_options(pair.question)
     history = pair.decisions.select_related("user", "revision").order_by("-pk")[:HISTORY_SHOWN]
     scope = Scope.read(user, request.GET)
@@ -149,9 +138,9 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
         "tried": action,
         "edited": edited,
         "changes": _changes(pair, edited),
-        "fact_changed": "fact_changed" in form if action == Action.CORRECT else deciding.spreads(pair),
-        "added": editing.tidied(_typed(form)) if action == Action.ADD else Wording("", ""),
-        "added_language": form.get("language", pair.language),
+        "fact_changed": given["fact_changed"] if action == Action.CORRECT else deciding.spreads(pair),
+        "added": editing.tidied(given["wording"]) if action == Action.ADD else Wording("", ""),
+        "added_language": given["language"] or pair.language,
         "languages": sorted(
             (language_name(one), one, direction_of(one)) for one in {pair.language, *languages}
         ),
@@ -187,7 +176,7 @@ def diff(request: SignedIn, pk: int) -> HttpResponse:
     return render(
         request,
         "review/workbench/diff.html",
-        {"pair": pair, "changes": _changes(pair, _edited(pair, request.POST))},
+        {"pair": pair, "changes": _changes(pair, _edited(pair, PairForm.read(request.POST)))},
     )
 
 

@@ -22,6 +22,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.review.browsing.history import history_of
 from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
+from curatorium.review.forms import NoteForm, ValuesForm
 from curatorium.review.statements import edited
 
 _PARTS = ("wording", "qualifier", "citation", "authority")
@@ -77,7 +78,8 @@ def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editin
 
 
 def _typed(form: QueryDict) -> list[Statement]:
-    rows = zip(*(form.getlist(part) for part in _PARTS), strict=False)
+    given = ValuesForm.read(form)
+    rows = zip(*(given[part] for part in _PARTS), strict=False)
     return [Statement(*(text.replace("\r\n", "\n").strip() for text in row)) for row in rows]
 
 
@@ -93,9 +95,9 @@ def _meant(rows: Sequence[Statement], claims: Sequence[Claim]) -> list[Statement
 
 def _set_field(request: SignedIn, obj: Object, claims: Sequence[Claim], choice: Choice) -> HttpResponse:
     """`claims` are the field's, read after `obj`. Changes to the object's other fields are no conflict."""
-    form, field = request.POST, choice.field
-    version = obj.version if form.get("seen") == _ids(claims) else as_id(form.get("version")) or 0
-    decide(request.user, form.get("request_key", ""), [Sheet(obj.pk, version, [choice])], form)
+    given, field = ValuesForm.read(request.POST), choice.field
+    version = obj.version if "seen" in request.POST and given["seen"] == _ids(claims) else given["version"]
+    decide(request.user, given["request_key"], [Sheet(obj.pk, version, [choice])], request.POST)
     messages.success(
         request, f"The {FIELDS[field].label.lower()} is saved. Its earlier values are in the history."
     )
@@ -119,10 +121,10 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
 @requires(Permission.REVIEW)
 @require_POST
 def restore(request: SignedIn, pk: int) -> HttpResponse:
-    obj = _object(request, pk)
-    ids = [as_id(one) or 0 for one in request.POST.get("claims", "").split()]
+    obj, given = _object(request, pk), ValuesForm.read(request.POST)
+    ids = [as_id(one) or 0 for one in given["claims"].split()]
     found = obj.claims.in_bulk(ids)
-    names = {claim.field for claim in found.values()} or {request.POST.get("field", "")}
+    names = {claim.field for claim in found.values()} or {given["field"]}
     if len(found) != len(ids) or len(names) != 1 or (name := names.pop()) not in FIELDS:
         raise Refused("Those are not the earlier values of one of this object's fields.")
     earlier = [found[one] for one in ids]
@@ -133,7 +135,7 @@ def restore(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.ANNOTATE)
 @require_POST
 def comment(request: SignedIn, pk: int) -> HttpResponse:
-    actions.comment(request.user, _object(request, pk), request.POST.get("comment", ""))
+    actions.comment(request.user, _object(request, pk), NoteForm.read(request.POST)["comment"])
     messages.success(request, "Your comment is saved.")
     return redirect(reverse("object", args=[pk], fragment="comments"))
 
@@ -141,10 +143,11 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.REVIEW)
 @require_POST
 def withhold(request: SignedIn, pk: int) -> HttpResponse:
-    if "release" in request.POST:
+    given = NoteForm.read(request.POST)
+    if given["release"]:
         if why_not := actions.release(request.user, _object(request, pk)):
             messages.warning(request, why_not)
-    elif others := actions.withhold(request.user, _object(request, pk), request.POST.get("reason", "")):
+    elif others := actions.withhold(request.user, _object(request, pk), given["reason"]):
         messages.warning(request, f"Other objects with the same photograph are withheld with it: {others:,}.")
     return redirect("object", pk)
 
