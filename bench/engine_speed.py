@@ -15,10 +15,9 @@ import torch
 from bench import DATA
 from curatorium.catalog import fields
 from curatorium.core.pictures import open_picture
-from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, Request
+from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec, Request, before_stop, continued
 from curatorium_workers.engines.loading import LoadedModel, load_model
 from curatorium_workers.engines.local import LocalEngine
-from curatorium_workers.engines.wording import before_stop, continued
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 FIELDS = ("title", "creator", "culture", "origin", "period")

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from curatorium.evaluation.benchmarks.probe.countries import countries, name_of, wrong_countries
@@ -130,6 +130,11 @@ def test_any_text_is_read_or_not_without_an_error(reply, options, language, trun
     assert read_option(reply, options) in (None, *range(len(options)))
     assert read_truth(reply) in (None, 0, 1)
     assert read_country(reply, language, truncated) in (None, *countries())
+    # Whatever a model reasons beside it, a tagged answer is what counts.
+    assume("<" not in reply)
+    assert (
+        read_option(f"{reply}<answer>B</answer>", OPTIONS) == read_truth(f"<answer>true</answer>{reply}") == 1
+    )
 
 
 @given(SOME_OPTIONS, st.text("()[].:,*?-0123 \nEFGxyz"))

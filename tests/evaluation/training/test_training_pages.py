@@ -11,9 +11,9 @@ from curatorium.evaluation.training.curve import MOST_POINTS, curve_of
 from curatorium.evaluation.training.examples import ExampleFile, examples_in
 from curatorium.evaluation.training.models import Answer, Step, Training
 from curatorium.evaluation.training.plans import Plan
-from curatorium.inference.proposals.asking import ask_about
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
+from curatorium.inference.proposals.questions import ask_about
 from tests.support.making import command
 from tests.support.training import TAUGHT, TESTED, withhold
 

@@ -9,6 +9,7 @@ from curatorium.inference.judging.calibration import (
     ALWAYS_UNSURE,
     BROADER,
     CONFIDENCE,
+    FEWEST_OF_EACH,
     MARGIN_LIMIT,
     Thresholds,
     calibration_cases,
@@ -58,8 +59,10 @@ def test_too_few_examples_fit_nothing():
 
 
 @given(st.lists(st.tuples(st.floats(-MARGIN_LIMIT, MARGIN_LIMIT), st.booleans()), min_size=30, max_size=50))
-def test_any_examples_give_finite_ordered_thresholds_or_none(examples):
+def test_any_examples_give_finite_ordered_thresholds_unless_too_few(examples):
     fitted = fit_thresholds(examples)
+    right = sum(truth for _, truth in examples)
+    assert (fitted is None) == (min(right, len(examples) - right) < FEWEST_OF_EACH)
     assert fitted is None or -math.inf < fitted.incorrect_below <= fitted.correct_from < math.inf
 
 

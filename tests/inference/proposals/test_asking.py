@@ -6,9 +6,9 @@ from curatorium.catalog.models import Claim
 from curatorium.core.jobs.leases import free_chunks, take
 from curatorium.core.jobs.working import work
 from curatorium.inference.proposals.actions import start_run
-from curatorium.inference.proposals.asking import LONGEST_QUESTION, MOST_WAITING
 from curatorium.inference.proposals.models import Question
 from curatorium.inference.proposals.profiles import choose_model
+from curatorium.inference.proposals.questions import LONGEST_QUESTION, MOST_WAITING
 from curatorium_workers.engines.base import Reply
 from tests.support.making import make_user, work_off
 

@@ -7,9 +7,9 @@ from django.apps import apps
 
 from curatorium.evaluation.scoring.runs import as_it_stands
 from curatorium.imports.models import Import
-from curatorium.inference.proposals.asking import ask_about
 from curatorium.inference.proposals.models import Proposal, Question, Run
 from curatorium.inference.proposals.queries import image_replaced
+from curatorium.inference.proposals.questions import ask_about
 from tests.support.making import command, make_collection, make_run, picture, scratch, work_off, write_table
 from tests.support.snapshots import frozen, ids_in
 

@@ -1,6 +1,6 @@
-"""The one interface through which proposals, questions and the judge reach a model."""
+"""The one interface through which a model is reached, and where its replies begin and end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -39,3 +39,16 @@ class Engine(Protocol):
 
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         """Greedy replies, in the order of the requests."""
+
+
+def continued(text: str, more: str) -> str:
+    """Join as a writer would: with a space after a word or a colon, and none after a quote or a new line."""
+    wants_space = text[-1:].isalnum() or text.endswith((":", ",", ".", ";", "]"))
+    return f"{text} {more}" if wants_space and more[:1].isalnum() else text + more
+
+
+def before_stop(text: str, stops: Iterable[str]) -> str | None:
+    """The text before the earliest stop, or None if it has none. Leading white space stops nothing."""
+    start = len(text) - len(text.lstrip())
+    found = [at for stop in stops if stop and (at := text.find(stop, start)) >= 0]
+    return text[: min(found)] if found else None

@@ -11,9 +11,8 @@ from jinja2 import TemplateError
 
 from curatorium.core.errors import Refused
 from curatorium.terms.text import storable
-from curatorium_workers.engines.base import Reply, Request
+from curatorium_workers.engines.base import Reply, Request, before_stop, continued
 from curatorium_workers.engines.loading import LoadedModel
-from curatorium_workers.engines.wording import before_stop, continued
 
 # Put inside any control token in a user's text, so that the tokenizer reads its halves as plain text.
 # It is dropped from the ids, and never reaches the model.

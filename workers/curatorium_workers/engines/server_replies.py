@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from curatorium.terms.text import storable
-from curatorium_workers.engines.base import Reply, Request
-from curatorium_workers.engines.wording import before_stop
+from curatorium_workers.engines.base import Reply, Request, before_stop
 
 EMPTY = "The server's reply was empty."
 _IMPOSSIBLE = -100.0  # finite, so that it can be stored; vLLM writes -9999 and llama.cpp null

@@ -5,9 +5,9 @@ from curatorium.catalog.models import Object
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.inference.proposals.asking import check_askable
 from curatorium.inference.proposals.models import Question
 from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.questions import check_askable
 from curatorium_workers.asking import ask, asks_about
 from curatorium_workers.engines.base import Request
 from curatorium_workers.loaded import engine_for, spec_of

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from curatorium_workers.engines.loading import LoadedModel
-from curatorium_workers.training.parts import parts_of
+from curatorium_workers.training.tuning import parts_of
 
 Encoding = dict[str, torch.Tensor]  # the image's token `ids`, the connector's `input`, and its `image_sizes`
 _KEPT_FREE = 10 * 2**30  # bytes of the disk. Below this, images are encoded each time they are needed.

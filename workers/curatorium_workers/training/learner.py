@@ -23,7 +23,7 @@ from curatorium_workers.training import tuning
 from curatorium_workers.training.cpu_attention import quicken
 from curatorium_workers.training.encodings import Encoding, Encodings
 from curatorium_workers.training.packing import Packed, Teaching, pack
-from curatorium_workers.training.parts import parts_of
+from curatorium_workers.training.tuning import parts_of
 
 _CONNECTOR_PACE = {"lora": 0.1, "full": 1.0}  # adapters start from nothing, and need the larger steps
 _Ready = tuple[Packed, Encoding | None]

@@ -3,16 +3,17 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from peft import LoraConfig, get_peft_model
 
+from curatorium.core.errors import Refused
 from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.checkpoint import Checkpoint
 from curatorium_workers.engines.loading import LoadedModel, load_model
-from curatorium_workers.training.parts import parts_of
+from curatorium_workers.engines.packed import can_pack
 
 _ADAPTED = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
@@ -68,3 +69,21 @@ def write_model(spec: EngineSpec, plan: Plan, checkpoint: Path, out: Path) -> No
         loaded.model.save_pretrained(folder, save_original_format=False)
         loaded.processor.save_pretrained(folder)
         folder.replace(out)
+
+
+class Parts(NamedTuple):
+    encoder: Any
+    connector: Any
+    decoder: Any
+
+
+def parts_of(loaded: LoadedModel) -> Parts:
+    if loaded.processor is None or not can_pack(loaded.model.config):
+        raise Refused(
+            f"A model of the design “{loaded.model.config.model_type}” cannot be fine-tuned here. Choose "
+            "CulturalPangea, Pangea, SmolVLM, Idefics3, LLaVA or LLaVA-NeXT."
+        )
+    inner = loaded.model.model
+    if hasattr(inner, "connector"):
+        return Parts(inner.vision_model, inner.connector, loaded.model.get_decoder())
+    return Parts(inner.vision_tower, inner.multi_modal_projector, loaded.model.get_decoder())

@@ -8,10 +8,9 @@ from curatorium.catalog.vqa.wording import LETTERS
 from curatorium.core.accounts.models import User
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.evaluation.benchmarks.marking import mark
 from curatorium.evaluation.benchmarks.models import Answer, Benchmark, BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.probe.questions import probe_questions
-from curatorium.evaluation.benchmarks.replies import TRUTH
+from curatorium.evaluation.benchmarks.replies import TRUTH, mark
 from curatorium.inference.proposals.queries import proposable
 from curatorium.terms.text import storable
 

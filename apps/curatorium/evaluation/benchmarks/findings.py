@@ -10,10 +10,10 @@ from curatorium.catalog.vqa.wording import LETTERS
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.statistics import Sample, allowing_for_many
-from curatorium.evaluation.benchmarks.marking import mark
 from curatorium.evaluation.benchmarks.models import Answer, Benchmark, BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.probe.settings import Setting
 from curatorium.evaluation.benchmarks.published.questions import SETTINGS
+from curatorium.evaluation.benchmarks.replies import mark
 from curatorium.evaluation.scoring.baselines import with_commonest
 from curatorium.evaluation.scoring.comparing import compare
 from curatorium.evaluation.scoring.exposure import trained_on

@@ -20,10 +20,10 @@ from curatorium.core.errors import Refused
 from curatorium.core.numbers import as_id
 from curatorium.datasets.writers.lmms_task import ROW
 from curatorium.evaluation.benchmarks.asking import as_put, start_scoring
-from curatorium.evaluation.benchmarks.marking import mark
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.published.files import json_items
 from curatorium.evaluation.benchmarks.published.questions import PROMPTS, benchmark_of, entry_of
+from curatorium.evaluation.benchmarks.replies import mark
 from curatorium.inference.proposals.actions import draft_proposal
 from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.requests import Reply

@@ -1,7 +1,10 @@
-"""Reading a reply to a true-or-false question, and one that declines to answer."""
+"""How an answer fared, from its raw reply alone, so that it can be read again without the model."""
 
 import re
 
+from curatorium.evaluation.benchmarks.models import Answer, Benchmark
+from curatorium.evaluation.benchmarks.probe.countries import name_of
+from curatorium.evaluation.benchmarks.probe.naming import read_country
 from curatorium.inference.judging.rules.choices import yes_or_no
 from curatorium.inference.judging.rules.wording import stock_phrase
 from curatorium.inference.proposals.answers import cannot_tell
@@ -10,6 +13,13 @@ from curatorium.terms.phrases import words_of
 
 TRUTH = ("false", "true")  # MaRVL's options, in its order
 _LABELLED = re.compile(r":|(?<=\b[abAB])[.)]")
+OUTCOMES = {
+    "correct": "Right",
+    "incorrect": "Wrong",
+    "unreadable": "Unreadable",
+    "abstained": "Abstained",
+    "failed": "Failed",
+}
 
 
 def abstains(reply: str) -> bool:
@@ -26,3 +36,30 @@ def read_truth(reply: str) -> int | None:
     if (option := read_option(text, TRUTH, "statement text hypothesis")) is not None:
         return option if meant <= {option} else None
     return meant.pop() if len(meant) == 1 and not has_letter(text, TRUTH) and not abstains(text) else None
+
+
+def mark(answer: Answer, benchmark: str) -> Answer:
+    """Set `said` and `outcome`, unsaved."""
+    answer.said = "" if answer.error else _said(answer, benchmark)
+    if answer.error:
+        answer.outcome = "failed"
+    elif answer.said:
+        answer.outcome = "correct" if answer.said == answer.expected else "incorrect"
+    else:
+        answer.outcome = "abstained" if abstains(answer.reply) else "unreadable"
+    return answer
+
+
+def _said(answer: Answer, benchmark: str) -> str:
+    if not answer.options:
+        return _country(answer)
+    if benchmark == Benchmark.MARVL:
+        at = read_truth(answer.reply)
+    else:
+        at = read_option(answer.reply, answer.options, answer.prompt.partition("\n")[0])
+    return "" if at is None else answer.meanings[at]
+
+
+def _country(answer: Answer) -> str:
+    code = read_country(answer.reply, answer.language, answer.truncated)
+    return name_of(code) if code else ""

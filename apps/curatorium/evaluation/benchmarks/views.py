@@ -16,11 +16,10 @@ from curatorium.evaluation.benchmarks import actions
 from curatorium.evaluation.benchmarks.findings import label_of
 from curatorium.evaluation.benchmarks.forms import FilesForm, LogForm, ProbeForm, PublishedForm
 from curatorium.evaluation.benchmarks.logs import read_log
-from curatorium.evaluation.benchmarks.marking import OUTCOMES
 from curatorium.evaluation.benchmarks.published.intake import start_upload
 from curatorium.evaluation.benchmarks.queries import FILTERS, answers_in, benchmark_runs, intakes_of
-from curatorium.evaluation.benchmarks.reports import results_of
-from curatorium.evaluation.benchmarks.tables import tables_of
+from curatorium.evaluation.benchmarks.replies import OUTCOMES
+from curatorium.evaluation.benchmarks.reports import results_of, tables_of
 from curatorium.imports.uploads import keep_upload
 from curatorium.terms.languages import language_name
 

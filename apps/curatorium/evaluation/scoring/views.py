@@ -1,6 +1,5 @@
 """The pages of scores: one, kept or as its run stands; several, ranked or compared; and a run on pairs."""
 
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -27,20 +26,12 @@ from curatorium.evaluation.scoring.queries import Entry, find_score, leaderboard
 from curatorium.evaluation.scoring.runs import as_it_stands, is_too_large
 from curatorium.evaluation.scoring.wording import OUTCOMES, slice_name, subject_of
 from curatorium.inference.judging.queries import failure_causes
-from curatorium.inference.proposals.actions import cancel_run, pause_run, resume_run
 from curatorium.inference.proposals.models import VQA, Run
-from curatorium.inference.proposals.queries import answering_runs, failures_of, find_run, runs_of
-from curatorium.review.workbench.answering import retry_answers
+from curatorium.inference.proposals.queries import answering_runs, find_run, runs_of
+from curatorium.review.workbench.answering import AnswerControls
 from curatorium.review.workbench.comparing import judge_run
 
 _MOST_OFFERED = 100
-_CONTROLS: dict[str, Callable[..., object]] = {
-    "pause": pause_run,
-    "resume": resume_run,
-    "cancel": cancel_run,
-    "retry": retry_answers,
-    "judge": judge_run,
-}
 
 
 def _run(user: User, pk: int) -> Run:
@@ -225,15 +216,17 @@ def keeping(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.VIEW)
 def answers(request: SignedIn, pk: int) -> HttpResponse:
     run = get_object_or_404(answering_runs(request.user), pk=pk)
+    controls = AnswerControls(run, request.user)
     if request.method == "POST":
-        if (action := _CONTROLS.get(request.POST.get("action", ""))) is None:
-            raise Refused(f"A run can be told to {', '.join(_CONTROLS)}.")
-        action(run, request.user)
+        if (action := request.POST.get("action", "")) == "judge":
+            judge_run(run, request.user)
+        else:
+            controls.apply(action)
         return redirect("scoring:answers", pk)
     judging = run.judgings.select_related("job").order_by("pk").last()
-    context: dict[str, Any] = {"run": run, "judging": judging}
+    context: dict[str, Any] = {"run": run, "judging": judging, "controls": controls}
     # Scoring reads every answer, so it waits until the page has stopped refreshing itself.
     if any(job and job.is_changing for job in (run.job, judging and judging.job)):
         return render(request, "review/workbench/answers.html", context | {"busy": True})
-    context |= {"failed": failures_of(run).exists(), "judge_failures": failure_causes(run, request.user)}
+    context["judge_failures"] = failure_causes(run, request.user)
     return render(request, "review/workbench/answers.html", context | standing_of(run, request.user))

@@ -135,11 +135,3 @@ def discard_if_empty(run: Run) -> bool:
 
 def pause_run(run: Run, by: User | None) -> None:
     RunControls(run, by).pause()
-
-
-def cancel_run(run: Run, by: User | None) -> None:
-    RunControls(run, by).cancel()
-
-
-def resume_run(run: Run, by: User | None) -> None:
-    RunControls(run, by).resume()

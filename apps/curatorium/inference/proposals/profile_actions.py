@@ -8,9 +8,9 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.inference.proposals.asking import check_askable
 from curatorium.inference.proposals.models import Profile, Run, Tryout
 from curatorium.inference.proposals.profile_form import ProfileForm
+from curatorium.inference.proposals.questions import check_askable
 
 
 def _require_admin(by: User | None) -> None:

@@ -1,16 +1,27 @@
-"""The panel on an object's page in which people ask about it."""
+"""The panel in which people ask about an object, and the pages on which an admin sets up models."""
 
+from typing import Any
+
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from curatorium.catalog.queries import objects_of, open_to
+from curatorium.catalog.search.queries import matching
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.inference.proposals.asking import ask_about
-from curatorium.inference.proposals.models import Question
+from curatorium.core.numbers import as_id
+from curatorium.inference.proposals import profile_actions
+from curatorium.inference.proposals.models import Profile, Question, Tryout
+from curatorium.inference.proposals.profile_form import ProfileForm
+from curatorium.inference.proposals.profiles import default_for
+from curatorium.inference.proposals.queries import proposable
+from curatorium.inference.proposals.questions import ask_about
 from curatorium.inference.proposals.templatetags.asking import stage
+from curatorium.terms.text import storable
 
 
 @requires(Permission.ANNOTATE)
@@ -35,3 +46,66 @@ def one_question(request: SignedIn, pk: int) -> HttpResponse:
     if request.GET.get("was") == stage(question.job):
         return HttpResponse(status=204)  # so that a screen reader is not told the same thing every second
     return render(request, "inference/proposals/question.html", {"question": question})
+
+
+@requires(Permission.ADMINISTER)
+def profiles(request: SignedIn) -> HttpResponse:
+    everything = list(Profile.objects.order_by("name"))
+    uses = [(use, default_for(use), [one for one in everything if one.use == use]) for use in Profile.Use]
+    return render(request, "inference/proposals/profiles.html", {"uses": uses})
+
+
+@requires(Permission.ADMINISTER)
+@sensitive_post_parameters()
+def edit(request: SignedIn, pk: int | None = None) -> HttpResponse:
+    profile = None if pk is None else get_object_or_404(Profile, pk=pk)
+    form = ProfileForm(request.POST if request.method == "POST" else None, profile)
+    if form.is_valid():
+        had_key = bool(form.profile.encrypted_key)
+        saved = profile_actions.save_profile(form, request.user)
+        messages.success(request, f"“{saved}” is saved.")
+        if had_key and not saved.encrypted_key:
+            messages.warning(request, "Its key was forgotten. Enter one if this model needs it.")
+        return redirect("proposals:profile", saved.pk)
+    if profile is None:
+        form.initial["use"] = request.GET.get("use")
+    context = {"form": form, **(_with_tryout(profile) if profile else {})}
+    return render(request, "inference/proposals/profile.html", context, status=400 if form.is_bound else 200)
+
+
+def _with_tryout(profile: Profile) -> dict[str, Any]:
+    tryout = Tryout.objects.filter(profile=profile).select_related("job", "object").order_by("pk").last()
+    return {"profile": profile, "tryout": tryout}
+
+
+@requires(Permission.ADMINISTER)
+def try_out(request: SignedIn, pk: int) -> HttpResponse:
+    profile = get_object_or_404(Profile, pk=pk)
+    if request.method != "POST":
+        return render(request, "inference/proposals/tryout.html", _with_tryout(profile))
+    wanted = storable(request.POST.get("object", "")).strip()
+    objects = proposable(objects_of(request.user))
+    obj = objects.filter(external_id=wanted).first() or matching(objects, wanted).first()
+    try:
+        profile_actions.try_profile(profile, obj, request.user)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("proposals:profile", pk)
+
+
+@requires(Permission.ADMINISTER)
+@require_POST
+def default(request: SignedIn) -> HttpResponse:
+    chosen = request.POST.get("profile")
+    profile = get_object_or_404(Profile, pk=as_id(chosen)) if chosen else None
+    profile_actions.set_default(storable(request.POST.get("use", "")), profile, request.user)
+    return redirect("proposals:profiles")
+
+
+@requires(Permission.ADMINISTER)
+@require_POST
+def delete(request: SignedIn, pk: int) -> HttpResponse:
+    profile = get_object_or_404(Profile, pk=pk)
+    profile_actions.delete_profile(profile, request.user)
+    messages.success(request, f"“{profile}” is deleted. Its runs are kept.")
+    return redirect("proposals:profiles")

@@ -88,7 +88,3 @@ class AnswerControls(RunControls):
 
     def chunk_size(self, count: int) -> int:
         return PAIRS_PER_CHUNK
-
-
-def retry_answers(run: Run, by: User | None) -> None:
-    AnswerControls(run, by).retry()

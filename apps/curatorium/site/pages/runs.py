@@ -1,5 +1,6 @@
 """Starting runs, and following them."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -26,6 +27,14 @@ from curatorium.review.browsing.selection import Selected
 from curatorium.review.outside import import_run
 
 RUNS_SHOWN, FAILURES_SHOWN = 25, 20
+
+
+class UploadForm(forms.Form):
+    collection = forms.CharField(required=False, strip=False)
+    name = forms.CharField(required=False)
+    proposals = forms.FileField(
+        allow_empty_file=True, error_messages={"required": "Choose the file that holds the proposals."}
+    )
 
 
 def _within(given: QueryDict) -> Selected:
@@ -72,10 +81,12 @@ def start(request: SignedIn) -> HttpResponse:
 @requires(Permission.IMPORT)
 @require_POST
 def upload(request: SignedIn) -> HttpResponse:
-    collection = find_collection(request.user, request.POST.get("collection", ""))
-    if (file := request.FILES.get("proposals")) is None:
-        raise Refused("Choose the file that holds the proposals.")
-    arrival = import_run(keep_upload(file, []).path, collection, request.POST.get("name", ""), request.user)
+    form = UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise Refused(" ".join(str(errors[0]) for errors in form.errors.values()))
+    given = form.cleaned_data
+    collection = find_collection(request.user, given["collection"])
+    arrival = import_run(keep_upload(given["proposals"], []).path, collection, given["name"], request.user)
     if arrival.rejected:
         shown = " ".join(arrival.rejected[:10])
         messages.warning(request, f"{len(arrival.rejected):,} lines were rejected. The first: {shown}"[:1500])
