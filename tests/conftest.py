@@ -31,8 +31,6 @@ def is_database_sensitive(item):
     fixtures = set(item.fixturenames)
     if "chromium" in fixtures or item.get_closest_marker("any_database"):
         return False
-    if item.get_closest_marker("full") and not item.get_closest_marker("as_deployed"):
-        return False  # real models and killed processes are slow, so each such test runs on one database
     return bool(fixtures & {"db", "transactional_db", "installation"} or item.get_closest_marker("django_db"))
 
 

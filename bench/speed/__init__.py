@@ -1,1 +1,1 @@
-"""Curatorium beside Label Studio, and beside itself with ten times the data. See docs/speed.md."""
+"""See docs/figures.md#speed."""
