@@ -1,10 +1,10 @@
 """Doing one chunk. This alone decides what an error or a crash means for its job."""
 
 import logging
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
+import stamina
 from django.db import Error, connection
 from django.db.models import F
 
@@ -37,15 +37,14 @@ def work(lease: Lease) -> None:
 
 def patiently(act: Callable[[], Result]) -> Result:
     """Repeat it while the database is away or its disk is full, for as long as the longest delay."""
-    deadline = time.monotonic() + actions.LONGEST_DELAY.total_seconds()
-    while True:
-        try:
-            return act()
-        except Error as error:
-            if not outage_in(error) or time.monotonic() > deadline:
-                raise
-            connection.close()
-            time.sleep(BEAT_SECONDS)
+
+    def is_outage(error: BaseException) -> float | bool:
+        if not (isinstance(error, Error) and outage_in(error)):
+            return False
+        connection.close()
+        return BEAT_SECONDS
+
+    return stamina.retry(on=is_outage, attempts=None, timeout=actions.LONGEST_DELAY)(act)()
 
 
 def _break_off(lease: Lease, outage: str, failure: str) -> None:
