@@ -1,19 +1,23 @@
-"""What applies to every reply: its log line, the content security policy, and the form of a refusal."""
+"""What applies to every reply: its log line, the content security policy, and the form of an error."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.encoding import escape_uri_path
 from django.utils.functional import SimpleLazyObject
+from django.views import defaults
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from curatorium.core.errors import Refused, ServiceUnavailable, Stale
+from curatorium.core.outages import outage_in
 
 Respond = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -77,3 +81,17 @@ def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         return Response({"detail": str(error)}, status=_status(error))
     return exception_handler(error, context)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """The reply to an unexpected error, which says so when the cause is a full disk or a lost database."""
+    if not (outage := outage_in(sys.exception())):
+        return defaults.server_error(request)
+    reason = (
+        f"{outage} What was saved before is safe. Try again shortly: sending a decision twice does no harm."
+    )
+    headers = {"Retry-After": "5"}
+    if request.path.startswith("/api/") or not request.accepts("text/html"):
+        return JsonResponse({"detail": reason, "cause": outage}, status=503, headers=headers)
+    # Without the request, since finding its user would need the database.
+    return HttpResponse(render_to_string("refused.html", {"reason": reason}), status=503, headers=headers)

@@ -20,7 +20,7 @@ def _in_each_app(module: str) -> list[str]:
     return [f"{app.name}.{module}" for app in ours if module_has_submodule(app.module, module)]
 
 
-handler500 = "curatorium.site.outages.server_error"
+handler500 = "curatorium.site.middleware.server_error"
 urlpatterns = [
     *_routes("api/v1/", _in_each_app("api")),
     *_routes("", _in_each_app("urls")),

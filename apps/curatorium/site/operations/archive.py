@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
@@ -159,3 +159,20 @@ def unpack(path: Path, into: Path, progress: Progress) -> None:
                     progress(file.write(block))
             found.write(reader.line(member.name))
     raise damaged(path, "it ends too early")
+
+
+_NAMED = 5
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
+    return ", ".join(f"“{name}”" for name in names[:_NAMED]) + more
+
+
+def file_faults(missing: Sequence[str], damaged: Sequence[str]) -> list[str]:
+    faults = {"missing from": missing, "damaged in": damaged}
+    return [
+        f"Files that were {how} the site when it was backed up: {listed(names)}."
+        for how, names in faults.items()
+        if names
+    ]

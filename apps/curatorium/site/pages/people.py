@@ -41,6 +41,7 @@ class AccessForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
     is_active = forms.BooleanField(label="May sign in", required=False, initial=True)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)  # a digest of what the page showed
 
     def clean_languages(self) -> list[str]:
         typed = [one.strip() for one in re.split("[,;]", self.cleaned_data["languages"]) if one.strip()]
@@ -69,6 +70,7 @@ class AccessForm(forms.Form):
 class InvitationForm(AccessForm):
     name = forms.CharField(max_length=150, widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}))
     is_active = forms.BooleanField(initial=True, disabled=True, widget=forms.HiddenInput)
+    seen = None  # type: ignore[assignment]
     field_order = ["name"]
 
 
@@ -105,26 +107,25 @@ def _access_of(person: User) -> dict[str, Any]:
 def one_person(request: SignedIn, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     now = _access_of(person)
-    form, seen = AccessForm(request.POST or None, initial=now), actions.digest(json.dumps(now))
+    initial = now | {"seen": actions.digest(json.dumps(now))}
+    form = AccessForm(request.POST or None, initial=initial)
     status = 400 if form.errors else 200
     if form.is_valid():
         try:
             with transaction.atomic():
                 form.grant(request.user, person)
                 # Or an old page would let someone back in. A form that is sent twice changes nothing.
-                if request.POST.get("seen", seen) != seen and _access_of(person) != now:
+                if form.cleaned_data["seen"] not in ("", initial["seen"]) and _access_of(person) != now:
                     raise Stale(f"What {person} may do was changed meanwhile. This is how it stands now.")
             messages.success(request, f"Saved what {person} may do.")
             return redirect("home" if person == request.user else "people")
         except Stale as refusal:
             messages.error(request, f"Nothing was saved. {refusal}")
-            form, status = AccessForm(initial=now), 409
+            form, status = AccessForm(initial=initial), 409
         except Refused as refusal:
             form.add_error(None, str(refusal))
             status = 400
-    elif form.is_bound:
-        seen = request.POST.get("seen", seen)
-    return render(request, "site/person.html", {"form": form, "person": person, "seen": seen}, status=status)
+    return render(request, "site/person.html", {"form": form, "person": person}, status=status)
 
 
 @requires(Permission.ADMINISTER)

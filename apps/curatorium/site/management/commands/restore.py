@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.site import commands
+from curatorium.site.operations.archive import file_faults, listed
 from curatorium.site.operations.restore import restore
-from curatorium.site.operations.wording import file_faults, listed
 from curatorium.site.schema import migrating_alone, opening_database
 
 

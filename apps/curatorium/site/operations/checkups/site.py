@@ -10,11 +10,11 @@ from django.db import connection
 from curatorium.core.accounts.models import User, folded_name
 from curatorium.core.accounts.roles import Role
 from curatorium.core.storage import stored_path
+from curatorium.site.operations.archive import listed
 from curatorium.site.operations.checkups import Checkup, Finding, failed, warning
 from curatorium.site.operations.checkups.database import database, locale
 from curatorium.site.operations.checkups.storage import storage
 from curatorium.site.operations.checkups.work import broker, workers
-from curatorium.site.operations.wording import listed
 
 
 def access() -> Iterator[Finding]:
