@@ -9,7 +9,7 @@ from django.apps import apps
 from curatorium.core.jobs.leases import free_chunks, take
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.jobs.working import work
-from curatorium.inference.proposals.actions import pause_run
+from curatorium.inference.proposals.actions import RunControls
 from curatorium.inference.proposals.models import CachedReply, Proposal, Run
 from curatorium_workers import loaded
 from curatorium_workers.engines.base import Reply, Request
@@ -114,7 +114,7 @@ def test_a_paused_run_is_followed_until_the_objects_in_hand_are_done(
     monkeypatch.setattr("curatorium.inference.proposals.actions.OBJECTS_PER_CHUNK", 2)
     client.post("/runs/start/", {"collection": "Museum"})
     lease, run = take(free_chunks(Queue.MODELS)), Run.objects.get()
-    pause_run(run, None)
+    RunControls(run, None).pause()
     pages = (f"/runs/{run.pk}/", "/runs/")
     assert all('hx-trigger="every' in page(path) for path in pages)
     work(lease)

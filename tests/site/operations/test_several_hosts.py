@@ -153,12 +153,12 @@ def test_models_see_images_and_the_web_server_sees_their_index(
 
 
 def test_a_training_goes_on_from_host_to_host(db, bucket_url, another_host, tiny, monkeypatch):  # noqa: F811
-    from curatorium_workers.training.loop import Course
+    from curatorium_workers.training.loop import TrainingLoop
 
     plan = Plan(fields=["origin"], batch=2, epochs=1, judge=False)
     one = training.start_training("Ours", make_snapshot(), choose_model(str(tiny)), plan, None)
     with another_host(), monkeypatch.context() as patch:
-        patch.setattr(Course, "save_model", Mock(side_effect=Refused("This host is going down.")))
+        patch.setattr(TrainingLoop, "save_model", Mock(side_effect=Refused("This host is going down.")))
         work_off()
     assert Training.objects.get().stage == "saving"
     training.resume(one, None)
