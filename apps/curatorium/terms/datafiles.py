@@ -16,7 +16,7 @@ class TermsFileError(ValueError):
 
 
 @dataclass(frozen=True)
-class Row:
+class TableLine:
     path: Path
     line: int
     cells: dict[str, str]
@@ -37,14 +37,14 @@ def set_added_files(paths: list[Path]) -> list[Path]:
     return before
 
 
-def read_table(name: str, shipped: Path, required: list[str], optional: list[str]) -> Iterator[Row]:
+def read_table(name: str, shipped: Path, required: list[str], optional: list[str]) -> Iterator[TableLine]:
     """The rows of every NAME*.csv, the admin's last."""
     added = [path for path in _added if path.name.lower().startswith(name)]
     for path in [*sorted(shipped.glob(f"{name}*.csv")), *added]:
         yield from _read_file(path, required, optional)
 
 
-def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator[Row]:
+def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator[TableLine]:
     text = _decode(path)
     first_line = text.lstrip().partition("\n")[0]
     reader = csv.reader(
@@ -55,7 +55,7 @@ def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator
     try:
         for cells in reader:
             values = [cell.strip() for cell in cells]
-            row = Row(path, line, dict(zip(header, values, strict=False)))
+            row = TableLine(path, line, dict(zip(header, values, strict=False)))
             line = reader.line_num + 1
             if not any(values):
                 continue
@@ -69,10 +69,10 @@ def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator
             else:
                 yield row
     except csv.Error as error:
-        raise Row(path, line, {}).error(f"this is not valid CSV ({error}).") from error
+        raise TableLine(path, line, {}).error(f"this is not valid CSV ({error}).") from error
 
 
-def _check_header(row: Row, header: list[str], required: list[str], optional: list[str]) -> None:
+def _check_header(row: TableLine, header: list[str], required: list[str], optional: list[str]) -> None:
     known = [*required, *optional]
     if missing := [column for column in required if column not in header]:
         raise row.error(f"the column “{missing[0]}” is missing. The columns are {', '.join(known)}.")
@@ -93,5 +93,8 @@ def _decode(path: Path) -> str:
         raise TermsFileError(f"{path}: cannot be read ({error.strerror}).") from error
     if BAD_BYTES in text:
         line = text.count("\n", 0, text.index(BAD_BYTES)) + 1
-        raise Row(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.")
+        raise TableLine(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.")
     return text
+
+
+Row = TableLine

@@ -38,7 +38,7 @@ _SCANNED_BYTES = 1024**3
 # Stands for bytes that the encoding cannot read, so that a reader can reject their record and go on.
 # No encoding can spell it, and no database can store it.
 BAD_BYTES = "\udcff"
-codecs.register_error("mark-bad-bytes", lambda error: (BAD_BYTES, error.end))  # type: ignore[attr-defined]
+codecs.register_error("mark-bad-bytes", lambda error: (BAD_BYTES, error.end))
 
 
 def detect_encoding(path: Path) -> str | None:

@@ -7,9 +7,8 @@ from typing import TypeVar
 
 from curatorium.core.errors import Refused
 from curatorium.imports.image_finder import IMAGE_SUFFIXES
-from curatorium.imports.readers.folders import read_folder
+from curatorium.imports.readers.folders import image_records, read_folder
 from curatorium.imports.readers.formats import read_file
-from curatorium.imports.readers.image_folder import image_records
 from curatorium.imports.readers.sources import Source
 from curatorium.imports.readers.targets import TARGETS, ColumnMap, NeedsMapping
 from curatorium.imports.records import Reading

@@ -11,7 +11,7 @@ from curatorium.catalog.fields import (
     FieldKind,
     fields_of,
 )
-from curatorium.imports.readers.statements import without_biography
+from curatorium.imports.readers.makers import without_biography
 from curatorium.imports.readers.targets import CellRule, Layout, column_key
 from curatorium.imports.readers.values import plain_text
 
@@ -52,7 +52,7 @@ _ENDS_A_NAME = re.compile(r"(Jr|Sr|Inc|Ltd|Co|Corp|LLC|GmbH|AG|S\.p\.A|S\.A|I{2,
 
 
 @dataclass
-class Row:
+class SourceRow:
     place: str
     source: dict[str, Any]
     warnings: list[str] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Row:
     retyped: dict[str, str] = field(default_factory=dict)  # workbook columns holding a "date" or a "decimal"
 
 
-CellReader = Callable[[Row], list[str]]
+CellReader = Callable[[SourceRow], list[str]]
 
 
 def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) -> CellReader:
@@ -79,7 +79,7 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
     has_rule = rule != CellRule()
     needs_work = (_FILE_NEEDS_WORK if target == "image" else _NEEDS_WORK).search
 
-    def read(row: Row) -> list[str]:
+    def read(row: SourceRow) -> list[str]:
         cell = row.source.get(column)
         if isinstance(cell, str):
             if not cell and not read_substitute:
@@ -113,7 +113,7 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
             texts = [own or other for own, other in zip_longest(texts, read_substitute(row), fillvalue="")]
         return texts
 
-    def read_plain(row: Row) -> list[str]:
+    def read_plain(row: SourceRow) -> list[str]:
         """The same result, sooner, for the usual cell that needs nothing done to it."""
         cell = row.source.get(column)
         if isinstance(cell, str) and not (cell and needs_work(cell)):
@@ -123,7 +123,7 @@ def cell_reader(column: str, target: str, layout: Layout, columns: list[str]) ->
     return read if has_rule or wanted else read_plain
 
 
-def _by_rule(text: str, rule: CellRule, row: Row) -> str:
+def _by_rule(text: str, rule: CellRule, row: SourceRow) -> str:
     if rule.extract:
         text = "".join(re.findall(rule.extract, text)[:1])
     if rule.biography:
@@ -137,7 +137,7 @@ def _by_rule(text: str, rule: CellRule, row: Row) -> str:
     return rule.template.replace("{base}", str(base).rstrip("/")).replace("{}", text)
 
 
-def _rejoined(pieces: list[str], count: int, in_list: bool, row: Row) -> list[str]:
+def _rejoined(pieces: list[str], count: int, in_list: bool, row: SourceRow) -> list[str]:
     """Puts "Morphosis, Santa Monica, CA" back together, given how many names the cell holds."""
     if in_list:
         return pieces
@@ -177,3 +177,6 @@ def texts_at(node: Any, path: list[str], keys: tuple[str, ...] = _TEXT_KEYS) -> 
     if node and all(map(_LANGUAGE_TAG.fullmatch, node)):
         return texts_at(list(node.values()), [], keys)
     return [""], False
+
+
+Row = SourceRow

@@ -11,7 +11,7 @@ from typing import TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.decoding import mended, needs_mending
 from curatorium.imports.readers.headers import (
     SAMPLE_ROWS,
@@ -162,7 +162,7 @@ def _read(file: Source, column_map: ColumnMap) -> Reading:
     warnings = file.encoding_warnings()
     warnings += skipped_rows_warning([row.cells or [row.text] for row in sample[:at]])
 
-    def rows() -> Iterator[Row | Rejected]:
+    def rows() -> Iterator[SourceRow | Rejected]:
         for row in _parse(file, separator, width):
             cells, place = row.cells, f"line {row.line}"
             if row.line <= header.line or (not row.fault and not "".join(cells).strip(" \t\x1a\xa0")):
@@ -185,7 +185,7 @@ def _read(file: Source, column_map: ColumnMap) -> Reading:
             for name in names[named:]:
                 if not source.get(name):
                     source.pop(name, None)
-            yield Row(place, source, notes)
+            yield SourceRow(place, source, notes)
 
     form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding_name(file.codec)})"
     used = [

@@ -11,9 +11,8 @@ from curatorium.catalog.fields import (
     PERIOD,
     TITLE,
 )
-from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.makers import maker
-from curatorium.imports.readers.statements import makers_in, without_biography
+from curatorium.imports.readers.cells import SourceRow
+from curatorium.imports.readers.makers import maker, makers_in, without_biography
 from curatorium.imports.readers.targets import PLAIN_FIELDS, name_rank, target_named
 from curatorium.imports.readers.values import (
     distinct,
@@ -57,7 +56,7 @@ def what_it_is(node: Node) -> str:
     return "" if _type(node) in ("Manifest", "Collection") else f"a IIIF {_type(node)[:40] or 'resource'}"
 
 
-def records(row: Row, warnings: list[str]) -> Iterator[Record]:
+def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     if _type(row.source) == "Manifest":
         yield _record(row.place, row.source, row.warnings)
         return

@@ -1,4 +1,4 @@
-"""Hands each JSON record to the reader for its standard, or to a mapping of its keys."""
+"""Finds the records in JSON, however they are wrapped, and reads each by its standard or by its keys."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,21 +6,48 @@ from itertools import chain
 from typing import Any
 
 from curatorium.core.errors import Refused
-from curatorium.imports.readers import limits
-from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.json_wrappers import STANDARDS, json_rows
+from curatorium.imports.readers import iiif, limits, linked_art, wikidata
+from curatorium.imports.readers.cells import SourceRow
+from curatorium.imports.readers.json_stream import is_json_lines, json_items
 from curatorium.imports.readers.mapped import Table
-from curatorium.imports.readers.not_records import is_not, what_it_is
 from curatorium.imports.readers.returned import ADDED_COLUMNS
 from curatorium.imports.readers.sources import Reader, Source, in_each
 from curatorium.imports.readers.targets import ColumnMap, Layout, recognise, target_named
-from curatorium.imports.readers.values import checked, objects, sentence
+from curatorium.imports.readers.values import checked, objects, sentence, text_at
 from curatorium.imports.records import Reading, Record, Rejected
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld")
 _START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$|[-\d.,\s]+(?:\]\s*)?$)')
 _SAMPLE_RECORDS = 200
 _COLUMN_DEPTH = 6
+STANDARDS = (iiif, linked_art, wikidata)
+_LISTS_OF_RECORDS = ("records", "objects", "artworks", "rows", "results")
+_OTHER_WRAPPERS = ("data", "response", "items", "@graph", "hits", "docs", "bindings", "result", "object")
+_WRAPPERS = (*_LISTS_OF_RECORDS, *_OTHER_WRAPPERS, "record")
+_KEYS = (
+    (
+        {"total", "objectIDs"},
+        "a search result from the Met’s API, which lists only ids. Fetch each object by its id",
+    ),
+    ({"departments"}, "a list of a museum’s departments"),
+    ({"departmentId", "displayName"}, "a list of a museum’s departments"),
+    ({"left_img", "right_img", "caption"}, "MaRVL data: captions about pairs of images"),
+    ({"external_id", "field", "value"}, "a file of proposals. Import it with --as-run"),
+    ({"searchinfo", "search"}, "a Wikidata search result, which lists only ids and labels"),
+    ({"ConstituentID", "DisplayName"}, "a list of artists"),
+    ({"fc", "mda", "totalWorks"}, "an artist’s record"),
+)
+_ERROR_KEYS = {
+    "message",
+    "error",
+    "errors",
+    "detail",
+    "status",
+    "code",
+    "statusCode",
+    "responseCode",
+    "servedby",
+}
 
 
 def _accepts(source: Source) -> bool:
@@ -63,7 +90,7 @@ class _Tables:
         self.ids: dict[str, ColumnMap] = {}  # once records have gone in, the id must not move to another key
         self.first: Layout | None = None
 
-    def learn(self, row: Row) -> Layout:
+    def learn(self, row: SourceRow) -> Layout:
         columns = _columns_of(row.source, "", {})
         layout = recognise(tuple(columns))
         if self.first is None:
@@ -88,15 +115,15 @@ class _Tables:
 
 
 def _reading(
-    form: str, rows: Iterator[Row | Rejected], column_map: ColumnMap, warnings: list[str]
+    form: str, rows: Iterator[SourceRow | Rejected], column_map: ColumnMap, warnings: list[str]
 ) -> Reading:
     rows = map(_without_reasons, rows)
-    sample: list[Row | Rejected] = []
+    sample: list[SourceRow | Rejected] = []
     names: dict[str, None] = {}
     tables = _Tables(column_map)
     for row in rows:
         sample.append(row)
-        if isinstance(row, Row) and not _refusal(row):
+        if isinstance(row, SourceRow) and not _refusal(row):
             standard = _standard_for(row)
             names[standard.name_of(row.source) if standard else tables.learn(row).name] = None
         if len(sample) >= _SAMPLE_RECORDS * (1 if names else 10):
@@ -114,37 +141,37 @@ def _reading(
     return reading
 
 
-def _without_reasons(row: Row | Rejected) -> Row | Rejected:
+def _without_reasons(row: SourceRow | Rejected) -> SourceRow | Rejected:
     """A download of rejected records gives each one's reason and place, which are no part of it."""
-    if isinstance(row, Row):
+    if isinstance(row, SourceRow):
         for key in ADDED_COLUMNS:
             row.source.pop(key, None)
     return row
 
 
-def _standard_for(row: Row) -> Any:
+def _standard_for(row: SourceRow) -> Any:
     return next((standard for standard in STANDARDS if standard.recognises(row.source)), None)
 
 
-def _refusal(row: Row) -> str:
+def _refusal(row: SourceRow) -> str:
     standard = _standard_for(row)
     description = standard.what_it_is(row.source) if standard else what_it_is(row.source)
     return is_not(description) if description else ""
 
 
-def _why_nothing(sample: list[Row | Rejected]) -> str:
+def _why_nothing(sample: list[SourceRow | Rejected]) -> str:
     if not sample:
         return "it holds no records: it is an empty list, or a search that found nothing."
     first = sample[0]
     return (
         _refusal(first)
-        if isinstance(first, Row)
+        if isinstance(first, SourceRow)
         else f"no record can be read. At {first.place}: {first.reason}"
     )
 
 
 def _records(
-    rows: Iterable[Row | Rejected], tables: _Tables, warnings: list[str]
+    rows: Iterable[SourceRow | Rejected], tables: _Tables, warnings: list[str]
 ) -> Iterator[Record | Rejected]:
     for row in rows:
         if isinstance(row, Rejected):
@@ -160,3 +187,116 @@ def _records(
                 yield Rejected(row.place, sentence(str(error)), row.source)
             else:
                 yield table.record(row)
+
+
+def json_rows(source: Source, warnings: list[str]) -> Iterator[SourceRow | Rejected]:
+    """Raises Refused where the rest of the file cannot be read."""
+    by_line = is_json_lines(source)
+    count, last_place, header = 0, "", None
+    for item in json_items(source, by_line):
+        if item.fault:
+            yield Rejected(item.place, item.fault, {"text": item.node})
+            continue
+        if isinstance(item.node, list) and header and len(item.node) == len(header):
+            item.node = dict(zip(header, item.node, strict=True))
+        elif not count and _is_header(item.node):
+            header = item.node
+            continue
+        for node, envelope in _unwrapped(item.node, {}, warnings):
+            count += 1
+            place = item.place
+            # Line numbers don't help inside a wrapper, or where a whole list stands on one line.
+            if envelope or place == last_place or (place == "line 1" and not by_line):
+                place = f"{place}, record {count}" if by_line else f"record {count}"
+            last_place = item.place
+            if isinstance(node, dict):
+                yield SourceRow(
+                    place, node, item.notes if not envelope or "\ufffd" in str(node) else [], envelope
+                )
+            else:
+                yield Rejected(place, "It is not a JSON object.", {"value": node})
+
+
+def _is_header(node: Any) -> bool:
+    return (
+        isinstance(node, list)
+        and all(isinstance(name, str) for name in node)
+        and any(map(target_named, node))
+    )
+
+
+def _unwrapped(
+    node: Any, envelope: dict[str, Any], warnings: list[str]
+) -> Iterator[tuple[Any, dict[str, Any]]]:
+    if not isinstance(node, dict) or any(standard.recognises(node) for standard in STANDARDS):
+        yield node, envelope
+        return
+    if isinstance(node.get("entities"), dict):
+        yield from ((entity, node) for entity in node["entities"].values())
+        return
+    key = _wrapper_key(node)
+    if key is not None and not what_it_is(node):
+        if isinstance(node[key], dict):
+            yield from _unwrapped(node[key], envelope or node, warnings)
+            return
+        _note_other_pages(node, len(node[key]), warnings)
+        for inner in node[key]:
+            if isinstance(inner, list) and _is_header(node.get("columns")):
+                inner = dict(zip(node["columns"], inner, strict=False))
+            yield inner, envelope or node
+    elif node and all(isinstance(inner, dict) and any(map(target_named, inner)) for inner in node.values()):
+        for name, inner in node.items():  # records filed under their ids
+            yield inner if "id" in map(target_named, inner) else {"id": name, **inner}, node
+    else:
+        yield node, envelope
+
+
+def _has_id(node: dict[str, Any]) -> bool:
+    keys = (key for key, value in node.items() if not isinstance(value, dict | list))
+    return any(target_named(key) in ("id", "accession_number") for key in keys)
+
+
+def _wrapper_key(node: dict[str, Any]) -> str | None:
+    """The key that holds the records, or None where the object is itself one."""
+
+    def holds_records(key: str) -> bool:
+        return isinstance(node.get(key), list) and any(map(_has_id, objects(node[key][:5])))
+
+    if _has_id(node):  # an export may have an id of its own
+        return next(filter(holds_records, _LISTS_OF_RECORDS), None)
+    usual = (key for key in _WRAPPERS if isinstance(node.get(key), dict | list))
+    return next(chain(usual, (key for key in node if not target_named(key) and holds_records(key))), None)
+
+
+def _note_other_pages(envelope: dict[str, Any], held: int, warnings: list[str]) -> None:
+    places = [envelope, *objects(envelope, "pagination"), *objects(envelope, "info")]
+    total = next(filter(None, (text_at(place, "total", "rowCount", "count") for place in places)), "")
+    is_partial = total.isdecimal() and len(total) < 12 and int(total) > held
+    if is_partial and not any(warning.startswith("This is one page") for warning in warnings):
+        warnings.append(f"This is one page of a search: {held:,} of {int(total):,} records.")
+
+
+def what_it_is(node: dict[str, Any]) -> str:
+    """A phrase that follows "it is", or "" for what may be a record."""
+    for keys, description in _KEYS:
+        if node.keys() >= keys and "title" not in node:
+            return description
+    if node.keys() <= _ERROR_KEYS and not node.keys().isdisjoint(("message", "error", "errors", "detail")):
+        replies = [node, *objects(node, "error"), *objects(node, "errors")]
+        said = next(
+            filter(None, (text_at(each, "detail", "message", "info", "error") for each in replies)), ""
+        )
+        return f"an error message from an API (“{said[:200]}”)"
+    if (model := text_at(node, "api_model")) not in ("", "artworks"):
+        return f"a record of {model[:60]} from the Art Institute of Chicago"
+    if "iiif.io/api/image" in text_at(node, "protocol", "@context"):
+        return "a IIIF image’s technical description (info.json). Import the manifest instead"
+    if text_at(node, "type") in ("OrderedCollection", "OrderedCollectionPage"):
+        return "a search result or change list, which only links to records"
+    return ""
+
+
+def is_not(description: str) -> str:
+    """The whole sentence, without its capital."""
+    what, _, advice = description.rpartition(". ") if not description.endswith(")") else ("", "", "")
+    return f"it is {what or description}, and holds no object records.{f' {advice}.' if what else ''}"

@@ -15,8 +15,7 @@ from curatorium.catalog.fields import (
     TECHNIQUE,
     TITLE,
 )
-from curatorium.imports.readers.makers import maker, qualifies
-from curatorium.imports.readers.statements import makers_in
+from curatorium.imports.readers.makers import maker, makers_in, qualifies
 from curatorium.imports.readers.values import (
     best_authority,
     dated,

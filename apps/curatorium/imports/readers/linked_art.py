@@ -15,29 +15,20 @@ from curatorium.catalog.fields import (
     TECHNIQUE,
     TITLE,
 )
-from curatorium.imports.readers.cells import Row
-from curatorium.imports.readers.linked_names import (
-    Node,
-    classified_as,
-    concept_of,
-    kinds_of,
-    name_in,
-    names_of,
-    statements_of,
-    uris_of,
-)
-from curatorium.imports.readers.makers import maker, qualifies
-from curatorium.imports.readers.statements import makers_in
+from curatorium.imports.readers.cells import SourceRow
+from curatorium.imports.readers.makers import maker, makers_in, qualifies
 from curatorium.imports.readers.values import (
     best_authority,
     dated,
     distinct,
+    english_first,
     is_url,
     knowledge_labels,
     listed,
     located,
     objects,
     once_each,
+    plain_text,
     text_at,
 )
 from curatorium.imports.readers.vocabularies import term_list
@@ -60,6 +51,10 @@ _RIGHTS_STATEMENT = ("300435434", "300055547")
 _WEB_PAGE = "300264578"
 _DIGITAL_IMAGE = "300215302"
 _MACHINE_MADE = "300456841"
+Node = dict[str, Any]
+
+_PRIMARY_NAME = "300404670"
+_SORT_NAME = "300451544"
 
 
 def recognises(node: Node) -> bool:
@@ -76,7 +71,7 @@ def what_it_is(node: Node) -> str:
     return "" if kind in _OBJECTS else f"a Linked Art {kind[:40] or 'document'}"
 
 
-def records(row: Row, warnings: list[str]) -> Iterator[Record]:
+def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     node = _without_machine_made(row.source, row.warnings)
     events = objects(node, "produced_by") + objects(node, "created_by")
     parts = events + objects(events, "part") + objects(events, "consists_of")
@@ -252,3 +247,55 @@ def _images(node: Node) -> list[str]:
         if _DIGITAL_IMAGE in kinds_of(each) or text_at(each, "format")[:6] == "image/"
     ]
     return list(dict.fromkeys(url for each in shown + direct for url in _addresses(each)[:1]))
+
+
+def uris_of(node: Any) -> list[str]:
+    """A reference is a bare URI, or an object with its own and those of its equivalents."""
+    if not isinstance(node, dict):
+        return [node] if isinstance(node, str) else []
+    return [text_at(node, "id"), *(uri for each in listed(node.get("equivalent")) for uri in uris_of(each))]
+
+
+def kinds_of(node: Node, key: str = "classified_as") -> set[str]:
+    return {re.split("[/:]", uri)[-1] for each in listed(node.get(key)) for uri in uris_of(each)}
+
+
+def _worded(nodes: list[Node]) -> list[Value]:
+    languages = term_list("aat")["languages"]
+    values = []
+    for node in nodes:
+        tags = [text_at(each, "notation") for each in objects(node, "language")]
+        tags += [languages.get(code, "") for code in sorted(kinds_of(node, "language"))]
+        values.append(Value(plain_text(text_at(node, "content", "value")), next(filter(None, tags), "")))
+    return distinct(values)
+
+
+def names_of(node: Node) -> list[Value]:
+    """The primary names first, and English first among equals."""
+    names = [each for each in objects(node, "identified_by") if text_at(each, "type") == "Name"]
+    names = [name for name in names if _SORT_NAME not in kinds_of(name)]
+    ranked = [(_PRIMARY_NAME not in kinds_of(name), value) for name in names for value in _worded([name])]
+    ranked += [
+        (True, Value(text_at(each, "@value"), text_at(each, "@language")))
+        for each in objects(node, "notation")
+    ]
+    return distinct(
+        value for _, value in sorted(ranked, key=lambda pair: (pair[0], english_first(pair[1].language)))
+    )
+
+
+def name_in(node: Node) -> str:
+    return next((name.wording for name in names_of(node)), "") or text_at(node, "_label", "label")
+
+
+def concept_of(node: Node) -> list[Value]:
+    return [Value(name, authority=best_authority(uris_of(node)))] if (name := name_in(node)) else []
+
+
+def classified_as(concepts: list[Node], kind: str) -> list[Value]:
+    return [value for concept in concepts if kind in kinds_of(concept) for value in concept_of(concept)]
+
+
+def statements_of(node: Any, *kinds: str) -> list[Value]:
+    found = [each for each in objects(node, "referred_to_by") if not kinds_of(each).isdisjoint(kinds)]
+    return sorted(_worded(found), key=lambda value: english_first(value.language))

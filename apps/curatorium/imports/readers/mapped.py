@@ -14,11 +14,10 @@ from curatorium.catalog.fields import (
     TITLE,
 )
 from curatorium.core.errors import Refused
-from curatorium.imports.readers.cells import SPREADSHEET_ERROR, Row, cell_reader
-from curatorium.imports.readers.makers import maker
+from curatorium.imports.readers.cells import SPREADSHEET_ERROR, SourceRow, cell_reader
+from curatorium.imports.readers.makers import maker, makers_in, qualifier_in
 from curatorium.imports.readers.own_tables import EXACT, own_records
 from curatorium.imports.readers.returned import ADDED_COLUMNS, own_cells, own_columns
-from curatorium.imports.readers.statements import makers_in, qualifier_in
 from curatorium.imports.readers.targets import (
     MAKER_DETAILS,
     PLAIN_FIELDS,
@@ -43,13 +42,15 @@ _parse_years = lru_cache(maxsize=4096)(parse_years)
 def read_rows(
     form: str,
     columns: list[str],
-    rows: Iterable[Row | Rejected],
+    rows: Iterable[SourceRow | Rejected],
     column_map: ColumnMap,
     warnings: list[str],
 ) -> Reading:
     if ADDED_COLUMNS[0] in columns:
         columns = own_columns(columns)
-        rows = (replace(row, source=own_cells(row.source)) if isinstance(row, Row) else row for row in rows)
+        rows = (
+            replace(row, source=own_cells(row.source)) if isinstance(row, SourceRow) else row for row in rows
+        )
     if EXACT in columns and not column_map:
         return Reading(f"{form}, exported by Curatorium", own_records(columns, rows), warnings=warnings)
     table = Table(columns, recognise(tuple(columns)), column_map)
@@ -100,7 +101,7 @@ class Table:
             return [at if at < len(details) else None for at in range(len(makers))]
         return [details.index(number) if number in details else None for number in makers]
 
-    def _read(self, row: Row) -> tuple[Cells, dict[str, list[str]], dict[str, str]]:
+    def _read(self, row: SourceRow) -> tuple[Cells, dict[str, list[str]], dict[str, str]]:
         """By target: its cells, the texts in them, and the first of those."""
         cells, texts, first = {}, {}, {}
         for target, readers in self._readers:
@@ -116,7 +117,7 @@ class Table:
                 first[target] = found[0]
         return cells, texts, first
 
-    def record(self, row: Row) -> Record | Rejected:
+    def record(self, row: SourceRow) -> Record | Rejected:
         cells, texts, first = self._read(row)
         if fault := self._fault_in_id(row, texts):
             return Rejected(row.place, fault, row.source)
@@ -149,7 +150,7 @@ class Table:
             )
         )
 
-    def _fault_in_id(self, row: Row, texts: dict[str, list[str]]) -> str:
+    def _fault_in_id(self, row: SourceRow, texts: dict[str, list[str]]) -> str:
         if len(texts["id"]) != 1:
             return "It has more than one id." if texts["id"] else "It has no id."
         text = texts["id"][0]
@@ -160,7 +161,7 @@ class Table:
             return "It is a row of totals, not an object."
         return "" if text.strip("-=_*:") else "It is a dividing line, not an object."
 
-    def _note_retyped(self, row: Row) -> None:
+    def _note_retyped(self, row: SourceRow) -> None:
         for column in dict.fromkeys(self.mapping["id"] + self.mapping.get("accession_number", [])):
             if kind := row.retyped.get(column):
                 row.warnings.append(

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.returned import unguarded
 from curatorium.imports.readers.values import checked
 from curatorium.imports.records import ImageRef, Record, Rejected, Value
@@ -47,7 +47,7 @@ def _typed(column: str, cell: str) -> list[Entry]:
 
 
 class _Cells:
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: SourceRow) -> None:
         self.row = row
         try:
             self.exact = {
@@ -85,7 +85,7 @@ def _entry(stored: Entry) -> Entry:
     return parts
 
 
-def own_records(columns: Sequence[str], rows: Iterable[Row | Rejected]) -> Iterator[Record | Rejected]:
+def own_records(columns: Sequence[str], rows: Iterable[SourceRow | Rejected]) -> Iterator[Record | Rejected]:
     cells = (row if isinstance(row, Rejected) else _Cells(row) for row in rows)
     if {"field", "new"} <= set(columns):
         return _changes(cells)

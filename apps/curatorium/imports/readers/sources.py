@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from curatorium.core.errors import Refused
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.targets import ColumnMap
 from curatorium.imports.readers.values import sentence
 from curatorium.imports.records import Reading, Record, Rejected
 from curatorium.terms.encodings import detect_encoding, encoding_name, open_text
 from curatorium.terms.text import storable
 
-Item = TypeVar("Item", Row, Record)
+Item = TypeVar("Item", SourceRow, Record)
 
 CHOOSE_ENCODING = "Choose the file’s encoding (--encoding), or save it as UTF-8"
 _ACCENTED_WORD = re.compile(r"[^\x00-@]{0,30}[^\x00-\x7f][^\x00-@]{0,30}")

@@ -13,7 +13,7 @@ from curatorium.catalog.fields import (
     PERIOD,
     TITLE,
 )
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.makers import maker
 from curatorium.imports.readers.values import (
     distinct,
@@ -51,7 +51,7 @@ def what_it_is(node: Node) -> str:
     return "" if text_at(node, "id").startswith("Q") else "a Wikidata property, lexeme or media file"
 
 
-def records(row: Row, warnings: list[str]) -> Iterator[Record]:
+def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     entity = _Entity(row)
     titles = [Value(text_at(title, "text"), text_at(title, "language")) for title in entity.values("P1476")]
     fields = {
@@ -117,7 +117,7 @@ def _doubt(statement: Node) -> str:
 
 
 class _Entity:
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: SourceRow) -> None:
         self.node = row.source
         self.others = next(iter(objects(row.envelope, "entities")), {})
         self.unnamed: dict[str, None] = {}

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from curatorium.core.errors import Refused
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.headers import (
     SAMPLE_ROWS,
     column_names,
@@ -63,7 +63,7 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
     if others := [f"“{sheet}”" for sheet in headers if sheet not in chosen]:
         warnings.append(f"Read the sheet “{best}”. Not read, as their columns differ: {', '.join(others)}.")
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[SourceRow]:
         try:
             for sheet in chosen:
                 yield from _rows(book, sheet, headers[sheet], len(chosen) > 1, warnings)
@@ -75,7 +75,7 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
 
 def _rows(
     book: "Workbook", sheet: str, header: "Line", say_sheet: bool, warnings: list[str]
-) -> Iterator[Row]:
+) -> Iterator[SourceRow]:
     merged: list[str] = []
     names = column_names(header.cells)
     for line in book.lines(sheet, merged):
@@ -85,7 +85,7 @@ def _rows(
         own = column_names(header.cells + [""] * extra) if extra > 0 else names
         source = dict(zip(own, line.cells + [""] * -extra, strict=True))
         retyped = {own[at]: kind for at, kind in line.retyped.items()}
-        yield Row(f"{sheet}, " * say_sheet + f"row {line.number}", source, line.notes, retyped=retyped)
+        yield SourceRow(f"{sheet}, " * say_sheet + f"row {line.number}", source, line.notes, retyped=retyped)
     spans = [(ref, [int(number) for number in re.findall(r"\d{1,9}", ref)]) for ref in merged]
     if tall := [ref for ref, rows in spans if rows and header.number < rows[0] < rows[-1]]:
         warnings.append(f"Merged cells, such as {tall[0]}, gave their value to their first row only.")

@@ -36,7 +36,7 @@ class Line:
     notes: list[str] = field(default_factory=list)
 
 
-class _Parser(WorkSheetParser):  # type: ignore[misc]
+class _Parser(WorkSheetParser):
     """What `iter_rows` runs. That would hide merged cells, and formulas that have no saved result."""
 
     def parse_cell(self, element: Any) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class Workbook:
         self.sheets = [sheet.name for sheet in reader.parser.sheets if sheet.name not in charts]
 
     def lines(self, name: str, merged: list[str]) -> Iterator[Line]:
-        sheet = self.book[name]
+        sheet: Any = self.book[name]
         with sheet._get_source() as part:
             parser = _Parser(part, sheet._shared_strings, data_only=True)
             for number, cells in parser.parse():

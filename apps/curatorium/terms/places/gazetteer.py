@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache, cached_property
 from pathlib import Path
 
-from curatorium.terms.datafiles import Row, read_table
+from curatorium.terms.datafiles import TableLine, read_table
 from curatorium.terms.text import fold
 
 
@@ -91,12 +91,12 @@ def all_places() -> list[Place]:
     return places
 
 
-def _identity(row: Row) -> tuple[str, str, str]:
+def _identity(row: TableLine) -> tuple[str, str, str]:
     kind = row["kind"].lower()
     return fold(row["name"]), kind, fold(row["within"]) if kind in (Kind.PLACE, Kind.CULTURE) else ""
 
 
-def _place(row: Row) -> Place:
+def _place(row: TableLine) -> Place:
     if row["kind"].lower() not in list(Kind):
         raise row.error(f"the kind “{row['kind']}” is not one of {', '.join(Kind)}.")
     return Place(row["name"], Kind(row["kind"].lower()), row["code"].upper(), row["language"].lower())
