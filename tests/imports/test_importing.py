@@ -10,7 +10,7 @@ from curatorium.core.jobs.actions import forget_worker
 from curatorium.core.jobs.leases import free_chunks, take
 from curatorium.core.jobs.models import Queue
 from curatorium.core.scratch import scratch_folder
-from curatorium.imports import importing
+from curatorium.imports import pipeline, record_importer
 from curatorium.imports.actions import start_import
 from curatorium.imports.material import Material
 from curatorium.imports.models import Import
@@ -114,7 +114,7 @@ def table(tmp_path):
 @pytest.fixture
 def interruption(monkeypatch):
     """Ctrl-C, once, in the middle of the second batch."""
-    write, calls = importing.write, []
+    write, calls = record_importer.write, []
 
     def interrupted(*arguments):
         write(*arguments)
@@ -122,35 +122,51 @@ def interruption(monkeypatch):
         if len(calls) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(importing, "write", interrupted)
+    monkeypatch.setattr(record_importer, "write", interrupted)
 
 
 def interrupt_the_command(table):
     with pytest.raises(ValueError, match="Expecting value"):  # it prints no document
         command("import", table, "--collection", "Museum")
-    assert Object.objects.count() == importing.FIRST_BATCH
+    assert Object.objects.count() == record_importer.FIRST_BATCH
 
 
 def test_the_same_command_goes_on_from_where_it_stopped(db, table, interruption):
     interrupt_the_command(table)
     result = command("import", table, "--collection", "Museum")
-    assert [result.json[name] for name in importing.OUTCOMES] == [99, 0, 0, 1]
+    assert [result.json[name] for name in pipeline.OUTCOMES] == [99, 0, 0, 1]
     assert "resumed after 20 records" in result.json["warnings"][0]
     assert (Import.objects.count(), Object.objects.count()) == (1, 99)
+
+
+@pytest.mark.parametrize(("again", "title", "imports"), [("cp1251", "И", 1), ("cp1250", "Č", 2)])
+def test_an_encoding_is_kept_for_resuming_and_another_starts_over(
+    db, table, interruption, again, title, imports
+):
+    table.write_bytes(table.read_bytes().replace(b"Bowl", b"\xc8"))
+    with pytest.raises(ValueError, match="Expecting value"):
+        command("import", table, "--collection", "Museum", "--encoding", "cp1251")
+    command("import", table, "--collection", "Museum", "--encoding", again)
+    assert ({obj.title[0] for obj in Object.objects.all()}, Import.objects.count()) == ({title}, imports)
+
+
+def test_an_unknown_encoding_changes_nothing(bring):
+    result = bring("id\n1\n", "--encoding", "cp-nothing")
+    assert (result.status, "cp-nothing" in result.json["error"], Import.objects.count()) == (2, True, 0)
 
 
 def test_the_same_command_starts_over_on_a_file_that_changed(db, table, interruption):
     interrupt_the_command(table)
     table.write_text(table.read_text().replace("id,title\n", "id,title\nnew,Lid\n"))
     result = command("import", table, "--collection", "Museum")
-    assert [result.json[name] for name in importing.OUTCOMES] == [80, 0, 20, 1]
+    assert [result.json[name] for name in pipeline.OUTCOMES] == [80, 0, 20, 1]
     assert "has changed" in result.json["warnings"][0]
     assert [one.job.state for one in Import.objects.order_by("pk")] == ["cancelled", "done"]
 
 
 @pytest.mark.parametrize("changed", [False, True])
 def test_another_worker_goes_on_unless_the_file_changed(db, table, interruption, changed):
-    record = start_import(Material(table), table.name, "Museum", None)
+    record = start_import(record_importer.RecordImporter(Material(table)), table.name, "Museum", None)
     with pytest.raises(KeyboardInterrupt):
         work_off()
     forget_worker(take(free_chunks(Queue.FILES)).chunk.worker, crashed=True)

@@ -261,3 +261,12 @@ def test_rejected_json_records_come_back_as_json(bring, tmp_path):
 def test_guarding_hides_every_formula_and_loses_nothing(cell):
     assert not guarded(cell).lstrip().startswith(("=", "+", "-", "@"))
     assert own_cells({"cell": guarded(cell)}) == {"cell": cell}
+
+
+def test_a_chosen_encoding_is_previewed_remembered_and_imported(client, send):
+    page = send({"t.csv": b"id,title\n1,\xc8apek\n"}, last="yes")["next"]
+    assert "Иapek" in client.post(page, {"encoding": "cp1251"}).text
+    assert '"cp1251" selected' in client.get(page).text
+    assert confirm(client, page, encoding="nothing").status_code == 400
+    confirm(client, page, encoding="cp1250")
+    assert Object.objects.get().title == "Čapek"

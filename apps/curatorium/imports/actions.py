@@ -1,7 +1,7 @@
 """Starting, resuming, stopping and withdrawing imports."""
 
 import os
-from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,10 +13,12 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions as jobs
+from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.leases import LEASE, worker_name
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.imports.material import Material, Survey
 from curatorium.imports.models import Import
+from curatorium.imports.pipeline import Importer
+from curatorium.imports.web_images import start_fetching
 from curatorium.terms.text import storable
 
 _RESUMABLE = (Job.State.RUNNING, Job.State.PAUSED, Job.State.FAILED)
@@ -24,55 +26,54 @@ _RESUMABLE = (Job.State.RUNNING, Job.State.PAUSED, Job.State.FAILED)
 
 @transaction.atomic
 def start_import(
-    material: Material,
+    importer: Importer[Any],
     name: str,
     collection: str,
     by: User | None,
     here: bool = False,
-    *,
-    survey: Survey | None = None,
     fetch_images: bool = False,
 ) -> Import:
-    """`name` is how the claims will cite their source. A `survey` spares the job one reading of the file."""
+    """`name` is how the claims will cite their source."""
     if by:
         by.require(Permission.IMPORT)
     limited = by is not None and not by.sees_all_collections
-    job = jobs.start_job("import", Queue.FILES, {"fetch_images": fetch_images}, by, here=here)
-    if survey:
-        job.total = survey.total
-        job.save(update_fields=["total"])
+    params = importer.params() | ({"fetch_images": True} if fetch_images else {})
     return Import.objects.create(
         collection=find_collection(by, collection) if limited else ensure_collection(collection),
         source=Source.objects.create(kind=Source.Kind.IMPORT, name=storable(name), user=by),
-        job=job,
-        fingerprint=survey.fingerprint if survey else "",
-        limit=material.limit,
-        column_map=material.column_map,
-        **_places(material),
+        job=jobs.start_job(importer.job_kind, Queue.FILES, params, by, here=here),
+        **importer.material.as_columns(),
     )
 
 
-def _places(material: Material) -> dict[str, str]:
-    def written(path: Path) -> str:
-        if storable(text := os.path.abspath(path)) != text:  # noqa: PTH100 (a link keeps its own folder)
-            raise Refused(f"The path {storable(text)} is not valid UTF-8. Rename it first.")
-        return text
+def start_or_resume(importer: Importer[Any], name: str, collection: str) -> tuple[Import, list[str]]:
+    """For a command, which does the work itself. With a note, if the same command was stopped before."""
+    with importer.opened() as opened:
+        total, fingerprint = opened.count(), opened.fingerprint()
+    notes = []
+    if earlier := _interrupted(importer, collection):
+        if earlier.fingerprint in ("", fingerprint):
+            resume_import(earlier, None, here=True)
+            return earlier, [f"Import {earlier.pk} was resumed after {earlier.job.done:,} records."]
+        _give_up(earlier, "The file changed, and was imported again from its start.")
+        notes = [f"The file has changed since import {earlier.pk} stopped, so it was read from its start."]
+    with transaction.atomic():
+        record = start_import(importer, name, collection, None, here=True)
+        record.fingerprint, record.job.total = fingerprint, total  # which spares the job one reading
+        record.save(update_fields=["fingerprint"])
+        record.job.save(update_fields=["total"])
+    return record, notes
 
-    return {
-        "path": written(material.path),
-        "images_path": written(material.images) if material.images else "",
-    }
 
-
-def interrupted_import(material: Material, collection: str) -> Import | None:
+def _interrupted(importer: Importer[Any], collection: str) -> Import | None:
     """The collection's last import of this path, if it was made in the same way and never ended."""
-    places = _places(material)
-    same_path = Import.objects.filter(collection__name=collection, path=places["path"])
-    last = same_path.select_related("job", "source").order_by("pk").last()
+    columns = importer.material.as_columns()
+    same_path = Import.objects.filter(collection__name=collection, path=columns["path"])
+    last = same_path.filter(job__kind=importer.job_kind).select_related("job", "source").order_by("pk").last()
     if last is None or last.withdrawal_id or last.job.state not in _RESUMABLE:
         return None
-    asked = (places["images_path"], material.column_map, material.limit)
-    return last if (last.images_path, last.column_map, last.limit) == asked else None
+    earlier = importer.stored(last)
+    return last if (earlier.material.as_columns(), earlier.params()) == (columns, importer.params()) else None
 
 
 @transaction.atomic
@@ -104,7 +105,7 @@ def _is_alive(pid: int) -> bool:
 
 
 @transaction.atomic
-def give_up(record: Import, reason: str) -> None:
+def _give_up(record: Import, reason: str) -> None:
     """End an import for good. What it has brought in stays."""
     jobs.resume(record.job)  # a failed job cannot be stopped as it is
     jobs.stop(record.job, Job.State.CANCELLED, reason)
@@ -126,3 +127,29 @@ def start_withdrawal(record: Import, by: User | None, here: bool = False) -> Job
     jobs.resume(locked.withdrawal)
     record.withdrawal = locked.withdrawal
     return locked.withdrawal
+
+
+class ImportControls(JobControls[Import]):
+    permission = Permission.IMPORT
+    allowed = ("pause", "resume", "fetch", "stop_fetching", "withdraw")
+    parameter = "do"
+
+    def resume(self) -> None:
+        resume_import(self.owner, self.by)
+
+    def fetch(self) -> None:
+        start_fetching(self.owner, self.by)
+
+    @transaction.atomic
+    def stop_fetching(self) -> None:
+        self.locked_job()
+        if self.owner.fetching is None:
+            raise Refused("This import's images are not being fetched.")
+        jobs.stop(self.owner.fetching, Job.State.CANCELLED)
+
+    def withdraw(self) -> None:
+        start_withdrawal(self.owner, self.by)
+
+    def buttons(self) -> dict[str, str]:
+        """One that was cancelled has given way to a later import of its file."""
+        return {} if self.owner.job.state == Job.State.CANCELLED else super().buttons()

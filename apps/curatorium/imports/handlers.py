@@ -1,10 +1,30 @@
-"""Importing and withdrawing reach the review queue, so `site.handlers` registers those."""
+from typing import Any
 
 from curatorium.core.jobs.kinds import handles
-from curatorium.imports import met_sample, web_images
-from curatorium.imports.culturalground import PAIR_IMPORT
-from curatorium.imports.culturalground.importing import run_pair_import
+from curatorium.core.jobs.leases import Lease
+from curatorium.imports import met_sample, pipeline, uploads, web_images
+from curatorium.imports.culturalground.importer import PairImporter
+from curatorium.imports.record_importer import RecordImporter
+from curatorium.imports.withdrawal import run_withdrawal
 
+
+def register(importer: type[pipeline.Importer[Any]]) -> None:
+    pipeline.IMPORTERS[importer.job_kind] = importer
+    handles(importer.job_kind)(_import)
+
+
+def _import(lease: Lease) -> None:
+    pipeline.run_import(lease)
+    uploads.sweep()
+
+
+@handles("withdraw import")
+def _withdraw(lease: Lease) -> None:
+    run_withdrawal(lease)
+    uploads.sweep()
+
+
+register(RecordImporter)
+register(PairImporter)
 handles("fetch images", set_aside=web_images.mark_failed)(web_images.fetch_images)
 handles(met_sample.KIND)(met_sample.gather)
-handles(PAIR_IMPORT)(run_pair_import)

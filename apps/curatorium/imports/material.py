@@ -2,33 +2,30 @@
 
 import hashlib
 import os
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from curatorium.catalog.images import sha256_of
 from curatorium.core.errors import Refused
 from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import fetched_folder, stored_path
 from curatorium.imports import archives, readers
 from curatorium.imports.image_finder import ImageFinder, files_under
+from curatorium.imports.models import Import
 from curatorium.imports.records import Reading, Record, Rejected
-from curatorium.imports.uploaded import on_this_host
+from curatorium.terms.text import storable
 
 IDS_IN_MEMORY = 2**17  # about 20 MB
 RECORD_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".jsonld", ".xml"}
 )
-
-
-@dataclass(frozen=True)
-class Survey:
-    """What reading the material to its end has shown."""
-
-    total: int
-    fingerprint: str
+_UPLOADED = re.compile(r"/(uploads/[0-9a-f]{32}(?:/.*)?)$", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -37,34 +34,63 @@ class Material:
     images: Path | None = None
     column_map: dict[str, list[str]] = field(default_factory=dict)
     limit: int | None = None
+    encoding: str = ""  # detected, if empty
+
+    @classmethod
+    def stored(cls, record: Import) -> "Material":
+        images = Path(record.images_path) if record.images_path else None
+        encoding = record.job.params.get("encoding", "")
+        return cls(Path(record.path), images, record.column_map, record.limit, encoding)
+
+    def as_columns(self) -> dict[str, Any]:
+        """Those of its import."""
+        paths = {"path": path_text(self.path), "images_path": path_text(self.images) if self.images else ""}
+        return {**paths, "column_map": self.column_map, "limit": self.limit}
 
     def read(self) -> Reading:
-        reading = readers.read(self.path, self.column_map)
+        reading = readers.read(self.path, self.column_map, self.encoding)
         reading.records = islice(_without_repeated_ids(reading.records), self.limit)
         return reading
 
     def count(self) -> int:
         """Read to the end, so that a file which breaks off is refused before anything is written."""
-        reading = readers.read(self.path, self.column_map)
+        reading = readers.read(self.path, self.column_map, self.encoding)
         return sum(1 for _ in islice(reading.rows or reading.records, self.limit))
 
-    def survey(self) -> Survey:
-        return Survey(self.count(), self.fingerprint())
-
-    def fingerprint(self) -> str:
-        """Changes whenever the records, or their order, may have."""
+    def fingerprint(self, suffixes: Container[str] = RECORD_SUFFIXES) -> str:
+        """Of a folder, all the names, and the content of the files with these suffixes."""
         if not self.path.is_dir():
             return sha256_of(self.path)
         digest = hashlib.sha256()
         for path in files_under(self.path):
             digest.update(os.fsencode(path.relative_to(self.path)) + b"\0")
-            if path.suffix.lower() in RECORD_SUFFIXES:
+            if path.suffix.lower() in suffixes:
                 with suppress(OSError):  # the reader rejects that one file
                     digest.update(sha256_of(path).encode())
         return digest.hexdigest()
 
-    def image_finder(self, reading: Reading) -> ImageFinder:
-        return ImageFinder(self.images or reading.folder or self.path.parent)
+    def image_finder(self) -> ImageFinder:
+        return ImageFinder(self.images or (self.path if self.path.is_dir() else self.path.parent))
+
+
+def path_text(path: Path) -> str:
+    """As it is stored."""
+    if storable(text := os.path.abspath(path)) != text:  # noqa: PTH100 (a link keeps its own folder)
+        raise Refused(f"The path {storable(text)} is not valid UTF-8. Rename it first.")
+    return text
+
+
+def name_of_upload(path: Path) -> str:
+    """Empty for a path that is no part of an upload."""
+    found = _UPLOADED.search(str(path))
+    return found[1] if found else ""
+
+
+def on_this_host(path: Path) -> Path:
+    """An upload's key is random, so a folder of that name here holds the same files."""
+    if (name := name_of_upload(path)) and fetched_folder(stored_path(*name.split("/")[:2])).exists():
+        return stored_path(name)
+    return path
 
 
 @contextmanager

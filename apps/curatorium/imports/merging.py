@@ -15,7 +15,6 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.splits import first_group
-from curatorium.core import bulk
 from curatorium.imports.models import WebImage
 from curatorium.imports.records import ImageRef, Record, Value, is_url
 
@@ -23,7 +22,6 @@ DETAILS = ("accession_number", "object_type", "credit_line", "rights", "source_u
 VIEWS, ADDRESSES, COLUMN = "views", "addresses", "column:"
 _NO_DETAILS = Value("")[1:]
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_new_object = bulk.maker_of(Object)
 
 
 @dataclass
@@ -56,7 +54,7 @@ def _as_new(record: Record, mapped: Container[str]) -> Merge:
     """The record's effect if its object is not there yet, but for its views."""
     details = _stated_details(record, mapped)
     fields = {name: values for name, values in record.fields.items() if name in FIELDS}
-    obj = _new_object(
+    obj = Object(
         external_id=record.external_id,
         split_group=first_group(record.external_id),
         raw=_as_json(record.raw),
@@ -131,8 +129,8 @@ def known_objects(collection: Collection | None, records: Sequence[Record], lock
     # Locked in the order of their ids, but a plain "pk" tempts planners to walk the whole collection.
     held = collection.holdings.order_by(F("pk") + 0)
     held = held.select_for_update(no_key=True) if lock else held
-    named = bulk.Among("external_id", [record.external_id for record in records])
-    objects = {obj.external_id: obj for obj in held.filter(named)}
+    named = held.filter(external_id__in=[record.external_id for record in records])
+    objects = {obj.external_id: obj for obj in named}
     bare = {r.external_id for r in records if r.raw.keys() == {"files"} and not r.fields} - objects.keys()
     numbered = list(held.filter(accession_number__in=bare))
     uses = Counter(obj.accession_number for obj in numbered)

@@ -19,6 +19,7 @@ from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import get_option
 from curatorium.imports import uploads
 from curatorium.imports.readers.values import listed, objects
+from curatorium.imports.record_importer import RecordImporter
 from curatorium.imports.web_images import fetcher
 
 KIND = "met sample"
@@ -63,7 +64,7 @@ def gather(lease: Lease) -> None:
     upload.column_map = {"image": ["primaryImageSmall"]}  # the originals run to many megabytes each
     with lease.checkpoint():
         upload.save()
-        record = uploads.confirm(upload, fetch_images=True)
+        record = uploads.confirm(upload, RecordImporter(uploads.material_of(upload)), fetch_images=True)
         Job.objects.filter(pk=job.pk).update(params={**job.params, "import": record.pk})
         if failure:
             Job.objects.filter(pk=record.job_id).update(warning=f"Some departments are missing. {failure}")

@@ -109,6 +109,7 @@ class Upload(models.Model):
     name = models.TextField(blank=True)  # empty until all the files are in
     collection = models.TextField(blank=True)
     column_map = models.JSONField(default=dict)
+    encoding = models.TextField(blank=True)  # detected, if empty
     touched = models.DateTimeField(default=timezone.now)
     started = models.OneToOneField(Import, models.CASCADE, null=True, related_name="upload")
 

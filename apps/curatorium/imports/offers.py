@@ -1,12 +1,14 @@
 """What a source now says about a field that a person has reviewed. It waits for a reviewer's decision."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+
+from django.dispatch import Signal
 
 from curatorium.imports.models import Entry, Import
 
 Key = tuple[int, str]  # an object's id, and a field
-# Tells the review queue, which lies in an app above this one.
-SourceChanged = Callable[[Collection[Key]], None]
+# Sent with the `fields` (keys) whose source has changed, for the review queue in an app above this one.
+source_changed = Signal()
 
 
 def last_offers(fields: Collection[Key]) -> dict[Key, Import]:

@@ -5,20 +5,31 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, ORIGIN, TITLE
 from curatorium.catalog.queries import collections_of, open_to
+from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
+from curatorium.imports.culturalground.plans import PairReading, Plan
 from curatorium.imports.image_finder import ImageFinder
-from curatorium.imports.importing import problems_in
 from curatorium.imports.merging import known_objects
 from curatorium.imports.models import Import, Problem, Upload
+from curatorium.imports.pipeline import problems_in
 from curatorium.imports.readers import TARGETS, NeedsMapping
 from curatorium.imports.readers.cells import texts_at
 from curatorium.imports.records import Record, is_url
 from curatorium.imports.uploads import material_of
 
 ROWS_READ, CARDS, PROBLEMS = 500, 6, 8
-_ALWAYS_OFFERED = ("id", "title", "creator", "culture", "origin", "date", "image", "accession_number")
+_ALWAYS_OFFERED = (
+    "id",
+    TITLE.name,
+    CREATOR.name,
+    CULTURE.name,
+    ORIGIN.name,
+    "date",
+    "image",
+    "accession_number",
+)
 _MAY_HAVE_SEVERAL = (*FIELDS, "date", "image", "origin_parts", "knowledge_labels")
 
 
@@ -35,7 +46,7 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColumnChoice:
     """The columns that fill one target."""
 
     target: str
@@ -61,6 +72,7 @@ class Preview:
     mapping: dict[str, list[str]] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
     cards: list[Card] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)  # unsaved
     problems: list[Problem] = field(default_factory=list)
     has_more: bool = False
     rejected: int = 0
@@ -77,9 +89,9 @@ class Preview:
         return len(self.records) - self.known
 
     @property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[ColumnChoice]:
         filled = ((target, label, self.mapping.get(target, [])) for target, label in TARGETS.items())
-        return [Choice(target, label, names, self._example(names)) for target, label, names in filled]
+        return [ColumnChoice(target, label, names, self._example(names)) for target, label, names in filled]
 
     @property
     def unmapped(self) -> list[tuple[str, str]]:
@@ -97,11 +109,12 @@ def unmapped(columns: list[str], mapping: Mapping[str, list[str]]) -> list[str]:
     return [name for name in columns if name not in used and name.rpartition(".")[0] not in names]
 
 
-def preview(upload: Upload) -> Preview:
+def preview(upload: Upload, plan: Plan | None) -> Preview:
+    """With a plan, the upload holds pairs."""
     if not upload.name:
         return Preview(refusal="Not all of the files arrived. Upload them again.")
     try:
-        return _read(upload)
+        return _pairs(plan) if plan else _records(upload)
     except NeedsMapping as need:
         shown = Preview(needs_id=True, columns=need.columns, mapping=need.mapping)
         with suppress(Refused):  # any id will do for a look at the cells
@@ -112,12 +125,21 @@ def preview(upload: Upload) -> Preview:
         return Preview(refusal=str(refusal).replace(upload.key, upload.name))
 
 
-def _read(upload: Upload) -> Preview:
+def _pairs(plan: Plan) -> Preview:
+    first = list(islice(PairReading(plan), ROWS_READ))
+    rows = [row for row, _ in first if row][:CARDS]
+    return Preview(
+        pairs=[Pair(language=row.language, kind=row.kind, **row.wording.as_columns()) for row in rows],
+        problems=[problem for _, problem in first if problem][:PROBLEMS],
+    )
+
+
+def _records(upload: Upload) -> Preview:
     material = material_of(upload)
     reading = material.read()
     rows = list(islice(reading.records, ROWS_READ))
     records = [row for row in rows if isinstance(row, Record)]
-    finder = material.image_finder(reading)
+    finder = material.image_finder()
     cards = [_card(upload, record, finder) for record in records]
     collection = collections_of(upload.user).filter(name=upload.collection.strip()).first()
     problems = sorted(problems_in(rows), key=lambda problem: problem.kind != Problem.Kind.REJECTED)

@@ -2,10 +2,11 @@
 
 import io
 import os
-from itertools import zip_longest
+from dataclasses import replace
+from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -17,15 +18,18 @@ from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.imports import uploads
-from curatorium.imports.culturalground.plans import Choice
+from curatorium.imports.culturalground.importer import PairImporter
+from curatorium.imports.culturalground.plans import Choice, Plan
 from curatorium.imports.culturalground.recognising import recognise
-from curatorium.imports.culturalground.uploads import look_over_pairs
+from curatorium.imports.forms import PiecesForm, UploadForm
 from curatorium.imports.models import Upload
+from curatorium.imports.pipeline import Importer
 from curatorium.imports.previews import earlier_choices, preview
-from curatorium.imports.readers import TARGETS
+from curatorium.imports.record_importer import RecordImporter
 from curatorium.terms.text import storable
 
 
@@ -39,18 +43,17 @@ def _own_upload(request: SignedIn, pk: int | None) -> Upload:
 @requires(Permission.IMPORT)
 @require_POST
 def send(request: SignedIn) -> HttpResponse:
-    """Takes a few files, or pieces of large ones, at a time, since one request may hold only a hundred."""
-    form = request.POST
-    upload = _own_upload(request, as_id(form["upload"])) if "upload" in form else uploads.begin(request.user)
-    if "first" in form:
+    form = PiecesForm(request.POST)
+    given = cleaned(form)
+    upload = (
+        _own_upload(request, as_id(given["upload"][-1])) if given["upload"] else uploads.begin(request.user)
+    )
+    if given["first"]:
         uploads.forget_arriving(upload)
     try:
-        pieces = zip_longest(request.FILES.getlist("piece"), form.getlist("path"), form.getlist("offset"))
-        for piece, path, offset in pieces:
-            if piece is None:
-                raise Refused(f"“{storable(path or '')[:200]}” did not arrive. Send it again.")
-            uploads.receive(upload, path or piece.name or "", as_id(offset) or 0, piece.chunks())
-        if "last" in form and not upload.started_id:
+        for path, offset, piece in form.pieces(request.FILES):
+            uploads.receive(upload, path, offset, piece.chunks())
+        if given["last"] and not upload.started_id:
             for fault in uploads.complete(upload):
                 messages.error(request, f"{fault} It was left out, and the other files are kept.")
             upload.column_map = upload.column_map or earlier_choices(upload)
@@ -73,21 +76,26 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
     if "without" in request.POST:
         is_left = uploads.go_on_without(upload, request.POST["without"])
         return redirect("ingest:upload", pk) if is_left else redirect("ingest:imports")
-    if upload.name and (plan := recognise(upload.folder, None, Choice())):
-        return look_over_pairs(request, upload, plan, confirmed=do == "import")
-    if request.method == "POST":
-        upload.collection = storable(request.POST.get("collection", ""))
-        upload.column_map = {} if do == "guess" else upload.column_map | _changed_columns(request.POST)
-    shown = preview(upload)
-    if request.method == "POST" and not shown.refusal:
-        upload.save(update_fields=["collection", "column_map"])
-    if do == "import" and shown.is_ready:
+    form = UploadForm(request.POST or None, initial={"encoding": upload.encoding})
+    if form.is_valid():
+        upload.collection, upload.encoding = form.cleaned_data["collection"], form.cleaned_data["encoding"]
+        upload.column_map = {} if do == "guess" else upload.column_map | form.changed_columns()
+    plan = recognise(upload.folder, None, Choice(), upload.encoding) if upload.name else None
+    shown = preview(upload, plan)
+    if form.is_valid() and not shown.refusal:
+        upload.save(update_fields=["collection", "column_map", "encoding"])
+    if form.errors:
+        error = " ".join(str(text) for texts in form.errors.values() for text in texts)
+    elif do == "import" and shown.is_ready:
         try:
-            return redirect("ingest:import", uploads.confirm(upload, "fetch_images" in request.POST).pk)
+            record = uploads.confirm(upload, _importer(upload, plan, form), form.cleaned_data["fetch_images"])
+            return redirect("ingest:import", record.pk)
         except Refused as refusal:
             error = str(refusal)
     context = {
         "upload": upload,
+        "form": form,
+        "plan": plan,
         "preview": shown,
         "error": error,
         "parts": uploads.parts_of(upload)[:10] if shown.refusal else [],
@@ -96,14 +104,10 @@ def look_over(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "imports/upload.html", context, status=400 if error else 200)
 
 
-def _changed_columns(form: QueryDict) -> dict[str, list[str]]:
-    """Only what the person changed, so that the rest of the guess can follow from it."""
-    chosen = {
-        target: list(dict.fromkeys(filter(None, form.getlist(f"map-{target}"))))
-        for target in TARGETS
-        if f"map-{target}" in form
-    }
-    return {target: names for target, names in chosen.items() if names != form.getlist(f"was-{target}")}
+def _importer(upload: Upload, plan: Plan | None, form: UploadForm) -> Importer[Any]:
+    if plan:
+        return PairImporter(replace(plan, choice=form.choice()))
+    return RecordImporter(uploads.material_of(upload))
 
 
 @requires(Permission.IMPORT)

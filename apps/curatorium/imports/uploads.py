@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -24,6 +25,7 @@ from curatorium.imports.culturalground.recognising import holds_pairs
 from curatorium.imports.image_finder import IMAGE_SUFFIXES
 from curatorium.imports.material import RECORD_SUFFIXES, Material
 from curatorium.imports.models import Import, Upload
+from curatorium.imports.pipeline import Importer
 from curatorium.terms.text import storable
 
 UNCONFIRMED_FOR = timedelta(days=1)
@@ -180,9 +182,10 @@ def material_of(upload: Upload) -> Material:
         raise Refused("These files are no longer here. Upload them again.")
     loose = [path for path in brought if path.is_file() and path.suffix.lower() not in IMAGE_SUFFIXES]
     if len(loose) == 1 and (len(brought) == 1 or loose[0].suffix.lower() in RECORD_SUFFIXES - {".txt"}):
-        return Material(loose[0], upload.folder, upload.column_map)
+        return Material(loose[0], upload.folder, upload.column_map, encoding=upload.encoding)
     only_folder = len(brought) == 1 and brought[0].is_dir()
-    return Material(brought[0] if only_folder else upload.folder, None, upload.column_map)
+    path = brought[0] if only_folder else upload.folder
+    return Material(path, None, upload.column_map, encoding=upload.encoding)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -190,13 +193,13 @@ def _entries(folder: Path) -> list[Path]:
 
 
 @transaction.atomic
-def confirm(upload: Upload, fetch_images: bool) -> Import:
+def confirm(upload: Upload, importer: Importer[Any], fetch_images: bool = False) -> Import:
     """Confirming twice gives the same import."""
     locked = Upload.objects.select_for_update().get(pk=upload.pk)
     if locked.started is None:
         share(upload.folder)
         locked.started = start_import(
-            material_of(upload), upload.name, upload.collection, upload.user, fetch_images=fetch_images
+            importer, upload.name, upload.collection, upload.user, fetch_images=fetch_images
         )
         locked.save(update_fields=["started"])
     return locked.started

@@ -12,7 +12,6 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.jobs.actions import stop
 from curatorium.core.jobs.models import Job
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
@@ -48,6 +47,7 @@ def one_import(request: SignedIn, pk: int) -> HttpResponse:
     failed = record.web_images.filter(state=WebImage.State.FAILED)
     context = {
         "import": record,
+        "controls": actions.ImportControls(record, request.user),
         "busy": any(job and job.is_running for job in (record.job, record.fetching, record.withdrawal)),
         "problems": {
             kind: page_of(record.problems.filter(kind=kind), as_id(request.GET.get(kind)), SHOWN)
@@ -73,19 +73,7 @@ def _about(rows: QuerySet[Any]) -> str:
 @require_POST
 def act(request: SignedIn, pk: int) -> HttpResponse:
     record = get_object_or_404(_imports(request), pk=pk)
-    match request.POST.get("do"):
-        case "pause":
-            stop(record.job, Job.State.PAUSED)
-        case "resume":
-            actions.resume_import(record, request.user)
-        case "fetch":
-            web_images.start_fetching(record, request.user)
-        case "stop fetching" if record.fetching:
-            stop(record.fetching, Job.State.CANCELLED)
-        case "withdraw":
-            actions.start_withdrawal(record, request.user)
-        case _:
-            raise Refused("That cannot be done to this import.")
+    actions.ImportControls(record, request.user).apply(request.POST.get("do", "").replace(" ", "_"))
     return redirect("ingest:import", pk)
 
 

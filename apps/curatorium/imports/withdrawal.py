@@ -14,12 +14,10 @@ from curatorium.catalog.models import Claim, Image, Object, ObjectImage, Source
 from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.core.jobs.leases import Lease
-from curatorium.imports import uploads
-from curatorium.imports.culturalground import PAIR_IMPORT
-from curatorium.imports.culturalground.withdrawing import withdraw_pairs
+from curatorium.imports import offers
 from curatorium.imports.merging import ADDRESSES, COLUMN, VIEWS
 from curatorium.imports.models import Entry, Import, Problem, WebImage
-from curatorium.imports.offers import SourceChanged
+from curatorium.imports.pipeline import IMPORTERS, Report
 from curatorium.imports.writing import replace_views
 
 BATCH = 250
@@ -30,20 +28,19 @@ _REASONS = {"review.Decision": "it has been reviewed", "proposals.Proposal": "a 
 Change = dict[str, Any]
 
 
-def run_withdrawal(lease: Lease, source_changed: SourceChanged) -> None:
+def run_withdrawal(lease: Lease) -> None:
     """Each entry is deleted as it is reversed, so an interrupted withdrawal goes on where it stopped."""
     record = Import.objects.select_related("source").get(withdrawal=lease.job)
-    if record.job.kind == PAIR_IMPORT:
-        withdraw_pairs(lease, record)
+    if importer := IMPORTERS.get(record.job.kind):  # objects that came from Wikidata have none
+        importer.take_out(lease, record)
     if lease.job.total is None:
         lease.report(total=record.entries.count())
     while ids := list(record.entries.order_by("pk").values_list("object", flat=True)[:BATCH]):
         with lease.checkpoint(done=F("done") + len(ids)):
-            _withdraw(record, ids, source_changed)
-    uploads.sweep()
+            _withdraw(record, ids)
 
 
-def _withdraw(record: Import, ids: list[int], source_changed: SourceChanged) -> None:
+def _withdraw(record: Import, ids: list[int]) -> None:
     objects = Object.objects.filter(pk__in=ids).order_by("pk").select_for_update().in_bulk()
     entries, later = _entries(record, ids)
     work = _work_on([entry.object_id for entry in entries if entry.created])
@@ -72,16 +69,19 @@ def _withdraw(record: Import, ids: list[int], source_changed: SourceChanged) -> 
             fact_changed(obj, [name for name, ids in before.items() if ids != _current_ids(obj, name)])
         if entry.created or entry.changes:
             counts["kept" if kept else "restored"] += 1
-        notes += [Problem(of=record, kind=Problem.Kind.KEPT, place=obj.external_id, text=why) for why in kept]
+        notes += [Problem(kind=Problem.Kind.KEPT, place=obj.external_id, text=why) for why in kept]
     Entry.objects.bulk_update([heir for heirs in later.values() for heir in heirs], ["created", "changes"])
     Entry.objects.filter(pk__in=[entry.pk for entry in entries]).delete()
-    source_changed(undone)
+    offers.source_changed.send(Import, fields=undone)
     Claim.objects.filter(object__in=removed).exclude(supersedes=None).update(supersedes=None)
     Object.objects.filter(pk__in=removed).delete()
     withholding.follow_import([obj for pk, obj in objects.items() if pk not in removed])
-    Problem.objects.bulk_create(notes)
-    counts["removed"] = len(removed)
-    Import.objects.filter(pk=record.pk).update(**{name: F(name) + count for name, count in counts.items()})
+    Report(counts + Counter(removed=len(removed)), notes).save(record)
+
+
+def note_kept(record: Import, why: str) -> None:
+    """Said once, however often the withdrawal is resumed."""
+    record.problems.get_or_create(kind=Problem.Kind.KEPT, text=why)
 
 
 def _current_ids(obj: Object, name: str) -> list[int]:

@@ -45,7 +45,7 @@ def _create(record: Import, merges: Sequence[Merge]) -> None:
     rows: list[tuple[object, ...]] = []
     source, collection = record.source_id, record.collection_id
     for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
-        vars(merge.obj).update(id=pk, collection_id=collection)
+        merge.obj.id, merge.obj.collection_id = pk, collection
         drafts = [
             _read(name, one) if name in READ_FIELDS else Draft(name, *one)
             for name, (_, values) in merge.fields.items()

@@ -1,11 +1,14 @@
-"""The jobs that span apps: importing and withdrawing, which both reach the review queue."""
+"""Importing and withdrawing reach the review queue, which `imports` may not import."""
 
-from functools import partial
+from collections.abc import Collection
+from typing import Any
 
-from curatorium.core.jobs.kinds import handles
-from curatorium.imports.importing import run_import
-from curatorium.imports.withdrawal import run_withdrawal
+from django.dispatch import receiver
+
+from curatorium.imports import offers
 from curatorium.review.offers import source_changed
 
-handles("import")(partial(run_import, source_changed=source_changed))
-handles("withdraw import")(partial(run_withdrawal, source_changed=source_changed))
+
+@receiver(offers.source_changed)
+def _tell_the_review_queue(fields: Collection[offers.Key], **_: Any) -> None:
+    source_changed(fields)

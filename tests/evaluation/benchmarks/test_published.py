@@ -109,22 +109,22 @@ def test_a_country211_archive_by_api_resumes_where_it_stopped(engine, curator, a
     for name in ("test/JP/1_35.0_135.7", "test/HK/2", "test/NA/3", "test/other/4", "train/JP/5"):
         (path := root / "country211" / f"{name}.jpg").parent.mkdir(parents=True)
         picture(name).save(path)
-    write, written = intake._write, []
+    write, written = intake._merge, []
 
     def fail_once(*given):
         written.append(given)
         if len(written) == 2:
             raise OSError(5, "Input/output error")
-        write(*given)
+        return write(*given)
 
     monkeypatch.setattr(intake, "BATCH", 2)
-    monkeypatch.setattr(intake, "_write", fail_once)
+    monkeypatch.setattr(intake, "_merge", fail_once)
     with open(shutil.make_archive(scratch() / "country211", "gztar", root), "rb") as file:  # noqa: PTH123
         sent = api(curator).post(
             "/api/v1/benchmarks/files/", {"files": [file], "collection": "211"}, format="multipart"
         )
     work_off()
-    resume(Intake.objects.get().job)
+    resume(Intake.objects.get().record.job)
     work_off()
     report = api(curator).get(f"/api/v1/benchmarks/files/{sent.json()['id']}/").json()
     assert (report["state"], report["created"], report["unchanged"], report["rejected"]) == ("done", 3, 0, 1)

@@ -3,6 +3,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.vqa.models import Pair
@@ -20,20 +21,24 @@ FACT = {"id": "Q7", "language": "en", "media": "Wikidata_images_v3/rwanda/Q7_lak
 class Hub(BaseHTTPRequestHandler):
     """As the real one does, it sends each file from another address."""
 
-    def do_GET(self):
+    def do_HEAD(self):
         server, name = self.server, self.path.partition("/resolve/main/")[2]
-        if name:
-            server.asked.append(name)
-            status = server.statuses.pop(0) if server.statuses else 302 if name in server.files else 404
-            self.reply(status, {"Location": f"/stored/{name}"})
-            return
+        server.asked.append(name)
+        status = server.statuses.pop(0) if server.statuses else 302 if name in server.files else 404
+        content = server.files.get(name, b"")
+        found = {
+            "Location": f"http://localhost:{server.server_port}/stored/{name}",
+            "X-Repo-Commit": "a" * 40,
+            "X-Linked-Etag": f'"{hash(content)}"',
+            "X-Linked-Size": len(content),
+        }
+        self.reply(status, {302: found, 404: {"X-Error-Code": "EntryNotFound"}}.get(status, {}))
+
+    def do_GET(self):
+        server, start = self.server, int(self.headers.get("Range", "bytes=0-")[6:-1])
         content = server.files[self.path.removeprefix("/stored/")]
-        tag = f'"{hash(content)}"'
-        start = int(self.headers["Range"][6:-1]) if self.headers["If-Range"] == tag else 0
         server.starts.append(start)
-        self.reply(
-            206 if start else 200, {"ETag": tag}, content[start:], server.cuts.pop() if server.cuts else None
-        )
+        self.reply(206 if start else 200, {}, content[start:], server.cuts.pop() if server.cuts else None)
 
     def reply(self, status, headers, body=b"", cut=None):
         self.send_response(status)
@@ -58,10 +63,15 @@ def mock(monkeypatch):
     }
     server.asked, server.statuses, server.cuts, server.starts = [], [], [], []
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.delenv("HF_TOKEN", raising=False)
-    monkeypatch.setattr(hub, "PAUSE_SECONDS", 0)
+    endpoint = f"http://127.0.0.1:{server.server_port}"
+    template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     yield server
     server.shutdown()
     server.server_close()
@@ -75,6 +85,7 @@ def test_a_country_takes_three_files_and_a_second_import_adds_nothing(mock):
         Pair.objects.exclude(image=None).values_list("kind", "object__country", "shelf__collection__name")
     ) == {(kind, "Rwanda", "CulturalGround") for kind in ("open", "mcq")}
     assert command("import", ADDRESS, "--country", "rwanda").json["unchanged"] == 2
+    assert len(mock.starts) == 3
     mock.files[REFINED] = mock.files[REFINED].replace(b"Kivu", b"Muhazi")
     assert command("import", ADDRESS, "--country", "rwanda").json["created"] == 1
 

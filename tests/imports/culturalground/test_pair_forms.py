@@ -9,6 +9,7 @@ from curatorium.imports.culturalground import streams
 from curatorium.imports.culturalground.forms import Unfit, read_row
 from curatorium.imports.culturalground.names import COUNTRIES, country_named, country_of_file, folder_of
 from curatorium.imports.culturalground.streams import Broken, Stream
+from curatorium.imports.readers import json_stream
 from curatorium.terms.places import country_of
 from tests.support.pairs import record
 
@@ -127,7 +128,7 @@ def test_quotes_that_belong_to_the_text_stay():
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_an_array_is_read_across_blocks_and_past_a_broken_record(tmp_path, monkeypatch, indent):
-    monkeypatch.setattr(streams, "BLOCK", 64)
+    monkeypatch.setattr(json_stream, "_BLOCK", 64)
     monkeypatch.setattr(streams, "LONGEST_RECORD", 700)
     nodes = [record("ja", id=f"Q{number}") for number in range(1, 41)]
     (path := tmp_path / "a.json").write_text(json.dumps(nodes, indent=indent).replace('"Q7"', "Q7"))

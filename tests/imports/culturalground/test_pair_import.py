@@ -8,7 +8,7 @@ from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.search.queries import matching
 from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.models import EntityCount, Pair
-from curatorium.imports.culturalground import batching, importing
+from curatorium.imports.culturalground import importer, plans
 from curatorium.imports.models import Import
 from tests.support.making import command, picture, scratch, work_off
 from tests.support.pairs import (
@@ -77,14 +77,30 @@ def test_an_unknown_country_is_refused():
     assert (result.status, Collection.objects.count()) == (2, 0)
 
 
-def test_a_large_file_is_read_by_a_second_process(monkeypatch):
-    monkeypatch.setattr(batching, "LARGE_BYTES", 0)
+def test_a_turn_before_the_first_question_is_reported():
+    opened = KENYA | {"conversations": [{"from": "system", "value": "Be brief."}, *KENYA["conversations"]]}
+    result = import_pairs([RECORDS[0], opened])
+    assert (result.status, counts(result), Import.objects.get().warned) == (0, [2, 0, 0, 0], 1)
+    assert any(" 2 (Q2" in text and "before its first question" in text for text in result.json["warnings"])
+    assert Pair.objects.get(object__external_id="Q2").published["preamble"] == "Be brief."
+
+
+def test_pairs_are_read_in_the_encoding_given(tmp_path):
+    pair = {"id": "Q5", "language": "cs", "question": "Kdo?", "answer": "Čapek"}
+    (path := tmp_path / "pairs.jsonl").write_text(json.dumps(pair, ensure_ascii=False), encoding="cp1250")
+    assert command("import", path, "--collection", "Ground", "--encoding", "none").status == 2
+    assert not Collection.objects.exists()
+    command("import", path, "--collection", "Ground", "--encoding", "cp1250")
+    assert Pair.objects.get().answer == "Čapek"
+
+
+def test_a_choice_counts_repeats_and_rejections():
     assert counts(import_pairs([*RECORDS, 7, KENYA], "--language", "en,he")) == [3, 0, 1, 1]
     assert pair_in("he").wording[:2] == CITY["iw"]
 
 
 def test_it_goes_on_after_a_stop_and_keeps_to_its_limit(monkeypatch):
-    write_rows, written = importing.write_rows, []
+    write_rows, written = importer.write_rows, []
 
     def until_stopped(record, rows):
         written.append(len(rows))
@@ -93,8 +109,8 @@ def test_it_goes_on_after_a_stop_and_keeps_to_its_limit(monkeypatch):
             raise KeyboardInterrupt
         return created
 
-    monkeypatch.setattr(batching, "RECORDS_AT_ONCE", 2)
-    monkeypatch.setattr(importing, "write_rows", until_stopped)
+    monkeypatch.setattr(plans, "RECORDS_AT_ONCE", 2)
+    monkeypatch.setattr(importer, "write_rows", until_stopped)
     arguments = ("import", write_records([7, *RECORDS]), "--collection", "Ground", "--limit", 4)
     with pytest.raises(json.JSONDecodeError):  # a stopped command prints nothing
         command(*arguments)

@@ -29,10 +29,12 @@ class Recording(BaseHTTPRequestHandler):
         self.server.seen.append(self.headers["Authorization"])
         self.send_response(200)
         self.send_header("Content-Length", 2)
+        self.send_header("ETag", '"one"')  # this and the next, as a hub does
+        self.send_header("X-Repo-Commit", "a" * 40)
         self.end_headers()
-        self.wfile.write(b"{}")
+        self.wfile.write(b"{}" * (self.command != "HEAD"))
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
 
     def log_message(self, *_):
         pass
@@ -94,15 +96,14 @@ def test_a_bucket_and_a_hub_on_this_machine_are_reached_without_the_proxy(proxy,
     site = Installation(tmp_path, "")
     script = (
         "from pathlib import Path; from curatorium.core.bucket import the_bucket\n"
-        "from curatorium.imports.culturalground.hub import _download\n"
-        "the_bucket().get('a', Path('a')); _download('{}/b', Path('b'))"
+        "from curatorium.imports.culturalground.hub import Address, _fetched_if_there\n"
+        "the_bucket().get('a', Path('a')); _fetched_if_there(Address('a/b', 'main', ''), 'c', [])"
     )
     with recording() as server:
         site.env |= no_server() | {"HTTP_PROXY": proxy.url, "AWS_ENDPOINT_URL": server.url, "HF_TOKEN": KEY}
-        subprocess.run(
-            [*site.program, "shell", "-c", script.format(server.url)], env=site.env, cwd=tmp_path, check=True
-        )
-    assert (proxy.seen, len(server.seen)) == ([], 2)
+        site.env |= {"HF_ENDPOINT": server.url, "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
+        subprocess.run([*site.program, "shell", "-c", script], env=site.env, cwd=tmp_path, check=True)
+    assert (proxy.seen, len(server.seen)) == ([], 3)
 
 
 def test_the_database_does_not_hold_the_key(db, monkeypatch):

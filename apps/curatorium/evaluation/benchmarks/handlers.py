@@ -3,9 +3,10 @@ from curatorium.core.jobs.leases import Lease
 from curatorium.evaluation.benchmarks.asking import SCORE
 from curatorium.evaluation.benchmarks.findings import score_settings
 from curatorium.evaluation.benchmarks.models import Answer, BenchmarkRun
-from curatorium.evaluation.benchmarks.published.intake import READ, read_through
+from curatorium.evaluation.benchmarks.published.intake import BenchmarkImporter
+from curatorium.imports.handlers import register
 
-handles(READ)(read_through)
+register(BenchmarkImporter)
 
 
 @handles(SCORE)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from curatorium.catalog.models import Collection, Object, Source
+from curatorium.catalog.models import Collection, Object
 from curatorium.core.jobs.models import Job
 from curatorium.inference.proposals.models import AskedOfModel
 
@@ -12,17 +12,14 @@ class Benchmark(models.TextChoices):
 
 
 class Intake(models.Model):
-    """Reading a benchmark's published files into a collection."""
+    """An import of a benchmark's published files, under the number that the API gives it."""
 
-    collection = models.ForeignKey(Collection, models.PROTECT, related_name="+")
-    source = models.OneToOneField(Source, models.PROTECT, related_name="+")
-    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    path = models.TextField()
-    images_path = models.TextField(blank=True)
-    created = models.IntegerField(default=0)
-    unchanged = models.IntegerField(default=0)
-    rejected = models.IntegerField(default=0)
-    problems = models.JSONField(default=list)  # the first of them
+    record = models.OneToOneField("ingest.Import", models.CASCADE, related_name="+")
+
+    @property
+    def problems(self) -> list[str]:
+        """The first of them."""
+        return list(map(str, self.record.problems.defer("raw")[:200]))
 
 
 class Question(models.Model):

@@ -26,7 +26,11 @@ def find_benchmark_run(user: User | None, number: str) -> BenchmarkRun:
 
 
 def intakes_of(user: User | None) -> QuerySet[Intake]:
-    return open_to(user, Intake.objects.select_related("collection", "job", "source"))
+    return open_to(
+        user,
+        Intake.objects.select_related("record__collection", "record__job", "record__source"),
+        "record__collection",
+    )
 
 
 def with_questions(user: User | None) -> QuerySet[Collection]:

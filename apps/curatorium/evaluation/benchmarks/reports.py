@@ -142,9 +142,10 @@ def _figure(figure: Figure) -> str:
 
 
 def intake_json(intake: Intake) -> Document:
-    counts = {name: getattr(intake, name) for name in ("created", "unchanged", "rejected")}
-    state = {"id": intake.pk, "state": intake.job.state, "error": intake.job.error}
-    return state | counts | {"collection": intake.collection.name, "warnings": intake.problems}
+    record = intake.record
+    counts = {name: getattr(record, name) for name in ("created", "unchanged", "rejected")}
+    state = {"id": intake.pk, "state": record.job.state, "error": record.job.error}
+    return state | counts | {"collection": record.collection.name, "warnings": intake.problems}
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def all_runs(request: SignedIn, refused: Any = None) -> HttpResponse:
         **({refused.prefix: refused} if refused else {}),
         "page": page_of(runs, as_id(request.GET.get("after")), 20, newest_first=True),
         "intakes": intakes,
-        "is_reading": any(one.job.is_running for one in intakes),
+        "is_reading": any(one.record.job.is_running for one in intakes),
     }
     return render(request, "evaluation/benchmarks/list.html", context, status=400 if refused else 200)
 

@@ -1,16 +1,15 @@
 """One object for each entity, found or made a batch at a time."""
 
-import json
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.db import connection
+from django.db.models import Case, F, OuterRef, Q, When
 
+from curatorium.catalog.fields import ORIGIN, TITLE
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import first_group
 from curatorium.catalog.summaries import sort_key, summarise
-from curatorium.catalog.vqa.buckets import json_table
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core import bulk
 from curatorium.imports.culturalground.names import ENTITY
@@ -37,21 +36,23 @@ class Held(NamedTuple):
 
 
 def find(collection_id: int, names: Iterable[str]) -> dict[str, Held]:
-    objects, pairs, claims = (model._meta.db_table for model in (Object, Pair, Claim))
-    # As subqueries, each name is one look in an index, whatever the planner believes of a growing table.
-    # The "+ 0" keeps it from reading through a collection that it believes to be empty.
+    # The "+ 0" keeps the planner from reading through a collection that it believes to be empty.
+    named = Object.objects.filter(external_id__in=names).alias(held_by=F("collection") + 0)
     # Only a pair that was taken back has a negative `asked`, which the index holds.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT external_id, id, (SELECT 1 FROM {pairs} WHERE object_id = held.id AND asked >= 0 "
-            f"LIMIT 1), cover_id IS NOT NULL, title = '' AND version = 1, country, "
-            f"CASE WHEN version > 1 THEN (SELECT 1 FROM {claims} c WHERE object_id = held.id "
-            f"AND field = 'origin' AND (c.confirmed OR NOT c.current) LIMIT 1) END FROM {objects} held "
-            f"WHERE id IN (SELECT (SELECT id FROM {objects} WHERE external_id = name "
-            f"AND collection_id + 0 = %s) FROM {json_table({'name': 'text'})})",
-            [collection_id, json.dumps([[name] for name in names])],
-        )
-        return {row[0]: Held._make(row[1:]) for row in cursor.fetchall()}
+    pairs = Pair.objects.filter(object=OuterRef("pk"), asked__gte=0)
+    origins = Claim.objects.filter(
+        Q(confirmed=True) | Q(current=False), object=OuterRef("pk"), field=ORIGIN.name
+    )
+    # Not Exists, which PostgreSQL may answer by hashing the whole table.
+    found = named.filter(held_by=collection_id).annotate(
+        pair=pairs.order_by().values("object")[:1],
+        placed=Case(When(version__gt=1, then=origins.order_by().values("object")[:1])),
+    )
+    columns = ("external_id", "pk", "pair", "cover", "title", "version", "country", "placed")
+    return {
+        name: Held(pk, bool(pair), bool(cover), not title and version == 1, country, bool(placed))
+        for name, pk, pair, cover, title, version, country, placed in found.values_list(*columns)
+    }
 
 
 def ensure(record: Import, entities: Mapping[str, Entity]) -> dict[str, Held]:
@@ -69,9 +70,9 @@ def ensure(record: Import, entities: Mapping[str, Entity]) -> dict[str, Held]:
         derived = (label, sort_key(label) if label else None, country, _region(country) or "", words)
         objects.append((pk, record.collection_id, name, url, first_group(name), *derived))
         if label:
-            claims.append((pk, "title", label, language, record.source_id))
+            claims.append((pk, TITLE.name, label, language, record.source_id))
         if country:
-            claims.append((pk, "origin", country, "", record.source_id))
+            claims.append((pk, ORIGIN.name, country, "", record.source_id))
     if objects:
         columns = (
             "id collection external_id source_url split_group title title_key country region search_text"
@@ -96,7 +97,7 @@ def _add_titles(record: Import, entities: Mapping[int, Entity]) -> None:
     labelled = {pk: entity for pk, entity in entities.items() if entity.label}
     if not labelled:
         return
-    rows = [(pk, "title", one.label, one.language, record.source_id) for pk, one in labelled.items()]
+    rows = [(pk, TITLE.name, one.label, one.language, record.source_id) for pk, one in labelled.items()]
     bulk.insert_values(Claim, ["object", "field", "wording", "language", "source"], rows)
     objects = Object.objects.filter(pk__in=labelled).defer("raw").prefetch_related("claims__source")
     for obj in objects:

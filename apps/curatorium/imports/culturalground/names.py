@@ -60,7 +60,6 @@ _FILE_NAME = re.compile(r"(.+?)\d*(?:_refined|_mcq_vqa|\.tar\.gz|\.tgz|\.tar|\.z
 def country_named(text: str) -> str:
     """The gazetteer's name for `south_korea`. Empty for what is no country."""
     name = text.replace("_", " ").title()
-    # These need no looking up, which spares the reading process the gazetteer's memory.
     return name if text in COUNTRIES or not text else country_of(name) or ""
 
 

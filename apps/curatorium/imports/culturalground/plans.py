@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,14 @@ from curatorium.core.errors import Refused
 from curatorium.imports.culturalground.forms import Row, Unfit, read_row
 from curatorium.imports.culturalground.names import country_named, country_of_file
 from curatorium.imports.culturalground.streams import Broken, Stream
-from curatorium.imports.records import Rejected
-from curatorium.imports.uploaded import name_of_upload, on_this_host
+from curatorium.imports.material import name_of_upload, on_this_host
+from curatorium.imports.models import Problem
+from curatorium.imports.pipeline import Batch
 from curatorium.terms.languages import base_language, language_code
 from curatorium.terms.text import storable
+
+RECORDS_AT_ONCE = 10_000
+_PREAMBLE = "The turn before its first question is kept apart: it is not reviewed, asked or exported."
 
 
 @dataclass(frozen=True)
@@ -57,16 +61,27 @@ class Plan:
     archives: list[str]
     folder: str  # where loose images may be
     choice: Choice
+    encoding: str = ""
 
     @classmethod
     def stored(cls, params: dict[str, Any]) -> "Plan":
-        return cls(params["files"], params["archives"], params["folder"], Choice(**params["choice"]))
+        choice, encoding = Choice(**params["choice"]), params.get("encoding", "")
+        return cls(params["files"], params["archives"], params["folder"], choice, encoding)
+
+    def as_params(self) -> dict[str, Any]:
+        """Without an empty encoding, which would change the fingerprints that are stored."""
+        return {name: value for name, value in asdict(self).items() if value or name != "encoding"}
 
     def on_this_host(self) -> "Plan":
         def here(path: str) -> str:
             return path and str(on_this_host(Path(path)))
 
-        return Plan([*map(here, self.files)], [*map(here, self.archives)], here(self.folder), self.choice)
+        return replace(
+            self,
+            files=[*map(here, self.files)],
+            archives=[*map(here, self.archives)],
+            folder=here(self.folder),
+        )
 
     def fingerprint(self) -> str:
         """From sizes and times: hashing ten gigabytes would take as long as a good part of the import."""
@@ -77,22 +92,46 @@ class Plan:
             states = [(state.st_size, state.st_mtime_ns) for state in map(os.stat, self.files)]
         except OSError as error:
             raise Refused(f"{error.filename} cannot be read: {error.strerror}.") from error
-        return hashlib.sha256(json.dumps([asdict(self), states]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self.as_params(), states]).encode()).hexdigest()
 
 
-class Reading:
-    """Gives something for every record, so that a count of them is a position: None if it was not chosen."""
+@dataclass
+class PairRows:
+    chosen: list[Row] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+class PairReading:
+    """Gives every record's pair, if chosen, and its problem, if any. So a count of them is a position."""
 
     def __init__(self, plan: Plan, skip: int = 0) -> None:
         self.plan, self.skip = plan, skip
-        self.streams = [Stream(Path(file)) for file in plan.files]
+        self.streams = [Stream(Path(file), plan.encoding) for file in plan.files]
 
-    @property
-    def share_read(self) -> float:
+    def batches(self, taken: int = 0) -> Iterator[Batch[PairRows]]:
+        """Up to the plan's limit, of which so many pairs were `taken` before."""
+        limit, rows, read, done = self.plan.choice.limit, PairRows(), 0, self.skip
+        for row, problem in () if taken == limit else self:
+            read += 1
+            if problem:
+                rows.problems.append(problem)
+            if row:
+                rows.chosen.append(row)
+                if (taken := taken + 1) == limit:
+                    break
+            if read == RECORDS_AT_ONCE:
+                done += read
+                # Counting the records first would mean reading the file twice.
+                yield Batch(read, rows, max(done, limit or round(done / self._share_read())))
+                rows, read = PairRows(), 0
+        if read:
+            yield Batch(read, rows, done + read)
+
+    def _share_read(self) -> float:
         size = sum(stream.path.stat().st_size for stream in self.streams)
         return sum(stream.bytes_read for stream in self.streams) / max(size, 1)
 
-    def __iter__(self) -> Iterator[Row | Rejected | None]:
+    def __iter__(self) -> Iterator[tuple[Row | None, Problem | None]]:
         choice, skip = self.plan.choice, self.skip
         takes_all = not (choice.countries or choice.languages)
         for stream in self.streams:
@@ -106,11 +145,18 @@ class Reading:
                         raise Unfit(f"It is not valid JSON: {node.cause}.")
                     row = read_row(node, country)
                 except Unfit as unfit:
-                    yield self._rejected(stream, number, node, str(unfit))
+                    yield None, self._problem(stream, number, node, str(unfit), Problem.Kind.REJECTED)
+                    continue
+                if not (takes_all or choice.takes(row)):
+                    yield None, None
+                elif row.published and "preamble" in row.published:
+                    yield row, self._problem(stream, number, node, _PREAMBLE, Problem.Kind.WARNING)
                 else:
-                    yield row if takes_all or choice.takes(row) else None
+                    yield row, None
 
-    def _rejected(self, stream: Stream, number: int, node: Any, reason: str) -> Rejected:
+    def _problem(self, stream: Stream, number: int, node: Any, text: str, kind: Problem.Kind) -> Problem:
         raw = node if isinstance(node, dict) else {"text": node.text if isinstance(node, Broken) else node}
         place = f"{stream.unit} {number}" + (f" ({str(raw['id'])[:60]})" if raw.get("id") else "")
-        return Rejected(f"{stream.path.name}, {place}" if len(self.streams) > 1 else place, reason, raw)
+        place = f"{stream.path.name}, {place}" if len(self.streams) > 1 else place
+        kept = json.dumps(raw) if kind == Problem.Kind.REJECTED else ""
+        return Problem(kind=kind, place=storable(place), text=storable(text), raw=kept)

@@ -13,8 +13,7 @@ from curatorium.imports.culturalground.images import is_image_archive
 from curatorium.imports.culturalground.names import country_of_file
 from curatorium.imports.culturalground.plans import Choice, Plan
 from curatorium.imports.culturalground.streams import Stream
-from curatorium.imports.material import RECORD_SUFFIXES
-from curatorium.terms.text import storable
+from curatorium.imports.material import RECORD_SUFFIXES, path_text
 
 RECORDS_SNIFFED = 50
 FILES_SNIFFED = 1000
@@ -22,12 +21,12 @@ _ABOUT_AN_EXPORT = ("credits.csv", "croissant.jsonld")
 _ARCHIVES = (".gz", ".tgz", ".tar", ".zip")
 
 
-def holds_pairs(path: Path) -> bool:
+def holds_pairs(path: Path, encoding: str = "") -> bool:
     with suppress(OSError):
         with path.open("rb") as file:
             head = file.read(4096).replace(b"\0", b"").lstrip(b" \t\r\n\xef\xbb\xbf\xff\xfe")
         if head.startswith((b"[", b"{")) or path.suffix.lower() == ".jsonl":
-            return any(is_pair(node) for _, node in islice(Stream(path), RECORDS_SNIFFED))
+            return any(is_pair(node) for _, node in islice(Stream(path, encoding), RECORDS_SNIFFED))
     return False
 
 
@@ -42,7 +41,7 @@ def _files_in(folder: Path, suffixes: Container[str]) -> list[Path]:
     return sorted(filter(Path.is_file, found))
 
 
-def _pair_files(folder: Path) -> list[Path]:
+def _pair_files(folder: Path, encoding: str) -> list[Path]:
     """Nothing in a folder that is mostly other records, which the ordinary readers take."""
     records = [
         one for one in _files_in(folder, RECORD_SUFFIXES - {".txt"}) if one.name not in _ABOUT_AN_EXPORT
@@ -50,7 +49,7 @@ def _pair_files(folder: Path) -> list[Path]:
     records = [
         one for one in records if one.stat().st_size > len("[]\r\n") and "_assessments" not in one.name
     ]
-    found = [one for one in records[:FILES_SNIFFED] if holds_pairs(one)]
+    found = [one for one in records[:FILES_SNIFFED] if holds_pairs(one, encoding)]
     has_table = any(one.suffix.lower() not in (".json", ".jsonl") for one in records)
     return [] if has_table or len(found) * 2 < len(records) else found
 
@@ -61,10 +60,11 @@ def _first_entries(folder: Path) -> list[Path]:
     return []
 
 
-def recognise(path: Path, images: Path | None, choice: Choice) -> Plan | None:
+def recognise(path: Path, images: Path | None, choice: Choice, encoding: str = "") -> Plan | None:
     """None where the path holds neither pairs nor a country's images."""
     try:
-        files = _pair_files(path) if path.is_dir() else [path] if path.is_file() and holds_pairs(path) else []
+        is_one_file = path.is_file() and holds_pairs(path, encoding)
+        files = _pair_files(path, encoding) if path.is_dir() else [path] if is_one_file else []
         if path.is_dir() and not files and _files_in(path, RECORD_SUFFIXES - {".txt"}):
             return None
         packed = list(filter(is_image_archive, _files_in(path, _ARCHIVES) if path.is_dir() else [path]))
@@ -88,12 +88,5 @@ def recognise(path: Path, images: Path | None, choice: Choice) -> Plan | None:
         else path.parent
     )
     wanted = [one for one in packed if not (its := country_of_file(one.name)) or choice.takes_country(its)]
-    return Plan(
-        list(map(_written, files)), list(dict.fromkeys(map(_written, wanted))), _written(folder), choice
-    )
-
-
-def _written(path: Path) -> str:
-    if storable(text := str(path.absolute())) != text:
-        raise Refused(f"The path {storable(text)} is not valid UTF-8. Rename it first.")
-    return text
+    packed_once = list(dict.fromkeys(map(path_text, wanted)))
+    return Plan(list(map(path_text, files)), packed_once, path_text(folder), choice, encoding)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -13,10 +12,11 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.paging import page_of
 from curatorium.imports.culturalground import PAIR_IMPORT, entities
-from curatorium.imports.culturalground.batching import read_batches
-from curatorium.imports.culturalground.plans import Plan
+from curatorium.imports.culturalground.plans import PairReading, Plan
 from curatorium.imports.culturalground.writing import known_pairs, note_repeats
-from curatorium.imports.models import Entry, Import, Problem
+from curatorium.imports.models import Entry, Import
+from curatorium.imports.pipeline import step
+from curatorium.imports.withdrawal import note_kept
 
 OBJECTS_AT_ONCE, PAIRS_AT_ONCE = 250, 2000
 
@@ -26,7 +26,7 @@ def withdraw_pairs(lease: Lease, record: Import) -> None:
     objects, kept, last_repeat = record.collection.holdings.only("pk"), 0, 0
     after: int | None = 0
     while after is not None:
-        with lease.checkpoint(), buckets.locked(record.collection_id):
+        with step(lease, record):
             # Asked anew under each lock, since another import may be running.
             if repeat := _repeats(record).filter(pk__gt=last_repeat).order_by("pk").first():
                 _hand_over(record, repeat)
@@ -38,12 +38,12 @@ def withdraw_pairs(lease: Lease, record: Import) -> None:
     with lease.checkpoint():
         Repeat.objects.filter(source=record.source_id).delete()
         if kept:
-            _say(
+            note_kept(
                 record,
                 f"Pairs that stay, because a person reviewed them or a model answered them: {kept:,}.",
             )
         if unread:
-            _say(
+            note_kept(
                 record,
                 f"Its pairs stay, because a later import, {unread[0]}, may hold them too, and that file "
                 "is no longer there to be read. Withdraw it as well, and then import its file again.",
@@ -67,7 +67,7 @@ def _hand_over(record: Import, repeat: Repeat) -> None:
     for ids in batches(repeat.pairs or (), PAIRS_AT_ONCE):
         moved += Pair.objects.filter(pk__in=ids, source=record.source_id).update(source=repeat.source_id)
     if moved:
-        _say(record, f"Some pairs stay, because another import, {repeat.source.name}, has them too.")
+        note_kept(record, f"Some pairs stay, because another import, {repeat.source.name}, has them too.")
 
 
 def _take_out(record: Import, object_ids: Sequence[int], heir: Import | None) -> int:
@@ -112,17 +112,12 @@ def _read_again(lease: Lease, later: Import) -> bool:
         plan = Plan.stored(later.job.params).on_this_host()
         if plan.fingerprint() != later.fingerprint:
             return False
-        with closing(read_batches(plan, 0, plan.choice.limit)) as reading:
-            for batch in reading:
-                with lease.checkpoint(), buckets.locked(later.collection_id):
-                    held = entities.find(later.collection_id, {row.entity for row in batch.rows})
-                    note_repeats(later, held, batch.rows, known_pairs(held, batch.rows))
+        for rows in (batch.rows.chosen for batch in PairReading(plan).batches()):
+            with step(lease, later):
+                held = entities.find(later.collection_id, {row.entity for row in rows})
+                note_repeats(later, held, rows, known_pairs(held, rows))
     except (Refused, OSError):
         return False
     with lease.checkpoint():
         Repeat.objects.filter(source=later.source_id, added_by=None).delete()
     return True
-
-
-def _say(record: Import, text: str) -> None:
-    record.problems.get_or_create(kind=Problem.Kind.KEPT, text=text)

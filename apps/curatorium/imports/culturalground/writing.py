@@ -1,11 +1,10 @@
 """Writing a batch of pairs, less those that the collection holds already."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from django.db import connection
+from django.db.models import F
 
 from curatorium.catalog.vqa import buckets
 from curatorium.catalog.vqa.flags import Flag, priority_of
@@ -119,19 +118,9 @@ def _entities_in(rows: Iterable[Row]) -> dict[str, Entity]:
 def known_pairs(held: Mapping[str, Held], rows: Iterable[Row]) -> Stored:
     """The stored pairs that ask what one of these rows asks."""
     wanted = {(one.pk, row.asked) for row in rows if (one := held.get(row.entity)) and one.has_pairs}
-    if not wanted:
-        return {}
-    given, pairs = buckets.json_table({"entity": "bigint", "hash": "integer"}), Pair._meta.db_table
-    same = "object_id = entity AND asked = hash"
-    # Both spellings keep the planner from scanning the whole table for each batch.
-    if connection.vendor == "postgresql":
-        tables = (
-            f"{given}, LATERAL (SELECT digest, id, source_id FROM {pairs} WHERE {same} OFFSET 0) AS stored"
-        )
-    else:
-        tables = f"{given} CROSS JOIN {pairs} WHERE {same}"
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT entity, hash, digest, id, source_id FROM {tables}", [json.dumps(sorted(wanted))]
-        )
-        return {row[:3]: row[3:] for row in cursor.fetchall()}
+    # The "+ 0" keeps the database from trying every question on every entity.
+    pairs = Pair.objects.alias(question_hash=F("asked") + 0).filter(
+        object__in={pk for pk, _ in wanted}, question_hash__in={asked for _, asked in wanted}
+    )
+    found = pairs.values_list("object", "asked", "digest", "pk", "source")
+    return {row[:3]: row[3:] for row in found if row[:2] in wanted}

@@ -57,10 +57,10 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
 
 def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> None:
     run, run_id = arrival.run, arrival.run.pk
-    named = run.collection.holdings.filter(bulk.Among("external_id", {line.external_id for line in lines}))
+    named = run.collection.holdings.filter(external_id__in={line.external_id for line in lines})
     rows = list(named.values_list("external_id", "pk", "cover"))
     ids, covers = {name: pk for name, pk, _ in rows}, {pk: cover for _, pk, cover in rows}
-    earlier = run.proposals.filter(bulk.Among("object", [] if is_new else ids.values()))
+    earlier = run.proposals.filter(object__in=[] if is_new else ids.values())
     recorded, fresh = set(earlier.values_list("object", "field")), []
     for number, external_id, proposal, fault in lines:
         if proposal and external_id not in ids:

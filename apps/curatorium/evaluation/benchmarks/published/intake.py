@@ -1,83 +1,136 @@
-"""Bringing a published benchmark into a collection: an object for each picture, and its questions."""
+"""Importing a published benchmark: an object for each picture, and its questions."""
 
-import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import F, ProtectedError
+from django.db.models import ProtectedError
 
-from curatorium.catalog.actions import check_collection_name, ensure_collection
 from curatorium.catalog.claims import draft_claim
-from curatorium.catalog.models import Collection, Image, Object, ObjectImage, Source
-from curatorium.catalog.queries import find_collection
+from curatorium.catalog.fields import ORIGIN
+from curatorium.catalog.models import Collection, Image, Object, ObjectImage
 from curatorium.catalog.splits import first_group, join_duplicates
 from curatorium.catalog.summaries import summarise
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
-from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.jobs.models import Queue
-from curatorium.evaluation.benchmarks.models import Intake, Question
+from curatorium.core.scratch import scratch_folder
+from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Intake, Question
 from curatorium.evaluation.benchmarks.published.files import read_entries
 from curatorium.evaluation.benchmarks.published.pictures import picture_of
 from curatorium.evaluation.benchmarks.published.questions import Entry
 from curatorium.imports import uploads
+from curatorium.imports.actions import start_import
 from curatorium.imports.archives import is_archive
 from curatorium.imports.image_finder import ImageFinder
 from curatorium.imports.image_import import images_at
-from curatorium.imports.material import Material, unpacked
+from curatorium.imports.material import RECORD_SUFFIXES, Material, path_text
+from curatorium.imports.models import Entry as ImportEntry
+from curatorium.imports.models import Import
+from curatorium.imports.pipeline import Batch, Importer, Report, problems_in, step
 from curatorium.imports.records import Rejected
-from curatorium.terms.text import storable
+from curatorium.imports.withdrawal import note_kept
 
-READ = "read benchmark"
-BATCH, MOST_PROBLEMS = 32, 200
+BATCH = 32
 _ABOUT = ("benchmark", "language", "country", "kind", "wordings", "right")
+Pictured = list[tuple[Entry, Image] | Rejected]
+Met = dict[str, dict[str, Any]]  # what a dry run would have added, by key
 
 
+class BenchmarkImporter(Importer[Pictured]):
+    """Reading the same files again adds only what could not be read before."""
+
+    job_kind = "read benchmark"
+
+    def check(self) -> None:
+        """Refuse at once what is plainly no benchmark."""
+        for path in filter(None, (self.material.path, self.material.images)):
+            if not path.exists():
+                raise Refused(f"There is no file or folder at {path_text(path)}.")
+        if not is_archive(self.material.path):
+            with closing(read_entries(self.material.path, self.material.encoding)) as entries:
+                next(entries)
+
+    def fingerprint(self) -> str:
+        return self.material.fingerprint(RECORD_SUFFIXES | {".parquet"})
+
+    def describe(self) -> dict[str, Any]:
+        return {"format": "a published benchmark"}
+
+    def batches(self, record: Import | None) -> Iterator[Batch[Pictured]]:
+        entries = islice(
+            read_entries(self.material.path, self.material.encoding), record.job.done if record else 0, None
+        )
+        finder = self.material.image_finder()
+        for part in batches(entries, BATCH):
+            with scratch_folder() as scratch:
+                found = [_with_file(one, finder, scratch) for one in part]
+                paths = dict.fromkeys(one[1] for one in found if not isinstance(one, Rejected))
+                images = images_at(list(paths), keep=bool(record))
+            rows = [
+                one if isinstance(one, Rejected) else _with_image(one[0], images[one[1]]) for one in found
+            ]
+            yield Batch(len(part), rows)
+
+    def compare(self, collection: Collection | None, batches: Iterable[Batch[Pictured]]) -> Iterator[Report]:
+        met: Met = {}
+        for batch in batches:
+            yield _merge(batch.rows, lambda entry, image: _is_new(collection, entry, image, met))
+
+    def merge(self, record: Import, rows: Pictured) -> Report:
+        report = _merge(rows, partial(_write, record))
+        join_duplicates([row[1] for row in rows if not isinstance(row, Rejected)])
+        return report
+
+    @classmethod
+    def take_out(cls, lease: Lease, record: Import) -> None:
+        """Its questions go, unless a later import has them too, or a run may have asked them."""
+        if record.created and not record.entries.exists() and lease.job.total is None:
+            note_kept(record, "What it added stays, because an earlier version read it and kept no list.")
+        while entries := list(record.entries.exclude(changes={})[:250]):
+            with step(lease, record):
+                is_asked = BenchmarkRun.objects.filter(collection=record.collection_id).exists()
+                for entry in entries:
+                    same = ImportEntry.objects.filter(object=entry.object_id, stated=entry.stated)
+                    if same.filter(of__withdrawal=None).update(changes=entry.changes):
+                        note_kept(record, "Some questions stay, because another import has them too.")
+                    elif is_asked:
+                        note_kept(record, "Its questions stay, because the collection has benchmark runs.")
+                    else:
+                        Question.objects.filter(pk=entry.changes["question"]).delete()
+                record.entries.filter(pk__in=[entry.pk for entry in entries]).update(changes={})
+
+
+@transaction.atomic
 def start_intake(
     material: Material, name: str, collection: str, by: User | None, here: bool = False
 ) -> Intake:
-    """Reading the same files again adds only what could not be read before."""
-    if by:
-        by.require(Permission.IMPORT)
-    collection = check_collection_name(collection)
-    places = [str(path.absolute()) if path else "" for path in (material.path, material.images)]
-    for place in filter(None, places):
-        if storable(place) != place or not Path(place).exists():
-            raise Refused(f"There is no file or folder with a usable name at {storable(place)}.")
-    if not is_archive(material.path):
-        with closing(read_entries(material.path)) as entries:
-            next(entries)
-    limited = by is not None and not by.sees_all_collections
-    with transaction.atomic():
-        return Intake.objects.create(
-            collection=find_collection(by, collection) if limited else ensure_collection(collection),
-            source=Source.objects.create(kind=Source.Kind.IMPORT, name=storable(name), user=by),
-            job=start_job(READ, Queue.FILES, {}, by, here=here),
-            path=places[0],
-            images_path=places[1],
-        )
+    (importer := BenchmarkImporter(material)).check()
+    return Intake.objects.create(record=start_import(importer, name, collection, by, here))
 
 
 def start_upload(
     files: Sequence[UploadedFile], images: UploadedFile | None, collection: str, by: User
 ) -> Intake:
-    upload, name = uploads.begin(by), files[0].name or "upload"
-    for part, sent in (("files", files), ("images", [images] if images else [])):
-        for file in sent:
-            uploads.put(upload, f"{part}/{file.name}", file.chunks())
-    folder = upload.folder / "files"
-    path = folder if files[1:] else next(folder.iterdir())
-    material = Material(path, next(upload.folder.glob("images/*"), None))
-    name += f" and {len(files) - 1:,} more" * (len(files) > 1)
+    upload = uploads.begin(by)
+    upload.name = (files[0].name or "upload") + f" and {len(files) - 1:,} more" * (len(files) > 1)
+    upload.collection = collection
     try:
-        return start_intake(material, name, collection, by)
+        for part, sent in (("files", files), ("images", [images] if images else [])):
+            for file in sent:
+                uploads.put(upload, f"{part}/{file.name}", file.chunks())
+        folder = upload.folder / "files"
+        path = folder if files[1:] else next(folder.iterdir())
+        (importer := BenchmarkImporter(Material(path, next(upload.folder.glob("images/*"), None)))).check()
+        with transaction.atomic():
+            return Intake.objects.create(record=uploads.confirm(upload, importer))
     except Refused:
         uploads.discard(upload)
         raise
@@ -86,105 +139,92 @@ def start_upload(
 @transaction.atomic
 def discard_intake(intake: Intake, with_collection: bool) -> None:
     """For one that stopped before it had read anything."""
-    for row in (intake, intake.job, intake.source):
+    record = intake.record
+    for row in (record, record.job, record.source):
         row.delete()
     if with_collection:
         with suppress(ProtectedError):
-            intake.collection.delete()
+            record.collection.delete()
 
 
-def read_through(lease: Lease) -> None:
-    """Each batch commits with the job's position, so an interrupted reading goes on where it stopped."""
-    intake = Intake.objects.select_related("source").get(job=lease.job)
-    brought = Material(Path(intake.path), Path(intake.images_path) if intake.images_path else None)
-    with unpacked(brought) as material:
-        finder = ImageFinder(
-            material.images or (material.path if material.path.is_dir() else material.path.parent)
-        )
-        for batch in batches(islice(read_entries(material.path), lease.job.done, None), BATCH):
-            images = _images([one for one in batch if isinstance(one, Entry)], finder)
-            with lease.checkpoint(done=F("done") + len(batch)):
-                _write(intake, batch, images)
-                lease.row.update(attempts=1)  # only a worker that keeps dying at one place fails the job
+def _with_file(entry: Entry | Rejected, finder: ImageFinder, scratch: Path) -> tuple[Entry, Path] | Rejected:
+    try:
+        return entry if isinstance(entry, Rejected) else (entry, picture_of(entry, finder, scratch))
+    except Refused as refusal:
+        return Rejected(entry.place, str(refusal))
 
 
-def _images(entries: Sequence[Entry], finder: ImageFinder) -> dict[int, Image | str]:
-    """By the `id` of each entry: its stored image, or why it has none."""
-    files: dict[int, Path] = {}
-    faults: dict[int, Image | str] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for entry in entries:
-            try:
-                files[id(entry)] = picture_of(entry, finder, Path(scratch))
-            except Refused as refusal:
-                faults[id(entry)] = str(refusal)
-        images = images_at(list(dict.fromkeys(files.values())), keep=True)
-    found = {key: images[path] for key, path in files.items()}
-    return faults | {
-        key: f"Its image is {one}." if isinstance(one, str) else one for key, one in found.items()
-    }
+def _with_image(entry: Entry, image: Image | str) -> tuple[Entry, Image] | Rejected:
+    return Rejected(entry.place, f"Its image is {image}.") if isinstance(image, str) else (entry, image)
 
 
-def _write(intake: Intake, batch: Sequence[Entry | Rejected], images: dict[int, Image | str]) -> None:
-    # Two readings into one collection would otherwise both create the same object.
-    Collection.objects.select_for_update(no_key=True).get(pk=intake.collection_id)
-    for entry in batch:
+def _merge(rows: Pictured, add: Callable[[Entry, Image], bool]) -> Report:
+    """`add` says whether the entry was new."""
+    counts, rejected = Counter[str](), []
+    for row in rows:
+        if isinstance(row, Rejected):
+            rejected.append(row)
+            continue
         try:
-            if isinstance(entry, Rejected):
-                raise Refused(entry.reason)
-            if isinstance(image := images[id(entry)], str):
-                raise Refused(image)
-            is_new = (_add_question if entry.benchmark else _add_photograph)(intake, entry, image)
+            counts["created" if add(*row) else "unchanged"] += 1
         except Refused as refusal:
-            intake.rejected += 1
-            if len(intake.problems) < MOST_PROBLEMS:
-                intake.problems.append(storable(f"{entry.place}: {refusal}"))
-        else:
-            intake.created += is_new
-            intake.unchanged += not is_new
-    join_duplicates([one for one in images.values() if isinstance(one, Image)])
-    intake.save(update_fields=["created", "unchanged", "rejected", "problems"])
+            rejected.append(Rejected(row[0].place, str(refusal)))
+    return Report(counts, problems_in(rejected))
 
 
-def _add_question(intake: Intake, entry: Entry, image: Image) -> bool:
-    questions = Question.objects.filter(collection=intake.collection_id)
-    about = {name: getattr(entry, name) for name in _ABOUT}
-    if earlier := questions.filter(key=entry.key).values(*_ABOUT, "object__cover").first():
-        if earlier != about | {"object__cover": image.pk}:
-            raise Refused(f"The id “{entry.key}” is another question's, and questions never change.")
+def _is_new(collection: Collection | None, entry: Entry, image: Image, met: Met) -> bool:
+    """Raises Refused where it clashes with what the collection has."""
+    questions = Question.objects.filter(collection=collection)
+    if entry.benchmark:
+        given = _about(entry) | {"object__cover__sha256": image.sha256}
+        stored = questions.filter(key=entry.key).values(*given).first()
+        clash = "another question's, and questions never change"
+    else:
+        given = {"cover__sha256": image.sha256}
+        stored = Object.objects.filter(collection=collection, external_id=entry.key).values(*given).first()
+        clash = "another photograph's"
+    if earlier := stored or met.get(entry.key):
+        if earlier != given:
+            raise Refused(f"The id “{entry.key}” is {clash}.")
         return False
-    if (other := questions.order_by("key").first()) and other.benchmark != entry.benchmark:
-        raise Refused(f"This collection holds {other.get_benchmark_display()}. Give each benchmark its own.")
-    # Named for its picture, so that questions which share one are resampled together.
-    name = f"picture-{image.sha256[:16]}"
-    obj = _held(intake, name) or _create(intake, name, entry, image)
-    Question.objects.create(collection_id=intake.collection_id, object=obj, key=entry.key, **about)
+    other = questions.order_by("key").values("benchmark").first() or next(iter(met.values()), {})
+    if entry.benchmark and (held := other.get("benchmark", entry.benchmark)) != entry.benchmark:
+        raise Refused(f"This collection holds {Benchmark(held).label}. Give each benchmark its own.")
+    met[entry.key] = given
     return True
 
 
-def _add_photograph(intake: Intake, entry: Entry, image: Image) -> bool:
-    if not (earlier := _held(intake, entry.key)):
-        return bool(_create(intake, entry.key, entry, image, origin=entry.country))
-    if earlier.cover_id != image.pk:
-        raise Refused(f"The id “{entry.key}” is another photograph's.")
-    return False
+def _about(entry: Entry) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in _ABOUT}
 
 
-def _held(intake: Intake, external_id: str) -> Object | None:
-    return Object.objects.filter(collection=intake.collection_id, external_id=external_id).first()
+def _write(record: Import, entry: Entry, image: Image) -> bool:
+    is_new = _is_new(record.collection, entry, image, {})
+    # Named for its picture, so that questions which share one are resampled together.
+    name = f"picture-{image.sha256[:16]}" if entry.benchmark else entry.key
+    held = record.collection.holdings.filter(external_id=name).first()
+    obj, changes = held or _create(record, name, entry, image), {}
+    if entry.benchmark and is_new:
+        question = Question.objects.create(
+            collection=record.collection, object=obj, key=entry.key, **_about(entry)
+        )
+        changes["question"] = question.pk
+    record.entries.create(object=obj, created=not held, stated=entry.key, changes=changes)
+    return is_new
 
 
-def _create(intake: Intake, external_id: str, entry: Entry, image: Image, origin: str = "") -> Object:
+def _create(record: Import, external_id: str, entry: Entry, image: Image) -> Object:
     is_address = entry.source.startswith(("http://", "https://"))
     obj = Object(
-        collection_id=intake.collection_id,
+        collection_id=record.collection_id,
         external_id=external_id,
         split_group=first_group(external_id),
         cover=image,
         source_url=entry.source * is_address,
         rights=entry.licence,
     )
-    claims = [draft_claim(obj, "origin", origin, intake.source)] if origin else []
+    origin = "" if entry.benchmark else entry.country
+    claims = [draft_claim(obj, ORIGIN.name, origin, record.source)] if origin else []
     summarise(obj, claims)
     obj.save()
     for claim in claims:

@@ -106,15 +106,16 @@ def _outcome(run: BenchmarkRun) -> commands.Outcome:
 def _add(material: Material, collection: str) -> commands.Outcome:
     is_new = not collections_of(None).filter(name=storable(collection.strip())).exists()
     intake = start_intake(material, material.path.resolve().name, collection, None, here=True)
-    wait_for(intake.job, "Reading", here=True)
-    intake.refresh_from_db()
-    stopped = commands.why_stopped(intake.job)
-    if stopped and not intake.job.done:
+    record = intake.record
+    wait_for(record.job, "Reading", here=True)
+    record.refresh_from_db()
+    stopped = commands.why_stopped(record.job)
+    if stopped and not record.job.done:
         discard_intake(intake, with_collection=is_new)
         raise Refused(stopped)
-    counts = f"{intake.created:,} created, {intake.unchanged:,} unchanged, {intake.rejected:,} rejected."
+    counts = f"{record.created:,} created, {record.unchanged:,} unchanged, {record.rejected:,} rejected."
     lines = filter(None, [counts, stopped, *intake.problems[:WARNINGS_PRINTED]])
-    return commands.Outcome(reports.intake_json(intake), "\n".join(lines), bool(intake.rejected or stopped))
+    return commands.Outcome(reports.intake_json(intake), "\n".join(lines), bool(record.rejected or stopped))
 
 
 def _log(path: Path, name: str, collection: str | None) -> commands.Outcome:

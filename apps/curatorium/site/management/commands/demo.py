@@ -9,6 +9,7 @@ from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.storage import stored_path
 from curatorium.imports.actions import start_import
 from curatorium.imports.material import Material, unpacked
+from curatorium.imports.record_importer import RecordImporter
 from curatorium.inference.proposals.actions import start_run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands, serving
@@ -40,7 +41,7 @@ class Command(commands.Command):
 
     def _fill(self, material: Material) -> None:
         path = material.path.resolve()
-        record = start_import(material, path.name, path.stem, None, here=True)
+        record = start_import(RecordImporter(material), path.name, path.stem, None, here=True)
         wait_for(record.job, "Importing", here=True)
         if stopped := commands.why_stopped(record.job):
             raise Refused(stopped)

@@ -1,7 +1,7 @@
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,20 @@ from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.imports import actions, rejected_rows
-from curatorium.imports.culturalground.dry_run import rehearse_pairs
-from curatorium.imports.importing import OUTCOMES, rehearse
+from curatorium.imports import actions, pipeline, rejected_rows
+from curatorium.imports.culturalground import hub
+from curatorium.imports.culturalground.images import holds_packed_pairs
+from curatorium.imports.culturalground.importer import PairImporter
+from curatorium.imports.culturalground.recognising import recognise
 from curatorium.imports.material import Material, unpacked
 from curatorium.imports.models import Import, Problem, WebImage
+from curatorium.imports.record_importer import RecordImporter
 from curatorium.imports.web_images import start_fetching
 from curatorium.review.outside import import_run
 from curatorium.site import commands, pair_options
 
 WARNINGS_PRINTED = 30
+_DRY_RUN = "Nothing was changed. It would be: "
 
 
 class Command(commands.Command):
@@ -35,29 +39,40 @@ class Command(commands.Command):
         parser.add_argument("--images", type=Path, metavar="DIR_OR_ARCHIVE")
         parser.add_argument("--map", action="extend", nargs="+", default=[], metavar="FIELD=COLUMN")
         parser.add_argument(
+            "--encoding", default="", metavar="E", help="such as cp1250; detected if left out"
+        )
+        parser.add_argument(
             "--dry-run", action="store_true", help="say what would happen, and change nothing"
         )
         parser.add_argument("--fetch-images", action="store_true", help="fetch images given by web address")
         parser.add_argument("--rejected", type=Path, metavar="FILE", help="write the rejected rows here")
         parser.add_argument("--as-run", metavar="NAME", help="PATH holds proposals, not records")
-        pair_options.add_import_arguments(parser)
+        group = pair_options.add_choice(parser, "questions and answers")
+        group.add_argument("--limit", type=commands.positive, help="take only the first N")
+        group.add_argument(
+            "--no-images", action="store_true", help="leave the Hub's archives of images there"
+        )
 
     def run(self, **options: Any) -> commands.Outcome:
         path, collection = Path(options["path"]), options["collection"]
-        collection = pair_options.default_collection(options["path"]) if collection is None else collection
+        collection = _default_collection(options["path"]) if collection is None else collection
         if options["as_run"] is not None:
+            if options["encoding"]:
+                raise Refused("--encoding does not go with --as-run. Save the proposals as UTF-8.")
             return _import_run(path, collection, options["as_run"], options["dry_run"])
         collection = check_collection_name(collection)
         if (to := options["rejected"]) and (to.exists() or not os.access(to.parent, os.W_OK | os.X_OK)):
             raise Refused(f"--rejected needs the name of a new file, in a folder that can be written: {to}.")
-        material = Material(path, options["images"], _column_map(options["map"]), options["limit"])
-        # A mapping says that the file is to be read as a table, whatever it looks like.
-        with nullcontext() if material.column_map else pair_options.pairs_in(options) as pairs:
+        with _importer_for(options) as (importer, name, notes):
             if options["dry_run"]:
-                return _rehearse(material, pairs, Collection.objects.filter(name=collection).first())
-            if pairs:
-                return self._finish(*pair_options.start_or_resume(pairs, collection), options)
-        return self._finish(*_start_or_resume(material, collection), options)
+                counts, warnings = pipeline.dry_run(
+                    importer, Collection.objects.filter(name=collection).first()
+                )
+                outcome = _outcome(counts, notes + warnings, _DRY_RUN)
+                outcome.data["conflicts"] = counts["conflicts"]
+                return outcome
+            record, resumed = actions.start_or_resume(importer, name, collection)
+            return self._finish(record, resumed + notes, options)
 
     def _finish(self, record: Import, notes: list[str], options: dict[str, Any]) -> commands.Outcome:
         wait_for(record.job, "Importing", here=True)
@@ -70,31 +85,36 @@ class Command(commands.Command):
         return _report(record, notes, options["fetch_images"])
 
 
-def _rehearse(
-    material: Material, pairs: pair_options.Pairs | None, collection: Collection | None
-) -> commands.Outcome:
-    if pairs:
-        counts, problems = rehearse_pairs(pairs.plan, collection)
+def _default_collection(path: str) -> str:
+    if not path.startswith("hf:"):
+        raise Refused("Give a --collection.")
+    return hub.Address.read(path).name
+
+
+@contextmanager
+def _importer_for(options: dict[str, Any]) -> Iterator[tuple[pipeline.Importer[Any], str, list[str]]]:
+    """With the name by which its files will be cited, and notes on fetching them."""
+    written, images, encoding = str(options["path"]), options["images"], options["encoding"]
+    path, choice = Path(written), pair_options.choice_in(options)
+    records = RecordImporter(Material(path, images, _column_map(options["map"]), choice.limit, encoding))
+    if options["map"]:  # a mapping says that the file is a table, whatever it looks like
+        yield records, path.resolve().name, []
+    elif written.startswith("hf:"):
+        with_images = not (options["no_images"] or options["dry_run"])
+        fetched, notes = hub.plan_from_hub(hub.Address.read(written), choice, images, encoding, with_images)
+        yield PairImporter(fetched), written, notes
+    elif plan := recognise(path, images, choice, encoding):
+        yield PairImporter(plan), path.resolve().name, []
+    elif holds_packed_pairs(path):
+        with unpacked(Material(path)) as opened:
+            plan = recognise(opened.path, images, choice, encoding)
+            yield PairImporter(plan) if plan else records, path.name, []
+    elif path.exists() and (choice.countries or choice.languages):
+        raise Refused(
+            f"--country and --language choose among questions and answers, and {path.name} has none."
+        )
     else:
-        with unpacked(material) as opened:
-            counts, problems = rehearse(opened, collection)
-    outcome = _outcome(counts, list(map(str, problems)), "Nothing was changed. It would be: ")
-    outcome.data["conflicts"] = counts["conflicts"]
-    return outcome
-
-
-def _start_or_resume(material: Material, collection: str) -> tuple[Import, list[str]]:
-    with unpacked(material) as opened:
-        survey = opened.survey()
-    notes = []
-    if earlier := actions.interrupted_import(material, collection):
-        if earlier.fingerprint == survey.fingerprint:
-            actions.resume_import(earlier, None, here=True)
-            return earlier, [f"Import {earlier.pk} was resumed after {earlier.job.done:,} records."]
-        actions.give_up(earlier, "The file changed, and was imported again from its start.")
-        notes = [f"The file has changed since import {earlier.pk} stopped, so it was read from its start."]
-    name = material.path.resolve().name
-    return actions.start_import(material, name, collection, None, here=True, survey=survey), notes
+        yield records, path.resolve().name, []
 
 
 def _report(record: Import, notes: list[str], fetched: bool) -> commands.Outcome:
@@ -134,7 +154,7 @@ def _import_run(path: Path, collection: str, name: str, dry_run: bool) -> comman
         arrival = import_run(path, find_collection(None, collection), name, None)
         transaction.set_rollback(dry_run)
     counts = {"created": arrival.created, "unchanged": arrival.unchanged, "rejected": len(arrival.rejected)}
-    lead = "Nothing was changed. It would be: " if dry_run else f"Run {arrival.run.pk}: "
+    lead = _DRY_RUN if dry_run else f"Run {arrival.run.pk}: "
     outcome = _outcome(counts, arrival.rejected, lead)
     outcome.data["run"] = None if dry_run else str(arrival.run.pk)
     return outcome
@@ -143,7 +163,7 @@ def _import_run(path: Path, collection: str, name: str, dry_run: bool) -> comman
 def _outcome(
     counts: Mapping[str, int], warnings: list[str], lead: str = "", stopped: str = ""
 ) -> commands.Outcome:
-    data: dict[str, Any] = {name: counts.get(name, 0) for name in OUTCOMES}
+    data: dict[str, Any] = {name: counts.get(name, 0) for name in pipeline.OUTCOMES}
     lines = [lead + ", ".join(f"{count:,} {name}" for name, count in data.items()) + "."]
     if stopped:
         warnings = [f"The import stopped early. {stopped}", *warnings]

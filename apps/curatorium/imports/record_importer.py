@@ -1,0 +1,80 @@
+"""Importing a museum's records of its objects, in any format that the readers know."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim, Collection, ObjectImage
+from curatorium.core import bulk
+from curatorium.core.jobs.leases import Lease
+from curatorium.imports import merging, offers
+from curatorium.imports.image_import import views_of
+from curatorium.imports.models import Import
+from curatorium.imports.pipeline import FIRST_ANALYSED, Batch, Importer, Report, problems_in
+from curatorium.imports.records import Reading, Record, Rejected
+from curatorium.imports.writing import write
+
+FIRST_BATCH, LARGEST_BATCH = 20, 2000
+BATCH_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class RecordRows:
+    in_order: Sequence[Record | Rejected]
+    records: Sequence[Record]
+    views: Sequence[list[ObjectImage]]
+
+    def report(self, merges: Sequence[merging.Merge]) -> Report:
+        conflicts = Counter(conflicts=sum(len(merge.offers) for merge in merges))
+        return Report(merging.tally(merges) + conflicts, problems_in(self.in_order))
+
+
+class RecordImporter(Importer[RecordRows]):
+    job_kind = "import"
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.material.read()
+
+    def count(self) -> int:
+        return self.material.count()
+
+    def describe(self) -> dict[str, Any]:
+        reading = self.reading
+        return {"format": reading.format, "columns": reading.columns, "mapping": reading.mapping}
+
+    def batches(self, record: Import | None) -> Iterator[Batch[RecordRows]]:
+        """Sized by time, so that progress shows on large scans and plain rows share their queries."""
+        finder, size = self.material.image_finder(), FIRST_BATCH
+        remaining = islice(self.reading.records, record.job.done if record else 0, None)
+        began = time.monotonic()
+        while rows := list(islice(remaining, size)):
+            records = [row for row in rows if isinstance(row, Record)]
+            yield Batch(len(rows), RecordRows(rows, records, views_of(records, finder, keep=bool(record))))
+            quick, began = time.monotonic() - began < BATCH_SECONDS, time.monotonic()
+            size = min(len(rows) * 2, LARGEST_BATCH) if quick else max(len(rows) // 2, FIRST_BATCH)
+        self.warnings += self.reading.warnings
+
+    def compare(
+        self, collection: Collection | None, batches: Iterable[Batch[RecordRows]]
+    ) -> Iterator[Report]:
+        for rows in (batch.rows for batch in batches):
+            merges = merging.plan(collection, rows.records, rows.views, self.reading.mapping, lock=False)
+            yield rows.report(merges)
+
+    def merge(self, record: Import, rows: RecordRows) -> Report:
+        merges = merging.plan(record.collection, rows.records, rows.views, self.reading.mapping, lock=True)
+        write(record, merges)
+        changed = [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]
+        offers.source_changed.send(Import, fields=changed)
+        return rows.report(merges)
+
+    def finish(self, lease: Lease, record: Import) -> None:
+        record.job.refresh_from_db()
+        if record.job.done > FIRST_ANALYSED:  # an export or a run may follow before autovacuum has looked
+            bulk.analyse(Claim, "object_id", "current")
