@@ -139,3 +139,8 @@ class ProfileForm(forms.Form):
         moved = given["base_url"] != self.profile.engine.get("base_url")
         kept = "" if moved or given.get("forget_key") else self.profile.encrypted_key
         return encrypted(given["api_key"]) or kept
+
+
+class DefaultForm(forms.Form):
+    use = forms.ChoiceField(choices=Profile.Use.choices)
+    profile = forms.CharField(required=False)  # its id, or empty for the built-in choice

@@ -13,10 +13,11 @@ from curatorium.catalog.search.queries import matching
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.inference.proposals import profile_actions
 from curatorium.inference.proposals.models import Profile, Question, Tryout
-from curatorium.inference.proposals.profile_form import ProfileForm
+from curatorium.inference.proposals.profile_form import DefaultForm, ProfileForm
 from curatorium.inference.proposals.profiles import default_for
 from curatorium.inference.proposals.queries import proposable
 from curatorium.inference.proposals.questions import ask_about
@@ -96,9 +97,9 @@ def try_out(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.ADMINISTER)
 @require_POST
 def default(request: SignedIn) -> HttpResponse:
-    chosen = request.POST.get("profile")
-    profile = get_object_or_404(Profile, pk=as_id(chosen)) if chosen else None
-    profile_actions.set_default(storable(request.POST.get("use", "")), profile, request.user)
+    given = cleaned(DefaultForm(request.POST))
+    profile = get_object_or_404(Profile, pk=as_id(given["profile"])) if given["profile"] else None
+    profile_actions.set_default(given["use"], profile, request.user)
     return redirect("proposals:profiles")
 
 

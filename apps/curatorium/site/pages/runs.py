@@ -12,6 +12,7 @@ from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.imports.uploads import keep_upload
@@ -81,10 +82,7 @@ def start(request: SignedIn) -> HttpResponse:
 @requires(Permission.IMPORT)
 @require_POST
 def upload(request: SignedIn) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES)
-    if not form.is_valid():
-        raise Refused(" ".join(str(errors[0]) for errors in form.errors.values()))
-    given = form.cleaned_data
+    given = cleaned(UploadForm(request.POST, request.FILES))
     collection = find_collection(request.user, given["collection"])
     arrival = import_run(keep_upload(given["proposals"], []).path, collection, given["name"], request.user)
     if arrival.rejected:
