@@ -11,10 +11,10 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.catalog.vqa.streaming import Trust, pairs_of
 from curatorium.core.jobs.leases import Lease, free_chunks, take
 from curatorium.inference.proposals.profiles import choose_model
-from curatorium.pairmaking import saving
 from curatorium.pairmaking.actions import start_batch
 from curatorium.pairmaking.models import Batch, Mismatch, Plan
 from curatorium_workers.engines.base import EngineUnavailable, Reply
+from curatorium_workers.handlers import make_pairs as handler
 from curatorium_workers.handlers.make_pairs import make_pairs
 from tests.support.making import command, make_collection, make_run, review
 from tests.support.pair_models import WORKS, make, obliging, reasons
@@ -205,8 +205,10 @@ def test_an_object_withheld_while_the_models_work_gets_no_pairs(works, models):
 
 
 def test_nor_does_one_that_is_withheld_after_their_last_reply(works, monkeypatch):
-    save = saving.save
-    monkeypatch.setattr(saving, "save", lambda *given: Object.objects.update(withheld=True) and save(*given))
+    save = handler.save_pairs
+    monkeypatch.setattr(
+        handler, "save_pairs", lambda *given: Object.objects.update(withheld=True) and save(*given)
+    )
     assert reasons(make(ALL), "review") == {"The object is withheld": 40} and not Pair.objects.exists()
 
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from curatorium.catalog.models import Object
 from curatorium.pairmaking.dating import Span, wrong_spans
 from curatorium.pairmaking.distractors import first_distinct, wrong_values
+from curatorium.pairmaking.drafts import balanced_choice
 from curatorium.pairmaking.facts import Fact, Value
-from curatorium.pairmaking.saving import Dealer
+from curatorium.pairmaking.models import Batch
 from curatorium.terms.dates import YearRange
 
 
@@ -81,10 +82,10 @@ def test_options_differ_in_the_language_that_shows_them():
     ]
 
 
-def test_dealing_is_even_seeded_and_not_a_cycle():
-    def cards(seed):
-        dealer = Dealer(seed, {})
-        return [dealer.deal("pile", 4) for _ in range(40)]
+def test_a_balanced_choice_is_even_seeded_and_not_a_cycle():
+    def choices(seed):
+        batch = Batch(asked={"languages": ["en"], "seed": seed})
+        return [balanced_choice(batch, "group", 4) for _ in range(40)]
 
-    assert Counter(cards(1)) == dict.fromkeys(range(4), 10)
-    assert cards(1) == cards(1) != cards(2) and cards(1)[:20] != cards(1)[20:]
+    assert Counter(choices(1)) == dict.fromkeys(range(4), 10)
+    assert choices(1) == choices(1) != choices(2) and choices(1)[:20] != choices(1)[20:]

@@ -31,6 +31,10 @@ def test_a_batch_is_paused_resumed_and_reported(site, works, django_assert_max_n
     work_off()
     assert not Pair.objects.exists() and "Resume" in site.get(page).text
     site.post(f"{page}control/", {"resume": ""})
+    assert 'value="pause"' in site.get(page).text
+    site.post(f"{page}control/", {"action": "pause"})
+    assert site.post(f"{page}control/", {"action": "cancel"}).status_code == 400
+    site.post(f"{page}control/", {"action": "resume"})
     work_off()
     with django_assert_max_num_queries(12):
         shown = site.get(page).text

@@ -1,6 +1,6 @@
 """Stand-ins for the models that refine and filter pairs, and objects to make them from."""
 
-from curatorium.pairmaking.filtering import DECOYS
+from curatorium.pairmaking.image_check import DECOYS
 from curatorium_workers.engines.base import Reply
 from tests.support.making import command
 

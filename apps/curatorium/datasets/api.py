@@ -117,14 +117,16 @@ def _exports(exports: Sequence[Export]) -> list[Document]:
     return documents
 
 
-class _View(GenericAPIView):
-    permission = Permission.EXPORT
-    queryset = Export.objects.none()  # for the schema
-
+class ValidatingView(GenericAPIView):
     def given(self) -> Document:
         serializer = self.get_serializer(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+class _View(ValidatingView):
+    permission = Permission.EXPORT
+    queryset = Export.objects.none()  # for the schema
 
 
 class Snapshots(_View):

@@ -1,4 +1,4 @@
-"""Starting, stopping and resuming a batch, and the addresses that batches ask."""
+"""Starting, pausing and resuming a batch, and the addresses that batches ask."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
@@ -17,7 +17,8 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions as jobs
-from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.jobs.controls import JobControls
+from curatorium.core.jobs.models import Queue
 from curatorium.core.options import get_option, set_option
 from curatorium.imports.actions import resume_import
 from curatorium.imports.models import Import
@@ -133,18 +134,13 @@ def start_making(batch: Batch, object_ids: Iterable[int]) -> None:
     batch.save(update_fields=["making"])
 
 
-def stop_batch(batch: Batch, by: User) -> None:
-    by.require(Permission.PROPOSE)
-    jobs.stop(batch.job, Job.State.PAUSED)
-
-
-def resume_batch(batch: Batch, by: User | None, here: bool = False) -> None:
-    if by:
-        by.require(Permission.PROPOSE)
-    if batch.making:
-        jobs.resume(batch.making)
-    else:
-        resume_import(Import.objects.get(job=batch.job), by, here)
+class BatchControls(JobControls[Batch]):
+    def resume(self, here: bool = False) -> None:
+        """Until its pairs are being made, it is an import from Wikidata."""
+        if self.owner.making:
+            super().resume()
+        else:
+            resume_import(Import.objects.get(job=self.owner.job), self.by, here)
 
 
 def addresses() -> dict[str, str]:

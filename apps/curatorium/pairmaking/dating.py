@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from curatorium.pairmaking.templates import Phrases
 from curatorium.terms.dates import YearRange
 
@@ -49,7 +51,7 @@ class Span(NamedTuple):
         if self.unit == "year":
             text = phrases.year.replace("{number}", str(size))
         else:
-            numbers = {"{number}": str(size), "{roman}": _roman(size), "{ordinal}": _ordinal(size)}
+            numbers = {"{number}": str(size), "{roman}": _roman(size), "{ordinal}": ordinal(size)}
             text = re.sub(r"\{\w+\}", lambda slot: numbers[slot[0]], phrases.century)
             text = phrases.first_century or text if size == 1 else text
         needs_era = self.first < 0 or (self.unit == "year" and number < 1000)
@@ -86,9 +88,3 @@ def _roman(number: int) -> str:
         times, number = divmod(number, size)
         text += letters * times
     return text
-
-
-def _ordinal(number: int) -> str:
-    return (
-        f"{number}{'th' if 10 <= number % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
-    )

@@ -46,8 +46,8 @@ class Batch(models.Model):
     asked = models.JSONField()  # the fields of a Plan
     engines = models.JSONField()  # by stage, the engine's settings and its profile's id
     pool = models.JSONField(default=dict)  # by property, the values that may serve as wrong options
-    tallies = models.JSONField(default=list)  # see tallies.py
-    dealt = models.JSONField(default=dict)  # see dealing.py
+    tallies = models.JSONField(default=list)  # a StageCounts
+    dealt = models.JSONField(default=dict)  # by group, how many balanced choices have been made
 
     @property
     def plan(self) -> Plan:
@@ -82,7 +82,7 @@ class Mismatch(models.Model):
 
 
 class Counted(models.Model):
-    """An object that a batch has tallied, so that a chunk met twice counts once."""
+    """An object that a batch has counted, so that a chunk met twice counts once."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="counted", db_index=False)
     object_id = models.BigIntegerField()

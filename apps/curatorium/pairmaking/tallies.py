@@ -110,14 +110,14 @@ class StageReport:
         return "\n".join([f"{self.heading} ({self.unit}): {self.summary}", *reasons])
 
 
-def remarks(tally: Tally) -> list[str]:
+def remarks(counter: Tally) -> list[str]:
     """What the counts alone might let a reader miss."""
     said = []
-    if unpictured := sum(count for key, count in tally.counts.items() if key[2] == NO_IMAGE):
+    if unpictured := sum(count for key, count in counter.counts.items() if key[2] == NO_IMAGE):
         said.append(
             f"{unpictured:,} pairs have no image, so they stopped before the filter. No model has seen them."
         )
-    if failed := tally.total(outcome=Outcome.FAILED):
+    if failed := counter.total(outcome=Outcome.FAILED):
         said.append(
             f"{failed:,} failed, which says nothing against them. Making pairs again tries them again."
         )

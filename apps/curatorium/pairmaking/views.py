@@ -62,7 +62,7 @@ def start(request: SignedIn) -> HttpResponse:
 @requires(Permission.PROPOSE)
 def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
-    tally, first_objects = (
+    counter, first_objects = (
         Tally(batch.tallies),
         list(batch.counted.order_by("pk").values_list("object_id", flat=True)[:200]),
     )
@@ -71,7 +71,8 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     withheld = set(batch.collection.holdings.filter(withheld=True).values_list("external_id", flat=True))
     context = {
         "batch": batch,
-        "withheld_examples": {one for one in tally.examples.values() if one.partition(": ")[0] in withheld},
+        "controls": actions.BatchControls(batch, request.user),
+        "withheld_examples": {one for one in counter.examples.values() if one.partition(": ")[0] in withheld},
         "languages": list(map(language_name, batch.plan.languages)),
         "stages": [
             (
@@ -81,10 +82,10 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
                     for key, n in one.groups.items()
                 ],
             )
-            for one in tally.report()
+            for one in counter.report()
         ],
-        "made": tally.total(Stage.REVIEW, Outcome.PASSED),
-        "remarks": remarks(tally),
+        "made": counter.total(Stage.REVIEW, Outcome.PASSED),
+        "remarks": remarks(counter),
         "pairs": list(pairs.select_related("object").defer("object__raw").order_by("pk")[:120])[::11],
         "mismatches": page_of(mismatches, as_id(request.GET.get("after")), SHOWN),
     }
@@ -95,7 +96,8 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def control(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
-    (actions.resume_batch if "resume" in request.POST else actions.stop_batch)(batch, request.user)
+    usual = "resume" if "resume" in request.POST else "pause"
+    actions.BatchControls(batch, request.user).apply(request.POST.get("action", usual))
     return redirect("pairmaking:batch", pk)
 
 

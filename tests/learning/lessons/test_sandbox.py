@@ -130,7 +130,7 @@ def test_the_pages_in_a_browser(gallery, house, engine, open_page):
     for label, number in (("Episodes", "1"), ("Objects in each", "4"), ("Unseen objects", "2")):
         page.get_by_label(label).fill(number)
     page.get_by_role("button", name="Start a trial").click()
-    page.wait_for_selector("#stop")
+    page.wait_for_selector("#cancel")
     work_off()
     page.wait_for_selector(".chart")
     assert page.locator(".chart > svg").count() == 15

@@ -3,7 +3,7 @@
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.evaluation.scoring.frozen import JUDGE_FROZEN
+from curatorium.evaluation.scoring.marking import JUDGE_FROZEN
 from curatorium.inference.judging.actions import draft_verdict
 from curatorium.inference.judging.cases import Case, Reference, Ruling
 from curatorium.inference.judging.models import Verdict

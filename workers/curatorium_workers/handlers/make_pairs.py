@@ -15,14 +15,14 @@ from curatorium.inference.judging.calibration import MARGIN_LIMIT
 from curatorium.inference.judging.rules.choices import yes_or_no
 from curatorium.inference.proposals.models import JUDGE_MODEL, Profile
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.pairmaking import refining, saving
+from curatorium.pairmaking import rewording
 from curatorium.pairmaking.actions import MAKE
-from curatorium.pairmaking.filtering import CHOICES, Lineup, NoReading
-from curatorium.pairmaking.making import Draft, add_options, select_and_fill
+from curatorium.pairmaking.drafts import Draft, add_options, save_pairs, select_and_fill, set_aside
+from curatorium.pairmaking.image_check import CHOICES, Lineup, NoReading
 from curatorium.pairmaking.models import Batch, Mismatch
 from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
 from curatorium.pairmaking.templates import read_library
-from curatorium_workers.asking import asks_about, chunk_of_objects
+from curatorium_workers.asking import ask, asks_about, chunk_of_objects
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.loaded import engine_for, spec_of
 
@@ -31,21 +31,21 @@ _ENGLISH_ONLY = "The default language model writes only English well"
 _MISMATCH = "The image seems to show something else"
 
 
-@handles(MAKE, saving.set_aside)
+@handles(MAKE, set_aside)
 @asks_about(chunk_of_objects)
 def make_pairs(lease: Lease) -> None:
-    batch, library, tally = Batch.objects.get(making=lease.job), read_library(), Tally()
+    batch, library, counter = Batch.objects.get(making=lease.job), read_library(), Tally()
     counted = batch.counted.filter(object_id__in=lease.items).values("object_id")
     waiting = Object.objects.filter(pk__in=lease.items).exclude(pk__in=counted)
     objects = list(waiting.select_related("cover").defer("raw").order_by("pk"))
-    drafts = select_and_fill(batch, objects, library, tally)
-    drafts = add_options(batch, _refine(batch, drafts, tally), library, tally)
-    drafts, mismatches = _filter(batch, drafts, tally)
+    drafts = select_and_fill(batch, objects, library, counter)
+    drafts = add_options(batch, _refine(batch, drafts, counter), library, counter)
+    drafts, mismatches = _filter(batch, drafts, counter)
     with lease.checkpoint():
-        saving.save(batch, objects, drafts, library, tally)
+        save_pairs(batch, objects, drafts, library, counter)
         Mismatch.objects.bulk_create(mismatches)
         failures = [
-            why or "Other causes" for _, how, why, _ in tally.counts.elements() if how == Outcome.FAILED
+            why or "Other causes" for _, how, why, _ in counter.counts.elements() if how == Outcome.FAILED
         ]
         lease.count(failures + [""] * len(drafts))
 
@@ -58,14 +58,16 @@ def _spec(batch: Batch, stage: Stage) -> EngineSpec:
 def _ask(spec: EngineSpec, requests: Sequence[Request]) -> dict[Request, Reply]:
     """No model is loaded where there is nothing to ask."""
     distinct = list(dict.fromkeys(requests))
-    return dict(zip(distinct, engine_for(spec).answer(distinct), strict=True)) if distinct else {}
+    return (
+        dict(zip(distinct, ask(engine_for(spec), distinct, lambda one: one), strict=True)) if distinct else {}
+    )
 
 
-def _rewording(filled: refining.Filled) -> Request:
-    start, most = refining.ANSWER_START, filled.most_tokens
+def _rewording(filled: rewording.Filled) -> Request:
+    start, most = rewording.ANSWER_START, filled.most_tokens
     return Request(
         filled.prompt,
-        system=refining.SYSTEM,
+        system=rewording.SYSTEM,
         answer_start=start,
         max_tokens=most,
         stop=("\nQ", "\nEx", "\nLang", "\nRew"),
@@ -79,7 +81,7 @@ def _why_not_refined(batch: Batch, spec: EngineSpec, language: str) -> str:
     return _ENGLISH_ONLY if spec.model == JUDGE_MODEL and language.partition("-")[0] != "en" else ""
 
 
-def _refine(batch: Batch, drafts: list[Draft], tally: Tally) -> list[Draft]:
+def _refine(batch: Batch, drafts: list[Draft], counter: Tally) -> list[Draft]:
     """A draft on which the model fails is left for the next batch, which may yet refine it."""
     spec, kept = _spec(batch, Stage.REFINE), []
     name = PurePath(spec.model).name
@@ -88,19 +90,19 @@ def _refine(batch: Batch, drafts: list[Draft], tally: Tally) -> list[Draft]:
     for draft in drafts:
         reply = replies.get(_rewording(draft.filled))
         if reply and reply.error:
-            tally.add(Stage.REFINE, Outcome.FAILED, reply.error, draft.language, draft.obj.external_id)
+            counter.add(Stage.REFINE, Outcome.FAILED, reply.error, draft.language, draft.obj.external_id)
             continue
         outcome, reason, note = Outcome.SKIPPED, skipped[draft.language], "Not refined."
         if reply:
             try:
-                draft.question, draft.answer = refining.refined(draft.filled, reply.text, reply.truncated)
+                draft.question, draft.answer = rewording.refined(draft.filled, reply.text, reply.truncated)
                 outcome, reason, note = Outcome.PASSED, "", f"Reworded by {name}."
-            except refining.Discarded as discarded:
+            except rewording.Discarded as discarded:
                 outcome, reason = Outcome.DROPPED, str(discarded)
                 note = (
                     f"The template’s wording stays. The rewording by {name} was discarded: {reason.lower()}."
                 )
-        tally.add(Stage.REFINE, outcome, reason, draft.language, reply.text.strip() if reply else "")
+        counter.add(Stage.REFINE, outcome, reason, draft.language, reply.text.strip() if reply else "")
         draft.notes[Stage.REFINE] = note
         kept.append(draft)
     return kept
@@ -123,7 +125,7 @@ def _looks(obj: Object) -> list[Request]:
     return [Request(prompt, model_input(obj.cover), choices=CHOICES) for prompt in lineup.prompts]
 
 
-def _filter(batch: Batch, drafts: list[Draft], tally: Tally) -> tuple[list[Draft], list[Mismatch]]:
+def _filter(batch: Batch, drafts: list[Draft], counter: Tally) -> tuple[list[Draft], list[Mismatch]]:
     spec, is_on, by_object = _spec(batch, Stage.FILTER), batch.plan.filter, defaultdict(list)
     for draft in drafts:
         by_object[draft.obj].append(draft)
@@ -140,7 +142,7 @@ def _filter(batch: Batch, drafts: list[Draft], tally: Tally) -> tuple[list[Draft
             outcome, reason, note = _read(obj, [replies[one] for one in asked.get(obj, ())], is_on)
         pairs, region = sum(len(draft.kinds) for draft in own), obj.region or "No region"
         example = f"{obj.external_id}: {note}" if outcome == Outcome.DROPPED else obj.external_id
-        tally.add(Stage.FILTER, outcome, reason, region, example, pairs)
+        counter.add(Stage.FILTER, outcome, reason, region, example, pairs)
         if outcome == Outcome.DROPPED:
             mismatches.append(Mismatch(batch=batch, object=obj, image=obj.cover, model=spec.model, note=note))
         elif outcome != Outcome.FAILED:

@@ -9,19 +9,24 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.learning.lessons.actions import REFLECT
-from curatorium.learning.lessons.drawing import catch_up, known_rules, record
-from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
+from curatorium.learning.lessons.corrections import (
+    catch_up,
+    known_rules,
+    latest_examples,
+    record,
+    teaching_decisions,
+)
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.style.reflection import ANSWER_START, reflect
-from curatorium_workers.asking import asks_about
+from curatorium_workers.asking import ask, asks_about
 from curatorium_workers.engines.base import Engine, Request
 from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec
 
 
 def replies_of(engine: Engine, questions: list[str]) -> list[str]:
-    replies = engine.answer(
-        [Request(one, answer_start=ANSWER_START, max_tokens=32, stop=("\n",)) for one in questions]
+    replies = ask(
+        engine, questions, lambda one: Request(one, answer_start=ANSWER_START, max_tokens=32, stop=("\n",))
     )
     if error := next((reply.error for reply in replies if reply.error), ""):
         raise Refused(f"The model failed to answer: {error}")
@@ -35,12 +40,12 @@ def reflect_on_corrections(lease: Lease) -> None:
     spec, asked, kept = judge_spec(), [], 0
     decisions = open_to(lease.job.started_by, teaching_decisions(), "object__collection")
 
-    def ask(questions: list[str]) -> list[str]:
+    def put(questions: list[str]) -> list[str]:
         asked.extend(questions)
         return replies_of(engine_for(spec), questions)
 
     for done, field in enumerate(FIELDS, 1):
-        rules = reflect(field, latest_examples(decisions, field), known_rules(field), ask)
+        rules = reflect(field, latest_examples(decisions, field), known_rules(field), put)
         examples = latest_examples(teaching_decisions(), field) if rules else []
         kept += len(rules)
         with lease.checkpoint(done=done, total=len(FIELDS), params={"asked": len(asked), "kept": kept}):

@@ -15,7 +15,7 @@ from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.queries import proposable
 from curatorium.learning.lessons.actions import SANDBOX
 from curatorium.learning.lessons.models import Trial
-from curatorium.learning.lessons.sandbox.episodes import Course, teach
+from curatorium.learning.lessons.sandbox.episodes import Curriculum, teach
 from curatorium.learning.lessons.sandbox.languages import LANGUAGES
 from curatorium.learning.lessons.sandbox.subjects import FIELDS, Sight, Subject
 from curatorium.learning.memory.advising import prior_of
@@ -49,18 +49,18 @@ def sandbox(lease: Lease) -> None:
     if not taught or not any(one.sight.answers for one in unseen):
         raise Refused("The model answered about too few objects for anything to be measured.")
     prior = prior_of(spec.model)
-    course = Course(list(batches(taught, params["plan"]["objects_per_episode"])), unseen, prior)
+    curriculum = Curriculum(list(batches(taught, params["plan"]["objects_per_episode"])), unseen, prior)
     languages = []
     for language in LANGUAGES:
-        languages.append(teach(course, language))
+        languages.append(teach(curriculum, language))
         lease.report(done=len(chosen) + len(languages))
     report = {
         "model": PurePath(spec.model).name,
         "encoder": PurePath(encoder.name).name,
-        "episodes": len(course.episodes),
+        "episodes": len(curriculum.episodes),
         "taught": len(taught),
         "unseen": len(unseen),
-        "of_unseen_types": len(course.of_unseen_types),
+        "of_unseen_types": len(curriculum.of_unseen_types),
         "left_out": len(chosen) - len(taught) - len(unseen),
         "languages": languages,
     }

@@ -28,14 +28,14 @@ from curatorium.datasets.snapshots.reading import read_rows, rows_file
 
 
 def count(preview: Preview, lease: Lease) -> None:
-    recipe, tally = Recipe(**preview.recipe), RowCounts()
-    gathering = RecipeRows(recipe)
+    recipe, counter = Recipe(**preview.recipe), RowCounts()
+    source = RecipeRows(recipe)
     with reporting(lease, objects_for(recipe).count()) as progress:
-        for row, kept in _sampled(gathering, progress):
-            tally.add(row, kept)
-    met = {name: sorted(values) for name, values in gathering.met.items()}
+        for row, kept in _sampled(source, progress):
+            counter.add(row, kept)
+    met = {name: sorted(values) for name, values in source.met.items()}
     with lease.checkpoint():
-        Preview.objects.filter(pk=preview.pk).update(summary=tally.summary(gathering.left_out) | {"met": met})
+        Preview.objects.filter(pk=preview.pk).update(summary=counter.summary(source.left_out) | {"met": met})
 
 
 def take(snapshot: Snapshot, lease: Lease) -> None:
@@ -48,17 +48,17 @@ def take(snapshot: Snapshot, lease: Lease) -> None:
         folder.mkdir()
         if parent:
             with reporting(lease, parent.summary["rows"]) as progress:
-                tally = _store(
+                counter = _store(
                     snapshot, ((row, True) for row in read_rows(parent, progress=progress)), folder
                 )
             left_out = Counter(parent.summary["left_out"])
-            left_out["Withheld since"] += parent.summary["rows"] - tally.summary({})["rows"]
+            left_out["Withheld since"] += parent.summary["rows"] - counter.summary({})["rows"]
         else:
-            gathering = RecipeRows(recipe)
+            source = RecipeRows(recipe)
             with reporting(lease, objects_for(recipe).count()) as progress:
-                tally = _store(snapshot, _sampled(gathering, progress), folder)
-            left_out = gathering.left_out
-        snapshot.summary = tally.summary(left_out)
+                counter = _store(snapshot, _sampled(source, progress), folder)
+            left_out = source.left_out
+        snapshot.summary = counter.summary(left_out)
         if not snapshot.summary["rows"]:
             raise Refused(f"Nothing matches, so there is nothing to freeze. {_why(left_out)}".strip())
         snapshot.checksums = {path.name: sha256_of(path) for path in folder.iterdir()}
@@ -81,36 +81,36 @@ def _why(left_out: dict[str, Any]) -> str:
     return f"Left out: {reasons}." if reasons else ""
 
 
-def _sampled(gathering: RecipeRows, progress: Progress) -> Iterator[tuple[Row, bool]]:
+def _sampled(source: RecipeRows, progress: Progress) -> Iterator[tuple[Row, bool]]:
     """Each row, and whether balancing keeps it."""
-    draw = Sampler(gathering.recipe)
+    sampler = Sampler(source.recipe)
     # Spooled, so that the read ends as soon as it can, and is over before any row is passed on.
     with tempfile.TemporaryFile(dir=_room()) as spool:
         with consistent_read():
-            for row in gathering.rows(progress):
+            for row in source.rows(progress):
                 spool.write(row.as_line())
-                if draw.is_needed:
-                    draw.enter(row)
+                if sampler.is_needed:
+                    sampler.enter(row)
         spool.seek(0)
-        keeps = draw.keeps()
+        keeps = sampler.keeps()
         for row in map(Row.from_line, spool):
-            yield row, not draw.is_needed or keeps(row)
+            yield row, not sampler.is_needed or keeps(row)
 
 
 def _store(snapshot: Snapshot, rows: Iterable[tuple[Row, bool]], folder: Path) -> RowCounts:
     """Sets the snapshot's digest."""
-    tally, holdings, digest = RowCounts(), Holdings(), hashlib.sha256()
+    counter, keys, digest = RowCounts(), Holdings(), hashlib.sha256()
     with ExitStack() as stack:
         files = {
             split: stack.enter_context(gzip.GzipFile(folder / rows_file(split), "wb", 3, mtime=0))
             for split in SPLITS
         }
         for row, kept in rows:
-            tally.add(row, kept)
+            counter.add(row, kept)
             if kept:
                 files[row.split].write(line := row.as_line())
                 digest.update(line)
-                holdings.add(row.collection_id, row.external_id)
-    holdings.save(folder / snapshot.held_path.name)
+                keys.add(row.collection_id, row.external_id)
+    keys.save(folder / snapshot.held_path.name)
     snapshot.digest = digest.hexdigest()
-    return tally
+    return counter

@@ -1,4 +1,4 @@
-"""The two formats that put one JSON object on each line."""
+"""The two formats that put one JSON object on each line, and arrays that do the same."""
 
 import json
 import re
@@ -17,6 +17,22 @@ from curatorium.inference.proposals.queries import image_replaced
 # JSON leaves these bare, and many readers take them for the end of a line.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class JsonArray:
+    """Written as it grows, an item to a line."""
+
+    def __init__(self, path: Path, ensure_ascii: bool = True) -> None:
+        self._file, self._ensure_ascii = path.open("w", encoding="utf-8", newline="\n"), ensure_ascii
+        self.count = 0
+
+    def add(self, item: dict[str, Any]) -> None:
+        self._file.write((",\n" if self.count else "[\n") + json.dumps(item, ensure_ascii=self._ensure_ascii))
+        self.count += 1
+
+    def close(self) -> None:
+        with self._file:
+            self._file.write("\n]\n" if self.count else "[]\n")
 
 
 def images_beside(path: Path) -> Path:

@@ -1,7 +1,7 @@
 """Linked Art JSON-LD: an array with a HumanMadeObject for each object."""
 
-import json
 import re
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +20,7 @@ from curatorium.catalog.fields import (
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
+from curatorium.datasets.writers.jsonl import JsonArray
 from curatorium.imports.readers.linked_art import OWN_URN
 from curatorium.terms.languages import language_name
 
@@ -50,14 +51,10 @@ _STRUCTURED = (TITLE.name, CREATOR.name, ORIGIN.name, TECHNIQUE.name, STYLE.name
 
 
 def write_linked_art(selection: Selection, path: Path, progress: Progress) -> int:
-    written = 0
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with closing(JsonArray(path, ensure_ascii=False)) as array:
         for obj, claims in selection.with_claims(progress):
-            node = _object(obj, claims, str(selection.collection))
-            file.write((",\n" if written else "[\n") + json.dumps(node, ensure_ascii=False))
-            written += 1
-        file.write("\n]\n" if written else "[]\n")
-    return written
+            array.add(_object(obj, claims, str(selection.collection)))
+    return array.count
 
 
 def _node(type: str, **parts: Any) -> Node:

@@ -1,9 +1,6 @@
 """LLaVA's conversations: a JSON array for each split, the images that they name, and a YAML mixture."""
 
-import json
-import shutil
-from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +13,8 @@ from curatorium.catalog.vqa.wording import split_label, split_options
 from curatorium.datasets.rows import Row, neutralised
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.description import Layout
-from curatorium.datasets.writers.training import image_name, provenance, training_rows
+from curatorium.datasets.writers.jsonl import JsonArray
+from curatorium.datasets.writers.training import copy_image, image_name, provenance, training_rows
 
 _LAYOUT = Layout(
     "Questions about cultural objects with their answers and images, as LLaVA conversations.",
@@ -28,20 +26,15 @@ _MIXTURE = {"datasets": [{"json_path": "train.json", "sampling_strategy": "all"}
 
 
 def write_llava(selection: Selection, folder: Path, progress: Progress) -> int:
-    written: Counter[str] = Counter()
     with training_rows(selection, folder, progress, _LAYOUT, bool) as rows, ExitStack() as stack:
         (folder / "images").mkdir()
         (folder / "mixture.yaml").write_text(yaml.safe_dump(_MIXTURE))
-        files = {name: stack.enter_context((folder / f"{name}.json").open("w")) for name in SPLITS}
+        # ASCII, because the trainer opens the file in the locale's encoding.
+        arrays = {name: stack.enter_context(closing(JsonArray(folder / f"{name}.json"))) for name in SPLITS}
         for row in rows:
-            if row.image and not (copy := folder / image_name(row)).exists():
-                shutil.copyfile(row.image.path, copy)
-            # ASCII, because the trainer opens the file in the locale's encoding.
-            files[row.split].write((",\n" if written[row.split] else "[\n") + json.dumps(_record(row)))
-            written[row.split] += 1
-        for split, file in files.items():
-            file.write("\n]\n" if written[split] else "[]\n")
-    return written.total()
+            copy_image(row, folder)
+            arrays[row.split].add(_record(row))
+    return sum(array.count for array in arrays.values())
 
 
 def _record(row: Row) -> dict[str, Any]:

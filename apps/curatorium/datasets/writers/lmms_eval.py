@@ -1,8 +1,8 @@
 """The test split as a task of lmms-eval: its rows, their images, a YAML file and the code that it names."""
 
-import json
 import re
 import shutil
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from curatorium.datasets.rows import Row, neutralised
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers import lmms_task
 from curatorium.datasets.writers.description import Layout
-from curatorium.datasets.writers.training import image_name, provenance, training_rows
+from curatorium.datasets.writers.jsonl import JsonArray
+from curatorium.datasets.writers.training import copy_image, image_name, provenance, training_rows
 from curatorium.inference.prompts import pair_request
 
 _USAGE = """\
@@ -57,21 +58,17 @@ def write_lmms_eval(selection: Selection, folder: Path, progress: Progress) -> i
     layout = Layout(
         "Test questions about cultural objects, as a task of lmms-eval.", _USAGE.format(task=task)
     )
-    written = 0
     with training_rows(selection, folder, progress, layout, _is_test) as rows:
         (folder / "images").mkdir()
-        with (folder / "test.json").open("w") as file:
-            for written, row in enumerate(rows, 1):
-                assert row.image
-                if not (copy := folder / image_name(row)).exists():
-                    shutil.copyfile(row.image.path, copy)
-                file.write((",\n" if written > 1 else "[\n") + json.dumps(_record(row)))
-            file.write("\n]\n")
-        if not written:
+        with closing(JsonArray(folder / "test.json")) as array:
+            for row in rows:
+                copy_image(row, folder)
+                array.add(_record(row))
+        if not array.count:
             raise Refused(f"“{source}” has no test row with an image, so there is no task to write.")
         (folder / "task.yaml").write_text(_TASK.format(task=task, row=lmms_task.ROW))
         shutil.copyfile(lmms_task.__file__, folder / "utils.py")
-    return written
+    return array.count
 
 
 def _is_test(row: Row) -> bool:

@@ -1,6 +1,7 @@
 """What the training formats share: their rows, and the credits, card and checksums that go with them."""
 
 import csv
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,13 +46,18 @@ def image_name(row: Row) -> str:
     return f"images/{row.image.sha256}.jpg" if row.image else ""
 
 
+def copy_image(row: Row, folder: Path) -> None:
+    if row.image and not (copy := folder / image_name(row)).exists():
+        shutil.copyfile(row.image.path, copy)
+
+
 @contextmanager
 def training_rows(
     selection: Selection, folder: Path, progress: Progress, layout: Layout, wanted: Callable[[Row], object]
 ) -> Iterator[Iterator[Row]]:
     """The block writes the rows into the folder, and the rest is added afterwards."""
     recipe, source = _source(selection, progress)
-    tally = RowCounts()
+    counter = RowCounts()
     folder.mkdir(parents=True)
     with (folder / CREDITS).open("w", encoding="utf-8", newline="") as file:
         credits = csv.writer(file, quoting=csv.QUOTE_ALL)
@@ -60,7 +66,7 @@ def training_rows(
         def rows() -> Iterator[Row]:
             owner, credited = 0, set[str]()
             for row in filter(wanted, source):
-                tally.add(row)
+                counter.add(row)
                 selection.written.add(row.collection_id, row.external_id)
                 if row.object_id != owner:
                     owner, credited = row.object_id, set()
@@ -72,7 +78,7 @@ def training_rows(
 
         yield rows()
     sums = _checksums(folder)
-    contents = Contents(layout, recipe, selection.snapshot, tally.summary(selection.left_out), sums)
+    contents = Contents(layout, recipe, selection.snapshot, counter.summary(selection.left_out), sums)
     for name, text in (("README.md", card(contents)), ("croissant.jsonld", croissant(contents))):
         (folder / name).write_bytes(text.encode())
         sums[name] = sha256_of(folder / name)

@@ -1,12 +1,9 @@
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -15,16 +12,17 @@ from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.jobs.models import Job
 from curatorium.core.numbers import as_id
+from curatorium.datasets.api import ValidatingView
 from curatorium.datasets.holdings import withheld_objects
 from curatorium.datasets.snapshots.reading import find_snapshot
 from curatorium.evaluation.scoring import reports
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.comparing import compare
-from curatorium.evaluation.scoring.downloads import FORMATS, download_of
 from curatorium.evaluation.scoring.keeping import seen_by
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.queries import find_score, leaderboards, scores_of, scorings_of
+from curatorium.evaluation.scoring.reports import FORMATS, download_of
 from curatorium.inference.proposals.queries import find_run
 
 ANSWERS_PER_PAGE = 500
@@ -64,14 +62,9 @@ class CellQueueSerializer(serializers.Serializer):
     size = serializers.IntegerField()
 
 
-class _View(GenericAPIView):
+class _View(ValidatingView):
     permission = Permission.VIEW
     queryset = Score.objects.none()  # for the schema
-
-    def given(self) -> dict[str, Any]:
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
 
     def score(self) -> Score:
         user, key = caller(self.request), self.kwargs["key"]

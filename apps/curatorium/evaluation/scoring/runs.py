@@ -9,13 +9,14 @@ from curatorium.core.jobs.models import Job
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.baselines import with_commonest_answers, with_commonest_values
 from curatorium.evaluation.scoring.exposure import warnings_of
-from curatorium.evaluation.scoring.frozen import judge_waiting_cases, mark_on_snapshot
 from curatorium.evaluation.scoring.keeping import draft_score, keep_score
 from curatorium.evaluation.scoring.marking import (
     FIELD_DIMENSIONS,
     PAIR_DIMENSIONS,
     Marking,
+    judge_waiting_cases,
     mark_fields,
+    mark_on_snapshot,
     mark_pairs,
 )
 from curatorium.evaluation.scoring.marks import METADATA, Mark, Provenance

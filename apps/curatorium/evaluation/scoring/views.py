@@ -18,11 +18,11 @@ from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshot
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import KINDS_OF_MARK, Cell, awaiting_audit, page_of_cards
 from curatorium.evaluation.scoring.comparing import Comparison, compare, label_of
-from curatorium.evaluation.scoring.downloads import download_of
 from curatorium.evaluation.scoring.keeping import seen_by
 from curatorium.evaluation.scoring.layout import MOST_DOTS, Report, Shown
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.queries import Entry, find_score, leaderboards, scores_of, scorings_of
+from curatorium.evaluation.scoring.reports import download_of
 from curatorium.evaluation.scoring.runs import as_it_stands, is_too_large
 from curatorium.evaluation.scoring.wording import OUTCOMES, slice_name, subject_of
 from curatorium.inference.judging.queries import failure_causes

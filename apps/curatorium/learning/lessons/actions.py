@@ -14,10 +14,10 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.inference.proposals.profiles import ModelChoice
-from curatorium.learning.lessons.drawing import record_testimony
-from curatorium.learning.lessons.examples import latest_examples, teaching_decisions
+from curatorium.learning.lessons.corrections import latest_examples, record_testimony, teaching_decisions
 from curatorium.learning.lessons.models import Lesson, Trial
 from curatorium.learning.lessons.queries import kept_out_of
 from curatorium.learning.lessons.sandbox.subjects import choose_objects
@@ -156,6 +156,10 @@ class Plan:
 
 
 PLAN_LIMITS = {"episodes": 20, "objects_per_episode": 50, "unseen": 500}
+
+
+class TrialControls(JobControls[Trial]):
+    allowed = ("cancel",)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from typing import Any
 from curatorium.catalog.models import Claim
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.inference.proposals.models import Proposal, Run
-from curatorium.learning.lessons.drawing import catch_up
+from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, without_the_test_split
 from curatorium.learning.lessons.style.rules import Rule, apply_rules

@@ -10,13 +10,12 @@ from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.jobs.actions import stop
 from curatorium.core.jobs.models import Job
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.learning.lessons import actions
-from curatorium.learning.lessons.drawing import catch_up
+from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.forms import LessonForm, PlanForm
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, trials_of
@@ -144,6 +143,7 @@ def one_trial(request: SignedIn, pk: int) -> HttpResponse:
     findings = findings_of(trial.report) if trial.report else []
     context = {
         "trial": trial,
+        "controls": actions.TrialControls(trial, request.user),
         "findings": findings,
         "settings": SETTINGS.values(),
         # Exchanges and lessons quote the values of the objects that were taught.
@@ -155,5 +155,5 @@ def one_trial(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.PROPOSE)
 @require_POST
 def stop_trial(request: SignedIn, pk: int) -> HttpResponse:
-    stop(get_object_or_404(trials_of(request.user), pk=pk).job, Job.State.CANCELLED)
+    actions.TrialControls(get_object_or_404(trials_of(request.user), pk=pk), request.user).cancel()
     return redirect("lessons:trial", pk)

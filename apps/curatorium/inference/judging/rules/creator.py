@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from curatorium.inference.judging.cases import Case, Label, Ruling
+from curatorium.inference.judging.rules.findings import WORST_FIRST
 from curatorium.terms.makers import Attribution, Identity, Maker, identify, parse_makers
 from curatorium.terms.text import fold
 
 # No real creator statement comes near this, and comparing every name with every other is quadratic.
 _MOST_MAKERS = 40
-_RANK = [Label.INCORRECT, Label.UNSURE, Label.PARTIAL, Label.CORRECT]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def settle_creator(case: Case) -> Ruling | None:
 
 
 def _rank(finding: _Finding) -> int:
-    return _RANK.index(finding.label)
+    return WORST_FIRST.index(finding.label)
 
 
 def _weigh(proposed: list[Maker], catalogued: list[tuple[Maker, str]]) -> _Finding:

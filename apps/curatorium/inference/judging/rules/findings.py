@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from curatorium.inference.judging.cases import Label
 
-_WORST_FIRST = [Label.INCORRECT, Label.UNSURE, Label.PARTIAL, Label.CORRECT]
+WORST_FIRST = [Label.INCORRECT, Label.UNSURE, Label.PARTIAL, Label.CORRECT]
 _LONGEST_QUOTATION = 120
 
 
@@ -21,7 +21,7 @@ def quoted(text: str) -> str:
 
 
 def _rank(finding: Finding) -> int:
-    return _WORST_FIRST.index(finding.label)
+    return WORST_FIRST.index(finding.label)
 
 
 def best(findings: Iterable[Finding]) -> Finding:

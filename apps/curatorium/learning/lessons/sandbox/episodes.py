@@ -105,7 +105,7 @@ def _weighed(sight: Sight, others: tuple[Sight, ...]) -> list[tuple[Sight, float
 
 
 @dataclass(frozen=True)
-class Course:
+class Curriculum:
     episodes: Sequence[Sequence[Subject]]
     unseen: Sequence[Subject]
     prior: tuple[float, float]
@@ -123,18 +123,19 @@ def _type_words(subject: Subject) -> set[str]:
     return {word.removesuffix("s") for word in words_of(subject.object_type)}
 
 
-def teach(course: Course, language: str) -> dict[str, Any]:
+def teach(curriculum: Curriculum, language: str) -> dict[str, Any]:
     """One language's figures, under each setting."""
     spoken = replace(
-        course,
-        episodes=[[_spoken(one, language) for one in episode] for episode in course.episodes],
-        unseen=[_spoken(one, language) for one in course.unseen],
+        curriculum,
+        episodes=[[_spoken(one, language) for one in episode] for episode in curriculum.episodes],
+        unseen=[_spoken(one, language) for one in curriculum.unseen],
     )
     norms = [{"name": norm.name, "beyond": norm.beyond} for norm in HOUSES[language]]
     if language != "en":
         norms.append({"name": OWN_LANGUAGE, "beyond": False})
     settings = {
-        name: _teach(spoken, Reviewer(language), Learner(one, course.prior)) for name, one in SETTINGS.items()
+        name: _teach(spoken, Reviewer(language), Learner(one, curriculum.prior))
+        for name, one in SETTINGS.items()
     }
     return {"language": language, "norms": norms, "settings": settings}
 
@@ -144,16 +145,16 @@ def _spoken(subject: Subject, language: str) -> Subject:
     return replace(subject, sight=replace(subject.sight, answers=answers))
 
 
-def _teach(course: Course, reviewer: Reviewer, learner: Learner) -> dict[str, Any]:
+def _teach(curriculum: Curriculum, reviewer: Reviewer, learner: Learner) -> dict[str, Any]:
     # The same values are measured under every setting: those that the model answered.
-    slots = [(one, field) for one in course.unseen for field in FIELDS if one.sight.answers.get(field)]
-    new_types = course.of_unseen_types
+    slots = [(one, field) for one in curriculum.unseen for field in FIELDS if one.sight.answers.get(field)]
+    new_types = curriculum.of_unseen_types
 
     def first_offers() -> dict[Slot, str]:
         return {(one, field): learner.offers(one.sight, field)[0] for one, field in slots}
 
     offered, episodes = [first_offers()], []
-    for episode in course.episodes:
+    for episode in curriculum.episodes:
         episodes.append(_episode(episode, reviewer, learner))
         offered.append(first_offers())
     fits = [{slot: reviewer.fits(*slot, value) for slot, value in offers.items()} for offers in offered]

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.learning.lessons.actions import start_reflection
-from curatorium.learning.lessons.drawing import catch_up
+from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.site import commands
 

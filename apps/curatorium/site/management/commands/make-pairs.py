@@ -8,7 +8,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
-from curatorium.pairmaking.actions import resume_batch, start_batch
+from curatorium.pairmaking.actions import BatchControls, start_batch
 from curatorium.pairmaking.models import ADDRESSES, Batch, Plan
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import read_library
@@ -82,11 +82,11 @@ class Command(commands.Command):
             self.stderr.write(go_on)
             raise
         batch = Batch.objects.get(pk=batch.pk)
-        tally, stopped = Tally(batch.tallies), commands.why_stopped(batch.job)
+        counter, stopped = Tally(batch.tallies), commands.why_stopped(batch.job)
         if stopped and not (batch.counted.exists() or batch.entities.exists()):
             raise Refused(stopped)
-        made, failed = tally.total(Stage.REVIEW, Outcome.PASSED), tally.total(outcome=Outcome.FAILED)
-        stages, warnings = tally.report(), remarks(tally) + [f"{stopped} {go_on}"] * bool(stopped)
+        made, failed = counter.total(Stage.REVIEW, Outcome.PASSED), counter.total(outcome=Outcome.FAILED)
+        stages, warnings = counter.report(), remarks(counter) + [f"{stopped} {go_on}"] * bool(stopped)
         data = {"batch": batch.pk, "made": made, "failed": failed, "warnings": warnings}
         return commands.Outcome(
             {**data, "stages": {one.stage: asdict(one) for one in stages}},
@@ -125,7 +125,7 @@ def _start(options: dict[str, Any]) -> Batch:
 def _take_up(number: int) -> Batch:
     if (batch := Batch.objects.filter(pk=number).first()) is None:
         raise Refused(f"There is no batch {number}.")
-    resume_batch(batch, None, here=True)
+    BatchControls(batch, None).resume(here=True)
     return batch
 
 

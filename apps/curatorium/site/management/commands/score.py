@@ -14,9 +14,9 @@ from curatorium.evaluation.scoring import reports
 from curatorium.evaluation.scoring.actions import queue_cell
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.comparing import compare
-from curatorium.evaluation.scoring.downloads import FORMATS, file_of
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.queries import find_score, leaderboards
+from curatorium.evaluation.scoring.reports import FORMATS, file_of
 from curatorium.evaluation.scoring.runs import score_run
 from curatorium.inference.proposals.queries import find_run
 from curatorium.site import commands

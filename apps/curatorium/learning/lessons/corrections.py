@@ -1,26 +1,70 @@
-"""Bringing the lessons up to date with the decisions. Repeating it changes nothing."""
+"""Bringing the lessons up to date with reviewers' decisions. Repeating it changes nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.models import Claim
 from curatorium.core.options import get_option, set_option
-from curatorium.learning.lessons.examples import WINDOW, examples_of, latest_examples, teaching_decisions
+from curatorium.inference.proposals.models import SOURCE_TASK
 from curatorium.learning.lessons.models import Lesson, Testimony
 from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.learning.lessons.style.induction import draw
 from curatorium.learning.lessons.style.rules import Rule
 from curatorium.learning.lessons.style.support import Example, State, observation_of
 from curatorium.review.models import Action, Decision, Submission
+from curatorium.review.queries import standing_decisions
 
+WINDOW = 1000  # rules are drawn from this many of a field's latest corrections, and as many acceptances
 _READ_OPTION = "lessons_read"
 # Decisions may commit out of order, so the last few are read again.
 _OVERLAP = 200
 
 
+def teaching_decisions() -> QuerySet[Decision]:
+    """People's, one object at a time."""
+    decisions = standing_decisions().filter(
+        action__in=[Action.ACCEPT, Action.CORRECT], object__withheld=False
+    )
+    by_hand = decisions.filter(submission__user__isnull=False).exclude(way=Decision.Way.BULK)
+    return by_hand.exclude(proposal__run__task=SOURCE_TASK)
+
+
+def latest_examples(decisions: QuerySet[Decision], field: str) -> list[Example]:
+    """Oldest first. The key of each is its decision's id."""
+    newest = decisions.filter(field=field).order_by("-pk")
+    found = [
+        example
+        for action in (Action.CORRECT, Action.ACCEPT)
+        for example in examples_of(newest.filter(action=action)[:WINDOW])[field]
+    ]
+    return sorted(found, key=lambda example: example.key)
+
+
+def examples_of(decisions: QuerySet[Decision]) -> defaultdict[str, list[Example]]:
+    """By field."""
+    columns = ("pk", "object", "field", "value", "result", "proposal__value", "proposal__evidence__unstyled")
+    # A decision that added nothing left the catalogue's wording, and says nothing of the proposal's.
+    rows = [row for row in decisions.values_list(*columns) if row[4].get("added")]
+    edited = _wordings(pk for row in rows if not row[5] for pk in row[4]["retired"])
+    found: defaultdict[str, list[Example]] = defaultdict(list)
+    for pk, obj, field, value, result, proposed, unstyled in rows:
+        # Where nothing was proposed, it is the catalogue that was corrected.
+        one_for_one = len(result["retired"]) == len(result["standing"]) == 1
+        shown = proposed or (edited[result["retired"][0]] if one_for_one else "")
+        found[field].append(Example(pk, obj, shown, value, str(unstyled or "")))
+    return found
+
+
+def _wordings(claims: Iterable[int]) -> dict[int, str]:
+    return dict(Claim.objects.filter(pk__in=list(claims)).values_list("pk", "wording"))
+
+
 def catch_up() -> list[Lesson]:
-    """Hear the new decisions on each lesson, and draw new lessons. With none it costs little."""
+    """Record what the new decisions say of each lesson, and draw new lessons. With none it costs little."""
     latest = list(Submission.objects.order_by("-pk").values_list("pk", flat=True)[:_OVERLAP])
     newest = Decision.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
     now, read = {"submissions": sum(latest), "decision": newest}, get_option(_READ_OPTION, {})

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from curatorium.pairmaking.refining import Discarded, Filled, refined
+from curatorium.pairmaking.rewording import Discarded, Filled, refined
 from curatorium.pairmaking.templates import read_library
 
 LIBRARY = read_library(Path(__file__).with_name("none"))

@@ -1,6 +1,6 @@
 import pytest
 
-from curatorium.pairmaking.filtering import Lineup
+from curatorium.pairmaking.image_check import Lineup
 
 
 def test_no_decoy_is_the_objects_own_kind_and_a_title_is_a_last_resort():

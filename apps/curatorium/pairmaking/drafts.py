@@ -1,21 +1,25 @@
-"""Taking some objects through the stages. The models are asked elsewhere, between the steps."""
+"""Taking some objects through the stages, from facts to pairs. The models are asked between the steps."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from curatorium.catalog.fields import TITLE
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField, active_fields, current_claims
+from curatorium.catalog.vqa import buckets
+from curatorium.catalog.vqa.actions import add_pairs
 from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.models import Kind, Pair
+from curatorium.core.jobs.models import Job
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.distractors import FREE_TEXT, WRONG_OPTIONS, first_distinct, wrong_values
 from curatorium.pairmaking.facts import Fact, Selection, Value
-from curatorium.pairmaking.models import Batch
-from curatorium.pairmaking.refining import Filled
+from curatorium.pairmaking.models import Batch, Counted
+from curatorium.pairmaking.rewording import Filled
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally
-from curatorium.pairmaking.templates import Library, Template
+from curatorium.pairmaking.templates import Library, Phrases, Template
 
 Slot = tuple[int, str, str, str, bool]
 MADE_BEFORE = "Made before"
@@ -60,7 +64,7 @@ def slots_taken(objects: Sequence[Object]) -> set[Slot]:
     }
 
 
-def select_and_fill(batch: Batch, objects: Sequence[Object], library: Library, tally: Tally) -> list[Draft]:
+def select_and_fill(batch: Batch, objects: Sequence[Object], library: Library, counter: Tally) -> list[Draft]:
     plan, claims = batch.plan, current_claims(obj.pk for obj in objects)
     entities = dict(batch.entities.filter(object__in=objects).values_list("object", "selection"))
     in_use, taken, drafts = {one.name for one in active_fields()}, slots_taken(objects), []
@@ -75,18 +79,18 @@ def select_and_fill(batch: Batch, objects: Sequence[Object], library: Library, t
         if obj.withheld:
             selection = Selection(dropped=[(WITHHELD, "")] * (len(selection.facts) + len(selection.dropped)))
         for reason, wording in selection.dropped:
-            tally.add(Stage.SELECT, Outcome.DROPPED, reason, example=f"{obj.external_id}: {wording}")
-        tally.add(Stage.SELECT, Outcome.PASSED, count=len(selection.facts))
+            counter.add(Stage.SELECT, Outcome.DROPPED, reason, example=f"{obj.external_id}: {wording}")
+        counter.add(Stage.SELECT, Outcome.PASSED, count=len(selection.facts))
         for fact in selection.facts:
             for language in plan.languages:
                 draft = _fill(obj, selection, fact, language, library)
                 if isinstance(draft, Draft) and draft.slot() not in taken:
-                    tally.add(Stage.FILL, Outcome.PASSED, group=language)
+                    counter.add(Stage.FILL, Outcome.PASSED, group=language)
                     drafts.append(draft)
                 else:
                     reason = draft if isinstance(draft, str) else MADE_BEFORE
                     example = f"{obj.external_id}: {fact.property}, in {language}"
-                    tally.add(Stage.FILL, Outcome.DROPPED, reason, language, example)
+                    counter.add(Stage.FILL, Outcome.DROPPED, reason, language, example)
     return drafts
 
 
@@ -118,7 +122,7 @@ def _fill(obj: Object, selection: Selection, fact: Fact, language: str, library:
     return Draft(obj, fact, template, filled, filled.question, filled.answer, notes=notes)
 
 
-def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, tally: Tally) -> list[Draft]:
+def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter: Tally) -> list[Draft]:
     """Decide each draft's kinds, and return those that have any."""
     found: dict[tuple[int, str], list[Value]] = {}
     for draft in drafts:
@@ -139,7 +143,101 @@ def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, tally: 
         draft.kinds = [kind for kind, reason in lacking.items() if not reason]
         for reason in lacking.values():
             outcome = Outcome.DROPPED if reason else Outcome.PASSED
-            tally.add(
+            counter.add(
                 Stage.OPTIONS, outcome, reason, draft.language, f"{obj.external_id}: {draft.filled.value}"
             )
     return [draft for draft in drafts if draft.kinds]
+
+
+def save_pairs(
+    batch: Batch, objects: Sequence[Object], drafts: Sequence[Draft], library: Library, counter: Tally
+) -> None:
+    """They wait for review. Call this inside the job's checkpoint."""
+    with buckets.locked(batch.collection_id):
+        batch = Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
+        pairs = [
+            _pair(draft, kind, library.phrases[draft.language], batch)
+            for draft in _still_wanted(objects, drafts, counter)
+            for kind in draft.kinds
+        ]
+        new = set(map(id, add_pairs(pairs, batch.source)))
+        for pair in pairs:
+            result = (Outcome.PASSED, "") if id(pair) in new else (Outcome.DROPPED, MADE_BEFORE)
+            counter.add(Stage.REVIEW, *result, pair.language)
+        _count(batch, [obj.pk for obj in objects], counter)
+
+
+def _still_wanted(objects: Sequence[Object], drafts: Sequence[Draft], counter: Tally) -> list[Draft]:
+    """The models take a while, and people and other batches go on meanwhile."""
+    taken, wanted = slots_taken(objects), []
+    open_to_models = set(
+        Object.objects.filter(pk__in=[o.pk for o in objects], withheld=False).values_list("pk", flat=True)
+    )
+    cited = Claim.objects.filter(pk__in=[one.fact.claim for one in drafts if one.fact.claim], current=True)
+    current = {None, *cited.values_list("pk", flat=True)}
+    for draft in drafts:
+        reasons = {
+            WITHHELD: draft.obj.pk not in open_to_models,
+            "The catalogue changed meanwhile": draft.fact.claim not in current,
+            MADE_BEFORE: draft.slot() in taken,
+        }
+        if reason := next((text for text, holds in reasons.items() if holds), ""):
+            counter.add(Stage.REVIEW, Outcome.DROPPED, reason, draft.language, count=len(draft.kinds))
+        else:
+            wanted.append(draft)
+    return wanted
+
+
+def _pair(draft: Draft, kind: Kind, phrases: Phrases, batch: Batch) -> Pair:
+    question, answer, options = draft.question, draft.answer, None
+    group, notes = f"{kind} {draft.language} {draft.fact.property}", dict(draft.notes)
+    if kind == Kind.CHOICE:
+        options, answer = list(draft.wrong), draft.filled.value
+        options.insert(balanced_choice(batch, group, len(options) + 1), answer)
+        notes[Stage.OPTIONS] = f"Wrong options: {'; '.join(draft.wrong)}."
+    elif kind == Kind.TRUE_FALSE:
+        is_true = bool(balanced_choice(batch, group, 2))
+        statement = draft.template.answered(draft.filled.value if is_true else draft.wrong[0])
+        question = phrases.true_or_false.replace("{statement}", statement)
+        answer = phrases.true if is_true else phrases.false
+        notes[Stage.REFINE] = "A statement keeps the template’s wording."
+        notes[Stage.OPTIONS] = (
+            "It states the fact." if is_true else f"“{draft.wrong[0]}” stands for “{draft.filled.value}”."
+        )
+    stages: list[dict[str, Any]] = [{"stage": one.value, "note": notes[one]} for one in Stage if one in notes]
+    stages[0]["value"] = draft.fact.value.key
+    return Pair(
+        object=draft.obj,
+        image_id=draft.obj.cover_id,
+        language=draft.language,
+        kind=kind.value,
+        property=draft.asks_about,
+        question=question,
+        options=options,
+        answer=answer,
+        claim_id=draft.fact.claim,
+        field=draft.fact.field,
+        stages=stages,
+    )
+
+
+def balanced_choice(batch: Batch, group: str, size: int) -> int:
+    """Within a group, each number below `size` comes once in every `size` calls, in a shuffled order."""
+    turn, at = divmod(batch.dealt.get(group, 0), size)
+    batch.dealt[group] = batch.dealt.get(group, 0) + 1
+    return random.Random(f"{batch.plan.seed} {group} {turn}").sample(range(size), size)[at]
+
+
+def _count(batch: Batch, object_ids: Sequence[int], counter: Tally) -> None:
+    Counted.objects.bulk_create(
+        [Counted(batch=batch, object_id=pk) for pk in object_ids], ignore_conflicts=True
+    )
+    batch.tallies = Tally([*batch.tallies, *counter.stored()]).stored()
+    batch.save(update_fields=["tallies", "dealt"])
+
+
+def set_aside(job: Job, object_ids: list[Any], reason: str) -> None:
+    counter = Tally()
+    for name in Object.objects.filter(pk__in=object_ids).values_list("external_id", flat=True):
+        counter.add(Stage.SELECT, Outcome.FAILED, f"The whole object: {reason}", example=name)
+    _count(Batch.objects.select_for_update(no_key=True).get(making=job), object_ids, counter)
