@@ -18,7 +18,7 @@ class Snapshot(models.Model):
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     taken = models.DateTimeField(null=True)
-    summary = models.JSONField(default=dict)  # see snapshots.counting
+    summary = models.JSONField(default=dict)  # see snapshots.balance
     checksums = models.JSONField(default=dict)  # of its files, by name
     digest = models.CharField(max_length=64, blank=True)  # of its rows
 
@@ -58,7 +58,7 @@ class Export(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="exports")
     format = models.CharField(max_length=20)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
-    within = models.TextField(blank=True)  # a browsing.selecting.Selected
+    within = models.TextField(blank=True)  # a browsing.selection.Selected
     include_imported = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     rows = models.BigIntegerField(null=True)

@@ -32,7 +32,7 @@ class Recipe:
     countries: Sequence[str] = ()
     languages: Sequence[str] = ()
     licences: Sequence[str] = ()
-    within: str = ""  # a browsing.selecting.Selected
+    within: str = ""  # a browsing.selection.Selected
     country_cap: int | None = None
     language_cap: int | None = None
     temperature: float = 1.0

@@ -30,6 +30,11 @@ def _model(label: str, use: Profile.Use) -> forms.ModelChoiceField:
     return forms.ModelChoiceField(profiles, label=label, required=False, empty_label="The default")
 
 
+class AddressesForm(forms.Form):
+    wikidata_api = forms.CharField(label="Wikidata’s API", required=False)
+    commons_api = forms.CharField(label="Commons’ API", required=False)
+
+
 class BatchForm(forms.Form):
     limit = forms.IntegerField(
         label="At most",

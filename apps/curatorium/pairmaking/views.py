@@ -12,10 +12,11 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.pairmaking import actions
-from curatorium.pairmaking.forms import ClaimsForm, WikidataForm
+from curatorium.pairmaking.forms import AddressesForm, ClaimsForm, WikidataForm
 from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import FOLDER, Template, read_library
@@ -62,27 +63,19 @@ def start(request: SignedIn) -> HttpResponse:
 @requires(Permission.PROPOSE)
 def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
-    counter, first_objects = (
-        Tally(batch.tallies),
-        list(batch.counted.order_by("pk").values_list("object_id", flat=True)[:200]),
-    )
+    counter = Tally(batch.tallies)
+    first_objects = list(batch.counted.order_by("pk").values_list("object_id", flat=True)[:200])
     pairs = Pair.objects.filter(object__in=first_objects, source=batch.source_id, object__withheld=False)
     mismatches = batch.mismatches.select_related("object__cover")
     withheld = set(batch.collection.holdings.filter(withheld=True).values_list("external_id", flat=True))
+    names = {code: language_name(code) for code in batch.plan.languages}
     context = {
         "batch": batch,
         "controls": actions.BatchControls(batch, request.user),
         "withheld_examples": {one for one in counter.examples.values() if one.partition(": ")[0] in withheld},
-        "languages": list(map(language_name, batch.plan.languages)),
+        "languages": list(names.values()),
         "stages": [
-            (
-                one,
-                [
-                    (language_name(key) if key in batch.plan.languages else key, n)
-                    for key, n in one.groups.items()
-                ],
-            )
-            for one in counter.report()
+            (one, [(names.get(key, key), n) for key, n in one.groups.items()]) for one in counter.report()
         ],
         "made": counter.total(Stage.REVIEW, Outcome.PASSED),
         "remarks": remarks(counter),
@@ -118,6 +111,6 @@ def templates(request: SignedIn) -> HttpResponse:
 @requires(Permission.ADMINISTER)
 @require_POST
 def set_addresses(request: SignedIn) -> HttpResponse:
-    actions.set_addresses(request.user, {name: request.POST.get(name, "") for name in request.POST})
+    actions.set_addresses(request.user, cleaned(AddressesForm(request.POST)))
     messages.success(request, "New batches will ask these addresses.")
     return redirect(f"{reverse('pairmaking:start')}?from=wikidata")

@@ -12,6 +12,7 @@ from curatorium.catalog.queries import closed_to
 from curatorium.catalog.splits import SPLITS
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
+from curatorium.core.numbers import as_id
 from curatorium.core.storage import fetched
 from curatorium.datasets.holdings import held_among, withheld_objects
 from curatorium.datasets.models import Snapshot
@@ -34,10 +35,7 @@ def frozen_snapshots(user: User | None) -> QuerySet[Snapshot]:
 def find_snapshot(user: User | None, name: str) -> Snapshot:
     """A frozen one, by its name or else its number."""
     snapshots, name = frozen_snapshots(user), storable(name.strip())
-    found = snapshots.filter(name=name).first()
-    if not found and name.isdecimal() and len(name) < 18:
-        found = snapshots.filter(pk=int(name)).first()
-    if found:
+    if found := snapshots.filter(name=name).first() or snapshots.filter(pk=as_id(name) or 0).first():
         return found
     known = ", ".join(f"“{one}”" for one in snapshots.values_list("name", flat=True)[:20]) or "none yet"
     raise Refused(f"There is no snapshot called “{name}”. The snapshots are: {known}.")

@@ -1,9 +1,12 @@
 """No text crashes a reader or a rule. One that hung would never let these finish."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from curatorium.catalog import fields
 from curatorium.inference.judging.cases import Case, Label, Reference
 from curatorium.inference.judging.rules import settle
 from curatorium.terms.dates import describe_years, parse_years
@@ -51,6 +54,36 @@ def test_any_case_gets_a_reasoned_ruling_or_none(field, proposal, references, qu
     ruling = settle(Case(field, proposal, references, question, record=record))
     assert ruling is None or ruling.reason
     assert references or ruling.label is Label.NO_REFERENCE
+
+
+@seeded
+@given(st.sampled_from(FIELDS), st.integers(1000, 1999), st.sampled_from(["Japan", "Peru", "Moon jar"]))
+def test_the_catalogues_own_wording_is_correct_and_nothing_is_incorrect(field, year, words):
+    references = (Reference(f"{words}, {year}"),)
+    assert settle(Case(field, f"{words.upper()}, {year}", references)).label is Label.CORRECT
+    assert settle(Case(field, " ", references)).label is Label.INCORRECT
+
+
+@seeded
+@given(st.integers(1000, 1700), st.integers(100, 299))
+def test_a_year_is_read_as_itself_and_one_a_century_later_is_incorrect(year, later):
+    assert parse_years(f"{year}") == (year, year)
+    assert settle(Case("period", str(year + later), (Reference(str(year)),))).label is Label.INCORRECT
+
+
+@pytest.mark.parametrize(
+    ("like", "proposal", "reference", "label"),
+    [
+        ("creator", "Monet, Claude", "Claude Monet", Label.CORRECT),
+        ("period", "17th century", "1650", Label.CORRECT),
+        ("origin", "Japan", "Kyoto, Japan", Label.CORRECT),
+        ("culture", "Maya", "Japanese", Label.INCORRECT),
+        ("medium", "Silver and gold", "Gold, silver", Label.CORRECT),
+    ],
+)
+def test_a_new_field_is_judged_as_others_of_its_kind(monkeypatch, like, proposal, reference, label):
+    monkeypatch.setitem(fields.FIELDS, "ninth", replace(fields.FIELDS[like], name="ninth"))
+    assert settle(Case("ninth", proposal, (Reference(reference),))).label is label
 
 
 @pytest.mark.parametrize(

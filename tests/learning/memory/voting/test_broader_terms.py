@@ -36,7 +36,7 @@ def test_a_value_supports_broader_answers(field, wording, main, broadest):
     assert (found.broader[-1].wording if found.broader else None) == broadest
 
 
-def test_wordings_of_one_thing_share_a_rung():
+def test_wordings_of_one_thing_share_a_term():
     assert hierarchy("culture", "Japan").main == hierarchy("culture", "Japanese").main
     assert hierarchy("origin", "Lyon").main == hierarchy("origin", "Paris, France").main
     assert hierarchy("culture", "Maya").main != hierarchy("culture", "Mexican").main

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from curatorium.catalog.fields import CREATOR, ORIGIN
 from curatorium.learning.lessons.style.rewrites import place_name
 from curatorium.terms.dates import parse_years
@@ -62,6 +64,4 @@ def _date(wording: str, language: str) -> str:
 def _ordinal(number: int, language: str) -> str:
     if language == "fr":
         return f"{number}{'er' if number == 1 else 'e'}"
-    if language != "en":
-        return str(number)
-    return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    return ordinal(number) if language == "en" else str(number)

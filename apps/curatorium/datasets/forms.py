@@ -1,4 +1,4 @@
-"""Choosing what goes into a snapshot."""
+"""Choosing what goes into an export or a snapshot."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +11,29 @@ from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.snapshots.balance import DIMENSIONS
 
 FILTERS = {"countries": "country", "languages": "language", "licences": "licence"}
+
+
+class ExportForm(forms.Form):
+    """Names are looked up by the actions, which say what there is to choose from."""
+
+    collection = forms.CharField(required=False)
+    within = forms.CharField(required=False)
+    format = forms.CharField(required=False)
+    imported = forms.BooleanField(required=False)
+    run = forms.CharField(required=False)
+
+
+class FreezeForm(forms.Form):
+    preview = forms.CharField(required=False)  # the count that its sender saw
+    name = forms.CharField(required=False)
+
+
+class SnapshotForm(forms.Form):
+    """The buttons of a snapshot's page."""
+
+    copy = forms.CharField(required=False)
+    format = forms.CharField(required=False)
+    other = forms.CharField(required=False)
 
 
 class _Ticks(forms.MultipleChoiceField):
