@@ -146,3 +146,4 @@ def test_inverting_a_name_changes_no_verdict(reference, proposal):
     direct = ruling(" ".join(reference), f"{given_names} {surname}")
     inverted = ruling(" ".join(reference), f"{surname}, {given_names}")
     assert (direct and direct.label) == (inverted and inverted.label)
+    assert ruling(f"{given_names} {surname}", f"{surname}, {given_names}").label == "correct"

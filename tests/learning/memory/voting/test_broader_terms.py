@@ -71,5 +71,7 @@ def test_every_term_of_a_year_reads_back_as_holding_it(year):
     st.sampled_from(["title", "creator", "culture", "origin", "period"]), st.text(",(?) .aé北1", max_size=8)
 )
 def test_any_value_gives_answers_with_words(field, text):
-    for found in ladders_of(field, {field: [Value(text.strip() or "x")]}):
+    hierarchies = ladders_of(field, {field: [Value(text.strip() or "x")]})
+    assert hierarchies or field == "creator"  # a wording may name nobody
+    for found in hierarchies:
         assert all(term.wording for term in found.terms)
