@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
+from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,6 +14,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.charts import Axis
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.statistics import Change, Estimate
 from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshots
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
@@ -32,6 +34,11 @@ from curatorium.review.workbench.answering import AnswerControls
 from curatorium.review.workbench.comparing import judge_run
 
 _MOST_OFFERED = 100
+
+
+class KeepForm(forms.Form):
+    run = forms.CharField(required=False)  # find_run says which there are
+    snapshot = forms.CharField(required=False)
 
 
 def _run(user: User, pk: int) -> Run:
@@ -200,7 +207,8 @@ def _laid_out(request: SignedIn, comparison: Comparison) -> dict[str, Any]:
 @requires(Permission.PROPOSE)
 @require_POST
 def keep(request: SignedIn) -> HttpResponse:
-    run, name = find_run(request.user, request.POST.get("run", "")), request.POST.get("snapshot")
+    given = cleaned(KeepForm(request.POST))
+    run, name = find_run(request.user, given["run"]), given["snapshot"]
     scoring = start_scoring(run, find_snapshot(request.user, name) if name else None, request.user)
     return redirect("scoring:keeping", scoring.pk)
 

@@ -9,8 +9,8 @@ from curatorium.inference.judging.rules.choices import LONGEST_VALUE, judge_answ
 from curatorium.inference.judging.rules.contradictions import find_contradiction
 from curatorium.inference.judging.rules.creator import settle_creator
 from curatorium.inference.judging.rules.findings import Finding, best_or_open, quoted
+from curatorium.inference.judging.rules.free_text import judge_phrasing
 from curatorium.inference.judging.rules.period import judge_period, stated_years
-from curatorium.inference.judging.rules.phrasing import judge_phrasing
 from curatorium.inference.judging.rules.place import judge_place
 from curatorium.inference.judging.rules.wording import alternatives, gives_orders, stock_phrase, weighty_words
 from curatorium.terms.dates import describe_years

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from curatorium.catalog.vqa.wording import split_label, split_options
 from curatorium.inference.judging.cases import Label, Reference
 from curatorium.inference.judging.rules.findings import Finding, best_or_open, quoted
+from curatorium.inference.judging.rules.free_text import judge_phrasing
 from curatorium.inference.judging.rules.period import judge_period
-from curatorium.inference.judging.rules.phrasing import judge_phrasing
 from curatorium.inference.judging.rules.place import judge_place
 from curatorium.inference.judging.rules.wording import NUMBERS, YES_OR_NO, alternatives, weighty_words
 from curatorium.terms.dates import read_dating
