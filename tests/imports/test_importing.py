@@ -150,6 +150,13 @@ def test_an_encoding_is_kept_for_resuming_and_another_starts_over(
     assert ({obj.title[0] for obj in Object.objects.all()}, Import.objects.count()) == ({title}, imports)
 
 
+def test_proposals_are_read_in_the_encoding_given(bring):
+    bring("id\n1\n")
+    line = '{"external_id": "1", "field": "creator", "value": "Čapek"}'.encode("cp1250")
+    assert bring(line, "--as-run", "Theirs", "--encoding", "cp1250", suffix="jsonl").json["created"] == 1
+    assert Object.objects.get().proposals.get().value == "Čapek"
+
+
 def test_an_unknown_encoding_changes_nothing(bring):
     result = bring("id\n1\n", "--encoding", "cp-nothing")
     assert (result.status, "cp-nothing" in result.json["error"], Import.objects.count()) == (2, True, 0)

@@ -11,8 +11,8 @@ from curatorium.review.enqueue import enqueue
 
 @collecting_rarely()
 @transaction.atomic
-def import_run(path: Path, collection: Collection, name: str, by: User | None) -> Arrival:
+def import_run(path: Path, collection: Collection, name: str, by: User | None, encoding: str = "") -> Arrival:
     """Record another system's proposals, and queue them for review."""
-    arrival = record_outside_run(path, collection, name, by)
+    arrival = record_outside_run(path, collection, name, by, encoding)
     enqueue(arrival.run)
     return arrival

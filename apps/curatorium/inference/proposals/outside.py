@@ -29,7 +29,9 @@ class Arrival:
 
 
 @transaction.atomic
-def record_outside_run(path: Path, collection: Collection, name: str, by: User | None) -> Arrival:
+def record_outside_run(
+    path: Path, collection: Collection, name: str, by: User | None, encoding: str = ""
+) -> Arrival:
     """The same file under the same name adds only what it could not before."""
     if by:
         by.require(Permission.IMPORT)
@@ -46,7 +48,7 @@ def record_outside_run(path: Path, collection: Collection, name: str, by: User |
         )
     arrival = Arrival(run)
     seen: Seen = defaultdict(dict)
-    for lines in batches(read_lines(path), LINES_AT_ONCE):
+    for lines in batches(read_lines(path, encoding), LINES_AT_ONCE):
         _record(arrival, lines, seen, is_new)
     bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:

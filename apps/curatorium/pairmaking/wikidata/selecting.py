@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.db.models import F
 
+from curatorium.catalog.fields import TITLE
 from curatorium.catalog.models import Claim, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.vqa import buckets
@@ -19,7 +20,7 @@ from curatorium.imports import merging
 from curatorium.imports.image_import import images_at
 from curatorium.imports.models import Import
 from curatorium.imports.readers import wikidata
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.records import Record
 from curatorium.imports.writing import write
 from curatorium.pairmaking.actions import start_making
@@ -118,7 +119,7 @@ class _Selector:
             add_to_pool(batch.pool, obj, selection.facts)
 
     def _record(self, node: Node) -> Record:
-        row = Row(node["id"], node, envelope=self.glossary.envelope(self._named(node)))
+        row = SourceRow(node["id"], node, envelope=self.glossary.envelope(self._named(node)))
         return replace(next(wikidata.records(row, [])), images=[])
 
     def _views(self, node: Node, tally: Tally) -> list[ObjectImage]:
@@ -147,6 +148,6 @@ def _states(claim: Claim, fact: Fact) -> bool:
     if span := fact.value.span:
         begin, end = claim.year_begin, claim.year_end
         return begin is not None and end is not None and Span.holding(YearRange(begin, end)) == span
-    if fact.field == "title":
+    if fact.field == TITLE.name:
         return claim.wording in fact.value.labels.values()
     return claim.authority.endswith(f"/{fact.value.key}")

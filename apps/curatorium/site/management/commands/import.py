@@ -57,9 +57,7 @@ class Command(commands.Command):
         path, collection = Path(options["path"]), options["collection"]
         collection = _default_collection(options["path"]) if collection is None else collection
         if options["as_run"] is not None:
-            if options["encoding"]:
-                raise Refused("--encoding does not go with --as-run. Save the proposals as UTF-8.")
-            return _import_run(path, collection, options["as_run"], options["dry_run"])
+            return _import_run(path, collection, options)
         collection = check_collection_name(collection)
         if (to := options["rejected"]) and (to.exists() or not os.access(to.parent, os.W_OK | os.X_OK)):
             raise Refused(f"--rejected needs the name of a new file, in a folder that can be written: {to}.")
@@ -149,9 +147,10 @@ def _column_map(pairs: Sequence[str]) -> dict[str, list[str]]:
     return dict(columns)
 
 
-def _import_run(path: Path, collection: str, name: str, dry_run: bool) -> commands.Outcome:
+def _import_run(path: Path, collection: str, options: dict[str, Any]) -> commands.Outcome:
+    name, dry_run = options["as_run"], options["dry_run"]
     with transaction.atomic():
-        arrival = import_run(path, find_collection(None, collection), name, None)
+        arrival = import_run(path, find_collection(None, collection), name, None, options["encoding"])
         transaction.set_rollback(dry_run)
     counts = {"created": arrival.created, "unchanged": arrival.unchanged, "rejected": len(arrival.rejected)}
     lead = _DRY_RUN if dry_run else f"Run {arrival.run.pk}: "
