@@ -9,7 +9,7 @@ from django.conf import settings
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.errors import Refused
-from curatorium.terms.datafiles import Row, TermsFileError, read_table
+from curatorium.terms.datafiles import TableLine, TermsFileError, read_table
 from curatorium.terms.languages import language_code
 
 SUBJECTS = ("object", "place", "person")
@@ -124,13 +124,13 @@ def _templates(folder: Path, library: Library) -> dict[tuple[str, str, str], Tem
     return found
 
 
-def _language(row: Row) -> str:
+def _language(row: TableLine) -> str:
     if (code := language_code(row["language"])) is None:
         raise row.error(f"“{row['language']}” is not a language. Write a code, such as sw or pt-br.")
     return code
 
 
-def _property(row: Row, name: str) -> str:
+def _property(row: TableLine, name: str) -> str:
     if name.lower() in FIELDS:
         return name.lower()
     if not re.fullmatch(r"[Pp][1-9][0-9]*", name):
@@ -138,7 +138,7 @@ def _property(row: Row, name: str) -> str:
     return name.upper()
 
 
-def _text(row: Row, column: str, slots: tuple[str, ...]) -> str:
+def _text(row: TableLine, column: str, slots: tuple[str, ...]) -> str:
     text = re.sub(r"[ \t\r\n]+", " ", row[column])
     used = _SLOT.findall(text)
     if "\0" in text or "\ufffd" in text:

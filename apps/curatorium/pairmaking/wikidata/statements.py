@@ -7,7 +7,7 @@ from typing import Any
 from curatorium.catalog.fields import FIELDS, PERIOD, TITLE
 from curatorium.catalog.vqa.properties import properties_of
 from curatorium.imports.readers import wikidata
-from curatorium.imports.readers.cells import Row
+from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.values import objects, text_at
 from curatorium.imports.readers.vocabularies import term_list
 from curatorium.pairmaking import museum
@@ -174,7 +174,7 @@ def _value(node: Node, name: str, statement: Node, glossary: Glossary) -> Value:
 
 def _date(node: Node, statement: Node) -> Value:
     """The reader knows precisions and bounds, and words any time as it would an inception."""
-    alone = Row("", {"id": node["id"], "claims": {"P571": [statement]}})
+    alone = SourceRow("", {"id": node["id"], "claims": {"P571": [statement]}})
     if dates := next(wikidata.records(alone, [])).fields[PERIOD.name]:
         return museum.date_value(dates[0].wording, dates[0].year_begin, dates[0].year_end)
     is_stated = objects(statement, "mainsnak", "datavalue")
