@@ -114,7 +114,7 @@ def test_a_formula_without_a_result_and_an_east_asian_date(records):
 def test_a_workbook_as_a_program_saves_it(written):
     book = openpyxl.Workbook()
     book.active.append(["id", "title", "date", "on view"])
-    book.active.append([7, "scan_x1200_2", datetime(1950, 3, 14), True])
+    book.active.append([7, "scan_x005F_x1200_2", datetime(1950, 3, 14), True])
     book.active.append([1990.1, "007", 1850, False])
     book.active["A2"].number_format, book.active["A3"].number_format = "000", "0.00"
     book.save(file := io.BytesIO())

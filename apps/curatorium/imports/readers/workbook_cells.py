@@ -15,6 +15,7 @@ from warnings import filterwarnings
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from curatorium.core.errors import Refused
@@ -23,7 +24,7 @@ from curatorium.imports.readers.decoding import mended, needs_mending
 
 _EAST_ASIAN_DATES = {*range(27, 32), 36, *range(50, 59)}  # built-in formats that openpyxl does not know
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].')
-_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
+_CONTROL = re.compile("_x00[01][0-9A-Fa-f]_")
 
 filterwarnings("ignore", category=UserWarning, module="openpyxl")  # of what it would lose on saving
 
@@ -43,6 +44,12 @@ class _Parser(WorkSheetParser):
         cell: dict[str, Any] = super().parse_cell(element)
         if cell["value"] is None and cell["data_type"] == "n" and element.find(FORMULA_TAG) is not None:
             cell["data_type"] = "f"
+        elif isinstance(text := cell["value"], str) and "_x" in text:
+            # In shared texts openpyxl has undone the escape of "_x" itself, so only controls are still meant.
+            is_shared = element.get("t") == "s"
+            cell["value"] = (
+                _CONTROL.sub(lambda code: unescape(code[0]), text) if is_shared else unescape(text)
+            )
         return cell
 
 
@@ -96,7 +103,7 @@ class Workbook:
             return text
         if cell.data_type in ("b", "d"):
             return text.upper().removesuffix(" 00:00:00")
-        return _CONTROL.sub(lambda escape: chr(int(escape[1], 16)), text).replace("\r\n", "\n")
+        return text.replace("\r\n", "\n")
 
 
 def _check_parts(path: Path) -> None:
