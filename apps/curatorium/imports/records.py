@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -62,6 +61,5 @@ class Reading:
     columns: list[str] = field(default_factory=list)  # empty where the format has no mapping to choose
     mapping: dict[str, list[str]] = field(default_factory=dict)  # target to the columns that fill it
     warnings: list[str] = field(default_factory=list)  # complete once `records` is exhausted
-    folder: Path | None = None  # what the records' image paths are relative to
     # What `records` is made from, one for one, where counting these is quicker. Use up only one of the two.
     rows: Iterator[object] | None = None

@@ -35,7 +35,7 @@ def test_the_table_of_objects_is_found_and_its_paths_start_beside_it(written, tm
     written("", "other/scans/a.jpg")
     image = written("", "export/scans/a.jpg")
     reading = read(tmp_path)
-    assert [path for _, path in ImageFinder(reading.folder).find(next(reading.records))[0]] == [image]
+    assert [path for _, path in ImageFinder(tmp_path).find(next(reading.records))[0]] == [image]
     assert "export/sizes.csv" in reading.warnings[0]
 
 

@@ -36,7 +36,6 @@ def read(path: Path, column_map: ColumnMap | None = None, encoding: str = "") ->
             reading = Reading("An image without a table", image_records(path.parent, [path]))
         else:
             reading = read_file(Source(path, encoding), column_map or {})
-    reading.folder = path if path.is_dir() else path.parent
     reading.records = _named_records(path, reading.records)
     reading.rows = reading.rows and _named_records(path, reading.rows)
     return reading

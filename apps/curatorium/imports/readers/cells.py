@@ -177,6 +177,3 @@ def texts_at(node: Any, path: list[str], keys: tuple[str, ...] = _TEXT_KEYS) -> 
     if node and all(map(_LANGUAGE_TAG.fullmatch, node)):
         return texts_at(list(node.values()), [], keys)
     return [""], False
-
-
-Row = SourceRow
