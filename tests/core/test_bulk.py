@@ -7,19 +7,6 @@ from curatorium.core import bulk
 AWKWARD = ["", "\\N", "\\.", "tab\tline\nreturn\r", "100% 'sure' \"?\" %s", "北斎 🎨", "NULL"]
 
 
-def test_among_finds_just_the_values_given_and_made_instances_share_nothing(db):
-    make, collection = bulk.maker_of(Object), Collection.objects.create(name="Museum")
-    texts = [*AWKWARD, "007", "7", "a,b", "{a}"]
-    objects = [make(collection_id=collection.pk, external_id=text) for text in texts]
-    objects[0].knowledge_labels.append("TK Attribution")
-    bulk.insert(objects)
-    assert [obj.knowledge_labels for obj in Object.objects.order_by("pk")[:2]] == [["TK Attribution"], []]
-    for obj in objects:
-        assert Object.objects.get(bulk.Among("external_id", [obj.external_id, "absent"])) == obj
-        assert Object.objects.get(bulk.Among("pk", [obj.pk, 2**40])) == obj
-    assert not Object.objects.filter(bulk.Among("pk", [])).exists()
-
-
 def test_instances_come_back_as_they_went_in(db):
     collection = Collection.objects.create(name="Museum")
     objects = [

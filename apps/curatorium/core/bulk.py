@@ -5,17 +5,11 @@ Values go in as they are, so give text that is `storable`. A clash with a unique
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
-from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import BooleanField, Field, Func, JSONField, Model
-from django.db.models.base import ModelState
-
-from curatorium.core.prepared import Slot, as_array, is_among
-from curatorium.core.reading_ahead import idling
+from django.db.models import Field, JSONField, Model
 
 # By how the name of a field's type ends. Told these, psycopg writes a row in half the time.
 _PLAIN_TYPES = {
@@ -27,45 +21,6 @@ _PLAIN_TYPES = {
     "FloatField": "float8",
 }
 _CONVERTED_TYPES = {"JSONField": "text", "BinaryField": "bytea", "DateTimeField": "timestamptz"}
-Row = TypeVar("Row", bound=Model)
-
-
-class Among(Func):
-    """`filter(Among("object", ids))` is `object__in`, without the ORM's work on each of a thousand values."""
-
-    output_field = BooleanField()
-
-    def __init__(self, field: str, values: Iterable[int] | Iterable[str] | Slot) -> None:
-        super().__init__(field)
-        self.values: Any = values if isinstance(values, Slot) else tuple(values)
-
-    def as_sql(self, compiler: Any, *_: Any, **__: Any) -> tuple[str, Any]:
-        if not self.values:
-            raise EmptyResultSet
-        column, _ = compiler.compile(self.source_expressions[0])
-        return is_among(column), [self.values if isinstance(self.values, Slot) else as_array(self.values)]
-
-
-def maker_of(model: type[Row]) -> Callable[..., Row]:
-    """Makes unsaved instances as the class does, but ten times sooner. A foreign key is given as its id."""
-    usual = vars(model())
-    fresh = [
-        (field.attname, field.default)
-        for field in _fields(model)
-        if field.has_default() and callable(field.default)
-    ]
-
-    def make(**values: Any) -> Row:
-        instance = model.__new__(model)
-        instance.__dict__ = {
-            **usual,
-            "_state": ModelState(),
-            **{name: new() for name, new in fresh},
-            **values,
-        }
-        return instance
-
-    return make
 
 
 def insert(instances: Sequence[Model]) -> None:
@@ -109,16 +64,11 @@ def insert_rows(
             marks = ", ".join(["%s"] * len(names))
             cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole)  # type: ignore[arg-type]
             return
-        with (
-            ExitStack() as at_the_end,
-            connection.wrap_database_errors,
-            cursor.copy(f"COPY {into} FROM STDIN") as copy,
-        ):
+        with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
             if types:
                 copy.set_types(types)
             for row in whole:
                 copy.write_row(row)
-            at_the_end.enter_context(idling())  # the server is still far behind
 
 
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
@@ -148,13 +98,6 @@ def analyse(model: type[Model], *columns: str) -> None:
         table, *names = map(connection.ops.quote_name, (model._meta.db_table, *columns))
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(names)})")
-
-
-def check_keys_now() -> None:
-    """PostgreSQL would leave foreign keys for the commit, during which nothing is read ahead."""
-    if connection.vendor == "postgresql":
-        with idling():
-            connection.check_constraints()
 
 
 def _fields(model: type[Model]) -> list[Field]:
