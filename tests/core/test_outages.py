@@ -1,12 +1,14 @@
 import errno
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import psycopg
 import pytest
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 
 from curatorium.core.errors import Refused, ServiceUnavailable
+from curatorium.core.jobs import working
 from curatorium.core.outages import DATABASE_AWAY, DISK_FULL, outage_in
 
 
@@ -43,3 +45,18 @@ def from_postgres(code):
 )
 def test_only_trouble_that_passes_is_an_outage(error, said):
     assert outage_in(error) == said
+
+
+def test_an_outage_is_waited_out_and_any_other_error_is_not(monkeypatch):
+    monkeypatch.setattr(working, "BEAT_SECONDS", 0.001)
+    monkeypatch.setattr(working, "connection", Mock())
+    errors = [OperationalError(), OperationalError(), IntegrityError()]
+
+    def act():
+        if errors:
+            raise errors.pop(0)
+        return "done"
+
+    with pytest.raises(IntegrityError):
+        working.patiently(act)
+    assert (working.connection.close.call_count, working.patiently(act)) == (2, "done")
