@@ -36,7 +36,7 @@ def test_countries_undone_additions_bare_names_and_repeats_are_mended(curator):
     Pair.objects.filter(language="sw").update(image=None)
     Repeat.objects.all().delete()
 
-    apps = MigrationLoader(connection).project_state().apps
+    apps = MigrationLoader(connection).project_state(("workbench", "0003_mend_pairs")).apps
     mend = import_module("curatorium.review.workbench.migrations.0003_mend_pairs").mend
     mend(apps, SimpleNamespace(connection=connection))
 
