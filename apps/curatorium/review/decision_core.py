@@ -65,6 +65,11 @@ class KeyReused(Stale):
         super().__init__("This form has already saved something else, so this was not saved.")
 
 
+def _entries(log: type[LogEntry]) -> QuerySet[Any]:
+    """Of `Any`, since django-stubs cannot follow an abstract model's key to itself."""
+    return log._default_manager.all()
+
+
 def begin(log: type[Entry], user: User, key: str, content: object) -> Entry:
     """An unsaved entry, or the one that this very request has already made.
 
@@ -74,7 +79,7 @@ def begin(log: type[Entry], user: User, key: str, content: object) -> Entry:
     if not 0 < len(key := storable(key)) <= LONGEST_KEY:
         raise Refused(f"A request key needs 1 to {LONGEST_KEY} characters.")
     digest = hashlib.sha256(ascii(content).encode()).hexdigest()
-    earlier = log._default_manager.filter(user=user, request_key=key).first()
+    earlier = _entries(log).filter(user=user, request_key=key).first()
     if earlier and earlier.request_digest != digest:
         raise KeyReused
     return earlier or log(user=user, request_key=key, request_digest=digest)
@@ -102,11 +107,11 @@ def check_version(name: str, seen: int, now: int) -> None:
 
 def not_undone(log: type[LogEntry], entry: str = "pk") -> Q:
     """With `undone_by=None`, PostgreSQL expects hardly any to be left, and starts by reading them all."""
-    return Q(~Exists(log._default_manager.filter(undoes=OuterRef(entry))))
+    return Q(~Exists(_entries(log).filter(undoes=OuterRef(entry))))
 
 
 def standing(log: type[Entry]) -> QuerySet[Entry]:
-    return log._default_manager.filter(not_undone(log), undoes=None)
+    return _entries(log).filter(not_undone(log), undoes=None)
 
 
 def last_undoable(user: User, among: QuerySet[Entry]) -> Entry | None:
@@ -124,9 +129,9 @@ def undo(
     """
     log = type(entry)
     user.require(log.permission if entry.user_id == user.pk else Permission.ADMINISTER)
-    if entry.undoes_id:
+    if entry.undoes:
         raise Refused("An undo cannot be undone. Decide again instead.")
-    if earlier := log._default_manager.filter(undoes=entry).first():
+    if earlier := _entries(log).filter(undoes=entry).first():
         return earlier
     if why := obstacle(entry):
         raise Stale(f"{why}, so this cannot be undone.")
