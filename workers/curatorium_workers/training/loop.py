@@ -111,6 +111,3 @@ def _teachings(examples: Iterable[Example]) -> list[Teaching]:
             path = original_path(example.image.sha256)  # the learner will count it as left out
         teachings.append(Teaching(path, [(*one,) for one in example.exchanges]))
     return teachings
-
-
-Course = TrainingLoop

@@ -131,7 +131,3 @@ def discard_if_empty(run: Run) -> bool:
     if job:
         job.delete()
     return True
-
-
-def pause_run(run: Run, by: User | None) -> None:
-    RunControls(run, by).pause()
