@@ -7,10 +7,11 @@ from django.apps import apps
 from curatorium.catalog.models import Object
 from curatorium.core.charts import LineChart, Series
 from curatorium.core.statistics import Share
+from curatorium.learning.lessons.actions import choose_objects
 from curatorium.learning.lessons.models import Trial
 from curatorium.learning.lessons.sandbox.languages import LANGUAGES, plainly
 from curatorium.learning.lessons.sandbox.reviewer import Reaction, Reviewer
-from curatorium.learning.lessons.sandbox.subjects import Subject, choose_objects
+from curatorium.learning.lessons.sandbox.subjects import Subject
 from curatorium_workers.engines.base import Reply
 from tests.support.accessibility import assert_accessible
 from tests.support.making import command, make_collection, work_off
@@ -60,7 +61,7 @@ def test_taught_and_unseen_objects_share_no_image_and_none_is_withheld(gallery):
 
 
 def test_the_learner_cannot_reach_the_norms():
-    code = "import sys, curatorium.learning.lessons.sandbox.episodes; "
+    code = "import sys, curatorium.learning.lessons.sandbox.learner; "
     code += "print([m for m in sys.modules if '.sandbox.' in m])"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "learner" in loaded

@@ -1,7 +1,10 @@
 """What a curator does with lessons, and starting the jobs that need a model."""
 
+import hashlib
+import heapq
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from django.core.exceptions import PermissionDenied
@@ -17,10 +20,10 @@ from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.inference.proposals.queries import proposable
 from curatorium.learning.lessons.corrections import latest_examples, record_testimony, teaching_decisions
 from curatorium.learning.lessons.models import Lesson, Trial
 from curatorium.learning.lessons.queries import kept_out_of
-from curatorium.learning.lessons.sandbox.subjects import choose_objects
 from curatorium.learning.lessons.style.rewrites import SLOT
 from curatorium.learning.lessons.style.rules import VALUE, Kind, Rule, fixed_rules
 from curatorium.learning.lessons.style.support import Says
@@ -175,3 +178,28 @@ def start_trial(collection: Collection, model: ModelChoice, plan: Plan, by: User
     params = {"plan": asdict(plan), "taught": taught, "unseen": unseen, "engine": model.engine}
     job = start_job(SANDBOX, Queue.MODELS, params | {"profile": model.profile and model.profile.pk}, by)
     return Trial.objects.create(collection=collection, job=job)
+
+
+def choose_objects(
+    collection: Collection, taught: int, unseen: int, seed: int
+) -> tuple[list[int], list[int]]:
+    """Up to so many of each. A quarter of all objects are for keeping unseen, whatever the seed."""
+    objects = proposable(collection.holdings.all()).values_list("pk", "external_id", "split_group")
+
+    def shuffled(held_out: bool) -> Iterator[tuple[int, int, str]]:
+        for pk, name, group in objects.iterator():
+            if (_digest(name) % 4 == 0) == held_out:
+                yield _digest(f"{seed}:{name}"), pk, group
+
+    kept = heapq.nsmallest(unseen, shuffled(held_out=True))
+    groups = {group for _, _, group in kept}
+    teaching = heapq.nsmallest(taught, (one for one in shuffled(held_out=False) if one[2] not in groups))
+    if not kept or not teaching:
+        raise Refused(
+            f"“{collection}” has too few objects with images to teach with some and test on others."
+        )
+    return [pk for _, pk, _ in teaching], [pk for _, pk, _ in kept]
+
+
+def _digest(text: str) -> int:
+    return int(hashlib.sha256(text.encode()).hexdigest(), 16)

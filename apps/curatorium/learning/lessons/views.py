@@ -19,7 +19,7 @@ from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.forms import LessonForm, PlanForm
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, trials_of
-from curatorium.learning.lessons.sandbox.episodes import SETTINGS
+from curatorium.learning.lessons.sandbox.learner import SETTINGS
 from curatorium.learning.lessons.sandbox.reports import findings_of
 from curatorium.learning.lessons.style.support import ENOUGH_OBJECTS, State
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from curatorium.core.charts import LineChart, Series
 from curatorium.core.statistics import Share
-from curatorium.learning.lessons.sandbox.episodes import SETTINGS
 from curatorium.learning.lessons.sandbox.languages import LANGUAGES
+from curatorium.learning.lessons.sandbox.learner import SETTINGS
 
 
 @dataclass(frozen=True)
