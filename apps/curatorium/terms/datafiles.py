@@ -95,6 +95,3 @@ def _decode(path: Path) -> str:
         line = text.count("\n", 0, text.index(BAD_BYTES)) + 1
         raise TableLine(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.")
     return text
-
-
-Row = TableLine

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -31,7 +32,8 @@ ENCODINGS = {
     "mac-roman": "Mac Roman",
     "cp850": "DOS 850",
 }
-_CANDIDATES = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_CANDIDATES = (*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_ACCENT, _CELL = re.compile(r"[^\x00-\x7f]"), re.compile(rb"[^,;\t\r\n]+")
 _SAMPLE_BYTES = 64 * 1024
 _SCANNED_BYTES = 1024**3
 
@@ -45,26 +47,30 @@ def detect_encoding(path: Path) -> str | None:
     """The likeliest codec, or None for what is not text."""
     with path.open("rb") as file:
         sample = _sample(file)
-    if _is_plain(sample):
+    # To chardet, one byte that was pasted into UTF-8 makes a code page of the whole file.
+    text = sample.decode(errors="mark-bad-bytes")
+    if "\0" not in text and len(_ACCENT.findall(text)) >= 3 * text.count(BAD_BYTES):
         return "utf-8"
     import chardet  # slow to import
 
-    codec = chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
-    return "utf-8" if codec == "ascii" else codec
-
-
-def _is_plain(data: bytes) -> bool:
-    return data.isascii() and b"\0" not in data
+    found = chardet.detect_all(
+        sample, include_encodings=_CANDIDATES, compat_names=False, ignore_threshold=True
+    )
+    # It scores one language at a time, so a Western list of makers from many lands narrowly loses to
+    # Windows-1250, and Eugène becomes Eugčne. Real Central European text wins by far.
+    close = [one["encoding"] for one in found if one["confidence"] >= found[0]["confidence"] / 2]
+    return "cp1252" if close[0] == "cp1250" and "cp1252" in close else close[0]
 
 
 def _sample(file: BinaryIO) -> bytes:
-    """The file's start, and then only lines that tell encodings apart: the first accent may come late."""
-    sample = file.read(1024) + file.readline(_SAMPLE_BYTES)
-    while len(sample) < _SAMPLE_BYTES and file.tell() < _SCANNED_BYTES:
-        if not (block := file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)):
-            break
-        if not _is_plain(block):
-            sample += b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
+    """Only the cells that tell encodings apart: the first accent may come late."""
+    if b"\0" in (start := file.read(_SAMPLE_BYTES)):
+        return start  # wide characters, or no text
+    sample, block = b"", start + file.readline(_SAMPLE_BYTES)
+    while block and len(sample) < _SAMPLE_BYTES and file.tell() < _SCANNED_BYTES:
+        if not block.isascii():
+            sample += b"".join(cell + b" " for cell in _CELL.findall(block) if not cell.isascii())
+        block = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
     return sample
 
 

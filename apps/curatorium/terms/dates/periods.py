@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from curatorium.terms.datafiles import Row, read_table
+from curatorium.terms.datafiles import TableLine, read_table
 from curatorium.terms.dates.years import EARLIEST_YEAR, LATEST_YEAR, YearRange
 from curatorium.terms.phrases import words_of
 from curatorium.terms.places.gazetteer import all_places
@@ -46,7 +46,7 @@ def all_periods() -> dict[tuple[str, ...], Period]:
     return {words: by_name[own] for words, own in names.items()}
 
 
-def _year(row: Row, column: str) -> int:
+def _year(row: TableLine, column: str) -> int:
     written = row[column].replace("−", "-").removesuffix(".0")
     if not re.fullmatch(r"-?\d{1,7}", written) or not EARLIEST_YEAR <= int(written) <= LATEST_YEAR:
         raise row.error(f"“{row[column]}”, under “{column}”, is not a year. Write 500 BCE as -500.")
