@@ -8,10 +8,7 @@ from curatorium.catalog.models import Collection, Object, Source
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.evaluation.benchmarks.models import Intake, Question
-from curatorium.evaluation.benchmarks.published.intake import BenchmarkImporter
 from curatorium.evaluation.benchmarks.reports import intake_json
-from curatorium.imports.material import Material
-from curatorium.imports.pipeline import dry_run
 from tests.support.benchmarks import cvqa_row, cvqa_rows, write_parquet
 from tests.support.making import command, work_off
 
@@ -21,14 +18,17 @@ def add(rows):
     return Intake.objects.get(pk=said["id"]).record
 
 
+def counts(said):
+    return [said[name] for name in ("created", "unchanged", "rejected")]
+
+
 def test_a_dry_run_says_what_the_import_then_does(db):
     rows = [*cvqa_rows(), cvqa_rows()[0], cvqa_row("1_0", 2), cvqa_row("3_0", -1)]
-    importer = BenchmarkImporter(Material(write_parquet(rows)))
-    counts, warnings = dry_run(importer, None)
-    assert (counts, Object.objects.count()) == ({"created": 3, "unchanged": 1, "rejected": 2}, 0)
-    record = add(rows)
-    assert (record.created, record.unchanged, list(map(str, record.problems.all()))) == (3, 1, warnings)
-    assert dry_run(importer, Collection.objects.get())[0] == {"unchanged": 4, "rejected": 2}
+    arguments = ("benchmark", "add", write_parquet(rows), "--collection", "Set")
+    foreseen = command(*arguments, "--dry-run").json
+    assert (counts(foreseen), Collection.objects.count()) == ([3, 1, 2], 0)
+    assert foreseen.items() <= command(*arguments).json.items()
+    assert counts(command(*arguments, "--dry-run").json) == [0, 4, 2]
 
 
 def test_withdrawing_leaves_what_a_later_import_has_too(client, curator):

@@ -47,7 +47,9 @@ def test_importing_twice_duplicates_nothing(bring):
 
 def test_windows_1252_and_ragged_rows(bring, exported):
     result = bring(
-        "id;title;creator\r\n1;Œuvre – €5;Dürer\r\n2;a;b;c\r\n3;x\r\n4;Café;Érard\r\n".encode("cp1252")
+        "id;title;creator\r\n1;Œuvre – €5;Dürer\r\n2;a;b;c\r\n3;x\r\n4;Café;Érard\r\n".encode("cp1252"),
+        "--encoding",
+        "windows-1252",
     )
     assert (result.status, counts(result)) == (1, (2, 0, 0, 2))
     assert [text[:6] for text in result.json["warnings"] if "cell(s)" in text] == ["line 3", "line 4"]

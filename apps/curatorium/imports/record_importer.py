@@ -70,8 +70,8 @@ class RecordImporter(Importer[RecordRows]):
     def merge(self, record: Import, rows: RecordRows) -> Report:
         merges = merging.plan(record.collection, rows.records, rows.views, self.reading.mapping, lock=True)
         write(record, merges)
-        changed = [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]
-        offers.source_changed.send(Import, fields=changed)
+        if changed := [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]:
+            offers.source_changed.send(Import, fields=changed)
         return rows.report(merges)
 
     def finish(self, lease: Lease, record: Import) -> None:

@@ -1,7 +1,8 @@
 """Writing a batch of merges to the catalogue, with the entries from which they can be reversed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from curatorium.catalog import withholding
@@ -14,6 +15,9 @@ from curatorium.core import bulk
 from curatorium.imports.merging import Merge
 from curatorium.imports.models import Entry, Import, WebImage
 from curatorium.imports.records import Value
+
+_OBJECT_COLUMNS = [field.attname for field in Object._meta.concrete_fields]
+_object_row = attrgetter(*_OBJECT_COLUMNS)
 
 
 def write(record: Import, merges: Sequence[Merge]) -> None:
@@ -42,19 +46,24 @@ def _read(name: str, value: Value) -> Draft:
 
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
-    rows: list[tuple[object, ...]] = []
-    source, collection = record.source_id, record.collection_id
-    for merge, pk in zip(merges, bulk.reserve_ids(Object, len(merges)), strict=True):
-        merge.obj.id, merge.obj.collection_id = pk, collection
-        drafts = [
-            _read(name, one) if name in READ_FIELDS else Draft(name, *one)
-            for name, (_, values) in merge.fields.items()
-            for one in values
-        ]
-        summarise(merge.obj, drafts)
-        rows += map((pk, source).__add__, drafts)
-    bulk.insert([merge.obj for merge in merges])
-    bulk.insert_values(Claim, ["object", "source", *Draft._fields], rows)
+    claims: list[tuple[object, ...]] = []
+    source, collection, ids = record.source_id, record.collection_id, bulk.reserve_ids(Object, len(merges))
+
+    def objects() -> Iterator[tuple[object, ...]]:
+        """One at a time, so that the database indexes the first while the wordings of the next are read."""
+        for merge, pk in zip(merges, ids, strict=True):
+            merge.obj.id, merge.obj.collection_id = pk, collection
+            drafts = [
+                _read(name, one) if name in READ_FIELDS else Draft(name, *one)
+                for name, (_, values) in merge.fields.items()
+                for one in values
+            ]
+            summarise(merge.obj, drafts)
+            claims.extend(map((pk, source).__add__, drafts))
+            yield _object_row(merge.obj)
+
+    bulk.insert_values(Object, _OBJECT_COLUMNS, objects())
+    bulk.insert_values(Claim, ["object", "source", *Draft._fields], claims)
 
 
 def _update(record: Import, merge: Merge) -> None:

@@ -19,7 +19,7 @@ class Intake(models.Model):
     @property
     def problems(self) -> list[str]:
         """The first of them."""
-        return list(map(str, self.record.problems.defer("raw")[:200]))
+        return list(map(str, self.record.problems.exclude(kind="kept").defer("raw")[:200]))
 
 
 class Question(models.Model):

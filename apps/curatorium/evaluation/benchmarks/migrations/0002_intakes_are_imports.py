@@ -24,7 +24,7 @@ def move(apps: Any, schema_editor: Any) -> None:
         schema_editor.connection.check_constraints()
 
 
-def _record(**more: bool) -> Any:
+def _record(**more: Any) -> Any:
     return models.OneToOneField("ingest.import", django.db.models.deletion.CASCADE, related_name="+", **more)
 
 

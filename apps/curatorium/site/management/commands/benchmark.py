@@ -10,9 +10,10 @@ from curatorium.core.jobs.waiting import wait_for
 from curatorium.evaluation.benchmarks import actions, reports
 from curatorium.evaluation.benchmarks.logs import read_log
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
-from curatorium.evaluation.benchmarks.published.intake import discard_intake, start_intake
+from curatorium.evaluation.benchmarks.published.intake import BenchmarkImporter, discard_intake, start_intake
 from curatorium.evaluation.benchmarks.queries import benchmark_runs, find_benchmark_run
 from curatorium.imports.material import Material
+from curatorium.imports.pipeline import dry_run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.site import commands
 from curatorium.terms.text import storable
@@ -20,13 +21,13 @@ from curatorium.terms.text import storable
 _RUNNING = "--collection C [--model M] [--setting S] [--seed N] [--limit N]"
 _FORMS = {
     "probe": _RUNNING,
-    "add": "PATH --collection C [--images DIR]",
+    "add": "PATH --collection C [--images DIR] [--dry-run]",
     "run": _RUNNING,
     "log": "PATH --name NAME [--collection C]",
     "list": "",
     **dict.fromkeys(("show", "resume", "retry", "score"), "RUN"),
 }
-_OPTIONS = ("collection", "model", "setting", "seed", "limit", "images", "name")
+_OPTIONS = ("collection", "model", "setting", "seed", "limit", "images", "name", "dry_run")
 WARNINGS_PRINTED = 30
 
 
@@ -47,13 +48,18 @@ class Command(commands.Command):
         add("--seed", type=int, help="decides the options, their order, the hints and the sample")
         add("--limit", type=commands.positive, metavar="N", help="a random sample of so many pictures")
         add("--images", type=Path, metavar="DIR_OR_ARCHIVE", help="MaRVL's, if they are not beside its files")
+        add(
+            "--dry-run", action="store_true", default=None, help="say what `add` would do, and change nothing"
+        )
         add("--name", help="of the run that a log becomes")
 
     def run(self, **options: Any) -> commands.Outcome:
         action, subject = options["action"], options["subject"]
         _check_form(action, options)
         if action == "add":
-            return _add(Material(Path(subject), options["images"]), options["collection"])
+            return (_dry_run if options["dry_run"] else _add)(
+                Material(Path(subject), options["images"]), options["collection"]
+            )
         if action == "log":
             return _log(Path(subject), options["name"], options["collection"])
         if action == "list":
@@ -75,9 +81,10 @@ class Command(commands.Command):
 
 def _check_form(action: str, options: dict[str, Any]) -> None:
     form = _FORMS[action]
-    given = {f"--{name}" for name in _OPTIONS if options[name] is not None}
+    given = {f"--{name}".replace("_", "-") for name in _OPTIONS if options[name] is not None}
     needed, allowed = (
-        {one for one in text.split() if one.startswith("--")} for text in (form, form.replace("[", ""))
+        {one.rstrip("]") for one in text.split() if one.startswith("--")}
+        for text in (form, form.replace("[", ""))
     )
     if not needed <= given <= allowed or form[:1].isupper() != (options["subject"] is not None):
         raise Refused(f"The form is: benchmark {action} {form}".strip() + ".")
@@ -101,6 +108,15 @@ def _outcome(run: BenchmarkRun) -> commands.Outcome:
     return commands.Outcome(
         reports.as_json(run), text, bool(stopped) or run.answers.filter(outcome="failed").exists()
     )
+
+
+def _dry_run(material: Material, collection: str) -> commands.Outcome:
+    held = collections_of(None).filter(name=storable(collection.strip())).first()
+    counts, warnings = dry_run(BenchmarkImporter(material), held)
+    data = {name: counts[name] for name in ("created", "unchanged", "rejected")}
+    lead = f"Nothing was changed. It would be: {', '.join(f'{n:,} {name}' for name, n in data.items())}."
+    text = "\n".join([lead, *warnings[:WARNINGS_PRINTED]])
+    return commands.Outcome({**data, "warnings": warnings}, text, bool(counts["rejected"]))
 
 
 def _add(material: Material, collection: str) -> commands.Outcome:
