@@ -22,9 +22,9 @@ from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.imports import uploads
+from curatorium.imports.culturalground.detection import recognise
 from curatorium.imports.culturalground.importer import PairImporter
 from curatorium.imports.culturalground.plans import Choice, Plan
-from curatorium.imports.culturalground.recognising import recognise
 from curatorium.imports.forms import PiecesForm, UploadForm
 from curatorium.imports.models import Upload
 from curatorium.imports.pipeline import Importer

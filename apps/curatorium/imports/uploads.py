@@ -20,8 +20,8 @@ from curatorium.core.jobs.models import Job
 from curatorium.core.storage import remove, share, shared_files, stored_path
 from curatorium.imports import archives
 from curatorium.imports.actions import start_import
+from curatorium.imports.culturalground.detection import holds_pairs
 from curatorium.imports.culturalground.images import is_image_archive
-from curatorium.imports.culturalground.recognising import holds_pairs
 from curatorium.imports.image_finder import IMAGE_SUFFIXES
 from curatorium.imports.material import RECORD_SUFFIXES, Material
 from curatorium.imports.models import Import, Upload

@@ -31,7 +31,7 @@ class Unfit(Exception):
     """Why a record fits none of the forms."""
 
 
-class Row(NamedTuple):
+class PairRow(NamedTuple):
     entity: str
     country: str
     language: str
@@ -58,7 +58,7 @@ def is_pair(node: Any) -> bool:
     return "question" in node and bool(node.keys() & {"answer", "correct_answer"}) and "language" in node
 
 
-def read_row(node: Any, file_country: str = "") -> Row:
+def read_row(node: Any, file_country: str = "") -> PairRow:
     if type(node) is not dict:
         raise Unfit("It is not a JSON object.")
     published: dict[str, Any] = {}
@@ -87,7 +87,7 @@ def read_row(node: Any, file_country: str = "") -> Row:
         kind, wording = "mcq", wording._replace(options=options)
     flags = faults_of(language, kind, wording, key, label)
     country = country or file_country
-    return Row(
+    return PairRow(
         entity,
         country,
         language,

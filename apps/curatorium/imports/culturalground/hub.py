@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
+from curatorium.imports.culturalground.detection import recognise
 from curatorium.imports.culturalground.names import folder_of
 from curatorium.imports.culturalground.plans import Choice, PairReading, Plan
-from curatorium.imports.culturalground.recognising import recognise
 from curatorium.terms.text import storable
 
 PAIR_FILES = (

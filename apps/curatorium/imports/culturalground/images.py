@@ -21,7 +21,7 @@ from curatorium.catalog.vqa.models import NamedImage, Pair
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.imports import archives
-from curatorium.imports.culturalground.forms import LONGEST_NAME, Row
+from curatorium.imports.culturalground.forms import LONGEST_NAME, PairRow
 from curatorium.imports.culturalground.names import file_of, read_path
 from curatorium.imports.material import RECORD_SUFFIXES
 from curatorium.terms.text import storable
@@ -121,7 +121,7 @@ class Folder:
         tried += [""] if os.path.basename(self.root) == last else []  # noqa: PTH119
         return [str(folder) for one in dict.fromkeys(tried) if os.path.isdir(folder := Path(self.root, one))]  # noqa: PTH112
 
-    def find(self, rows: Iterable[Row]) -> dict[tuple[str, str], Path]:
+    def find(self, rows: Iterable[PairRow]) -> dict[tuple[str, str], Path]:
         """By entity and name. No path leads outside the folder."""
         found = {}
         for (entity, name), row in {(r.entity, r.image_name): r for r in rows if r.image_name}.items():

@@ -15,7 +15,7 @@ from curatorium.core.jobs.leases import Lease
 from curatorium.core.scratch import scratch_folder
 from curatorium.imports.culturalground import PAIR_IMPORT, entities, images
 from curatorium.imports.culturalground.plans import PairReading, PairRows, Plan
-from curatorium.imports.culturalground.withdrawing import withdraw_pairs
+from curatorium.imports.culturalground.withdrawal import withdraw_pairs
 from curatorium.imports.culturalground.writing import known_pairs, write_rows
 from curatorium.imports.image_import import images_at
 from curatorium.imports.material import Material

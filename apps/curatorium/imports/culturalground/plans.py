@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.errors import Refused
-from curatorium.imports.culturalground.forms import Row, Unfit, read_row
+from curatorium.imports.culturalground.forms import PairRow, Unfit, read_row
 from curatorium.imports.culturalground.names import country_named, country_of_file
 from curatorium.imports.culturalground.streams import Broken, Stream
 from curatorium.imports.material import name_of_upload, on_this_host
@@ -47,7 +47,7 @@ class Choice:
     def takes_country(self, country: str) -> bool:
         return not self.countries or country in self.countries
 
-    def takes(self, row: Row) -> bool:
+    def takes(self, row: PairRow) -> bool:
         if self.languages and not {row.language, base_language(row.language)}.intersection(self.languages):
             return False
         return self.takes_country(row.country)
@@ -97,7 +97,7 @@ class Plan:
 
 @dataclass
 class PairRows:
-    chosen: list[Row] = field(default_factory=list)
+    chosen: list[PairRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -131,7 +131,7 @@ class PairReading:
         size = sum(stream.path.stat().st_size for stream in self.streams)
         return sum(stream.bytes_read for stream in self.streams) / max(size, 1)
 
-    def __iter__(self) -> Iterator[tuple[Row | None, Problem | None]]:
+    def __iter__(self) -> Iterator[tuple[PairRow | None, Problem | None]]:
         choice, skip = self.plan.choice, self.skip
         takes_all = not (choice.countries or choice.languages)
         for stream in self.streams:

@@ -12,7 +12,7 @@ from curatorium.catalog.vqa.models import NamedImage, Pair, Repeat
 from curatorium.core import bulk
 from curatorium.imports.culturalground import entities
 from curatorium.imports.culturalground.entities import Entity, Held
-from curatorium.imports.culturalground.forms import LONGEST_NAME, Row
+from curatorium.imports.culturalground.forms import LONGEST_NAME, PairRow
 from curatorium.imports.culturalground.names import file_of
 from curatorium.imports.models import Import
 
@@ -39,7 +39,7 @@ _COLUMNS = [
 ]
 
 
-def write_rows(record: Import, rows: Sequence[Row]) -> int:
+def write_rows(record: Import, rows: Sequence[PairRow]) -> int:
     """Call with the collection locked. Returns how many pairs were new."""
     held = entities.ensure(record, _entities_in(rows))
     stored = known_pairs(held, rows)
@@ -85,7 +85,7 @@ def write_rows(record: Import, rows: Sequence[Row]) -> int:
     return len(values)
 
 
-def note_repeats(record: Import, held: Mapping[str, Held], rows: Iterable[Row], stored: Stored) -> None:
+def note_repeats(record: Import, held: Mapping[str, Held], rows: Iterable[PairRow], stored: Stored) -> None:
     """So that withdrawing the import that added these pairs leaves them to this one."""
     repeated: defaultdict[int, set[int]] = defaultdict(set)
     for row in rows if stored else ():
@@ -97,7 +97,7 @@ def note_repeats(record: Import, held: Mapping[str, Held], rows: Iterable[Row], 
     )
 
 
-def _entities_in(rows: Iterable[Row]) -> dict[str, Entity]:
+def _entities_in(rows: Iterable[PairRow]) -> dict[str, Entity]:
     """An English label is preferred, since the pages are in English."""
     found: dict[str, Entity] = {}
     for row in rows:
@@ -115,7 +115,7 @@ def _entities_in(rows: Iterable[Row]) -> dict[str, Entity]:
     return found
 
 
-def known_pairs(held: Mapping[str, Held], rows: Iterable[Row]) -> Stored:
+def known_pairs(held: Mapping[str, Held], rows: Iterable[PairRow]) -> Stored:
     """The stored pairs that ask what one of these rows asks."""
     wanted = {(one.pk, row.asked) for row in rows if (one := held.get(row.entity)) and one.has_pairs}
     # The "+ 0" keeps the database from trying every question on every entity.

@@ -16,9 +16,9 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.imports import actions, pipeline, rejected_rows
 from curatorium.imports.culturalground import hub
+from curatorium.imports.culturalground.detection import recognise
 from curatorium.imports.culturalground.images import holds_packed_pairs
 from curatorium.imports.culturalground.importer import PairImporter
-from curatorium.imports.culturalground.recognising import recognise
 from curatorium.imports.material import Material, unpacked
 from curatorium.imports.models import Import, Problem, WebImage
 from curatorium.imports.record_importer import RecordImporter
