@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from curatorium.catalog.models import Claim, Image, ObjectImage, Source
 from curatorium.catalog.queries import active_fields
 
 Document = dict[str, Any]
-_POLICY = Source.Kind.POLICY.value
 
 
 def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image], str]) -> dict[int, Document]:
@@ -20,11 +21,14 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
     }
     guessed = defaultdict(set)
     claims = Claim.objects.filter(object__in=external_ids, current=True)
-    said = claims.values_list("object", "field", "wording", "confirmed", "source__kind")
-    for pk, name, wording, confirmed, kind in said:
+    # Not a join, which PostgreSQL starts from the sources while it takes them to be few.
+    by_policy = Exists(Source.objects.filter(pk=OuterRef("source"), kind=Source.Kind.POLICY))
+    for pk, name, wording, confirmed, is_guess in claims.values_list(
+        "object", "field", "wording", "confirmed", by_policy
+    ):
         if name in names:
             documents[pk]["fields"][name].append(wording)
-            if kind == _POLICY and not confirmed:
+            if is_guess and not confirmed:
                 guessed[pk].add(name)
     for pk, fields in guessed.items():
         documents[pk]["machine_made"] = [name for name in names if name in fields]

@@ -82,7 +82,7 @@ class SubmissionSerializer(serializers.Serializer):
     submission = serializers.IntegerField()
 
 
-def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+def validated(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
     given = serializer(data=request.data)
     given.is_valid(raise_exception=True)
     return given.validated_data
@@ -109,7 +109,7 @@ class Next(APIView):
     def post(self, request: Request) -> Response:
         """Reserve the next object. Asking again gives the same one, until it is decided."""
         user = caller(request)
-        name = _valid(NextSerializer, request).get("collection")
+        name = validated(NextSerializer, request).get("collection")
         item = next_item(ItemScope(user, find_collection(user, name).pk if name else None), EVERYTHING)
         if item is None:
             return Response(status=204)
@@ -140,7 +140,7 @@ class Decide(APIView):
     def post(self, request: Request, pk: int) -> Response:
         """Decide some of an item's proposals. A repeat changes nothing. A stale version or key gives 409."""
         item = find_item(caller(request), pk)
-        given = _valid(DecideSerializer, request)
+        given = validated(DecideSerializer, request)
         proposals = {proposal.pk: proposal for proposal in _answered(item)}
         choices = []
         for one in given["decisions"]:

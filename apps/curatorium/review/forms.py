@@ -1,13 +1,18 @@
 """What the review, workbench and object pages are sent. The actions refuse what is wrong."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
 from curatorium.catalog.vqa.wording import Wording
+from curatorium.core.errors import Refused, Stale
 from curatorium.core.numbers import as_id
 from curatorium.terms.text import storable
+
+
+def status_of(refusal: Refused | None) -> int:
+    """Of a page that may be showing a form again."""
+    return 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
 
 
 class Text(forms.Field):
@@ -43,20 +48,12 @@ class Sent(forms.Field):
         return value is not None
 
 
-class PageForm(forms.Form):
-    @classmethod
-    def read(cls, data: Mapping[str, Any]) -> dict[str, Any]:
-        form = cls(data)
-        form.full_clean()
-        return form.cleaned_data
-
-
-class SaveForm(PageForm):
+class SaveForm(forms.Form):
     request_key = Text()
     version = Id()
 
 
-class QueueForm(PageForm):
+class QueueForm(forms.Form):
     collection = Text()
     run = Id()
     queue = Text()
@@ -80,12 +77,12 @@ class GridForm(SaveForm):
     proposal = Ids()
 
 
-class TermsForm(PageForm):
+class TermsForm(forms.Form):
     field = Text()
     q = Text()
 
 
-class AssignForm(PageForm):
+class AssignForm(forms.Form):
     person = Ids()
 
 
@@ -101,7 +98,7 @@ class ValuesForm(SaveForm):
     field = Text()
 
 
-class NoteForm(PageForm):
+class NoteForm(forms.Form):
     comment = Text()
     reason = Text()
     release = Sent()
@@ -128,6 +125,6 @@ class PairForm(SaveForm):
         return {**given, "wording": typed}
 
 
-class AnswersForm(PageForm):
+class AnswersForm(forms.Form):
     limit = Id()
     profile = Text()

@@ -13,11 +13,12 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused, Stale
+from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.review import bulk
 from curatorium.review.decision_core import KeyReused
-from curatorium.review.forms import GridForm, QueueForm
+from curatorium.review.forms import GridForm, QueueForm, status_of
 from curatorium.review.models import Action, Submission
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.pages.undo import forget_refused_undos, undoable
@@ -43,7 +44,9 @@ def _left_out(request: SignedIn) -> set[int]:
 def _groups(
     request: SignedIn, but: Container[int] = ()
 ) -> tuple[dict[tuple[str, str], bulk.Group], int | None]:
-    return bulk.groups_in(request.user, items_asked_for(request), QueueForm.read(request.GET)["after"], but)
+    return bulk.groups_in(
+        request.user, items_asked_for(request), cleaned(QueueForm(request.GET))["after"], but
+    )
 
 
 def _remember_exceptions(request: SignedIn, ticked: list[int], submission: Submission) -> None:
@@ -75,7 +78,7 @@ def groups(request: SignedIn) -> HttpResponse:
 @never_cache
 def grid(request: SignedIn, pk: int) -> HttpResponse:
     """The objects that have the same proposal as proposal `pk`."""
-    form, given, refusal = request.POST, GridForm.read(request.POST), None
+    form, given, refusal = request.POST, cleaned(GridForm(request.POST)), None
     ticked = given["proposal"]
     if request.method == "POST":
         versions = {one: as_id(form.get(f"version-{one}")) or 0 for one in ticked}
@@ -109,8 +112,7 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
         "refusal": refusal,
         "last": undoable(request) if isinstance(refusal, KeyReused) else None,  # to take a tick back
     }
-    status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
-    return render(request, "review/grid.html", context, status=status)
+    return render(request, "review/grid.html", context, status=status_of(refusal))
 
 
 def _has_changed(form: QueryDict, obj: Object, row: FieldRow) -> bool:

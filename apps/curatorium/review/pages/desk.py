@@ -18,13 +18,14 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.forms import cleaned
 from curatorium.core.jobs.models import Job
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments, queues, second_review
 from curatorium.review import next_item as serving
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.enqueue import own_contradictions
-from curatorium.review.forms import DeskForm, QueueForm, TermsForm
+from curatorium.review.forms import DeskForm, QueueForm, TermsForm, status_of
 from curatorium.review.models import Item
 from curatorium.review.next_item import ItemScope, hold
 from curatorium.review.pages.undo import forget_refused_undos, undoable
@@ -35,7 +36,7 @@ from curatorium.review.suggestions import date_as_understood, terms_like
 
 
 def _scope(request: SignedIn) -> ItemScope:
-    asked = QueueForm.read(request.GET)
+    asked = cleaned(QueueForm(request.GET))
     collection_id = find_collection(request.user, asked["collection"]).pk if asked["collection"] else None
     return ItemScope(request.user, collection_id, asked["run"])
 
@@ -51,7 +52,7 @@ def _url(request: SignedIn, name: str, *args: int) -> str:
 
 def _queue(request: SignedIn) -> queues.Queue | None:
     """None for the usual order, which also takes over from a queue that is removed while in use."""
-    return queues.find_queue(request.user, key) if (key := QueueForm.read(request.GET)["queue"]) else None
+    return queues.find_queue(request.user, key) if (key := cleaned(QueueForm(request.GET))["queue"]) else None
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
@@ -61,7 +62,7 @@ def _next(request: SignedIn, after: Item | None = None) -> Item | None:
 @requires(Permission.REVIEW)
 @never_cache
 def next_item(request: SignedIn) -> HttpResponse:
-    scope, key = _scope(request), QueueForm.read(request.GET)["queue"]
+    scope, key = _scope(request), cleaned(QueueForm(request.GET))["queue"]
     queue = queues.required_queue(request.user, key) if key else None
     if item := serving.next_item(scope, queue):
         return redirect(_url(request, "review:item", item.pk))
@@ -119,7 +120,7 @@ def ahead(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def _act(request: SignedIn, item: Item) -> str:
-    user, given = request.user, DeskForm.read(request.POST)
+    user, given = request.user, cleaned(DeskForm(request.POST))
     if given["skip"]:
         assignments.skip(user, item)
         return "Skipped." if item.second else f"Skipped “{item.object}”."
@@ -172,7 +173,7 @@ def _part(request: SignedIn, item: Item) -> str:
 def _show(
     request: SignedIn, item: Item, refusal: Refused | None = None, preloading: bool = False
 ) -> HttpResponse:
-    form, given = request.POST, DeskForm.read(request.POST)
+    form, given = request.POST, cleaned(DeskForm(request.POST))
     part = given["part"] or _part(request, item)
     context: dict[str, Any] = {
         "item": item,
@@ -199,8 +200,7 @@ def _show(
         context |= _sheet(item, rows_of(item, form, request.user if part == "second" else None), part)
     if preloading:
         context["messages"] = ()  # they are for the page that is being looked at
-    status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
-    return render(request, "review/item.html", context, status=status)
+    return render(request, "review/item.html", context, status=status_of(refusal))
 
 
 def _sheet(item: Item, rows: list[FieldRow], part: str) -> dict[str, Any]:
@@ -224,7 +224,7 @@ def _sheet(item: Item, rows: list[FieldRow], part: str) -> dict[str, Any]:
 @requires(Permission.REVIEW)
 def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     collection = get_object_or_404(collections_of(request.user), pk=pk)
-    asked = TermsForm.read(request.GET)
+    asked = cleaned(TermsForm(request.GET))
     field, typed = asked["field"], asked["q"]
     terms = [
         {"wording": one.wording, "authority": one.authority} for one in terms_like(collection, field, typed)

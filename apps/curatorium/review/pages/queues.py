@@ -12,6 +12,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import collections_of, open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.forms import cleaned
 from curatorium.core.statistics import Share
 from curatorium.review import assignments
 from curatorium.review.agreement import krippendorff_alpha
@@ -52,7 +53,7 @@ def queues(request: SignedIn) -> HttpResponse:
 @require_POST
 def assign(request: SignedIn, key: str) -> HttpResponse:
     queue = required_queue(request.user, key)
-    people = list(assignments.reviewers().filter(pk__in=AssignForm.read(request.POST)["person"]))
+    people = list(assignments.reviewers().filter(pk__in=cleaned(AssignForm(request.POST))["person"]))
     assignments.assign(request.user, queue, people)
     messages.success(request, f"“{queue.label}” is assigned to {', '.join(map(str, people)) or 'nobody'}.")
     return redirect("review:queues")

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from drf_spectacular.types import OpenApiTypes
@@ -16,6 +14,7 @@ from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.review.api import validated
 from curatorium.review.workbench import deciding
 from curatorium.review.workbench.deciding import reserve_next
 from curatorium.review.workbench.filters import Scope
@@ -87,12 +86,6 @@ class PairDecisionSerializer(serializers.Serializer):
     pair = PairSerializer()
 
 
-def _valid(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
-
-
 def _pair(request: Request, pk: int) -> Pair:
     return get_object_or_404(pairs_open_to(caller(request)).select_related("shelf", "object"), pk=pk)
 
@@ -139,7 +132,7 @@ class NextPair(APIView):
     @extend_schema(request=PairScopeSerializer, responses={200: PairSerializer, 204: None})
     def post(self, request: Request) -> Response:
         """Reserve the worst pair that waits, in the caller's languages."""
-        scope = Scope.read(caller(request), _valid(PairScopeSerializer, request))
+        scope = Scope.read(caller(request), validated(PairScopeSerializer, request))
         pair = reserve_next(scope.user, scope.shelves)
         return Response(PairSerializer(pair).data) if pair else Response(status=204)
 
@@ -150,7 +143,7 @@ class DecidePair(APIView):
     @extend_schema(request=PairRulingSerializer, responses={201: PairDecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """A repeated key changes nothing; a stale version gives 409."""
-        pair, given = _pair(request, pk), _valid(PairRulingSerializer, request)
+        pair, given = _pair(request, pk), validated(PairRulingSerializer, request)
         parts = {name: given[name] for name in Wording._fields if name in given}
         if bool(parts) != (given["action"] == "correct"):
             raise Refused("A correction, and nothing else, takes a question, an answer, options or turns.")
@@ -168,7 +161,7 @@ class AddPair(APIView):
     @extend_schema(request=PairAdditionSerializer, responses={201: PairDecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Add a pair on the same image as this one."""
-        beside, given = _pair(request, pk), _valid(PairAdditionSerializer, request)
+        beside, given = _pair(request, pk), validated(PairAdditionSerializer, request)
         wording = Wording.of(*(given.get(name, "") for name in Wording._fields))
         addition = deciding.Addition(given["language"], given["kind"], wording, given["same_fact"])
         return _decided(deciding.add(caller(request), beside, given["request_key"], addition))

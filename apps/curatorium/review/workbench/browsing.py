@@ -15,6 +15,7 @@ from curatorium.catalog.vqa.models import WAITING, Pair, Status
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.inference.proposals.models import Profile
@@ -114,7 +115,7 @@ def entity(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.PROPOSE)
 @require_POST
 def start_run(request: SignedIn) -> HttpResponse:
-    scope, given = Scope.read(request.user, request.POST), AnswersForm.read(request.POST)
+    scope, given = Scope.read(request.user, request.POST), cleaned(AnswersForm(request.POST))
     if scope.collection is None:
         raise Refused("Choose a collection first.")
     if not 0 < given["limit"] <= MOST_ANSWERED:

@@ -21,7 +21,8 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.review.forms import PairForm
+from curatorium.core.forms import cleaned
+from curatorium.review.forms import PairForm, status_of
 from curatorium.review.workbench import deciding, editing
 from curatorium.review.workbench.comparing import latest_answer, reference_of
 from curatorium.review.workbench.deciding import reserve, reserve_next
@@ -77,7 +78,7 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
     pair = _pair(request, pk)
     if request.method != "POST":
         return _page(request, pair)
-    given = PairForm.read(request.POST)
+    given = cleaned(PairForm(request.POST))
     key, action = given["request_key"], given["action"]
     try:
         if action == Action.ADD:
@@ -109,7 +110,7 @@ def _changes(pair: Pair, typed: Wording) -> list[Any]:
 
 def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> HttpResponse:
     """After a refusal it shows the pair as it now stands, with what was typed still in its form."""
-    user, given = request.user, PairForm.read(request.POST)
+    user, given = request.user, cleaned(PairForm(request.POST))
     may_annotate, action = Permission.ANNOTATE in user.may, given["action"]
     holder = reserve(user, pair) if may_annotate and pair.status in WAITING else None
     edited = _edited(pair, given) if action == Action.CORRECT else pair.wording
@@ -147,8 +148,7 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
         "kinds": Kind.choices,
         "reasons": Reason.choices,
     }
-    status = 409 if isinstance(refusal, Stale) else 400 if refusal else 200
-    return render(request, "review/workbench/workbench.html", context, status=status)
+    return render(request, "review/workbench/workbench.html", context, status=status_of(refusal))
 
 
 def _revised(decision: PairDecision) -> list[Any]:
@@ -176,7 +176,7 @@ def diff(request: SignedIn, pk: int) -> HttpResponse:
     return render(
         request,
         "review/workbench/diff.html",
-        {"pair": pair, "changes": _changes(pair, _edited(pair, PairForm.read(request.POST)))},
+        {"pair": pair, "changes": _changes(pair, _edited(pair, cleaned(PairForm(request.POST))))},
     )
 
 

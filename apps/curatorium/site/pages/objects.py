@@ -18,11 +18,12 @@ from curatorium.catalog.models import Claim, Note, Object
 from curatorium.catalog.queries import active_fields, current_claims, objects_of, open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused, Stale
+from curatorium.core.errors import Refused
+from curatorium.core.forms import cleaned
 from curatorium.core.numbers import as_id
 from curatorium.review.browsing.history import history_of
 from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
-from curatorium.review.forms import NoteForm, ValuesForm
+from curatorium.review.forms import NoteForm, ValuesForm, status_of
 from curatorium.review.statements import edited
 
 _PARTS = ("wording", "qualifier", "citation", "authority")
@@ -73,12 +74,11 @@ def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editin
         "refusal": refusal,
         "editing": editing,
     }
-    status = 200 if refusal is None else 409 if isinstance(refusal, Stale) else 400
-    return render(request, "site/object.html", context, status=status)
+    return render(request, "site/object.html", context, status=status_of(refusal))
 
 
 def _typed(form: QueryDict) -> list[Statement]:
-    given = ValuesForm.read(form)
+    given = cleaned(ValuesForm(form))
     rows = zip(*(given[part] for part in _PARTS), strict=False)
     return [Statement(*(text.replace("\r\n", "\n").strip() for text in row)) for row in rows]
 
@@ -95,7 +95,7 @@ def _meant(rows: Sequence[Statement], claims: Sequence[Claim]) -> list[Statement
 
 def _set_field(request: SignedIn, obj: Object, claims: Sequence[Claim], choice: Choice) -> HttpResponse:
     """`claims` are the field's, read after `obj`. Changes to the object's other fields are no conflict."""
-    given, field = ValuesForm.read(request.POST), choice.field
+    given, field = cleaned(ValuesForm(request.POST)), choice.field
     version = obj.version if "seen" in request.POST and given["seen"] == _ids(claims) else given["version"]
     decide(request.user, given["request_key"], [Sheet(obj.pk, version, [choice])], request.POST)
     messages.success(
@@ -121,7 +121,7 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
 @requires(Permission.REVIEW)
 @require_POST
 def restore(request: SignedIn, pk: int) -> HttpResponse:
-    obj, given = _object(request, pk), ValuesForm.read(request.POST)
+    obj, given = _object(request, pk), cleaned(ValuesForm(request.POST))
     ids = [as_id(one) or 0 for one in given["claims"].split()]
     found = obj.claims.in_bulk(ids)
     names = {claim.field for claim in found.values()} or {given["field"]}
@@ -135,7 +135,7 @@ def restore(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.ANNOTATE)
 @require_POST
 def comment(request: SignedIn, pk: int) -> HttpResponse:
-    actions.comment(request.user, _object(request, pk), NoteForm.read(request.POST)["comment"])
+    actions.comment(request.user, _object(request, pk), cleaned(NoteForm(request.POST))["comment"])
     messages.success(request, "Your comment is saved.")
     return redirect(reverse("object", args=[pk], fragment="comments"))
 
@@ -143,7 +143,7 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.REVIEW)
 @require_POST
 def withhold(request: SignedIn, pk: int) -> HttpResponse:
-    given = NoteForm.read(request.POST)
+    given = cleaned(NoteForm(request.POST))
     if given["release"]:
         if why_not := actions.release(request.user, _object(request, pk)):
             messages.warning(request, why_not)
