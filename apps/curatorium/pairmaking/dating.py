@@ -51,7 +51,7 @@ class Span(NamedTuple):
         if self.unit == "year":
             text = phrases.year.replace("{number}", str(size))
         else:
-            numbers = {"{number}": str(size), "{roman}": _roman(size), "{ordinal}": ordinal(size)}
+            numbers = {"{number}": str(size), "{roman}": _roman(size), "{ordinal}": str(ordinal(size))}
             text = re.sub(r"\{\w+\}", lambda slot: numbers[slot[0]], phrases.century)
             text = phrases.first_century or text if size == 1 else text
         needs_era = self.first < 0 or (self.unit == "year" and number < 1000)

@@ -64,4 +64,4 @@ def _date(wording: str, language: str) -> str:
 def _ordinal(number: int, language: str) -> str:
     if language == "fr":
         return f"{number}{'er' if number == 1 else 'e'}"
-    return ordinal(number) if language == "en" else str(number)
+    return str(ordinal(number) if language == "en" else number)
