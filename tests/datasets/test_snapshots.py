@@ -12,8 +12,8 @@ from curatorium.datasets import recipe_rows, selection
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.reading import find_snapshot, read_rows
 from curatorium.review.decisions import Choice, Statement
-from curatorium.review.models import Action, Item
-from curatorium.review.second_review import give_opinion
+from curatorium.review.models import Action, Item, Submission
+from curatorium.review.second_review import record_opinion
 from curatorium.review.undo import undo
 from tests.support.fixtures import OBJECTS
 from tests.support.making import command, make_collection, make_user, review, scratch
@@ -29,7 +29,9 @@ def second(user, run, external_id, action):
     item = Item.objects.get(run=run, object__external_id=external_id)
     Item.objects.filter(pk=item.pk).update(second=Item.Second.WANTED)
     choice = Choice("origin", Action(action), run.proposals.get(object=item.object, field="origin"))
-    return give_opinion(user, uuid.uuid4().hex, item, [choice])
+    submission = Submission(user=user, request_key=uuid.uuid4().hex)
+    record_opinion(submission, item.object, item, [choice])
+    return submission
 
 
 def test_a_row_holds_all_that_a_trainer_needs(run, curator):

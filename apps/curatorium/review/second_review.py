@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
-from django.db import transaction
-
 from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.review import decision_core
-from curatorium.review.decisions import Choice, Sheet, check_choices, lock_objects, record, staying
+from curatorium.review.decisions import Choice, Sheet, check_choices, record, staying
 from curatorium.review.models import Action, Decision, Item, Opinion, Submission
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.review.queues import to_second, to_settle
@@ -69,17 +67,6 @@ def may_second(user: User, item: Item) -> bool:
 def may_settle(user: User, item: Item) -> bool:
     """To rule, or to amend their own ruling."""
     return to_settle(Item.objects.filter(pk=item.pk), user).exists() or user.pk in _settled_by(item).values()
-
-
-@transaction.atomic
-def give_opinion(user: User, request_key: str, item: Item, choices: Sequence[Choice]) -> Submission:
-    obj = lock_objects(user, [item.object_id])[item.object_id]
-    submission = decision_core.begin(
-        Submission, user, request_key, (item.pk, [one.content for one in choices])
-    )
-    if not submission.pk:
-        record_opinion(submission, obj, item, choices)
-    return submission
 
 
 def record_opinion(submission: Submission, obj: Object, item: Item, choices: Sequence[Choice]) -> None:
