@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db.models import F
@@ -28,7 +29,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 class Merge:
     """One record's effect on its object, which is changed in memory only."""
 
-    obj: Object
+    make_object: Callable[[], Object]
     is_new: bool
     addresses: list[ImageRef]
     stated: list[str] = field(default_factory=list)
@@ -37,13 +38,16 @@ class Merge:
     # field was "reviewed" and so stood, and the source that "offered" another value, if it differed.
     changes: dict[str, dict[str, Any]] = field(default_factory=dict)
     fields: dict[str, tuple[list[Claim], list[Value]]] = field(default_factory=dict)  # old and new
-    reviewed: dict[str, list[Value]] = field(
-        default_factory=dict
-    )  # new values that the catalogue does not take
+    reviewed: dict[str, list[Value]] = field(default_factory=dict)  # new values that are not taken
     offers: list[str] = field(default_factory=list)  # those of the reviewed fields that now differ
     views: list[ObjectImage] | None = None  # all of them, if they change
     web_images: list[WebImage] = field(default_factory=list)  # as they stand
     dropped: set[str] = field(default_factory=set)  # the images that the source named, and names no longer
+
+    @cached_property
+    def obj(self) -> Object:
+        """A new one is made only as it is written, while the database is still indexing the last."""
+        return self.make_object()
 
     @property
     def outcome(self) -> str:
@@ -54,16 +58,21 @@ def _as_new(record: Record, mapped: Container[str]) -> Merge:
     """The record's effect if its object is not there yet, but for its views."""
     details = _stated_details(record, mapped)
     fields = {name: values for name, values in record.fields.items() if name in FIELDS}
-    obj = Object(
-        external_id=record.external_id,
-        split_group=first_group(record.external_id),
-        raw=_as_json(record.raw),
-        source_digests={name: _digest(values) for name, values in fields.items() if values},
-        **details,
-    )
+
+    def new_object() -> Object:
+        return Object(
+            external_id=record.external_id,
+            split_group=first_group(record.external_id),
+            raw=_as_json(record.raw),
+            source_digests={name: _digest(values) for name, values in fields.items() if values},
+            **details,
+        )
+
     addresses = _addresses(record)
     stated = [*details, *fields, *[ADDRESSES] * bool(addresses)]
-    return Merge(obj, True, addresses, stated, fields={name: ([], values) for name, values in fields.items()})
+    return Merge(
+        new_object, True, addresses, stated, fields={name: ([], values) for name, values in fields.items()}
+    )
 
 
 def _addresses(record: Record) -> list[ImageRef]:
@@ -78,7 +87,7 @@ def _merged(
     views: list[ObjectImage],
     web_images: list[WebImage],
 ) -> Merge:
-    merge, source_record = Merge(obj, False, _addresses(record)), obj.raw
+    merge, source_record = Merge(lambda: obj, False, _addresses(record)), obj.raw
     _merge_details(merge, record, mapped)
     if obj.raw != source_record:
         names = [*(view.name for view in views), *(one.url for one in web_images)]

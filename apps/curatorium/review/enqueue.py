@@ -19,7 +19,7 @@ from curatorium.inference.judging.queries import references_in
 from curatorium.inference.judging.rules.contradictions import find_contradiction
 from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
 from curatorium.review.decisions import lock_objects, schedule_auto_accept
-from curatorium.review.models import Item
+from curatorium.review.models import Item, draw
 from curatorium.review.queries import house_rules, standing_decisions
 from curatorium.review.states import add_to_strata, guessed_regions, settle_items, stratum_ids
 
@@ -32,23 +32,25 @@ def enqueue(run: Run, object_ids: Iterable[int] | None = None) -> None:
     proposals = run.proposals.exclude(status=Proposal.Status.FAILED)
     if object_ids is not None:
         proposals = proposals.filter(object__in=object_ids)
-    audit_share = house_rules().audit_share
-    alike = {"run_id": run.pk, "collection_id": run.collection_id, "from_source": run.task == SOURCE_TASK}
     for batch in batches(proposals.order_by("object_id").values_list("object", flat=True).distinct(), 5000):
         with transaction.atomic():
             # By object alone: a planner that has not met this run would rather read all of its items.
             standing = Item.objects.filter(object__in=batch).values_list("object", "run")
             queued = {pk for pk, of_run in standing if of_run == run.pk}
-            items = [Item(object_id=pk, **alike) for pk in batch if pk not in queued]
-            if run.task != SOURCE_TASK:
-                _place(run, items)
-                _weigh(run, items)
-                for item in items:
-                    item.audit = item.draw < audit_share
-            bulk.insert(items)
+            _insert(run, [pk for pk in batch if pk not in queued])
             if queued:
                 _reopen(run, queued)
     schedule_auto_accept()
+
+
+def _insert(run: Run, ids: Sequence[int]) -> None:
+    columns, of_run = ["run", "collection", "object", "draw"], (run.pk, run.collection_id)
+    if run.task == SOURCE_TASK:
+        bulk.insert_values(Item, [*columns, "from_source"], ((*of_run, pk, draw(), True) for pk in ids))
+        return
+    places, weights, share = _places(run, ids), _weights(run, ids), house_rules().audit_share
+    rows = ((*of_run, pk, drawn := draw(), drawn < share, *places[pk], *weights[pk]) for pk in ids)
+    bulk.insert_values(Item, [*columns, "audit", "stratum", "uncatalogued", "sureness", "suspicion"], rows)
 
 
 def _reopen(run: Run, object_ids: set[int]) -> None:
@@ -69,7 +71,9 @@ def _reopen(run: Run, object_ids: set[int]) -> None:
 
 def after_judging(run: Run, object_ids: Iterable[int]) -> None:
     items = list(run.items.filter(object__in=object_ids, from_source=False).order_by("pk"))
-    _weigh(run, items)
+    weights = _weights(run, [item.object_id for item in items])
+    for item in items:
+        item.sureness, item.suspicion = weights[item.object_id]
     Item.objects.bulk_update(items, ["sureness", "suspicion"])
     schedule_auto_accept()
 
@@ -78,8 +82,8 @@ def _proposals_for(run: Run, object_ids: Iterable[int]) -> QuerySet[Proposal]:
     return run.proposals.filter(object__in=object_ids).exclude(value="")
 
 
-def _place(run: Run, items: Sequence[Item]) -> None:
-    ids = [item.object_id for item in items]
+def _places(run: Run, ids: Sequence[int]) -> dict[int, tuple[int, bool]]:
+    """Each object's stratum, which this counts it in, and whether it is uncatalogued."""
     claims = Claim.objects.filter(current=True)
     tagged = claims.filter(object__in=ids).exclude(language="").order_by("-pk")
     languages, keys, unsure = dict(tagged.values_list("object", "language")), {}, set()
@@ -93,8 +97,7 @@ def _place(run: Run, items: Sequence[Item]) -> None:
     telling = claims.filter(object__in=unsure, field__in=TOMBSTONE)
     uncatalogued = unsure.difference(telling.values_list("object", flat=True))
     strata = _grow_strata(run.collection_id, Counter(keys.values()))
-    for item in items:
-        item.stratum_id, item.uncatalogued = strata[keys[item.object_id]], item.object_id in uncatalogued
+    return {pk: (strata[key], pk in uncatalogued) for pk, key in keys.items()}
 
 
 def _grow_strata(collection_id: int, counts: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
@@ -119,8 +122,9 @@ def _script_of_letter(letter: str) -> str:
     return _SCRIPTS.get(name, name.title())
 
 
-def _weigh(run: Run, items: Sequence[Item]) -> None:
-    said = _proposals_for(run, [item.object_id for item in items])
+def _weights(run: Run, ids: Sequence[int]) -> dict[int, tuple[float, float]]:
+    """Each object's sureness and suspicion."""
+    said = _proposals_for(run, ids)
     said = said.annotate(sure=Coalesce("confidence", _UNSTATED_CONFIDENCE))
     sureness: dict[int, float] = dict(said.values_list("object").annotate(Min("sure")))
     suspicion: defaultdict[int, float] = defaultdict(float)
@@ -138,8 +142,7 @@ def _weigh(run: Run, items: Sequence[Item]) -> None:
     for pk, claims in current_claims(pk for pk, *_ in judged).items():
         if own_contradictions(claims):
             suspicion[pk] = 1.0
-    for item in items:
-        item.sureness, item.suspicion = sureness.get(item.object_id, 0.0), suspicion[item.object_id]
+    return {pk: (sureness.get(pk, 0.0), suspicion[pk]) for pk in ids}
 
 
 def own_contradictions(claims: ClaimsByField) -> list[str]:
