@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
-from curatorium.inference.judging import calibration
-from curatorium.inference.judging.calibration import Thresholds, calibration_cases, shipped_thresholds
-from curatorium.inference.judging.cases import Case, Ruling
-from curatorium.inference.judging.rules import settle
+from curatorium.judging import calibration
+from curatorium.judging.calibration import Thresholds, calibration_cases, shipped_thresholds
+from curatorium.judging.cases import Case, Ruling
+from curatorium.judging.rules import settle
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable, Reply, Request
 from curatorium_workers.ensemble import READER, WEIGHTS, Ensemble, ensemble_for, open_reader, without_reader

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench.calibrate_judge import judge_options, labels_of, open_judge, remembering_reader, thresholds_for
-from curatorium.inference.judging.calibration import read_labelled_cases
-from curatorium.inference.judging.rules import settle
+from curatorium.judging.calibration import read_labelled_cases
+from curatorium.judging.rules import settle
 from curatorium_workers.ensemble import ensemble_for
 from curatorium_workers.judge import judge_cases
 

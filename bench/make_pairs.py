@@ -43,7 +43,7 @@ def filter_alone() -> int:
     from curatorium.core.statistics import Share
     from curatorium.inference.proposals.profiles import ModelChoice
     from curatorium.pairmaking.image_check import CHOICES, Lineup
-    from curatorium.site.schema import migrate_if_needed
+    from curatorium.site.operations.schema import migrate_if_needed
     from curatorium_workers.engines.base import Request
     from curatorium_workers.handlers.make_pairs import margin_of
     from curatorium_workers.loaded import engine_for, spec_of

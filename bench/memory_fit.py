@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from bench.memory_sample import MEASURES, MUSEUM, Row, calibration_error, museum_rows, reference, strict_form
+from curatorium.catalog.broader_terms import Tier, Value, hierarchies_of, peer_fields
 from curatorium.core.pictures import open_picture
 from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
-from curatorium.learning.memory.voting.broader_terms import Tier, Value, ladders_of, peer_fields
 from curatorium.learning.memory.voting.confidence import (
     CURVES_FILE,
     NEIGHBOURS,
@@ -38,7 +38,7 @@ def values_of(row: Row) -> dict[str, list[Value]]:
 
 def elections(field: str, rows: list[Row], vectors: Vectors, size: int) -> Iterator[tuple[Row, list[Ballot]]]:
     values, random = [values_of(row) for row in rows], np.random.default_rng(size)
-    hierarchies = [ladders_of(field, one) for one in values]
+    hierarchies = [hierarchies_of(field, one) for one in values]
     peers = np.flatnonzero([any(peer in one for peer in peer_fields(field)) for one in values])
     for at, row in enumerate(rows):
         if field in values[at] or (field in PLACES and at in peers):
@@ -57,7 +57,10 @@ def cases(field: str, row: Row, ballots: list[Ballot]) -> Iterator[tuple[Tier, f
     # Either field tells the region. Without that, only departments that fill this field would count.
     sources = PLACES if field in PLACES else (field,)
     truth = {
-        term for one in sources for hierarchy in ladders_of(one, values_of(row)) for term in hierarchy.terms
+        term
+        for one in sources
+        for hierarchy in hierarchies_of(one, values_of(row))
+        for term in hierarchy.terms
     }
     for main in votes.candidates()[:1]:
         hierarchy = votes.hierarchy(main)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bench import DATA
 from bench.calibrate_judge import judge_options, labels_of, open_judge, thresholds_for
-from curatorium.inference.judging.cases import Case, Reference
+from curatorium.judging.cases import Case, Reference
 from curatorium.terms.text import fold
 from curatorium_workers.judge import ask_model, judge_cases
 

@@ -58,7 +58,7 @@ def measure(real: Vectors, sizes: list[int]) -> None:
     from curatorium.catalog.models import Collection, Object
     from curatorium.learning.memory.similarity import Gallery
     from curatorium.learning.memory.vectors import index_of, update_index, use_encoder
-    from curatorium.site.schema import migrate_if_needed
+    from curatorium.site.operations.schema import migrate_if_needed
 
     migrate_if_needed()
     Collection.objects.create(name="synthetic")

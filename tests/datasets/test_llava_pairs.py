@@ -36,7 +36,7 @@ def test_importing_then_exporting_gives_back_the_same_conversations_and_language
 
     assert command("import", rows[0]["folder"], "--collection", "Again").json["created"] == len(whole)
     assert essence(exported("--include-imported", collection="Again")) == essence(whole)
-    assert Pair.objects.filter(shelf__collection__name="Again", image=None).count() == 1
+    assert Pair.objects.filter(bucket__collection__name="Again", image=None).count() == 1
 
 
 def test_only_approved_pairs_go_by_default_and_rejected_or_withheld_ones_never(curator):

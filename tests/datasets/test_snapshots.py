@@ -10,7 +10,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
 from curatorium.datasets import recipe_rows, selection
 from curatorium.datasets.models import Snapshot
-from curatorium.datasets.snapshots.reading import find_snapshot, read_rows
+from curatorium.datasets.snapshots.queries import find_snapshot, read_rows
 from curatorium.review.decisions import Choice, Statement
 from curatorium.review.models import Action, Item, Submission
 from curatorium.review.second_review import record_opinion

@@ -6,7 +6,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from tests.support.making import command, picture, scratch, write_table
 from tests.support.snapshots import frozen, ids_in
 

@@ -8,7 +8,7 @@ from tests.support.making import make_collection, make_run, review
 from tests.support.pairs import make_pairs, record
 from tests.support.snapshots import frozen, ids_in, written
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.any_database]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from tests.faults.stage import ODD_ONE, ODD_SIZE
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.as_deployed]
 CRASHED = "A worker stopped without warning."
 ROWS = 2500
 

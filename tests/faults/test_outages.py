@@ -13,7 +13,7 @@ from tests.faults.stage import OBJECTS, RIG, Stage
 from tests.support.processes import Installation, eventually
 from tests.support.services import Postgres, Redis, own
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.any_database]
 
 
 @pytest.fixture

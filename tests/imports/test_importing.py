@@ -9,7 +9,7 @@ from curatorium.catalog.models import Collection, Object
 from curatorium.core.jobs.actions import forget_worker
 from curatorium.core.jobs.leases import free_chunks, take
 from curatorium.core.jobs.models import Queue
-from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import scratch_folder
 from curatorium.imports import pipeline, record_importer
 from curatorium.imports.actions import start_import
 from curatorium.imports.material import Material

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from curatorium.catalog.models import Collection, Image, Object
 from curatorium.core.storage import stored_path
 from curatorium.imports.models import Import, Upload
-from curatorium.imports.readers.returned import guarded, own_cells
+from curatorium.imports.readers.spreadsheet_guards import guarded, own_cells
 from tests.support.making import make_user, picture, values, work_off
 
 TABLE = b"id,title,image,shelf\n1,Jar,photos/a.jpg,B4\n"

@@ -8,7 +8,7 @@ import pytest
 
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.vqa.models import Pair
-from curatorium.catalog.vqa.streaming import Trust, pairs_of
+from curatorium.catalog.vqa.queries import Trust, pairs_of
 from curatorium.core.jobs.leases import Lease, free_chunks, take
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking.actions import start_batch
@@ -18,7 +18,7 @@ from curatorium_workers.handlers import make_pairs as handler
 from curatorium_workers.handlers.make_pairs import make_pairs
 from tests.support.making import command, make_collection, make_run, review
 from tests.support.pair_models import WORKS, make, obliging, reasons
-from tests.support.pairs import assert_shelves_are_true
+from tests.support.pairs import assert_buckets_are_true
 
 ALL = "--include-imported"
 
@@ -44,7 +44,7 @@ def test_pairs_pass_every_stage_and_wait_for_review(works):
     assert {(pair.status, trust) for pair, trust in pairs_of(works.holdings.all())} == {
         ("unreviewed", Trust.UNCHECKED)
     }
-    assert_shelves_are_true()
+    assert_buckets_are_true()
 
 
 def test_answers_are_balanced_and_true_only_where_they_state_the_fact(works):

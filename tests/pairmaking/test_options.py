@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from curatorium.catalog.models import Object
-from curatorium.pairmaking.dating import Span, wrong_spans
+from curatorium.pairmaking.dates import Span, wrong_spans
 from curatorium.pairmaking.distractors import first_distinct, wrong_values
 from curatorium.pairmaking.drafts import balanced_choice
 from curatorium.pairmaking.facts import Fact, Value

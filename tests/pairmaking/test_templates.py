@@ -2,7 +2,7 @@ import pytest
 
 from curatorium.catalog.vqa.language_check import is_in_wrong_language
 from curatorium.core.errors import Refused
-from curatorium.pairmaking.dating import Span
+from curatorium.pairmaking.dates import Span
 from curatorium.pairmaking.templates import read_library
 
 HEADER = "language,property,question,answer\n"

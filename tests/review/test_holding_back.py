@@ -3,7 +3,7 @@
 import pytest
 
 from curatorium.catalog.models import Claim
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.acceptance_window import audits_needed
 from curatorium.review.auto_accept import set_house_rules

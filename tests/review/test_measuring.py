@@ -1,10 +1,10 @@
 import pytest
 
 from curatorium.core.errors import Refused
-from curatorium.inference.judging.calibration import shipped_thresholds
-from curatorium.inference.judging.models import Verdict
-from curatorium.inference.judging.queries import thresholds_of
 from curatorium.inference.proposals.models import JUDGE_MODEL
+from curatorium.judging.calibration import shipped_thresholds
+from curatorium.judging.models import Verdict
+from curatorium.judging.queries import thresholds_of
 from curatorium.review.judge_accuracy import checks, recalibrate
 from curatorium.review.models import Item
 from curatorium.review.undo import undo

@@ -15,8 +15,8 @@ from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.models import Export
 from curatorium.evaluation.scoring.models import Score
 from curatorium.site.middleware import POLICY
-from curatorium.site.operations.migrating import applied_migrations, models_after
 from curatorium.site.operations.records import lines_of
+from curatorium.site.operations.schema import applied_migrations, models_after
 from tests.support.busy_site import fill
 from tests.support.look_alikes import collect, propose
 from tests.support.making import command, make_user, review, work_off

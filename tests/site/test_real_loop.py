@@ -8,7 +8,7 @@ import pytest
 from tests.support.needs import shared_data
 from tests.support.processes import eventually
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.any_database]
 
 
 def test_the_loop_through_a_celery_worker(installation):

@@ -8,7 +8,7 @@ from django.test import Client
 from curatorium.catalog.models import Object
 from curatorium.datasets.actions import select, start_export
 from curatorium.review.assignments import make_queue
-from curatorium.site.operations.migrating import applied_migrations, models_after
+from curatorium.site.operations.schema import applied_migrations, models_after
 from tests.support.look_alikes import collect, propose
 from tests.support.making import command, review, work_off
 from tests.support.pairs import import_pairs, record, rule, write_archive

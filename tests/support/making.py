@@ -20,8 +20,8 @@ from curatorium.core.jobs.leases import free_chunks, take
 from curatorium.core.jobs.models import Queue
 from curatorium.core.jobs.working import work
 from curatorium.review.decisions import Choice, Sheet, decide
+from curatorium.review.enqueue import import_run
 from curatorium.review.models import Action, Item
-from curatorium.review.outside import import_run
 
 
 @dataclass

@@ -7,10 +7,10 @@ import uuid
 from collections import Counter
 
 from curatorium.catalog.models import Collection, Object
-from curatorium.catalog.vqa.models import EntityCount, Pair, Shelf
+from curatorium.catalog.vqa.models import Bucket, EntityCount, Pair
 from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action, Submission
-from curatorium.review.workbench import deciding
+from curatorium.review.workbench import decisions
 from tests.support.making import command, make_user, picture, scratch
 
 CITY = {
@@ -86,8 +86,8 @@ def pair_in(language):
 
 
 def rule(user, language, action="correct", reason="", fact_changed=None, **parts):
-    pair, ruling = pair_in(language), deciding.Ruling(action, parts, reason, fact_changed=fact_changed)
-    return deciding.decide(user, pair, pair.version, uuid.uuid4().hex, ruling)
+    pair, ruling = pair_in(language), decisions.Ruling(action, parts, reason, fact_changed=fact_changed)
+    return decisions.decide(user, pair, pair.version, uuid.uuid4().hex, ruling)
 
 
 def correct_origin(user, wording):
@@ -97,19 +97,19 @@ def correct_origin(user, wording):
 
 
 def statuses():
-    assert_shelves_are_true()
+    assert_buckets_are_true()
     return dict(Pair.objects.order_by("-pk").values_list("language", "status"))
 
 
-def assert_shelves_are_true():
-    pairs = list(Pair.objects.select_related("shelf"))
-    assert Counter(pair.shelf_id for pair in pairs) == dict(
-        Shelf.objects.exclude(size=0).values_list("pk", "size")
+def assert_buckets_are_true():
+    pairs = list(Pair.objects.select_related("bucket"))
+    assert Counter(pair.bucket_id for pair in pairs) == dict(
+        Bucket.objects.exclude(size=0).values_list("pk", "size")
     )
     for pair in pairs:
-        assert (pair.status, pair.priority) == (pair.shelf.status, pair.shelf.priority)
-    firsts = {pair.object_id: pair.shelf for pair in sorted(pairs, key=lambda pair: -pair.pk)}
-    assert Counter((shelf.collection_id, shelf.country) for shelf in firsts.values()) == {
+        assert (pair.status, pair.priority) == (pair.bucket.status, pair.bucket.priority)
+    firsts = {pair.object_id: pair.bucket for pair in sorted(pairs, key=lambda pair: -pair.pk)}
+    assert Counter((bucket.collection_id, bucket.country) for bucket in firsts.values()) == {
         (one.collection_id, one.country): one.size for one in EntityCount.objects.exclude(size=0)
     }
 

@@ -40,6 +40,7 @@ def test_a_worker_tells_the_site_whether_its_gpu_fits_pangea(db, monkeypatch):
 
 
 @pytest.mark.full
+@pytest.mark.any_database
 def test_the_tiny_checkpoint_survives_a_worker_killed_mid_run(installation):
     checkpoint, site = shared_data("pangea/checkpoint"), installation
     site.env |= {

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from curatorium.inference.judging.calibration import Thresholds, shipped_thresholds
-from curatorium.inference.judging.cases import Label
 from curatorium.inference.proposals.models import JUDGE_MODEL
+from curatorium.judging.calibration import Thresholds, shipped_thresholds
+from curatorium.judging.cases import Label
 from curatorium_workers import ensemble
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
 from curatorium_workers.ensemble import Ensemble, ensemble_for, fit_weights, signs_of

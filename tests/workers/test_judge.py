@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from curatorium.inference.judging.calibration import (
+from curatorium.judging.calibration import (
     ALWAYS_UNSURE,
     BROADER,
     IMPLIED,
@@ -13,8 +13,8 @@ from curatorium.inference.judging.calibration import (
     kind_of,
     shipped_thresholds,
 )
-from curatorium.inference.judging.cases import Case, Reference
-from curatorium.inference.judging.questions import LONGEST_TEXT, questions_about
+from curatorium.judging.cases import Case, Reference
+from curatorium.judging.questions import LONGEST_TEXT, questions_about
 from curatorium_workers.engines import open_engine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable, Reply
 from curatorium_workers.ensemble import ensemble_for, open_reader

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from anyascii import anyascii
 
-from curatorium.inference.judging.calibration import MARGIN_LIMIT, Thresholds, shipped_thresholds
-from curatorium.inference.judging.cases import Label
-from curatorium.inference.judging.questions import LONGEST_TEXT
+from curatorium.judging.calibration import MARGIN_LIMIT, Thresholds, shipped_thresholds
+from curatorium.judging.cases import Label
+from curatorium.judging.questions import LONGEST_TEXT
 from curatorium_workers.engines.base import Engine, EngineSpec, EngineUnavailable, Request
 
 READER = EngineSpec("MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", dtype="float32")

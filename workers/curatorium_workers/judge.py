@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from curatorium.catalog.fields import CREATOR, FieldKind, field_kind
-from curatorium.inference.judging.calibration import (
+from curatorium.judging.calibration import (
     BROADER,
     IMPLIED,
     MARGIN_LIMIT,
@@ -17,8 +17,8 @@ from curatorium.inference.judging.calibration import (
     fit_thresholds,
     kind_of,
 )
-from curatorium.inference.judging.cases import Case, Label, Ruling
-from curatorium.inference.judging.questions import (
+from curatorium.judging.cases import Case, Label, Ruling
+from curatorium.judging.questions import (
     CHOICES,
     LONGEST_TEXT,
     Question,
@@ -27,7 +27,7 @@ from curatorium.inference.judging.questions import (
     questions_about,
     references_to_ask,
 )
-from curatorium.inference.judging.rules import settle
+from curatorium.judging.rules import settle
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
 from curatorium_workers.ensemble import Ensemble, Signs, Weights, fit_weights, readings, signs_of
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from curatorium.core.logs import conceal
 from curatorium.core.storage import fetched_folder, stored_path
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
-from curatorium.evaluation.training.taught import check_usable
+from curatorium.evaluation.training.queries import check_usable
 from curatorium.inference.proposals.models import PANGEA, TRIAL_MODEL, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers import engines

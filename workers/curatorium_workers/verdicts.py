@@ -6,18 +6,18 @@ from django.db.models import QuerySet
 
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
-from curatorium.inference.judging.actions import (
+from curatorium.inference.proposals.models import Profile, Proposal
+from curatorium.inference.proposals.profiles import choose_model
+from curatorium.judging.actions import (
     draft_failure,
     draft_verdict,
     record_calibration,
     record_verdicts,
 )
-from curatorium.inference.judging.cases import Case, Ruling
-from curatorium.inference.judging.models import Judging
-from curatorium.inference.judging.queries import awaiting_verdict, thresholds_of
-from curatorium.inference.judging.rules import settle
-from curatorium.inference.proposals.models import Profile, Proposal
-from curatorium.inference.proposals.profiles import choose_model
+from curatorium.judging.cases import Case, Ruling
+from curatorium.judging.models import Judging
+from curatorium.judging.queries import awaiting_verdict, thresholds_of
+from curatorium.judging.rules import settle
 from curatorium_workers import ensemble
 from curatorium_workers.asking import CachingEngine
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable

@@ -6,6 +6,16 @@ from django import forms
 
 from curatorium.core.errors import Refused
 
+LARGEST_ID = 2**63 - 1
+
+
+def as_id(text: object) -> int | None:
+    """The number that the text spells, if a database could hold it."""
+    digits = str(text)
+    if digits.isascii() and digits.isdigit() and len(digits) < 20 and int(digits) <= LARGEST_ID:
+        return int(digits)
+    return None
+
 
 def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     """The values of a form that is not shown again with its errors."""

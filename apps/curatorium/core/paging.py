@@ -8,7 +8,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 
 Row = TypeVar("Row", bound=Model)
 

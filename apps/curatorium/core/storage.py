@@ -4,8 +4,10 @@ Code reads and writes plain paths under `stored_path`. Where a bucket is set up,
 working copy: `share` what others will need, and read what others wrote through `fetched`.
 """
 
+import fcntl
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +16,8 @@ from pathlib import Path
 from django.conf import settings
 
 from curatorium.core.bucket import the_bucket
+
+_PREFIX, _LOCK = ".partial-", "in-use"
 
 
 def stored_path(*parts: str) -> Path:
@@ -102,3 +106,22 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
     if bucket := the_bucket():
         bucket.delete([stored_name(path), *(name for name, _ in bucket.files(stored_name(path)))])
+
+
+@contextmanager
+def scratch_folder(root: Path | None = None) -> Iterator[Path]:
+    """An empty folder under `root`, from which those that nobody holds any more are removed first."""
+    root = root or stored_path("scratch")
+    root.mkdir(parents=True, exist_ok=True)
+    for lock in list(root.glob(f"{_PREFIX}*/{_LOCK}")):
+        with suppress(OSError), lock.open("r+") as file:  # in use, or just removed
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=root, ignore_cleanup_errors=True) as folder,
+        Path(folder, "locking").open("w") as file,
+    ):
+        fcntl.flock(file, fcntl.LOCK_EX)
+        Path(file.name).rename(Path(folder, _LOCK))  # only now may others try it
+        Path(folder, "work").mkdir()
+        yield Path(folder, "work")

@@ -12,12 +12,12 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Queue
-from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import scratch_folder
 from curatorium.datasets.consistency import consistent_read
-from curatorium.datasets.holdings import describe_withheld, withheld_objects
 from curatorium.datasets.models import Export, Snapshot
 from curatorium.datasets.selection import Progress, Selection
-from curatorium.datasets.snapshots.reading import withheld_in
+from curatorium.datasets.snapshots.queries import withheld_in
+from curatorium.datasets.withheld import describe_withheld, withheld_objects
 from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
 from curatorium.datasets.writers.description import CHECKSUMS
 from curatorium.datasets.writers.jsonl import images_beside

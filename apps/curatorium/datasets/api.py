@@ -17,12 +17,12 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.datasets.actions import select, select_snapshot, start_export
-from curatorium.datasets.holdings import held_among, withheld_objects
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.queries import download_of, exports_of, offered
 from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.snapshots import actions
-from curatorium.datasets.snapshots.reading import find_snapshot, snapshots_of
+from curatorium.datasets.snapshots.queries import find_snapshot, snapshots_of
+from curatorium.datasets.withheld import held_among, withheld_objects
 from curatorium.datasets.writers import FORMATS
 from curatorium.inference.proposals.queries import find_run
 from curatorium.review.browsing.selection import Selected

@@ -5,8 +5,7 @@ from pathlib import Path
 from curatorium.catalog.images import sha256_of
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.scratch import scratch_folder
-from curatorium.core.storage import appearing_whole, share
+from curatorium.core.storage import appearing_whole, scratch_folder, share
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Comparison, Export, Preview, Snapshot
 from curatorium.datasets.selection import Selection

@@ -11,9 +11,9 @@ from curatorium.catalog.queries import closed_to, collections_of
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Stale
 from curatorium.core.storage import fetched
-from curatorium.datasets.holdings import describe_withheld, held_among, withheld_objects
 from curatorium.datasets.models import Export
-from curatorium.datasets.snapshots.reading import snapshots_of
+from curatorium.datasets.snapshots.queries import snapshots_of
+from curatorium.datasets.withheld import describe_withheld, held_among, withheld_objects
 from curatorium.datasets.writers import FORMATS
 
 

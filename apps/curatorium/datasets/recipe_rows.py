@@ -11,25 +11,25 @@ from django.db.models import QuerySet
 from curatorium.catalog.models import Claim, Image, Object, Source
 from curatorium.catalog.queries import active_fields, current_claims
 from curatorium.catalog.splits import split_of
-from curatorium.catalog.vqa import streaming
+from curatorium.catalog.vqa import queries
 from curatorium.catalog.vqa.conversations import as_record
 from curatorium.catalog.vqa.flags import Flag
 from curatorium.catalog.vqa.models import Pair, Status
+from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import Wording
-from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.rows import Picture, Row, neutralised
 from curatorium.datasets.selection import Progress, in_batches
 from curatorium.imports.culturalground import PAIR_IMPORT
 from curatorium.imports.models import Import
-from curatorium.inference.judging.queries import as_stored, references_in
 from curatorium.inference.prompts import field_request, question_for_model
+from curatorium.judging.queries import as_stored, references_in
 from curatorium.review.browsing.selection import Selected
 from curatorium.review.models import Action, Decision, Item, Opinion
 from curatorium.review.queries import standing_decisions, standing_opinions
-from curatorium.review.workbench import deciding as pair_deciding
-from curatorium.review.workbench.comparing import reference_of
-from curatorium.review.workbench.editing import changes_fact, fault_of
+from curatorium.review.workbench import decisions as pair_deciding
+from curatorium.review.workbench.comparison import reference_of
+from curatorium.review.workbench.edits import changes_fact, fault_of
 from curatorium.review.workbench.models import Action as PairAction
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import fold
@@ -207,15 +207,15 @@ class RecipeRows:
 
     def _pair_rows(self, objects: Sequence[Object]) -> Iterator[Row]:
         reviews = pair_reviews(objects)
-        for pair, standing in streaming.pairs_of(objects):
+        for pair, standing in queries.pairs_of(objects):
             review = reviews.get(pair.pk) or PairReview()
-            if standing is streaming.Trust.REVIEWED:
+            if standing is queries.Trust.REVIEWED:
                 trust = Trust.TWO if len(review.people) > 1 else Trust.PERSON
             else:
                 trust = Trust.SOURCE
-            if standing is streaming.Trust.REJECTED:
+            if standing is queries.Trust.REJECTED:
                 self.left_out["Rejected"] += 1
-            elif standing is streaming.Trust.UNCHECKED or trust not in self.admitted:
+            elif standing is queries.Trust.UNCHECKED or trust not in self.admitted:
                 self.left_out["Less trusted"] += 1
             elif trust == Trust.SOURCE and pair.flags & Flag.FACT_CHANGED:
                 self.left_out["Its fact was corrected elsewhere"] += 1
@@ -241,7 +241,7 @@ def _pair_row(pair: Pair, trust: Trust, review: PairReview) -> Row:
         field="",
         pair_id=pair.pk,
         language=pair.language,
-        country=pair.shelf.country or pair.object.country,
+        country=pair.bucket.country or pair.object.country,
         question=neutralised(_IMAGE_PLACE.sub(" ", wording.prompt).strip() if is_source else wording.prompt),
         answer=neutralised(wording.answer),
         trust=trust.value,

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core.paging import page_of
-from curatorium.datasets.holdings import Holdings
 from curatorium.datasets.models import Snapshot
+from curatorium.datasets.withheld import ObjectKeys
 from curatorium.inference.proposals.models import Run
 from curatorium.review.browsing.selection import Selected
 
@@ -37,7 +37,7 @@ class Selection:
     include_imported: bool = False
     within: str = ""  # a selection, as the query of a URL
     snapshot: Snapshot | None = None
-    written: Holdings = field(default_factory=Holdings)  # a writer notes each object that it gives out
+    written: ObjectKeys = field(default_factory=ObjectKeys)  # a writer notes each object that it gives out
     left_out: Counter[str] = field(default_factory=Counter)  # rows that a training set passed over, by reason
 
     @property

@@ -10,18 +10,17 @@ from curatorium.catalog.queries import find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.datasets.actions import select, select_snapshot, start_export
 from curatorium.datasets.forms import ExportForm, FreezeForm, RecipeForm, SnapshotForm
-from curatorium.datasets.holdings import withheld_objects
 from curatorium.datasets.models import Comparison, Preview
 from curatorium.datasets.queries import download_of, exports_of, offered
 from curatorium.datasets.recipes import Recipe
 from curatorium.datasets.snapshots import actions
 from curatorium.datasets.snapshots.balance import balance
 from curatorium.datasets.snapshots.comparison import DIFFERENCES, side_by_side
-from curatorium.datasets.snapshots.reading import frozen_snapshots, snapshots_of, withheld_in
+from curatorium.datasets.snapshots.queries import frozen_snapshots, snapshots_of, withheld_in
+from curatorium.datasets.withheld import withheld_objects
 from curatorium.datasets.writers import FORMATS, TRAINING_FORMATS
 from curatorium.inference.proposals.queries import find_run, runs_of
 from curatorium.review.browsing.selection import Selected

@@ -9,7 +9,7 @@ from curatorium.catalog.fields import FIELDS, PERIOD
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import read
 from curatorium.imports.records import Record, Rejected
-from curatorium.inference.judging.cases import Case, Reference
+from curatorium.judging.cases import Case, Reference
 from curatorium.terms.text import fold
 
 _FIELD_NAMES = {"vqa": "vqa", "date_text": PERIOD.name} | {

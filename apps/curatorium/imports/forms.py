@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.datastructures import MultiValueDict
 
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.imports.culturalground.plans import Choice
 from curatorium.imports.readers import ENCODINGS, TARGETS
 from curatorium.terms.text import storable

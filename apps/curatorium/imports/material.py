@@ -13,8 +13,7 @@ from typing import Any
 
 from curatorium.catalog.images import sha256_of
 from curatorium.core.errors import Refused
-from curatorium.core.scratch import scratch_folder
-from curatorium.core.storage import fetched_folder, stored_path
+from curatorium.core.storage import fetched_folder, scratch_folder, stored_path
 from curatorium.imports import archives, readers
 from curatorium.imports.image_finder import ImageFinder, files_under
 from curatorium.imports.models import Import

@@ -11,7 +11,7 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
 from curatorium.imports.culturalground.plans import PairReading, Plan
 from curatorium.imports.image_finder import ImageFinder
-from curatorium.imports.merging import known_objects
+from curatorium.imports.merge_plan import known_objects
 from curatorium.imports.models import Import, Problem, Upload
 from curatorium.imports.pipeline import problems_in
 from curatorium.imports.readers import TARGETS, NeedsMapping

@@ -12,12 +12,12 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, ObjectImage
 from curatorium.core import bulk
 from curatorium.core.jobs.leases import Lease
-from curatorium.imports import merging, offers
+from curatorium.imports import merge_plan, offers
+from curatorium.imports.catalog_writer import write
 from curatorium.imports.image_import import views_of
 from curatorium.imports.models import Import
 from curatorium.imports.pipeline import FIRST_ANALYSED, Batch, Importer, Report, problems_in
 from curatorium.imports.records import Reading, Record, Rejected
-from curatorium.imports.writing import write
 
 FIRST_BATCH, LARGEST_BATCH = 20, 2000
 BATCH_SECONDS = 1
@@ -29,9 +29,9 @@ class RecordRows:
     records: Sequence[Record]
     views: Sequence[list[ObjectImage]]
 
-    def report(self, merges: Sequence[merging.Merge]) -> Report:
+    def report(self, merges: Sequence[merge_plan.Merge]) -> Report:
         conflicts = Counter(conflicts=sum(len(merge.offers) for merge in merges))
-        return Report(merging.tally(merges) + conflicts, problems_in(self.in_order))
+        return Report(merge_plan.tally(merges) + conflicts, problems_in(self.in_order))
 
 
 class RecordImporter(Importer[RecordRows]):
@@ -64,11 +64,11 @@ class RecordImporter(Importer[RecordRows]):
         self, collection: Collection | None, batches: Iterable[Batch[RecordRows]]
     ) -> Iterator[Report]:
         for rows in (batch.rows for batch in batches):
-            merges = merging.plan(collection, rows.records, rows.views, self.reading.mapping, lock=False)
+            merges = merge_plan.plan(collection, rows.records, rows.views, self.reading.mapping, lock=False)
             yield rows.report(merges)
 
     def merge(self, record: Import, rows: RecordRows) -> Report:
-        merges = merging.plan(record.collection, rows.records, rows.views, self.reading.mapping, lock=True)
+        merges = merge_plan.plan(record.collection, rows.records, rows.views, self.reading.mapping, lock=True)
         write(record, merges)
         if changed := [(m.obj.pk, key) for m in merges if not m.is_new for key in m.changes if key in FIELDS]:
             offers.source_changed.send(Import, fields=changed)

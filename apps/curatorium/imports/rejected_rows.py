@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from curatorium.imports.models import Import, Problem
-from curatorium.imports.readers.returned import ADDED_COLUMNS, guarded
+from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS, guarded
 from curatorium.terms.text import storable
 
 

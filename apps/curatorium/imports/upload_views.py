@@ -18,8 +18,7 @@ from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.imports import uploads
 from curatorium.imports.culturalground.detection import recognise

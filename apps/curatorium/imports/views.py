@@ -12,8 +12,8 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
-from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.imports import actions, met_sample, rejected_rows, uploads, web_images
 from curatorium.imports.models import Import, Problem, Upload, WebImage

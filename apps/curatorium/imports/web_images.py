@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import transaction
 
+from curatorium.catalog.claims import save_changed
 from curatorium.catalog.images import examine, sha256_of
 from curatorium.catalog.models import Image, Object, ObjectImage
-from curatorium.catalog.summaries import save_changed
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -20,10 +20,10 @@ from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import get_option, set_option
 from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage
-from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import scratch_folder
+from curatorium.imports.catalog_writer import replace_views
 from curatorium.imports.models import Import, WebImage
 from curatorium.imports.records import is_url
-from curatorium.imports.writing import replace_views
 from curatorium.terms.text import storable
 
 ALLOWED_HOSTS_OPTION = "allowed_hosts"

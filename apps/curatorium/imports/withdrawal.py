@@ -8,17 +8,16 @@ from typing import Any
 from django.db.models import CASCADE, F, ForeignObjectRel, Q
 
 from curatorium.catalog import withholding
-from curatorium.catalog.claims import is_reviewed, replace_claims, source_claims
+from curatorium.catalog.claims import is_reviewed, replace_claims, save_changed, source_claims
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Image, Object, ObjectImage, Source
-from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.core.jobs.leases import Lease
 from curatorium.imports import offers
-from curatorium.imports.merging import ADDRESSES, COLUMN, VIEWS
+from curatorium.imports.catalog_writer import replace_views
+from curatorium.imports.merge_plan import ADDRESSES, COLUMN, VIEWS
 from curatorium.imports.models import Entry, Import, Problem, WebImage
 from curatorium.imports.pipeline import IMPORTERS, Report
-from curatorium.imports.writing import replace_views
 
 BATCH = 250
 # Their rows follow from the object, if they cascade.

@@ -10,8 +10,8 @@ from typing import Any
 
 from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Object
-from curatorium.inference.judging.rules.wording import weighty_words
-from curatorium.pairmaking.dating import wrong_spans
+from curatorium.judging.rules.wording import weighty_words
+from curatorium.pairmaking.dates import wrong_spans
 from curatorium.pairmaking.facts import Fact, Value
 from curatorium.terms.makers import Identity, Maker, identify, parse_makers
 from curatorium.terms.places import Kind, Place, read_places

@@ -14,11 +14,11 @@ from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.jobs.models import Job
 from curatorium.pairmaking import museum
+from curatorium.pairmaking.counts import Outcome, Stage, StageCounts
 from curatorium.pairmaking.distractors import FREE_TEXT, WRONG_OPTIONS, first_distinct, wrong_values
 from curatorium.pairmaking.facts import Fact, Selection, Value
 from curatorium.pairmaking.models import Batch, Counted
 from curatorium.pairmaking.rewording import Filled
-from curatorium.pairmaking.tallies import Outcome, Stage, Tally
 from curatorium.pairmaking.templates import Library, Phrases, Template
 
 Slot = tuple[int, str, str, str, bool]
@@ -64,7 +64,9 @@ def slots_taken(objects: Sequence[Object]) -> set[Slot]:
     }
 
 
-def select_and_fill(batch: Batch, objects: Sequence[Object], library: Library, counter: Tally) -> list[Draft]:
+def select_and_fill(
+    batch: Batch, objects: Sequence[Object], library: Library, counter: StageCounts
+) -> list[Draft]:
     plan, claims = batch.plan, current_claims(obj.pk for obj in objects)
     entities = dict(batch.entities.filter(object__in=objects).values_list("object", "selection"))
     in_use, taken, drafts = {one.name for one in active_fields()}, slots_taken(objects), []
@@ -122,7 +124,7 @@ def _fill(obj: Object, selection: Selection, fact: Fact, language: str, library:
     return Draft(obj, fact, template, filled, filled.question, filled.answer, notes=notes)
 
 
-def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter: Tally) -> list[Draft]:
+def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter: StageCounts) -> list[Draft]:
     """Decide each draft's kinds, and return those that have any."""
     found: dict[tuple[int, str], list[Value]] = {}
     for draft in drafts:
@@ -150,7 +152,7 @@ def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter
 
 
 def save_pairs(
-    batch: Batch, objects: Sequence[Object], drafts: Sequence[Draft], library: Library, counter: Tally
+    batch: Batch, objects: Sequence[Object], drafts: Sequence[Draft], library: Library, counter: StageCounts
 ) -> None:
     """They wait for review. Call this inside the job's checkpoint."""
     with buckets.locked(batch.collection_id):
@@ -167,7 +169,7 @@ def save_pairs(
         _count(batch, [obj.pk for obj in objects], counter)
 
 
-def _still_wanted(objects: Sequence[Object], drafts: Sequence[Draft], counter: Tally) -> list[Draft]:
+def _still_wanted(objects: Sequence[Object], drafts: Sequence[Draft], counter: StageCounts) -> list[Draft]:
     """The models take a while, and people and other batches go on meanwhile."""
     taken, wanted = slots_taken(objects), []
     open_to_models = set(
@@ -228,16 +230,16 @@ def balanced_choice(batch: Batch, group: str, size: int) -> int:
     return random.Random(f"{batch.plan.seed} {group} {turn}").sample(range(size), size)[at]
 
 
-def _count(batch: Batch, object_ids: Sequence[int], counter: Tally) -> None:
+def _count(batch: Batch, object_ids: Sequence[int], counter: StageCounts) -> None:
     Counted.objects.bulk_create(
         [Counted(batch=batch, object_id=pk) for pk in object_ids], ignore_conflicts=True
     )
-    batch.tallies = Tally([*batch.tallies, *counter.stored()]).stored()
+    batch.tallies = StageCounts([*batch.tallies, *counter.stored()]).stored()
     batch.save(update_fields=["tallies", "dealt"])
 
 
 def set_aside(job: Job, object_ids: list[Any], reason: str) -> None:
-    counter = Tally()
+    counter = StageCounts()
     for name in Object.objects.filter(pk__in=object_ids).values_list("external_id", flat=True):
         counter.add(Stage.SELECT, Outcome.FAILED, f"The whole object: {reason}", example=name)
     _count(Batch.objects.select_for_update(no_key=True).get(making=job), object_ids, counter)

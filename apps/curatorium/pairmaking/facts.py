@@ -6,7 +6,7 @@ from typing import Any
 
 from babel import Locale, UnknownLocaleError
 
-from curatorium.pairmaking.dating import Span
+from curatorium.pairmaking.dates import Span
 from curatorium.pairmaking.templates import Phrases
 from curatorium.terms.languages import base_language
 

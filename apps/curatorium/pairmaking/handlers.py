@@ -1,5 +1,5 @@
 from curatorium.core.jobs.kinds import handles
 from curatorium.pairmaking.actions import SELECT
-from curatorium.pairmaking.wikidata.selecting import select_entities
+from curatorium.pairmaking.wikidata.entities import select_entities
 
 handles(SELECT)(select_entities)

@@ -7,8 +7,8 @@ from curatorium.catalog.fields import FieldKind, field_kind, fields_of
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.imports.readers.makers import qualifies
-from curatorium.inference.judging.rules.wording import stock_phrase
-from curatorium.pairmaking.dating import Span
+from curatorium.judging.rules.wording import stock_phrase
+from curatorium.pairmaking.dates import Span
 from curatorium.pairmaking.facts import ANY_LANGUAGE, Fact, Selection, Value
 from curatorium.pairmaking.models import Plan
 from curatorium.terms.dates import YearRange, read_dating

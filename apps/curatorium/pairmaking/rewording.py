@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.language_check import is_in_wrong_language
-from curatorium.inference.judging.rules.wording import alternatives, weighty_words
+from curatorium.judging.rules.wording import alternatives, weighty_words
 from curatorium.pairmaking.museum import is_doubt
 from curatorium.terms.denials import split_denial
 from curatorium.terms.languages import language_name, script_of

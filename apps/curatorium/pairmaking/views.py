@@ -12,13 +12,12 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
 from curatorium.pairmaking import actions
+from curatorium.pairmaking.counts import Outcome, Stage, StageCounts, remarks
 from curatorium.pairmaking.forms import AddressesForm, ClaimsForm, WikidataForm
 from curatorium.pairmaking.models import Batch
-from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import FOLDER, Template, read_library
 from curatorium.terms.languages import language_name
 
@@ -54,7 +53,7 @@ def start(request: SignedIn) -> HttpResponse:
         "is_wikidata": is_wikidata,
         "has_collections": collections_of(request.user).exists(),
         "after": page.after,
-        "batches": [(one, Tally(one.tallies).total(Stage.REVIEW, Outcome.PASSED)) for one in page.rows],
+        "batches": [(one, StageCounts(one.tallies).total(Stage.REVIEW, Outcome.PASSED)) for one in page.rows],
         "addresses": actions.addresses(),
     }
     return render(request, "pairmaking/start.html", context, status=400 if request.method == "POST" else 200)
@@ -63,7 +62,7 @@ def start(request: SignedIn) -> HttpResponse:
 @requires(Permission.PROPOSE)
 def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     batch = get_object_or_404(_batches(request), pk=pk)
-    counter = Tally(batch.tallies)
+    counter = StageCounts(batch.tallies)
     first_objects = list(batch.counted.order_by("pk").values_list("object_id", flat=True)[:200])
     pairs = Pair.objects.filter(object__in=first_objects, source=batch.source_id, object__withheld=False)
     mismatches = batch.mismatches.select_related("object__cover")

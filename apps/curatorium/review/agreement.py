@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from curatorium.core.statistics import Share
-from curatorium.inference.judging.cases import Label
+from curatorium.judging.cases import Label
 
 LABELS = (Label.CORRECT, Label.PARTIAL, Label.INCORRECT, Label.UNSURE)
 _NOT_RIGHT = (Label.PARTIAL, Label.INCORRECT)

@@ -13,13 +13,13 @@ from curatorium.catalog.queries import find_collection
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.inference.judging.queries import current_verdicts
 from curatorium.inference.proposals.models import Proposal
+from curatorium.judging.queries import current_verdicts
 from curatorium.review.decisions import Choice, Sheet, Statement, decide
 from curatorium.review.models import Action, Item, Submission
-from curatorium.review.next_item import ItemScope, next_item
 from curatorium.review.queries import find_item, latest_decisions, proposals_in
 from curatorium.review.queues import EVERYTHING
+from curatorium.review.reservations import ItemScope, next_item
 from curatorium.review.undo import undo
 
 _DETAILS = ("qualifier", "citation", "authority")

@@ -18,11 +18,11 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import set_option
-from curatorium.inference.judging.cases import Label
-from curatorium.inference.judging.models import Verdict
-from curatorium.inference.judging.queries import holds
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import image_replaced
+from curatorium.judging.cases import Label
+from curatorium.judging.models import Verdict
+from curatorium.judging.queries import holds
 from curatorium.review.acceptance_window import AcceptanceWindow, Audit, acceptance_window
 from curatorium.review.decisions import Choice, Sheet, decide_by_policy, schedule_auto_accept
 from curatorium.review.exclusions import held_back, vague

@@ -14,10 +14,10 @@ from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.paging import page_of
-from curatorium.inference.judging.cases import Label
-from curatorium.inference.judging.models import Verdict
-from curatorium.inference.judging.queries import current_verdicts, holds
 from curatorium.inference.proposals.models import Proposal
+from curatorium.judging.cases import Label
+from curatorium.judging.models import Verdict
+from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.exclusions import held_back
 from curatorium.review.models import Action, Decision, Item, Submission

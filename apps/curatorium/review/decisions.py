@@ -14,22 +14,22 @@ from curatorium.catalog.claims import (
     draft_claim,
     mark_emptied,
     replace_in_fields,
+    save_summary,
     source_claims,
 )
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.queries import ClaimsByField, current_claims, is_open_to
-from curatorium.catalog.summaries import save_summary
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Chunk, Queue
-from curatorium.inference.judging.cases import Case, Label, Reference
-from curatorium.inference.judging.queries import current_verdicts, holds
-from curatorium.inference.judging.rules import settle
 from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.judging.cases import Case, Label, Reference
+from curatorium.judging.queries import current_verdicts, holds
+from curatorium.judging.rules import settle
 from curatorium.review import decision_core
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import house_rules, standing_decisions

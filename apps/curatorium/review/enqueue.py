@@ -4,20 +4,23 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
 from curatorium.catalog.fields import TOMBSTONE, FieldKind, field_kind, fields_of
-from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.core import bulk
-from curatorium.core.batches import batches
-from curatorium.inference.judging.cases import Case, Label
-from curatorium.inference.judging.queries import references_in
-from curatorium.inference.judging.rules.contradictions import find_contradiction
+from curatorium.core.accounts.models import User
+from curatorium.core.batches import batches, collecting_rarely
 from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
+from curatorium.inference.proposals.outside import Arrival, record_outside_run
+from curatorium.judging.cases import Case, Label
+from curatorium.judging.queries import references_in
+from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.review.decisions import lock_objects, schedule_auto_accept
 from curatorium.review.models import Item, draw
 from curatorium.review.queries import house_rules, standing_decisions
@@ -154,3 +157,12 @@ def own_contradictions(claims: ClaimsByField) -> list[str]:
         if len(record.get(name, ())) == 1
     )
     return list(filter(None, found))
+
+
+@collecting_rarely()
+@transaction.atomic
+def import_run(path: Path, collection: Collection, name: str, by: User | None, encoding: str = "") -> Arrival:
+    """Record another system's proposals, and queue them for review."""
+    arrival = record_outside_run(path, collection, name, by, encoding)
+    enqueue(arrival.run)
+    return arrival

@@ -8,10 +8,10 @@ from django.db.models import Case, F, Q, Value, When
 
 from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Claim
-from curatorium.inference.judging import cases
-from curatorium.inference.judging.rules import settle
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
+from curatorium.judging import cases
+from curatorium.judging.rules import settle
 from curatorium.review.models import Action
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.terms.places.gazetteer import Kind, all_places

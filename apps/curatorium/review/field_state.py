@@ -7,9 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from curatorium.catalog.claims import Change, mark_emptied, replace_claims
+from curatorium.catalog.claims import Change, mark_emptied, replace_claims, save_changed
 from curatorium.catalog.models import Claim, Object
-from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.review.models import Decision
 from curatorium.review.queries import standing_decisions

@@ -6,7 +6,7 @@ from django import forms
 
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.terms.text import storable
 
 

@@ -8,11 +8,11 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.inference.judging.actions import record_calibration
-from curatorium.inference.judging.calibration import FEWEST_OF_EACH, fit_thresholds, kind_of
-from curatorium.inference.judging.cases import Label
-from curatorium.inference.judging.models import Calibration
-from curatorium.inference.judging.queries import thresholds_of
+from curatorium.judging.actions import record_calibration
+from curatorium.judging.calibration import FEWEST_OF_EACH, fit_thresholds, kind_of
+from curatorium.judging.cases import Label
+from curatorium.judging.models import Calibration
+from curatorium.judging.queries import thresholds_of
 from curatorium.review.agreement import LABELS, Confusion
 from curatorium.review.models import Decision
 from curatorium.review.queries import standing_decisions

@@ -8,8 +8,8 @@ from django.db.models import Q
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.accounts.roles import Permission
-from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.judging.models import Verdict
 
 USER = settings.AUTH_USER_MODEL
 

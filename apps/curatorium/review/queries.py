@@ -8,9 +8,9 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.options import get_option
-from curatorium.inference.judging.models import Verdict
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
+from curatorium.judging.models import Verdict
 from curatorium.review import decision_core
 from curatorium.review.models import Decision, Item, Opinion, Submission
 

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.review.decision_core import held_by_others, open_to_second, open_to_third
 from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed

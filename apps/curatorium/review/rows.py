@@ -12,10 +12,10 @@ from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
-from curatorium.inference.judging.cases import Label
-from curatorium.inference.judging.models import FAILED, Verdict
-from curatorium.inference.judging.queries import current_verdicts, holds
 from curatorium.inference.proposals.models import Proposal
+from curatorium.judging.cases import Label
+from curatorium.judging.models import FAILED, Verdict
+from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review.decisions import Choice
 from curatorium.review.exclusions import REPLACED, held_back
 from curatorium.review.models import Action, Decision, Item

@@ -13,7 +13,7 @@ from django.db import DatabaseError
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.outages import DISK_FULL, outage_in
-from curatorium.site.schema import migrate_if_needed
+from curatorium.site.operations.schema import migrate_if_needed
 
 _DJANGO_FLAGS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color"}
 

@@ -72,7 +72,7 @@ INSTALLED_APPS = [
     "curatorium.catalog.search",
     "curatorium.imports",
     "curatorium.inference.proposals",
-    "curatorium.inference.judging",
+    "curatorium.judging",
     "curatorium.review",
     "curatorium.review.browsing",
     "curatorium.learning.memory",

@@ -5,7 +5,7 @@ from curatorium.imports.models import Import
 from curatorium.review import undo
 from tests.support.making import command, scratch
 from tests.support.pairs import (
-    assert_shelves_are_true,
+    assert_buckets_are_true,
     correct_origin,
     exported,
     import_pairs,
@@ -18,8 +18,8 @@ pytestmark = pytest.mark.django_db
 
 
 def countries():
-    assert_shelves_are_true()
-    return set(Pair.objects.values_list("shelf__country", flat=True))
+    assert_buckets_are_true()
+    return set(Pair.objects.values_list("bucket__country", flat=True))
 
 
 def test_pairs_follow_a_corrected_origin_and_its_undo(client, curator):

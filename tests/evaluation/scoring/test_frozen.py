@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curatorium.datasets.rows import Row
-from curatorium.inference.judging.models import Verdict
+from curatorium.judging.models import Verdict
 from curatorium.review.decisions import Statement
 from tests.support.making import command, make_collection, make_run, review
 from tests.support.pairs import make_pairs, record

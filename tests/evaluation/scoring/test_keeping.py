@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from curatorium.core.errors import Refused
-from curatorium.evaluation.scoring.keeping import keep_score
 from curatorium.evaluation.scoring.marks import Mark, Provenance
 from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.scores import keep_score
 
 ABOUT = Provenance("quiz", "A quiz", "Model", "By letter", {"language": "Language", "country": "Country"})
 MARKS = [

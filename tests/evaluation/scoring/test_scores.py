@@ -1,4 +1,4 @@
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.evaluation.training.actions import start_training
 from curatorium.evaluation.training.examples import ExampleFile, examples_in
 from curatorium.evaluation.training.plans import Plan

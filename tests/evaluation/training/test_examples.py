@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.evaluation.training.examples import MOST_EXCHANGES, ExampleFile, examples_in
 from curatorium.evaluation.training.plans import Plan
 from tests.support.training import TAUGHT, withhold

@@ -4,9 +4,9 @@ from django.urls import reverse
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.models import Job
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.evaluation.training import actions
-from curatorium.evaluation.training.comparing import comparisons, summarise
+from curatorium.evaluation.training.comparison import comparisons, summarise
 from curatorium.evaluation.training.curve import MOST_POINTS, curve_of
 from curatorium.evaluation.training.examples import ExampleFile, examples_in
 from curatorium.evaluation.training.models import Answer, Step, Training

@@ -82,7 +82,7 @@ def test_a_country_takes_three_files_and_a_second_import_adds_nothing(mock):
     assert (result.status, result.json["created"], result.json["warnings"]) == (0, 2, [])
     assert mock.asked == [REFINED, CHOICES, IMAGES]
     assert set(
-        Pair.objects.exclude(image=None).values_list("kind", "object__country", "shelf__collection__name")
+        Pair.objects.exclude(image=None).values_list("kind", "object__country", "bucket__collection__name")
     ) == {(kind, "Rwanda", "CulturalGround") for kind in ("open", "mcq")}
     assert command("import", ADDRESS, "--country", "rwanda").json["unchanged"] == 2
     assert len(mock.starts) == 3

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curatorium.catalog.vqa.wrapping import unwrap
+from curatorium.catalog.vqa.turn_markup import unwrap
 from curatorium.imports.culturalground import streams
-from curatorium.imports.culturalground.forms import Unfit, read_row
 from curatorium.imports.culturalground.names import COUNTRIES, country_named, country_of_file, folder_of
+from curatorium.imports.culturalground.rows import Unfit, read_row
 from curatorium.imports.culturalground.streams import Broken, Stream
 from curatorium.imports.readers import json_stream
 from curatorium.terms.places import country_of

@@ -4,9 +4,9 @@ import shutil
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from curatorium.catalog.claims import save_changed
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.search.queries import matching
-from curatorium.catalog.summaries import save_changed
 from curatorium.catalog.vqa.models import EntityCount, Pair
 from curatorium.imports.culturalground import importer, plans
 from curatorium.imports.models import Import
@@ -14,7 +14,7 @@ from tests.support.making import command, picture, scratch, work_off
 from tests.support.pairs import (
     CITY,
     archive_bytes,
-    assert_shelves_are_true,
+    assert_buckets_are_true,
     import_pairs,
     make_pairs,
     pair_in,
@@ -42,7 +42,7 @@ def test_one_object_for_each_entity_and_nothing_more_the_second_time(name):
     assert counts(import_pairs(RECORDS, "--dry-run", name=name)) == [0, 0, 5, 0]
     assert counts(import_pairs(RECORDS[::-1], name=name)) == [0, 0, 5, 0]
     assert dict(EntityCount.objects.values_list("country", "size")) == {"Japan": 1, "Kenya": 1}
-    assert_shelves_are_true()
+    assert_buckets_are_true()
 
 
 def test_corrected_and_rejected_pairs_survive_another_import(curator):
@@ -117,7 +117,7 @@ def test_it_goes_on_after_a_stop_and_keeps_to_its_limit(monkeypatch):
     assert Pair.objects.count() == 1
     assert counts(command(*arguments)) == [4, 0, 0, 1]
     assert (written, Import.objects.count()) == ([1, 2, 2, 1], 1)
-    assert_shelves_are_true()
+    assert_buckets_are_true()
 
 
 @pytest.mark.parametrize("order", ["together", "before", "after", "again"])
@@ -184,7 +184,7 @@ def test_withdrawing_keeps_only_what_was_worked_on(curator):
     assert list(Pair.objects.values_list("language", "object__external_id")) == [("ja", "Q1")]
     assert dict(EntityCount.objects.values_list("country", "size")) == {"Japan": 1, "Kenya": 0}
     assert Object.objects.count() == 1
-    assert_shelves_are_true()
+    assert_buckets_are_true()
 
 
 def test_the_upload_page_recognises_pairs_and_their_archive(client, curator):

@@ -7,7 +7,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.vqa.models import Pair, Repeat
 from curatorium.imports.models import Import
 from tests.support.making import command
-from tests.support.pairs import assert_shelves_are_true, import_pairs, record, write_archive
+from tests.support.pairs import assert_buckets_are_true, import_pairs, record, write_archive
 
 pytestmark = pytest.mark.django_db
 
@@ -18,7 +18,7 @@ def imported(*languages):
 
 
 def languages():
-    assert_shelves_are_true()
+    assert_buckets_are_true()
     return set(Pair.objects.values_list("language", flat=True))
 
 

@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from curatorium.catalog.models import Object
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.learning.lessons import actions
-from curatorium.learning.lessons.applying import apply_lessons
 from curatorium.learning.lessons.corrections import catch_up
+from curatorium.learning.lessons.house_style import apply_lessons
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.style.rules import Kind, Rule
 from curatorium.review.decisions import Choice, Sheet, decide, decide_by_policy

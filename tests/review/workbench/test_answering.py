@@ -7,7 +7,7 @@ from curatorium.inference.proposals.models import Run
 from curatorium.review.models import Item
 from curatorium_workers.engines.base import Reply
 from tests.support.making import command, work_off
-from tests.support.pairs import assert_shelves_are_true, make_pairs, pair_in, record, rule
+from tests.support.pairs import assert_buckets_are_true, make_pairs, pair_in, record, rule
 
 pytestmark = pytest.mark.django_db
 PROPOSE = ("propose", "--collection", "Ground", "--task", "vqa")
@@ -39,7 +39,7 @@ def test_answer_judge_and_score(ground, engine):
     assert [(pair.language, pair.flags) for pair in Pair.objects.exclude(flags=0)] == [
         ("de", Flag.MODEL_DISAGREES)
     ]
-    assert_shelves_are_true()
+    assert_buckets_are_true()
     scores = command("score", "--run", run).json
     assert (scores["fields"]["vqa"]["n"], scores["exact_match"], scores["partial_match"]) == (3, 0, 1)
     assert {code: one["accuracy"] for code, one in scores["languages"].items()} == {"de": 0, "en": 1, "ru": 1}

@@ -14,8 +14,8 @@ from curatorium.catalog.vqa.identity import identify
 from curatorium.catalog.vqa.models import Pair
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.errors import Refused
-from curatorium.imports.culturalground.forms import read_row
-from curatorium.review.workbench import editing
+from curatorium.imports.culturalground.rows import read_row
+from curatorium.review.workbench import edits
 from tests.support.making import command, scratch
 from tests.support.pairs import exported, import_pairs, make_pairs, pair_in, record, rule, statuses
 
@@ -110,13 +110,13 @@ def test_deleting_and_reordering_never_moves_the_answer(options, data):
         old = old._replace(question=old.prompt)
     meant = options[right_option(old.answer, old.options)]
     kept = data.draw(st.permutations(options))[: data.draw(st.integers(2, 5))]
-    new = editing.reconciled("mcq", old, old._replace(options=tuple(kept)))
+    new = edits.reconciled("mcq", old, old._replace(options=tuple(kept)))
     if meant in kept:
-        editing.check_edit("mcq", old, new)
+        edits.check_edit("mcq", old, new)
         assert new.options[right_option(new.answer, new.options)] == meant
     else:
         with pytest.raises(Refused):
-            editing.check_edit("mcq", old, new)
+            edits.check_edit("mcq", old, new)
 
 
 UNSOUND = [

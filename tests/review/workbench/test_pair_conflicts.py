@@ -1,9 +1,9 @@
 import pytest
 
-from curatorium.catalog.vqa.models import Shelf
+from curatorium.catalog.vqa.models import Bucket
 from curatorium.catalog.vqa.wording import Wording
-from curatorium.review.workbench import editing
-from curatorium.review.workbench.deciding import reserve_next
+from curatorium.review.workbench import edits
+from curatorium.review.workbench.decisions import reserve_next
 from tests.support.pairs import CITY, annotator, make_pairs, pair_in, rule
 
 pytestmark = pytest.mark.django_db
@@ -37,14 +37,14 @@ def test_a_key_used_again_for_other_content_saves_nothing_and_keeps_the_typing(c
 def test_her_letter_keeps_its_meaning_when_a_colleague_has_deleted_an_option():
     seen = Wording("Where?", "C", ("Kyoto", "Nara", "Osaka"))
     now = Wording("Where?", "B", ("Nara", "Osaka"))
-    assert editing.merged("mcq", seen, seen._replace(answer="B"), now) == now._replace(answer="Nara")
+    assert edits.merged("mcq", seen, seen._replace(answer="B"), now) == now._replace(answer="Nara")
 
 
 def test_further_turns_are_merged_one_text_at_a_time():
     seen, typed, now = (
         Wording("Q", "A", (), (turn,)) for turn in (("q", "a"), ("q", "hers"), ("theirs", "a"))
     )
-    assert editing.merged("open", seen, typed, now).turns == (("theirs", "hers"),)
+    assert edits.merged("open", seen, typed, now).turns == (("theirs", "hers"),)
 
 
 def test_a_second_tab_keeps_the_first_pair_and_skipping_frees_it(client):
@@ -53,6 +53,6 @@ def test_a_second_tab_keeps_the_first_pair_and_skipping_frees_it(client):
     first = client.get("/pairs/next/", follow=True)
     client.get(f"/pairs/{pair_in('ar').pk}/")
     colleague = annotator()
-    assert reserve_next(colleague, Shelf.objects.all()) == pair_in("ja")
+    assert reserve_next(colleague, Bucket.objects.all()) == pair_in("ja")
     client.get(f"/pairs/next/{first.context['skip']}")
-    assert reserve_next(colleague, Shelf.objects.all()) == pair_in("en")
+    assert reserve_next(colleague, Bucket.objects.all()) == pair_in("en")

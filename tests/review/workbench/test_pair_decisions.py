@@ -4,14 +4,14 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from curatorium.catalog.vqa.models import Pair, PairRevision, Shelf
-from curatorium.catalog.vqa.queries import shelves_open_to
+from curatorium.catalog.vqa.models import Bucket, Pair, PairRevision
+from curatorium.catalog.vqa.queries import buckets_open_to
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.errors import Refused, Stale
 from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action
-from curatorium.review.workbench import deciding
-from curatorium.review.workbench.deciding import Addition, Ruling, reserve_next
+from curatorium.review.workbench import decisions
+from curatorium.review.workbench.decisions import Addition, Ruling, reserve_next
 from curatorium.review.workbench.diffs import spans
 from curatorium.review.workbench.models import PairReservation
 from tests.support.making import make_user
@@ -30,7 +30,7 @@ def test_a_corrected_fact_flags_it_in_every_language_and_undo_puts_all_back(cura
     assert statuses() == {"en": "corrected", "sw": "unreviewed"} | dict.fromkeys(
         ("ar", "ja", "he"), "flagged"
     )
-    assert deciding.undo(curator, decision) == deciding.undo(curator, decision)
+    assert decisions.undo(curator, decision) == decisions.undo(curator, decision)
     assert (statuses(), pair_in("en").answer) == (before, CITY["en"][1])
     assert [one.after["answer"] for one in PairRevision.objects.order_by("pk")] == [
         "It stands in Kyoto.",
@@ -64,12 +64,12 @@ def test_a_correction_in_the_catalogue_flags_the_pairs_on_that_field(curator):
 def test_a_repeat_is_harmless_and_a_stale_save_is_refused(curator):
     make_pairs()
     pair, ruling = pair_in("en"), Ruling("correct", {"answer": "Kyoto"})
-    assert deciding.decide(curator, pair, 1, "key", ruling) == deciding.decide(
+    assert decisions.decide(curator, pair, 1, "key", ruling) == decisions.decide(
         curator, pair, 1, "key", ruling
     )
     for key in ("key", "another"):
         with pytest.raises(Stale):
-            deciding.decide(curator, pair, 1, key, Ruling("correct", {"answer": "Nara"}))
+            decisions.decide(curator, pair, 1, key, Ruling("correct", {"answer": "Nara"}))
     assert (pair_in("en").answer, PairRevision.objects.count()) == ("Kyoto", 1)
 
 
@@ -77,11 +77,11 @@ def test_only_the_latest_decision_can_be_undone_and_only_by_its_maker_or_an_admi
     make_pairs()
     first, second = rule(curator, "en", answer="Kyoto"), rule(curator, "en", "reject", "duplicate")
     with pytest.raises(Stale):
-        deciding.undo(curator, first)
+        decisions.undo(curator, first)
     with pytest.raises(PermissionDenied):
-        deciding.undo(annotator(), second)
-    deciding.undo(admin, second)
-    deciding.undo(curator, first)
+        decisions.undo(annotator(), second)
+    decisions.undo(admin, second)
+    decisions.undo(curator, first)
     assert statuses() == UNTOUCHED
 
 
@@ -109,14 +109,14 @@ def test_an_added_pair_shares_the_image_and_the_fact():
     make_pairs()
     user, wording = annotator("ar", "fa"), Wording("این کجاست؟", "کیوتو")
     with pytest.raises(PermissionDenied):
-        deciding.add(user, pair_in("ar"), "key", Addition("ja", "open", wording))
-    decision = deciding.add(user, pair_in("ar"), "key", Addition("fa", "open", wording))
-    assert deciding.add(user, pair_in("ar"), "key", Addition("fa", "open", wording)) == decision
+        decisions.add(user, pair_in("ar"), "key", Addition("ja", "open", wording))
+    decision = decisions.add(user, pair_in("ar"), "key", Addition("fa", "open", wording))
+    assert decisions.add(user, pair_in("ar"), "key", Addition("fa", "open", wording)) == decision
     with pytest.raises(Refused, match="already has"):
-        deciding.add(user, pair_in("ar"), uuid.uuid4().hex, Addition("fa", "open", wording))
+        decisions.add(user, pair_in("ar"), uuid.uuid4().hex, Addition("fa", "open", wording))
     added = pair_in("fa")
     assert (added.status, added.image, added.property) == ("accepted", pair_in("ar").image, "P131")
-    deciding.undo(user, decision)
+    decisions.undo(user, decision)
     assert statuses() == UNTOUCHED
 
 
@@ -124,17 +124,17 @@ def test_the_worst_come_first_and_no_two_people_get_the_same_pair():
     choice = record("en", "Where?", "Kyoto", question_type="MCQ", options=["Nara", "Osaka"])
     make_pairs([record(), record("en", CITY["en"][0], "Nara"), record("ar", "Where is it?", "Kyoto"), choice])
     people = [make_user("annotator") for _ in range(5)]
-    given = [reserve_next(user, Shelf.objects.all()) for user in people]
+    given = [reserve_next(user, Bucket.objects.all()) for user in people]
     assert given == [*Pair.objects.order_by("-pk"), None]
-    assert reserve_next(people[1], Shelf.objects.all()) == given[1]
+    assert reserve_next(people[1], Bucket.objects.all()) == given[1]
     PairReservation.objects.update(reserved_until=timezone.now())
-    assert reserve_next(people[4], Shelf.objects.all()) == given[0]
+    assert reserve_next(people[4], Bucket.objects.all()) == given[0]
 
 
 def test_an_annotator_of_hebrew_gets_it_under_either_code():
     make_pairs()
     user = annotator("iw")
-    assert reserve_next(user, shelves_open_to(user)) == pair_in("he")
+    assert reserve_next(user, buckets_open_to(user)) == pair_in("he")
     with pytest.raises(PermissionDenied):
         rule(user, "ja", "accept")
 

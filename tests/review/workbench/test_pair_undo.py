@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from curatorium.catalog.vqa.models import Pair
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.review import undo as undoing
-from curatorium.review.workbench import deciding
-from curatorium.review.workbench.deciding import Addition
+from curatorium.review.workbench import decisions
+from curatorium.review.workbench.decisions import Addition
 from tests.support.pairs import (
     CITY,
     annotator,
@@ -38,10 +38,10 @@ def test_siblings_stay_flagged_while_a_colleagues_correction_stands(accepted, cu
     colleague = annotator()
     first = rule(curator, "en", answer="Kyoto")
     second = rule(colleague, "ja", answer="京都", fact_changed=ticked)
-    deciding.undo(curator, first)
+    decisions.undo(curator, first)
     assert statuses() == dict.fromkeys(LANGUAGES, "flagged") | {"ja": "corrected"}
     assert [row["language"] for row in exported("--include-imported")] == ["ja"]
-    deciding.undo(colleague, second)
+    decisions.undo(colleague, second)
     assert statuses() == ACCEPTED
 
 
@@ -52,7 +52,7 @@ def test_siblings_stay_flagged_while_the_catalogues_correction_stands(accepted, 
     decision = rule(curator, "en", answer="Seoul", fact_changed=True)
     if not catalogue_first:
         correct_origin(curator, "Korea")
-    deciding.undo(curator, decision)
+    decisions.undo(curator, decision)
     assert statuses() == dict.fromkeys(LANGUAGES, "flagged")
 
 
@@ -65,7 +65,7 @@ def test_a_correction_that_the_catalogue_follows_and_takes_back_leaves_none_acce
 def test_undoing_a_rejection_does_not_bring_back_a_fact_corrected_meanwhile(accepted, curator):
     rejection = rule(curator, "ar", "reject", "language")
     assert rule(curator, "en", answer="Kyoto").newly_flagged == 2
-    deciding.undo(curator, rejection)
+    decisions.undo(curator, rejection)
     assert statuses()["ar"] == "flagged"
 
 
@@ -83,7 +83,7 @@ def test_in_any_order_no_pair_passes_a_correction_unseen_and_undoing_all_restore
     standing = {language: [] for language in LANGUAGES}
 
     def undo(language):
-        deciding.undo(curator, standing[language].pop()[0])
+        decisions.undo(curator, standing[language].pop()[0])
 
     def check():
         spreading = [one.pk for made in standing.values() for one, spreads in made if spreads]
@@ -130,7 +130,7 @@ def test_an_undone_addition_counts_as_nothing_and_can_be_made_again(client, api,
         ("fa", "open", Wording("کجا؟", "کیوتو")),
     )
     for key in ("first", "second"):
-        decision = deciding.add(curator, pair_in("en"), key, Addition(*addition))
+        decision = decisions.add(curator, pair_in("en"), key, Addition(*addition))
         assert statuses()["fa"] == "accepted"
         for _ in range(2):  # a double click
             assert client.post(f"/pairs/undo/{decision.pk}/", follow=True).status_code == 200

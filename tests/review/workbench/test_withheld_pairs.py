@@ -12,7 +12,7 @@ SECRET = "Who may wear this mask?"
 
 @pytest.fixture
 def mask():
-    """Its pairs come first: one shares a shelf with the others, and three fill their own."""
+    """Its pairs come first: one shares a bucket with the others, and three fill their own."""
     own = [record(code, SECRET, "Elders", id="Q9_P131", image="japan/Q9.jpg") for code in ("en", "ar", "ja")]
     own.append(record("en", SECRET, "Elders", id="Q9_P131", image="peru/Q9.jpg"))
     make_pairs([*own, *(record(id=f"Q{n}_P131", image=f"japan/Q{n}.jpg") for n in (1, 2, 3))])

@@ -28,7 +28,7 @@ from curatorium.core.models import Option
 from curatorium.core.storage import finished_files, stored_path
 from curatorium.inference.proposals.models import Profile
 from curatorium.site.operations import archive, records, restore
-from curatorium.site.operations.migrating import applied_migrations, is_behind, models_after
+from curatorium.site.operations.schema import applied_migrations, is_behind, models_after
 from tests.support.busy_site import fill
 from tests.support.making import command, make_collection, make_user, review
 from tests.support.processes import Installation

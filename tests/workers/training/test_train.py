@@ -46,6 +46,7 @@ def test_it_trains_with_its_vision_unchanged_and_the_result_proposes(snapshot, t
 
 
 @pytest.mark.full
+@pytest.mark.any_database
 def test_a_stopped_training_resumes_to_the_same_weights(snapshot, tiny, tmp_path, monkeypatch):
     base = shutil.copytree(tiny.parent, tmp_path / "pangea", copy_function=shutil.copyfile) / "checkpoint"
     whole = command("train", "--snapshot", "Jars", *options(base)).json
@@ -73,6 +74,7 @@ def test_a_stopped_training_resumes_to_the_same_weights(snapshot, tiny, tmp_path
 
 
 @pytest.mark.full
+@pytest.mark.any_database
 def test_withheld_objects_are_never_shown_to_the_model(snapshot, tiny, monkeypatch):
     learn, shown = Learner.learn, []
 

@@ -3,8 +3,8 @@ from typing import Any
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
-from curatorium.inference.judging.actions import draft_failure, record_verdicts
 from curatorium.inference.proposals.models import Proposal, Run
+from curatorium.judging.actions import draft_failure, record_verdicts
 from curatorium.review.enqueue import after_judging
 from curatorium_workers.asking import asks_about, chunk_of_proposals
 from curatorium_workers.verdicts import judge_proposals

@@ -3,11 +3,11 @@
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.evaluation.scoring.marking import JUDGE_FROZEN
-from curatorium.inference.judging.actions import draft_verdict
-from curatorium.inference.judging.cases import Case, Reference, Ruling
-from curatorium.inference.judging.models import Verdict
+from curatorium.evaluation.scoring.run_marks import JUDGE_FROZEN
 from curatorium.inference.proposals.models import Proposal
+from curatorium.judging.actions import draft_verdict
+from curatorium.judging.cases import Case, Reference, Ruling
+from curatorium.judging.models import Verdict
 from curatorium_workers.asking import asks_about
 from curatorium_workers.verdicts import judge_spec, rule_on
 

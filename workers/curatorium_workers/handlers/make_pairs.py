@@ -11,16 +11,16 @@ from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.inference.judging.calibration import MARGIN_LIMIT
-from curatorium.inference.judging.rules.choices import yes_or_no
 from curatorium.inference.proposals.models import JUDGE_MODEL, Profile
 from curatorium.inference.proposals.profiles import ModelChoice
+from curatorium.judging.calibration import MARGIN_LIMIT
+from curatorium.judging.rules.choices import yes_or_no
 from curatorium.pairmaking import rewording
 from curatorium.pairmaking.actions import MAKE
+from curatorium.pairmaking.counts import NO_IMAGE, Outcome, Stage, StageCounts
 from curatorium.pairmaking.drafts import Draft, add_options, save_pairs, select_and_fill, set_aside
 from curatorium.pairmaking.image_check import CHOICES, Lineup, NoReading
 from curatorium.pairmaking.models import Batch, Mismatch
-from curatorium.pairmaking.tallies import NO_IMAGE, Outcome, Stage, Tally
 from curatorium.pairmaking.templates import read_library
 from curatorium_workers.asking import ask, asks_about, chunk_of_objects
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
@@ -34,7 +34,7 @@ _MISMATCH = "The image seems to show something else"
 @handles(MAKE, set_aside)
 @asks_about(chunk_of_objects)
 def make_pairs(lease: Lease) -> None:
-    batch, library, counter = Batch.objects.get(making=lease.job), read_library(), Tally()
+    batch, library, counter = Batch.objects.get(making=lease.job), read_library(), StageCounts()
     counted = batch.counted.filter(object_id__in=lease.items).values("object_id")
     waiting = Object.objects.filter(pk__in=lease.items).exclude(pk__in=counted)
     objects = list(waiting.select_related("cover").defer("raw").order_by("pk"))
@@ -81,7 +81,7 @@ def _why_not_refined(batch: Batch, spec: EngineSpec, language: str) -> str:
     return _ENGLISH_ONLY if spec.model == JUDGE_MODEL and language.partition("-")[0] != "en" else ""
 
 
-def _refine(batch: Batch, drafts: list[Draft], counter: Tally) -> list[Draft]:
+def _refine(batch: Batch, drafts: list[Draft], counter: StageCounts) -> list[Draft]:
     """A draft on which the model fails is left for the next batch, which may yet refine it."""
     spec, kept = _spec(batch, Stage.REFINE), []
     name = PurePath(spec.model).name
@@ -125,7 +125,7 @@ def _looks(obj: Object) -> list[Request]:
     return [Request(prompt, model_input(obj.cover), choices=CHOICES) for prompt in lineup.prompts]
 
 
-def _filter(batch: Batch, drafts: list[Draft], counter: Tally) -> tuple[list[Draft], list[Mismatch]]:
+def _filter(batch: Batch, drafts: list[Draft], counter: StageCounts) -> tuple[list[Draft], list[Mismatch]]:
     spec, is_on, by_object = _spec(batch, Stage.FILTER), batch.plan.filter, defaultdict(list)
     for draft in drafts:
         by_object[draft.obj].append(draft)

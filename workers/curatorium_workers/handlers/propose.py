@@ -10,8 +10,8 @@ from curatorium.core.jobs.models import Job
 from curatorium.inference.proposals.actions import record_failures, record_proposals
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.inference.proposals.queries import proposable
-from curatorium.learning.lessons.applying import apply_lessons
-from curatorium.learning.memory.advising import advise
+from curatorium.learning.lessons.house_style import apply_lessons
+from curatorium.learning.memory.precedents import advise
 from curatorium.review.enqueue import enqueue
 from curatorium.terms.text import storable
 from curatorium_workers import recall

@@ -18,9 +18,8 @@ from curatorium.learning.lessons.models import Trial
 from curatorium.learning.lessons.sandbox.episodes import Curriculum, teach
 from curatorium.learning.lessons.sandbox.languages import LANGUAGES
 from curatorium.learning.lessons.sandbox.subjects import FIELDS, Sight, Subject
-from curatorium.learning.memory.advising import prior_of
 from curatorium.learning.memory.models import Encoder
-from curatorium.learning.memory.precedents import SAME_PHOTOGRAPH
+from curatorium.learning.memory.precedents import SAME_PHOTOGRAPH, prior_of
 from curatorium.learning.memory.vectors import vectors_of
 from curatorium.terms.dates import YearRange, describe_years
 from curatorium_workers import recall

@@ -10,7 +10,7 @@ from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import remove
 from curatorium.evaluation.training import actions
-from curatorium.evaluation.training.comparing import summarise
+from curatorium.evaluation.training.comparison import summarise
 from curatorium.evaluation.training.models import Training
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium_workers.engines.base import EngineSpec

@@ -8,11 +8,11 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import active_fields
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
-from curatorium.inference.judging.cases import Case
-from curatorium.inference.judging.questions import CHOICES, questions_about
 from curatorium.inference.proposals.models import Proposal, Tryout
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.questions import check_askable
+from curatorium.judging.cases import Case
+from curatorium.judging.questions import CHOICES, questions_about
 from curatorium_workers.asking import ask, ask_fields, asks_about
 from curatorium_workers.engines.base import Engine, Reply, Request
 from curatorium_workers.loaded import engine_for, spec_of

@@ -13,7 +13,7 @@ from curatorium.core.jobs.models import Job
 from curatorium.inference.prompts import pair_request, question_for_model
 from curatorium.inference.proposals.actions import record_proposals
 from curatorium.inference.proposals.models import Proposal, Run
-from curatorium.review.workbench import answering, comparing
+from curatorium.review.workbench import answer_runs, comparison
 from curatorium_workers.asking import ask, asks_about, chunk_of_proposals
 from curatorium_workers.engines.base import Request
 from curatorium_workers.handlers.judge import fail_verdicts
@@ -22,7 +22,7 @@ from curatorium_workers.verdicts import judge_waiting
 
 
 def _set_aside(job: Job, items: list[Any], reason: str) -> None:
-    answering.record_unanswered(Run.objects.get(job=job), items, reason)
+    answer_runs.record_unanswered(Run.objects.get(job=job), items, reason)
 
 
 @handles("answer pairs", _set_aside)
@@ -33,7 +33,7 @@ def answer_pairs(lease: Lease) -> None:
     run = Run.objects.select_related("profile").get(job=lease.job)
     answers = run.proposals.filter(pair__in=lease.items)
     # A pair may have been rejected, or its object withheld, since the run began.
-    pairs = answering.answerable(Pair.objects.filter(pk__in=lease.items)).select_related("image")
+    pairs = answer_runs.answerable(Pair.objects.filter(pk__in=lease.items)).select_related("image")
 
     def request_for(pair: Pair) -> Request:
         assert pair.image
@@ -41,7 +41,7 @@ def answer_pairs(lease: Lease) -> None:
 
     if wanted := list(pairs.exclude(pk__in=answers.values("pair")).order_by("image", "pk")):
         replies = zip(wanted, ask(engine_of_run(run), wanted, request_for), strict=True)
-        record_proposals(lease, [answering.draft_answer(run, pair, reply) for pair, reply in replies])
+        record_proposals(lease, [answer_runs.draft_answer(run, pair, reply) for pair, reply in replies])
     if run.judge_at_once:
         _judge(lease, run, answers)
 
@@ -54,7 +54,7 @@ def judge_answers(lease: Lease) -> None:
 
 
 def _judge(lease: Lease, run: Run, proposals: QuerySet[Proposal]) -> None:
-    answers = comparing.answers_in(proposals.filter(object__withheld=False).order_by("pk"))
+    answers = comparison.answers_in(proposals.filter(object__withheld=False).order_by("pk"))
     judge_waiting(lease, [(one.proposal, one.case) for one in answers if one.awaits_verdict])
     with lease.checkpoint():
-        comparing.flag_disagreements(run.collection_id, proposals)
+        comparison.flag_disagreements(run.collection_id, proposals)

@@ -4,18 +4,18 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.vqa.models import Kind
 from curatorium.core.batches import batches
 from curatorium.core.jobs.leases import Lease
-from curatorium.datasets.holdings import withheld_objects
 from curatorium.datasets.rows import Row
-from curatorium.evaluation.scoring.marking import Marking
+from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring.marks import Mark
-from curatorium.evaluation.training.comparing import draft_answer
+from curatorium.evaluation.scoring.run_marks import RunMarks
+from curatorium.evaluation.training.comparison import draft_answer
 from curatorium.evaluation.training.models import Answer, Training
 from curatorium.evaluation.training.queries import rows_to_score, scored_snapshots
-from curatorium.inference.judging.cases import Case, Label, Reference, Ruling
-from curatorium.inference.judging.rules import settle
 from curatorium.inference.prompts import Evidence, field_request, pair_request
 from curatorium.inference.proposals.actions import draft_proposal
 from curatorium.inference.proposals.models import VQA, Proposal
+from curatorium.judging.cases import Case, Label, Reference, Ruling
+from curatorium.judging.rules import settle
 from curatorium_workers.asking import ask, asks_about
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.loaded import engine_for
@@ -58,7 +58,7 @@ def _marks(waiting: dict[int, Row], spec: EngineSpec, judge: bool) -> dict[int, 
     proposals = list(map(_proposal, rows, ask(engine_for(spec), rows, _request)))
     cases = [_case(row, one.value) for row, one in zip(rows, proposals, strict=True)]
     answered = [case for case in cases if case.proposal]
-    rulings, marking = iter(rule_on(answered, judge_spec()) if judge else map(settle, answered)), Marking()
+    rulings, marking = iter(rule_on(answered, judge_spec()) if judge else map(settle, answered)), RunMarks()
     for row, proposal, case in zip(rows, proposals, cases, strict=True):
         ruling = next(rulings) if case.proposal else None
         marking.add(

@@ -10,7 +10,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import fetched, share, stored_path
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.evaluation.training.examples import Example, ExampleFile, examples_in
 from curatorium.evaluation.training.models import Step, Training
 from curatorium_workers.engines.base import EngineSpec

@@ -37,9 +37,9 @@ def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
             questions.add(key[:2])
             new.append(pair)
         keys = [buckets.key_of(pair, pair.object.country) for pair in new]
-        shelves = buckets.resize(collection_id, Counter(keys))
-        for pair, shelf in zip(new, keys, strict=True):
-            pair.shelf_id, pair.source = shelves[shelf], source
+        bucket_ids = buckets.resize(collection_id, Counter(keys))
+        for pair, bucket in zip(new, keys, strict=True):
+            pair.bucket_id, pair.source = bucket_ids[bucket], source
         bulk.insert(new)
         first = {pair.object for pair in new if pair.object_id not in entities}
         buckets.count_entities(collection_id, Counter(obj.country for obj in first))
@@ -48,8 +48,8 @@ def add_pairs(drafts: Sequence[Pair], source: Source) -> list[Pair]:
 
 def take_back(pair: Pair) -> None:
     """As if it had never been added. The caller holds the lock."""
-    collection_id = pair.shelf.collection_id
-    buckets.unshelve(collection_id, [pair])
+    collection_id = pair.bucket.collection_id
+    buckets.remove(collection_id, [pair])
     # No text has these hashes, so the same pair can be added or imported again.
     pair.status, pair.asked, pair.digest, pair.version = UNDONE, -1, pair.pk, pair.version + 1
     with buckets.recounting(collection_id, [pair.object_id]):

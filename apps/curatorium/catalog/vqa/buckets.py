@@ -1,4 +1,4 @@
-"""Putting pairs on their shelves, and moving them. All of it runs inside `locked`."""
+"""Counting pairs in buckets, and moving them. All of it runs inside `locked`."""
 
 import json
 from collections import Counter
@@ -10,12 +10,12 @@ from django.db import connection, transaction
 from django.db.models import Min
 
 from curatorium.catalog.models import Collection
-from curatorium.catalog.vqa.models import WAITING, EntityCount, Pair, Shelf, Status
+from curatorium.catalog.vqa.models import WAITING, Bucket, EntityCount, Pair, Status
 from curatorium.core.batches import batches
 
 Key = tuple[str, str, str, str, str, int]
 _KEY = ("country", "language", "kind", "property", "status", "priority")
-_CHANGING = ("shelf", "status", "flags", "version")
+_CHANGING = ("bucket", "status", "flags", "version")
 
 
 @contextmanager
@@ -35,8 +35,8 @@ def key_of(pair: Pair, country: str) -> Key:
 
 
 def resize(collection_id: int, changes: Mapping[Key, int]) -> dict[Key, int]:
-    """Add to these shelves' sizes, making those that are new. Returns their ids."""
-    rows = _add(Shelf, _KEY, collection_id, [(*key, change) for key, change in changes.items()])
+    """Add to these buckets' sizes, making those that are new. Returns their ids."""
+    rows = _add(Bucket, _KEY, collection_id, [(*key, change) for key, change in changes.items()])
     return {row[1:]: row[0] for row in rows}
 
 
@@ -51,7 +51,7 @@ def recounting(collection_id: int, object_ids: Sequence[int]) -> Iterator[None]:
     def countries() -> Counter[str]:
         firsts = Pair.objects.filter(object__in=object_ids).values("object").annotate(first=Min("pk"))
         pairs = Pair.objects.filter(pk__in=[row["first"] for row in firsts])
-        return Counter(pairs.values_list("shelf__country", flat=True))
+        return Counter(pairs.values_list("bucket__country", flat=True))
 
     before = countries()
     yield
@@ -59,9 +59,9 @@ def recounting(collection_id: int, object_ids: Sequence[int]) -> Iterator[None]:
     count_entities(collection_id, {country: change for country, change in changes.items() if change})
 
 
-def unshelve(collection_id: int, pairs: Iterable[Pair]) -> None:
-    """Stop counting pairs that are about to go. Each needs its `shelf` loaded."""
-    leaving = Counter(key_of(pair, pair.shelf.country) for pair in pairs)
+def remove(collection_id: int, pairs: Iterable[Pair]) -> None:
+    """Stop counting pairs that are about to go. Each needs its `bucket` loaded."""
+    leaving = Counter(key_of(pair, pair.bucket.country) for pair in pairs)
     resize(collection_id, {key: -count for key, count in leaving.items()})
 
 
@@ -92,8 +92,8 @@ def json_table(types: Mapping[str, str]) -> str:
     return f"(SELECT {', '.join(columns)} FROM {rows}) AS given"
 
 
-def reshelve(pairs: Sequence[Pair], country: str | None = None) -> None:
-    """Save the status and flags of some pairs of one collection. Each needs its `shelf` loaded."""
+def move(pairs: Sequence[Pair], country: str | None = None) -> None:
+    """Save the status and flags of some pairs of one collection. Each needs its `bucket` loaded."""
     if not pairs:
         return
     changes: Counter[Key] = Counter()
@@ -101,12 +101,12 @@ def reshelve(pairs: Sequence[Pair], country: str | None = None) -> None:
     for pair in pairs:
         if pair.status in WAITING:
             pair.status = waiting_status(pair.flags)
-        changes[tuple(getattr(pair.shelf, name) for name in _KEY)] -= 1
-        keys.append(key_of(pair, pair.shelf.country if country is None else country))
+        changes[tuple(getattr(pair.bucket, name) for name in _KEY)] -= 1
+        keys.append(key_of(pair, pair.bucket.country if country is None else country))
     changes.update(keys)
-    shelves = Shelf.objects.in_bulk(resize(pairs[0].shelf.collection_id, changes).values())
-    by_key = {tuple(getattr(shelf, name) for name in _KEY): shelf for shelf in shelves.values()}
+    buckets = Bucket.objects.in_bulk(resize(pairs[0].bucket.collection_id, changes).values())
+    by_key = {tuple(getattr(bucket, name) for name in _KEY): bucket for bucket in buckets.values()}
     for pair, key in zip(pairs, keys, strict=True):
-        pair.shelf = by_key[key]
+        pair.bucket = by_key[key]
     for batch in batches(pairs, 200):
         Pair.objects.bulk_update(batch, _CHANGING)

@@ -6,7 +6,7 @@ from typing import Any
 from curatorium.catalog.vqa.checks import right_option
 from curatorium.catalog.vqa.identity import is_as_it_arrived, source_key
 from curatorium.catalog.vqa.models import Kind, Pair
-from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN, USUAL_OPENING
+from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN, USUAL_OPENING
 
 
 def turn_values(pair: Pair, clean: Callable[[str], str]) -> list[str]:
@@ -24,13 +24,13 @@ def turn_values(pair: Pair, clean: Callable[[str], str]) -> list[str]:
 
 
 def as_record(pair: Pair, clean: Callable[[str], str]) -> dict[str, Any]:
-    """In CulturalGround's published form, but for `image`. The pair needs its object and shelf at hand."""
+    """In CulturalGround's published form, but for `image`. The pair needs its object and bucket at hand."""
     published = pair.published or {}
     values = turn_values(pair, clean)
     record = {
         "id": published.get("id", f"{pair.object.external_id}_{pair.property or None}"),
         "external_id": pair.object.external_id,
-        "country": pair.shelf.country,
+        "country": pair.bucket.country,
         "language": published.get("language", pair.language),
         "conversations": [{"from": ("human", "gpt")[at % 2], "value": one} for at, one in enumerate(values)],
     }

@@ -52,10 +52,10 @@ def fact_changed(obj: Object, fields: Collection[str]) -> None:
 
 def _follow_country(obj: Object) -> None:
     """An entity that was published under several countries keeps them, until its own is changed."""
-    pairs = Pair.objects.filter(object=obj).select_related("shelf").order_by("pk")
-    if (first := pairs.first()) and first.shelf.country != obj.country:
+    pairs = Pair.objects.filter(object=obj).select_related("bucket").order_by("pk")
+    if (first := pairs.first()) and first.bucket.country != obj.country:
         with buckets.recounting(obj.collection_id, [obj.pk]):
-            buckets.reshelve(list(pairs), obj.country)
+            buckets.move(list(pairs), obj.country)
 
 
 def flag_for_fact(pairs: QuerySet[Pair], flags: int = Flag.FACT_CHANGED.value) -> list[Earlier]:
@@ -63,25 +63,25 @@ def flag_for_fact(pairs: QuerySet[Pair], flags: int = Flag.FACT_CHANGED.value) -
 
     A rejected pair stays so, and keeps the flag in case its rejection is undone.
     """
-    found = list(pairs.select_related("shelf"))
+    found = list(pairs.select_related("bucket"))
     earlier = [[pair.pk, pair.version + 1, pair.status, pair.flags] for pair in found]
     for pair in found:
         pair.status = Status.REJECTED if pair.status == Status.REJECTED else Status.FLAGGED
         pair.flags |= flags
         pair.version += 1
-    buckets.reshelve(found)
+    buckets.move(found)
     return earlier
 
 
 def unflag(pairs: QuerySet[Pair], approved: Collection[int]) -> None:
     """Reverse `flag_for_fact`, unless the catalogue has changed too. The ids in `approved` are so again."""
-    found = [pair for pair in pairs.select_related("shelf") if pair.flags & DOUBTED == Flag.FACT_CHANGED]
+    found = [pair for pair in pairs.select_related("bucket") if pair.flags & DOUBTED == Flag.FACT_CHANGED]
     for pair in found:
         pair.flags &= ~DOUBTED
         pair.version += 1
         if pair.pk in approved:
             pair.status, pair.flags = approved_status(pair), 0
-    buckets.reshelve(found)
+    buckets.move(found)
 
 
 def approved_status(pair: Pair) -> str:

@@ -7,8 +7,8 @@ from django.db import models
 
 from curatorium.catalog.models import Claim, Collection, Image, Object, Source
 from curatorium.catalog.vqa.flags import describe, priority_of
+from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import Wording
-from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
 from curatorium.terms.languages import direction_of, language_name
 
 
@@ -31,10 +31,10 @@ APPROVED = (Status.ACCEPTED, Status.CORRECTED)
 UNDONE = "undone"  # in place of a status, once adding the pair is undone: only its decisions still name it
 
 
-class Shelf(models.Model):
+class Bucket(models.Model):
     """The pairs that are alike in everything that pages filter and sort by, and how many they are."""
 
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="shelves", db_index=False)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="buckets", db_index=False)
     country = models.TextField(blank=True)
     language = models.TextField()
     kind = models.TextField(choices=Kind.choices)
@@ -44,6 +44,7 @@ class Shelf(models.Model):
     size = models.BigIntegerField(default=0)
 
     class Meta:
+        db_table = "vqa_shelf"
         constraints = [
             models.UniqueConstraint(
                 fields=["collection", "country", "language", "kind", "property", "status", "priority"],
@@ -59,10 +60,12 @@ class PairManager(models.Manager["Pair"]):
 
 
 class Pair(models.Model):
-    """Holds the current text. Write through `shelving`, which keeps the shelves' sizes true."""
+    """Holds the current text. Write through `buckets`, which keeps the buckets' sizes true."""
 
     object = models.ForeignKey(Object, models.PROTECT, related_name="pairs", db_index=False)
-    shelf = models.ForeignKey(Shelf, models.PROTECT, related_name="pairs", db_index=False)
+    bucket = models.ForeignKey(
+        Bucket, models.PROTECT, related_name="pairs", db_index=False, db_column="shelf_id"
+    )
     # A file, a person, or (POLICY) a model.
     source = models.ForeignKey(Source, models.PROTECT, related_name="+", db_index=False)
     image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -93,7 +96,7 @@ class Pair(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["object", "asked", "digest"], name="pair_once")]
         indexes = [
-            models.Index(fields=["shelf", "id"], name="pair_on_shelf"),
+            models.Index(fields=["bucket", "id"], name="pair_on_shelf"),
             # Without it, deleting a claim would read every pair.
             models.Index(fields=["claim"], condition=models.Q(claim__isnull=False), name="pair_of_claim"),
         ]

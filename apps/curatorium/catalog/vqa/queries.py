@@ -1,8 +1,9 @@
-"""Finding and counting pairs through their shelves, at a cost that does not grow with the pairs."""
+"""Finding and counting pairs through their buckets, at a cost that does not grow with the pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
+from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
 from django.db.models import (
@@ -20,15 +21,39 @@ from django.db.models import (
     When,
 )
 
-from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.models import Collection, Object, Source
 from curatorium.catalog.queries import hidden_from, open_to
-from curatorium.catalog.vqa.models import WAITING, EntityCount, Pair, Shelf
+from curatorium.catalog.vqa.models import APPROVED, WAITING, Bucket, EntityCount, Pair, Status
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Role
 from curatorium.terms.languages import base_language, language_code
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 FEW_PAIRS = 5000
+
+
+class Trust(StrEnum):
+    REVIEWED = "reviewed"  # a person accepted, corrected or wrote it
+    SOURCE = "source"  # imported, and not reviewed as it stands
+    UNCHECKED = "unchecked"  # made here, and not reviewed as it stands
+    REJECTED = "rejected"
+
+
+def trust_of(pair: Pair) -> Trust:
+    if pair.status in APPROVED:
+        return Trust.REVIEWED
+    if pair.status == Status.REJECTED:
+        return Trust.REJECTED
+    return Trust.SOURCE if pair.source.kind == Source.Kind.IMPORT else Trust.UNCHECKED
+
+
+def pairs_of(objects: Iterable[Object]) -> Iterator[tuple[Pair, Trust]]:
+    """By object, then as they arrived. Each has its `object`, `bucket`, `source` and `image` at hand."""
+    by_id = {obj.pk: obj for obj in objects}
+    pairs = Pair.objects.filter(object__in=list(by_id)).prefetch_related("bucket", "source", "image")
+    for pair in pairs.order_by("object", "pk").iterator(2000):
+        pair.object = by_id[pair.object_id]
+        yield pair, trust_of(pair)
 
 
 def languages_of(user: User | None) -> list[str] | None:
@@ -52,32 +77,32 @@ def in_languages_of(user: User | None, rows: QuerySet[AnyModel]) -> QuerySet[Any
 
 def pairs_open_to(user: User | None, undone_too: bool = False) -> QuerySet[Pair]:
     pairs = Pair._base_manager.all() if undone_too else Pair.objects.all()
-    return in_languages_of(user, open_to(user, pairs, "shelf__collection"))
+    return in_languages_of(user, open_to(user, pairs, "bucket__collection"))
 
 
-def shelves_open_to(user: User | None, any_language: bool = False) -> QuerySet[Shelf]:
+def buckets_open_to(user: User | None, any_language: bool = False) -> QuerySet[Bucket]:
     """Count their pairs by `shown`, never by `size`."""
-    shelves = open_to(user, Shelf.objects.filter(size__gt=0))
-    return _less_hidden(user, shelves if any_language else in_languages_of(user, shelves))
+    buckets = open_to(user, Bucket.objects.filter(size__gt=0))
+    return _less_hidden(user, buckets if any_language else in_languages_of(user, buckets))
 
 
 def _hidden_pairs(user: User | None) -> QuerySet[Pair]:
     return Pair.objects.filter(object__in=hidden_from(user).values("pk"))
 
 
-def _less_hidden(user: User | None, shelves: QuerySet[Shelf]) -> QuerySet[Shelf]:
+def _less_hidden(user: User | None, buckets: QuerySet[Bucket]) -> QuerySet[Bucket]:
     """With `shown`, the size less the pairs of objects that are withheld from this person."""
     by_count = defaultdict(list)
-    for shelf, count in _hidden_pairs(user).values_list("shelf").annotate(Count("pk")):
-        by_count[count].append(shelf)
+    for bucket, count in _hidden_pairs(user).values_list("bucket").annotate(Count("pk")):
+        by_count[count].append(bucket)
     smaller = (When(pk__in=ids, then=F("size") - count) for count, ids in by_count.items())
-    return shelves.annotate(shown=Case(*smaller, default="size", output_field=BigIntegerField())).filter(
+    return buckets.annotate(shown=Case(*smaller, default="size", output_field=BigIntegerField())).filter(
         shown__gt=0
     )
 
 
-def count_waiting(shelves: QuerySet[Shelf]) -> int:
-    return shelves.filter(status__in=WAITING).aggregate(pairs=Sum("shown"))["pairs"] or 0
+def count_waiting(buckets: QuerySet[Bucket]) -> int:
+    return buckets.filter(status__in=WAITING).aggregate(pairs=Sum("shown"))["pairs"] or 0
 
 
 def count_entities(user: User | None, collection: Collection | None, country: str | None) -> int:
@@ -86,7 +111,7 @@ def count_entities(user: User | None, collection: Collection | None, country: st
     }
     total = open_to(user, EntityCount.objects.filter(**chosen)).aggregate(entities=Sum("size"))["entities"]
     firsts = _hidden_pairs(user).values("object").annotate(first=Min("pk")).values("first")
-    hidden = open_to(user, Shelf.objects.filter(pairs__in=firsts, **chosen))
+    hidden = open_to(user, Bucket.objects.filter(pairs__in=firsts, **chosen))
     return (total or 0) - hidden.count()
 
 
@@ -107,12 +132,12 @@ class Filter:
 FACETS = tuple(field.name for field in fields(Filter))
 
 
-def facet_counts(shelves: QuerySet[Shelf], chosen: Filter) -> dict[str, Counter[str]]:
+def facet_counts(buckets: QuerySet[Bucket], chosen: Filter) -> dict[str, Counter[str]]:
     """For each facet, how many pairs each of its values would give with the other choices kept."""
     counts = {}
     for facet in FACETS:
         others = {name: value for name, value in chosen.chosen().items() if name != facet}
-        counts[facet] = Counter(dict(shelves.filter(**others).values_list(facet).annotate(Sum("shown"))))
+        counts[facet] = Counter(dict(buckets.filter(**others).values_list(facet).annotate(Sum("shown"))))
     return counts
 
 
@@ -120,7 +145,7 @@ class Cursor(NamedTuple):
     """The last pair seen."""
 
     priority: int
-    shelf: int
+    bucket: int
     pair: int
 
     def __str__(self) -> str:
@@ -128,7 +153,7 @@ class Cursor(NamedTuple):
 
     @classmethod
     def at(cls, pair: Pair) -> "Cursor":
-        return cls(pair.shelf.priority, pair.shelf_id, pair.pk)
+        return cls(pair.bucket.priority, pair.bucket_id, pair.pk)
 
     @classmethod
     def read(cls, text: str) -> "Cursor | None":
@@ -138,37 +163,39 @@ class Cursor(NamedTuple):
 
 
 def worst_first(
-    shelves: QuerySet[Shelf], after: Cursor | None, size: int, user: User | None = None
+    buckets: QuerySet[Bucket], after: Cursor | None, size: int, user: User | None = None
 ) -> list[Pair]:
-    """Up to `size` pairs, in at most five queries. Each has its `shelf` and `object` at hand."""
+    """Up to `size` pairs, in at most five queries. Each has its `bucket` and `object` at hand."""
     pairs = Pair.objects.exclude(object__in=hidden_from(user).values("pk"))
-    pairs = pairs.select_related("shelf", "object").defer("object__raw", "object__search_text")
-    shelves = _less_hidden(user, shelves)
+    pairs = pairs.select_related("bucket", "object").defer("object__raw", "object__search_text")
+    buckets = _less_hidden(user, buckets)
     found: list[Pair] = []
     if after:
-        same = pairs.filter(shelf=after.shelf, shelf__in=shelves.filter(pk=after.shelf), pk__gt=after.pair)
+        same = pairs.filter(
+            bucket=after.bucket, bucket__in=buckets.filter(pk=after.bucket), pk__gt=after.pair
+        )
         found += same.order_by("pk")[:size]
-        later = Q(priority__lt=after.priority) | Q(priority=after.priority, pk__gt=after.shelf)
-        shelves = shelves.filter(later)
+        later = Q(priority__lt=after.priority) | Q(priority=after.priority, pk__gt=after.bucket)
+        buckets = buckets.filter(later)
     whole, room = [], size - len(found)
     last = None
-    for pk, held in shelves.order_by("-priority", "pk").values_list("pk", F("shown"))[:room]:
+    for pk, held in buckets.order_by("-priority", "pk").values_list("pk", F("shown"))[:room]:
         if held >= room:
             last = pk
             break
         whole.append(pk)
         room -= held
-    found += pairs.filter(shelf__in=whole).order_by("-shelf__priority", "shelf", "pk")
+    found += pairs.filter(bucket__in=whole).order_by("-bucket__priority", "bucket", "pk")
     if last:
-        found += pairs.filter(shelf=last).order_by("pk")[:room]
+        found += pairs.filter(bucket=last).order_by("pk")[:room]
     return found
 
 
-def entities_on(user: User | None, shelves: QuerySet[Shelf], after: int | None, size: int) -> list[int]:
-    """The ids of the next objects with a pair on these shelves, which should hold few pairs."""
-    shelved = Pair.objects.filter(shelf__in=list(shelves.values_list("pk", flat=True)))
-    shelved = shelved.exclude(object__in=hidden_from(user).values("pk"))
-    return sorted(pk for pk in set(shelved.values_list("object", flat=True)) if pk > (after or 0))[:size]
+def entities_on(user: User | None, buckets: QuerySet[Bucket], after: int | None, size: int) -> list[int]:
+    """The ids of the next objects with a pair in these buckets, which should hold few pairs."""
+    counted = Pair.objects.filter(bucket__in=list(buckets.values_list("pk", flat=True)))
+    counted = counted.exclude(object__in=hidden_from(user).values("pk"))
+    return sorted(pk for pk in set(counted.values_list("object", flat=True)) if pk > (after or 0))[:size]
 
 
 def having_pairs(user: User | None, objects: QuerySet[Object], chosen: Filter) -> QuerySet[Object]:

@@ -13,7 +13,7 @@ from curatorium.datasets.recipes import Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
 from curatorium.datasets.snapshots.balance import balance
-from curatorium.datasets.snapshots.reading import stored_rows
+from curatorium.datasets.snapshots.queries import stored_rows
 
 # A row counts once, under the first of these that fits it.
 DIFFERENCES = {

@@ -17,14 +17,14 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import share, stored_path
 from curatorium.datasets.consistency import consistent_read, reporting
-from curatorium.datasets.holdings import Holdings
 from curatorium.datasets.models import Preview, Snapshot
 from curatorium.datasets.recipe_rows import RecipeRows, objects_for
 from curatorium.datasets.recipes import Recipe
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
 from curatorium.datasets.snapshots.balance import RowCounts, Sampler
-from curatorium.datasets.snapshots.reading import read_rows, rows_file
+from curatorium.datasets.snapshots.queries import read_rows, rows_file
+from curatorium.datasets.withheld import ObjectKeys
 
 
 def count(preview: Preview, lease: Lease) -> None:
@@ -99,7 +99,7 @@ def _sampled(source: RecipeRows, progress: Progress) -> Iterator[tuple[Row, bool
 
 def _store(snapshot: Snapshot, rows: Iterable[tuple[Row, bool]], folder: Path) -> RowCounts:
     """Sets the snapshot's digest."""
-    counter, keys, digest = RowCounts(), Holdings(), hashlib.sha256()
+    counter, keys, digest = RowCounts(), ObjectKeys(), hashlib.sha256()
     with ExitStack() as stack:
         files = {
             split: stack.enter_context(gzip.GzipFile(folder / rows_file(split), "wb", 3, mtime=0))

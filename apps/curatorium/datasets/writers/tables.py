@@ -29,7 +29,7 @@ from curatorium.imports.readers.own_tables import (
     exact_cell,
     shown,
 )
-from curatorium.imports.readers.returned import guarded
+from curatorium.imports.readers.spreadsheet_guards import guarded
 from curatorium.review.field_state import FieldState, field_states
 from curatorium.review.queries import standing_decisions
 from curatorium.review.statements import Statement

@@ -13,7 +13,7 @@ from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.snapshots.balance import RowCounts
-from curatorium.datasets.snapshots.reading import read_rows
+from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.datasets.writers.description import (
     CHECKSUMS,
     CREDITS,
@@ -23,7 +23,7 @@ from curatorium.datasets.writers.description import (
     card,
     croissant,
 )
-from curatorium.imports.readers.returned import guarded
+from curatorium.imports.readers.spreadsheet_guards import guarded
 
 
 def provenance(row: Row) -> dict[str, Any]:

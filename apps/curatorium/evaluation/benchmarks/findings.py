@@ -15,11 +15,11 @@ from curatorium.evaluation.benchmarks.probe.settings import Setting
 from curatorium.evaluation.benchmarks.published.questions import SETTINGS
 from curatorium.evaluation.benchmarks.replies import mark
 from curatorium.evaluation.scoring.baselines import with_commonest
-from curatorium.evaluation.scoring.comparing import compare
+from curatorium.evaluation.scoring.comparison import compare
 from curatorium.evaluation.scoring.exposure import trained_on
-from curatorium.evaluation.scoring.keeping import keep_score
 from curatorium.evaluation.scoring.marks import Mark, Provenance
 from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.scores import keep_score
 from curatorium.evaluation.scoring.summary import figure_of
 from curatorium.terms.languages import language_name
 from curatorium.terms.places import region_of

@@ -17,7 +17,7 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.datasets.writers.lmms_task import ROW
 from curatorium.evaluation.benchmarks.asking import as_put, start_scoring
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Question
@@ -28,7 +28,7 @@ from curatorium.inference.proposals.actions import draft_proposal
 from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.requests import Reply
 from curatorium.review.enqueue import enqueue
-from curatorium.review.workbench.answering import draft_answer
+from curatorium.review.workbench.answer_runs import draft_answer
 from curatorium.terms.text import storable
 
 LONGEST_NAME = 180

@@ -6,7 +6,7 @@ from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of, open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.evaluation.benchmarks.models import Answer, BenchmarkRun, Intake, Question
 from curatorium.terms.text import storable
 

@@ -5,9 +5,9 @@ import re
 from curatorium.evaluation.benchmarks.models import Answer, Benchmark
 from curatorium.evaluation.benchmarks.probe.countries import name_of
 from curatorium.evaluation.benchmarks.probe.naming import read_country
-from curatorium.inference.judging.rules.choices import yes_or_no
-from curatorium.inference.judging.rules.wording import stock_phrase
 from curatorium.inference.proposals.answers import cannot_tell
+from curatorium.judging.rules.choices import yes_or_no
+from curatorium.judging.rules.wording import stock_phrase
 from curatorium.terms.options import LEAD_IN_WORDS, has_letter, plain, read_option
 from curatorium.terms.phrases import words_of
 

@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 
 from curatorium.core.statistics import Change
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Intake
+from curatorium.evaluation.scoring.labels import slice_name
 from curatorium.evaluation.scoring.layout import SHADES
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.summary import Figure
-from curatorium.evaluation.scoring.wording import slice_name
 
 Document = dict[str, Any]
 _FILTERS = {"country": "country", "language": "language", "topic": "kind"}  # by dimension

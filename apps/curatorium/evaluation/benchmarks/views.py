@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
 from curatorium.evaluation.benchmarks import actions
 from curatorium.evaluation.benchmarks.findings import label_of

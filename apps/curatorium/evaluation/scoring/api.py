@@ -10,19 +10,19 @@ from rest_framework.utils.urls import replace_query_param
 
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
-from curatorium.core.numbers import as_id
 from curatorium.datasets.api import ValidatingView
-from curatorium.datasets.holdings import withheld_objects
-from curatorium.datasets.snapshots.reading import find_snapshot
+from curatorium.datasets.snapshots.queries import find_snapshot
+from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring import reports
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import Cell
-from curatorium.evaluation.scoring.comparing import compare
-from curatorium.evaluation.scoring.keeping import seen_by
+from curatorium.evaluation.scoring.comparison import compare
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.queries import find_score, leaderboards, scores_of, scorings_of
 from curatorium.evaluation.scoring.reports import FORMATS, download_of
+from curatorium.evaluation.scoring.scores import seen_by
 from curatorium.inference.proposals.queries import find_run
 
 ANSWERS_PER_PAGE = 500

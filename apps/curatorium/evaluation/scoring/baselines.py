@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from curatorium.catalog.fields import ORIGIN, PERIOD
 from curatorium.catalog.vqa.models import Kind
+from curatorium.evaluation.scoring.labels import slice_name
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.summary import grouped
-from curatorium.evaluation.scoring.wording import slice_name
-from curatorium.inference.judging.cases import Case, Label, Reference
-from curatorium.inference.judging.rules import settle
-from curatorium.inference.judging.rules.choices import yes_or_no
+from curatorium.judging.cases import Case, Label, Reference
+from curatorium.judging.rules import settle
+from curatorium.judging.rules.choices import yes_or_no
 from curatorium.terms.text import fold
 
 Guesses = dict[str, str]

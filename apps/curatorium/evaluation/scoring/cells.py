@@ -16,11 +16,11 @@ from curatorium.catalog.vqa.queries import FACETS
 from curatorium.core.accounts.access import SignedIn
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
+from curatorium.evaluation.scoring.labels import MEASURES, OUTCOMES, measure_name, slice_name
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.summary import WHOLE, figure_in, grouped, whole_object
-from curatorium.evaluation.scoring.wording import MEASURES, OUTCOMES, measure_name, slice_name
 from curatorium.review.models import Item
 from curatorium.review.workbench.filters import NONE
 

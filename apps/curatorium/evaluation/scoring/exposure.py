@@ -8,7 +8,7 @@ from django.utils.module_loading import autodiscover_modules
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.core.batches import batches
-from curatorium.evaluation.scoring.marking import Marking
+from curatorium.evaluation.scoring.run_marks import RunMarks
 from curatorium.imports.culturalground import PAIR_IMPORT
 from curatorium.imports.models import Import
 from curatorium.inference.proposals.models import PANGEA, VQA, Run
@@ -38,7 +38,7 @@ def trained_on(engine: Mapping[str, Any], object_ids: Iterable[int]) -> list[str
     ]
 
 
-def warnings_of(run: Run, marking: Marking) -> Iterator[str]:
+def warnings_of(run: Run, marking: RunMarks) -> Iterator[str]:
     scored = {mark.object_id for mark in marking.marks if mark.is_scored and mark.object_id}
     yield from trained_on(run.engine, scored)
     if run.name:

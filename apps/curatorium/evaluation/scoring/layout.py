@@ -10,16 +10,16 @@ from typing import Any
 from curatorium.core.charts import Dot, DotPlot
 from curatorium.core.statistics import FEWEST_OBJECTS, Estimate
 from curatorium.evaluation.scoring.cells import Cell
-from curatorium.evaluation.scoring.marks import NOT_SCORED
-from curatorium.evaluation.scoring.models import Score
-from curatorium.evaluation.scoring.summary import Figure, figure_in
-from curatorium.evaluation.scoring.wording import (
+from curatorium.evaluation.scoring.labels import (
     OUTCOMES,
     measure_name,
     memory_setting,
     slice_name,
     subject_of,
 )
+from curatorium.evaluation.scoring.marks import NOT_SCORED
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.summary import Figure, figure_in
 
 SHADES = 8
 MOST_DOTS = 24  # on the score's own page; each dimension's has them all

@@ -10,11 +10,11 @@ from curatorium.catalog.queries import closed_to, open_to
 from curatorium.catalog.vqa.queries import languages_of, works_in
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
-from curatorium.datasets.snapshots.reading import snapshots_of
-from curatorium.evaluation.scoring.keeping import seen_by
+from curatorium.core.forms import as_id
+from curatorium.datasets.snapshots.queries import snapshots_of
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.runs import as_it_stands
+from curatorium.evaluation.scoring.scores import seen_by
 from curatorium.inference.proposals.queries import find_run
 from curatorium.terms.text import storable
 

@@ -17,15 +17,10 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.statistics import Change
-from curatorium.datasets.holdings import withheld_objects
+from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring.cells import awaiting_audit
-from curatorium.evaluation.scoring.comparing import Comparison
-from curatorium.evaluation.scoring.layout import Report
-from curatorium.evaluation.scoring.marks import NOT_SCORED, SCORED, Mark
-from curatorium.evaluation.scoring.models import Score
-from curatorium.evaluation.scoring.queries import Entry
-from curatorium.evaluation.scoring.summary import Figure, figure_in
-from curatorium.evaluation.scoring.wording import (
+from curatorium.evaluation.scoring.comparison import Comparison
+from curatorium.evaluation.scoring.labels import (
     MEASURES,
     OUTCOMES,
     measure_name,
@@ -33,7 +28,12 @@ from curatorium.evaluation.scoring.wording import (
     slice_name,
     subject_of,
 )
-from curatorium.imports.readers.returned import guarded
+from curatorium.evaluation.scoring.layout import Report
+from curatorium.evaluation.scoring.marks import NOT_SCORED, SCORED, Mark
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.queries import Entry
+from curatorium.evaluation.scoring.summary import Figure, figure_in
+from curatorium.imports.readers.spreadsheet_guards import guarded
 
 Document = dict[str, Any]
 _PLURALS = {

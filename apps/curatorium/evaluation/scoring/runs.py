@@ -9,21 +9,21 @@ from curatorium.core.jobs.models import Job
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.baselines import with_commonest_answers, with_commonest_values
 from curatorium.evaluation.scoring.exposure import warnings_of
-from curatorium.evaluation.scoring.keeping import draft_score, keep_score
-from curatorium.evaluation.scoring.marking import (
+from curatorium.evaluation.scoring.marks import METADATA, Mark, Provenance
+from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.run_marks import (
     FIELD_DIMENSIONS,
     PAIR_DIMENSIONS,
-    Marking,
+    RunMarks,
     judge_waiting_cases,
     mark_fields,
     mark_on_snapshot,
     mark_pairs,
 )
-from curatorium.evaluation.scoring.marks import METADATA, Mark, Provenance
-from curatorium.evaluation.scoring.models import Score
+from curatorium.evaluation.scoring.scores import draft_score, keep_score
 from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Profile, Run
 from curatorium.inference.proposals.profiles import choose_model
-from curatorium.review.workbench.comparing import judge_run
+from curatorium.review.workbench.comparison import judge_run
 
 MOST_LIVE = 20_000  # proposals that a page will score while someone waits
 
@@ -49,7 +49,7 @@ def score_run(run: Run, snapshot: Snapshot | None, by: User | None, wait: Callab
     return keep_score(*_described(run, snapshot, marking), by, collections=collections, run=run)
 
 
-def _mark(run: Run, snapshot: Snapshot | None, user: User | None = None) -> Marking:
+def _mark(run: Run, snapshot: Snapshot | None, user: User | None = None) -> RunMarks:
     if run.task == SOURCE_TASK:
         raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not scored.")
     if snapshot:
@@ -57,7 +57,7 @@ def _mark(run: Run, snapshot: Snapshot | None, user: User | None = None) -> Mark
     return mark_pairs(run, user) if run.task == VQA else mark_fields(run)
 
 
-def _described(run: Run, snapshot: Snapshot | None, marking: Marking) -> tuple[Provenance, list[Mark]]:
+def _described(run: Run, snapshot: Snapshot | None, marking: RunMarks) -> tuple[Provenance, list[Mark]]:
     is_vqa = run.task == VQA
     marks, guesses = (
         with_commonest_answers(marking.marks)
@@ -84,7 +84,7 @@ def _described(run: Run, snapshot: Snapshot | None, marking: Marking) -> tuple[P
     return about, marks
 
 
-def _gaps(run: Run, marking: Marking) -> Iterator[str]:
+def _gaps(run: Run, marking: RunMarks) -> Iterator[str]:
     if run.job and run.job.state != Job.State.DONE:
         yield "The run is not finished, so this is the score of a part of it."
     if marking.on_other_images:

@@ -16,22 +16,22 @@ from curatorium.core.charts import Axis
 from curatorium.core.errors import Refused
 from curatorium.core.forms import cleaned
 from curatorium.core.statistics import Change, Estimate
-from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshots
+from curatorium.datasets.snapshots.queries import find_snapshot, frozen_snapshots
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import KINDS_OF_MARK, Cell, awaiting_audit, page_of_cards
-from curatorium.evaluation.scoring.comparing import Comparison, compare, label_of
-from curatorium.evaluation.scoring.keeping import seen_by
+from curatorium.evaluation.scoring.comparison import Comparison, compare, label_of
+from curatorium.evaluation.scoring.labels import OUTCOMES, slice_name, subject_of
 from curatorium.evaluation.scoring.layout import MOST_DOTS, Report, Shown
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.queries import Entry, find_score, leaderboards, scores_of, scorings_of
 from curatorium.evaluation.scoring.reports import download_of
 from curatorium.evaluation.scoring.runs import as_it_stands, is_too_large
-from curatorium.evaluation.scoring.wording import OUTCOMES, slice_name, subject_of
-from curatorium.inference.judging.queries import failure_causes
+from curatorium.evaluation.scoring.scores import seen_by
 from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.proposals.queries import answering_runs, find_run, runs_of
-from curatorium.review.workbench.answering import AnswerControls
-from curatorium.review.workbench.comparing import judge_run
+from curatorium.judging.queries import failure_causes
+from curatorium.review.workbench.answer_runs import AnswerControls
+from curatorium.review.workbench.comparison import judge_run
 
 _MOST_OFFERED = 100
 

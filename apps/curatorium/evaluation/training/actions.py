@@ -12,8 +12,8 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.storage import remove
-from curatorium.datasets.holdings import describe_withheld
 from curatorium.datasets.models import Snapshot
+from curatorium.datasets.withheld import describe_withheld
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import Plan
 from curatorium.evaluation.training.queries import withheld_since

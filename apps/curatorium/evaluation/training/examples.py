@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curatorium.catalog.broader_terms import Value, hierarchies_of
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.core.batches import batches
 from curatorium.core.storage import appearing_whole, fetched, share
-from curatorium.datasets.holdings import Holdings, withheld_objects
 from curatorium.datasets.rows import Picture, Row
+from curatorium.datasets.withheld import ObjectKeys, withheld_objects
 from curatorium.evaluation.training.plans import Plan
 from curatorium.inference.prompts import field_request
-from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
 from curatorium.terms.dates import YearRange
 
 MOST_EXCHANGES = 16  # behind one copy of an image, since attention grows with the square of their length
@@ -72,7 +72,7 @@ def _broadly(row: Row) -> str:
         for wording, begin, end in row.references
         if wording in row.answer  # the others were not trusted enough
     ]
-    ladders = ladders_of(row.field, {row.field: values})
+    ladders = hierarchies_of(row.field, {row.field: values})
     return "; ".join(dict.fromkeys(ladder.main.wording for ladder in ladders)) or row.answer
 
 
@@ -85,7 +85,7 @@ class ExampleFile:
 
     def write(self, examples: Iterable[Example], held_path: Path | None = None) -> None:
         """`held_path` is where to record which objects they show."""
-        offsets, holdings = array("q"), Holdings()
+        offsets, holdings = array("q"), ObjectKeys()
         with appearing_whole(self._path) as partial, partial.open("wb") as file:
             for example in examples:
                 offsets.append(file.tell())

@@ -8,7 +8,7 @@ from django import forms
 from curatorium.catalog.queries import active_fields
 from curatorium.core.accounts.models import User
 from curatorium.datasets.models import Snapshot
-from curatorium.datasets.snapshots.reading import frozen_snapshots
+from curatorium.datasets.snapshots.queries import frozen_snapshots
 from curatorium.evaluation.training.actions import start_training
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import METHODS, MOST, USUAL_RATES, WORDINGS, Plan

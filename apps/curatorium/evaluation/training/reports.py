@@ -3,7 +3,7 @@
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.evaluation.training.comparing import Comparison, comparisons
+from curatorium.evaluation.training.comparison import Comparison, comparisons
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import METHODS, WORDINGS, Plan
 from curatorium.evaluation.training.queries import left_out

@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
 from curatorium.evaluation.training.actions import TrainingControls
-from curatorium.evaluation.training.comparing import comparisons
+from curatorium.evaluation.training.comparison import comparisons
 from curatorium.evaluation.training.curve import curve_of
 from curatorium.evaluation.training.forms import TrainingForm
 from curatorium.evaluation.training.queries import left_out, trainings, withheld_since

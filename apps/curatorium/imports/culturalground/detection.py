@@ -8,10 +8,10 @@ from pathlib import Path
 
 from curatorium.core.errors import Refused
 from curatorium.imports import archives
-from curatorium.imports.culturalground.forms import is_pair
 from curatorium.imports.culturalground.images import is_image_archive
 from curatorium.imports.culturalground.names import country_of_file
 from curatorium.imports.culturalground.plans import Choice, Plan
+from curatorium.imports.culturalground.rows import is_pair
 from curatorium.imports.culturalground.streams import Stream
 from curatorium.imports.material import RECORD_SUFFIXES, path_text
 

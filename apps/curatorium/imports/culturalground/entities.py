@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from django.db.models import Case, F, OuterRef, Q, When
 
+from curatorium.catalog.claims import sort_key, summarise
 from curatorium.catalog.fields import ORIGIN, TITLE
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import first_group
-from curatorium.catalog.summaries import sort_key, summarise
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core import bulk
 from curatorium.imports.culturalground.names import ENTITY

@@ -21,8 +21,8 @@ from curatorium.catalog.vqa.models import NamedImage, Pair
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.imports import archives
-from curatorium.imports.culturalground.forms import LONGEST_NAME, PairRow
 from curatorium.imports.culturalground.names import file_of, read_path
+from curatorium.imports.culturalground.rows import LONGEST_NAME, PairRow
 from curatorium.imports.material import RECORD_SUFFIXES
 from curatorium.terms.text import storable
 

@@ -12,11 +12,11 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core import bulk
 from curatorium.core.batches import batches
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import scratch_folder
 from curatorium.imports.culturalground import PAIR_IMPORT, entities, images
+from curatorium.imports.culturalground.pair_writer import known_pairs, write_rows
 from curatorium.imports.culturalground.plans import PairReading, PairRows, Plan
 from curatorium.imports.culturalground.withdrawal import withdraw_pairs
-from curatorium.imports.culturalground.writing import known_pairs, write_rows
 from curatorium.imports.image_import import images_at
 from curatorium.imports.material import Material
 from curatorium.imports.models import Import, Problem
@@ -161,7 +161,7 @@ def _closing_notes(record: Import, plan: Plan) -> list[str]:
     record.refresh_from_db(fields=["created", "unchanged"])
     if not (record.created or record.unchanged) and (plan.choice.countries or plan.choice.languages):
         return [f"Nothing in it is from {' or '.join(plan.choice.countries + plan.choice.languages)}."]
-    missing = Pair.objects.filter(shelf__collection=record.collection_id, image=None).exclude(image_name="")
+    missing = Pair.objects.filter(bucket__collection=record.collection_id, image=None).exclude(image_name="")
     if not (count := missing.count()):
         return []
     names = list(dict.fromkeys(missing.values_list("image_name", flat=True)[:500]))

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.errors import Refused
-from curatorium.imports.culturalground.forms import PairRow, Unfit, read_row
 from curatorium.imports.culturalground.names import country_named, country_of_file
+from curatorium.imports.culturalground.rows import PairRow, Unfit, read_row
 from curatorium.imports.culturalground.streams import Broken, Stream
 from curatorium.imports.material import name_of_upload, on_this_host
 from curatorium.imports.models import Problem

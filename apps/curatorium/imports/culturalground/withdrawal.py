@@ -12,8 +12,8 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.paging import page_of
 from curatorium.imports.culturalground import PAIR_IMPORT, entities
+from curatorium.imports.culturalground.pair_writer import known_pairs, note_repeats
 from curatorium.imports.culturalground.plans import PairReading, Plan
-from curatorium.imports.culturalground.writing import known_pairs, note_repeats
 from curatorium.imports.models import Entry, Import
 from curatorium.imports.pipeline import step
 from curatorium.imports.withdrawal import note_kept
@@ -76,8 +76,8 @@ def _take_out(record: Import, object_ids: Sequence[int], heir: Import | None) ->
     own = theirs.filter(source=record.source_id)
     if heir:
         own.update(source=heir.source_id)
-    if going := list(_untouched(own).select_related("shelf")):
-        buckets.unshelve(record.collection_id, going)
+    if going := list(_untouched(own).select_related("bucket")):
+        buckets.remove(record.collection_id, going)
         with buckets.recounting(record.collection_id, object_ids):
             _untouched(own).delete()
     made = [

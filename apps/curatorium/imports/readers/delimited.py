@@ -12,7 +12,7 @@ from typing import TextIO
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.cells import SourceRow
-from curatorium.imports.readers.decoding import mended, needs_mending
+from curatorium.imports.readers.damaged_text import mended, needs_mending
 from curatorium.imports.readers.headers import (
     SAMPLE_ROWS,
     column_names,
@@ -21,8 +21,8 @@ from curatorium.imports.readers.headers import (
     skipped_rows_warning,
 )
 from curatorium.imports.readers.mapped import read_rows
-from curatorium.imports.readers.returned import ADDED_COLUMNS, own_line
 from curatorium.imports.readers.sources import CHOOSE_ENCODING, Reader, Source
+from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS, own_line
 from curatorium.imports.readers.targets import ColumnMap
 from curatorium.imports.records import Reading, Rejected
 from curatorium.terms.encodings import (

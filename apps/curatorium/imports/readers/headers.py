@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.decoding import mended
+from curatorium.imports.readers.damaged_text import mended
 from curatorium.imports.readers.targets import ColumnMap, column_key, target_named
 
 SAMPLE_ROWS = 60

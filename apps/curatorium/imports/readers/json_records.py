@@ -10,8 +10,8 @@ from curatorium.imports.readers import iiif, limits, linked_art, wikidata
 from curatorium.imports.readers.cells import SourceRow
 from curatorium.imports.readers.json_stream import is_json_lines, json_items
 from curatorium.imports.readers.mapped import Table
-from curatorium.imports.readers.returned import ADDED_COLUMNS
 from curatorium.imports.readers.sources import Reader, Source, in_each
+from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS
 from curatorium.imports.readers.targets import ColumnMap, Layout, recognise, target_named
 from curatorium.imports.readers.values import checked, objects, sentence, text_at
 from curatorium.imports.records import Reading, Record, Rejected

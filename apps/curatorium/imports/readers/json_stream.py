@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.decoding import mended, needs_mending
+from curatorium.imports.readers.damaged_text import mended, needs_mending
 from curatorium.imports.readers.sources import CHOOSE_ENCODING, Source
 from curatorium.terms.encodings import (
     BAD_BYTES,

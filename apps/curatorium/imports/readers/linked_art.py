@@ -29,9 +29,9 @@ from curatorium.imports.readers.values import (
     objects,
     once_each,
     plain_text,
+    term_list,
     text_at,
 )
-from curatorium.imports.readers.vocabularies import term_list
 from curatorium.imports.records import ImageRef, Record, Value
 
 OWN_URN = "urn:curatorium:"

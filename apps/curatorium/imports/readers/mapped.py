@@ -17,7 +17,7 @@ from curatorium.core.errors import Refused
 from curatorium.imports.readers.cells import SPREADSHEET_ERROR, SourceRow, cell_reader
 from curatorium.imports.readers.makers import maker, makers_in, qualifier_in
 from curatorium.imports.readers.own_tables import EXACT, own_records
-from curatorium.imports.readers.returned import ADDED_COLUMNS, own_cells, own_columns
+from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS, own_cells, own_columns
 from curatorium.imports.readers.targets import (
     MAKER_DETAILS,
     PLAIN_FIELDS,

@@ -11,7 +11,7 @@ from typing import Any
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.imports.readers.cells import SourceRow
-from curatorium.imports.readers.returned import unguarded
+from curatorium.imports.readers.spreadsheet_guards import unguarded
 from curatorium.imports.readers.values import checked
 from curatorium.imports.records import ImageRef, Record, Rejected, Value
 from curatorium.terms.text import storable

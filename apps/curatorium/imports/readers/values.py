@@ -2,7 +2,10 @@
 
 import html
 import re
+import tomllib
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from curatorium.imports.readers import limits
@@ -31,6 +34,13 @@ _YEAR = re.compile(
 )
 _NOT_IN_AN_ID = re.compile("[\n\r\ufffd]")
 _EXPONENT = re.compile(r"-?\d(?:\.\d{1,15})?[eE]\+?0?\d")
+
+
+@cache
+def term_list(vocabulary: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(
+        files(__package__).joinpath(f"mappings/{vocabulary}.toml").read_text(encoding="utf-8")
+    )
 
 
 def plain_text(markup: str) -> str:

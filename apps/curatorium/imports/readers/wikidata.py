@@ -20,10 +20,10 @@ from curatorium.imports.readers.values import (
     english_first,
     located,
     objects,
+    term_list,
     text_at,
     years_in_words,
 )
-from curatorium.imports.readers.vocabularies import term_list
 from curatorium.imports.records import ImageRef, Record, Value
 
 Node = dict[str, Any]

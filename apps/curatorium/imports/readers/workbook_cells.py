@@ -20,7 +20,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.decoding import mended, needs_mending
+from curatorium.imports.readers.damaged_text import mended, needs_mending
 
 _EAST_ASIAN_DATES = {*range(27, 32), 36, *range(50, 59)}  # built-in formats that openpyxl does not know
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].')

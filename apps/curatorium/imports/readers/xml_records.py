@@ -14,7 +14,7 @@ from defusedxml.expatreader import DefusedExpatParser
 
 from curatorium.core.errors import Refused
 from curatorium.imports.readers import limits
-from curatorium.imports.readers.decoding import mended
+from curatorium.imports.readers.damaged_text import mended
 from curatorium.imports.readers.lido import lido_record
 from curatorium.imports.readers.sources import CHOOSE_ENCODING, Reader, Source, in_each
 from curatorium.imports.readers.targets import ColumnMap

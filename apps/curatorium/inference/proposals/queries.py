@@ -5,7 +5,7 @@ from curatorium.catalog.models import Object, ObjectImage
 from curatorium.catalog.queries import hidden_from, objects_of, open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.core.paging import Page, page_of
 from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Proposal, Run
 from curatorium.terms.text import storable

@@ -13,8 +13,7 @@ from curatorium.catalog.search.queries import matching
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.inference.proposals import profile_actions
 from curatorium.inference.proposals.models import Profile, Question, Tryout
 from curatorium.inference.proposals.profile_form import DefaultForm, ProfileForm

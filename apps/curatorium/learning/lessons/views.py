@@ -10,8 +10,8 @@ from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
-from curatorium.core.numbers import as_id
 from curatorium.core.paging import page_of
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.learning.lessons import actions

@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 from curatorium.core.batches import batches
 from curatorium.core.fetching import Fetcher, FetchFailed
-from curatorium.imports.readers.decoding import mended
+from curatorium.imports.readers.damaged_text import mended
 from curatorium.imports.readers.values import objects, plain_text, text_at
 from curatorium.imports.records import ImageRef
 from curatorium.imports.web_images import allowed_hosts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from curatorium.core.errors import Refused
-from curatorium.imports.readers.vocabularies import term_list
+from curatorium.imports.readers.values import term_list
 from curatorium.pairmaking.wikidata.api import Node, Wikimedia
 from curatorium.pairmaking.wikidata.statements import HUMAN, ITEM, items_of
 from curatorium.terms.places import country_code

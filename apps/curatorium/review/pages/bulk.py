@@ -14,8 +14,7 @@ from curatorium.catalog.models import Object
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.review import bulk
 from curatorium.review.decision_core import KeyReused
 from curatorium.review.forms import GridForm, QueueForm, status_of

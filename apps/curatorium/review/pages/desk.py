@@ -21,15 +21,14 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.forms import cleaned
 from curatorium.core.jobs.models import Job
 from curatorium.inference.proposals.queries import runs_of
-from curatorium.review import assignments, queues, second_review
-from curatorium.review import next_item as serving
+from curatorium.review import assignments, queues, reservations, second_review
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
 from curatorium.review.enqueue import own_contradictions
 from curatorium.review.forms import DeskForm, QueueForm, TermsForm, status_of
 from curatorium.review.models import Item
-from curatorium.review.next_item import ItemScope, hold
 from curatorium.review.pages.undo import forget_refused_undos, undoable
 from curatorium.review.queries import find_item
+from curatorium.review.reservations import ItemScope, hold
 from curatorium.review.rows import FieldRow, choices_in, rows_of, seen_in, typed_in
 from curatorium.review.statements import Statement
 from curatorium.review.suggestions import date_as_understood, terms_like
@@ -56,7 +55,7 @@ def _queue(request: SignedIn) -> queues.Queue | None:
 
 
 def _next(request: SignedIn, after: Item | None = None) -> Item | None:
-    return serving.next_item(_scope(request), _queue(request), after)
+    return reservations.next_item(_scope(request), _queue(request), after)
 
 
 @requires(Permission.REVIEW)
@@ -64,7 +63,7 @@ def _next(request: SignedIn, after: Item | None = None) -> Item | None:
 def next_item(request: SignedIn) -> HttpResponse:
     scope, key = _scope(request), cleaned(QueueForm(request.GET))["queue"]
     queue = queues.required_queue(request.user, key) if key else None
-    if item := serving.next_item(scope, queue):
+    if item := reservations.next_item(scope, queue):
         return redirect(_url(request, "review:item", item.pk))
     others = [
         queues.QUEUES[other]

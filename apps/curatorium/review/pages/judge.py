@@ -15,10 +15,10 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.statistics import Share
-from curatorium.inference.judging.models import Calibration
-from curatorium.inference.judging.queries import thresholds_of
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
+from curatorium.judging.models import Calibration
+from curatorium.judging.queries import thresholds_of
 from curatorium.review import auto_accept, judge_accuracy
 from curatorium.review.acceptance_window import audits_needed, lower_bound
 from curatorium.review.models import Stratum
@@ -53,7 +53,7 @@ def judge(request: SignedIn) -> HttpResponse:
         "is_calibrated": bool(thresholds_of(model)),
         "calibration": Calibration.objects.filter(model=model).order_by("pk").last(),
     }
-    return render(request, "inference/judging/judge.html", context)
+    return render(request, "judging/judge.html", context)
 
 
 @requires(Permission.ADMINISTER)
@@ -119,7 +119,7 @@ def policy(request: SignedIn) -> HttpResponse:
         "has_decided": auto_accept.policy_submissions().exists(),
         "withdrawal": withdrawal if withdrawal and withdrawal.state != Job.State.DONE else None,
     }
-    return render(request, "inference/judging/policy.html", context, status=400 if form.errors else 200)
+    return render(request, "judging/policy.html", context, status=400 if form.errors else 200)
 
 
 def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.review.api import validated
-from curatorium.review.workbench import deciding
-from curatorium.review.workbench.deciding import reserve_next
+from curatorium.review.workbench import decisions
+from curatorium.review.workbench.decisions import reserve_next
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import PairDecision, Reason
 
@@ -25,7 +25,7 @@ PAGE = 100
 
 class PairSerializer(serializers.ModelSerializer):
     external_id = serializers.CharField(source="object.external_id")
-    country = serializers.CharField(source="shelf.country")
+    country = serializers.CharField(source="bucket.country")
     image = serializers.SerializerMethodField(help_text="Null while it is missing.")
     flags = serializers.ListField(child=serializers.CharField(), source="faults")
     status = serializers.CharField()
@@ -87,7 +87,7 @@ class PairDecisionSerializer(serializers.Serializer):
 
 
 def _pair(request: Request, pk: int) -> Pair:
-    return get_object_or_404(pairs_open_to(caller(request)).select_related("shelf", "object"), pk=pk)
+    return get_object_or_404(pairs_open_to(caller(request)).select_related("bucket", "object"), pk=pk)
 
 
 def _decided(decision: PairDecision) -> Response:
@@ -102,7 +102,7 @@ class Pairs(APIView):
         """Worst first."""
         after = Cursor.read(request.query_params.get("cursor", ""))
         scope = Scope.read(caller(request), request.query_params)
-        found = worst_first(scope.shelves, after, PAGE + 1, scope.user)
+        found = worst_first(scope.buckets, after, PAGE + 1, scope.user)
         address = request.build_absolute_uri()
         more = replace_query_param(address, "cursor", str(Cursor.at(found[-2]))) if found[PAGE:] else None
         return Response(PairPageSerializer({"results": found[:PAGE], "next": more}).data)
@@ -115,7 +115,7 @@ class Counts(APIView):
     def get(self, request: Request) -> Response:
         """For each facet, how many pairs each value gives with the other choices kept."""
         scope = Scope.read(caller(request), request.query_params)
-        return Response(facet_counts(scope.all_shelves, scope.filter))
+        return Response(facet_counts(scope.all_buckets, scope.filter))
 
 
 class OnePair(APIView):
@@ -133,7 +133,7 @@ class NextPair(APIView):
     def post(self, request: Request) -> Response:
         """Reserve the worst pair that waits, in the caller's languages."""
         scope = Scope.read(caller(request), validated(PairScopeSerializer, request))
-        pair = reserve_next(scope.user, scope.shelves)
+        pair = reserve_next(scope.user, scope.buckets)
         return Response(PairSerializer(pair).data) if pair else Response(status=204)
 
 
@@ -147,11 +147,11 @@ class DecidePair(APIView):
         parts = {name: given[name] for name in Wording._fields if name in given}
         if bool(parts) != (given["action"] == "correct"):
             raise Refused("A correction, and nothing else, takes a question, an answer, options or turns.")
-        ruling = deciding.Ruling(
+        ruling = decisions.Ruling(
             given["action"], parts, given["reason"], given["note"], given["fact_changed"]
         )
         return _decided(
-            deciding.decide(caller(request), pair, given["version"], given["request_key"], ruling)
+            decisions.decide(caller(request), pair, given["version"], given["request_key"], ruling)
         )
 
 
@@ -163,8 +163,8 @@ class AddPair(APIView):
         """Add a pair on the same image as this one."""
         beside, given = _pair(request, pk), validated(PairAdditionSerializer, request)
         wording = Wording.of(*(given.get(name, "") for name in Wording._fields))
-        addition = deciding.Addition(given["language"], given["kind"], wording, given["same_fact"])
-        return _decided(deciding.add(caller(request), beside, given["request_key"], addition))
+        addition = decisions.Addition(given["language"], given["kind"], wording, given["same_fact"])
+        return _decided(decisions.add(caller(request), beside, given["request_key"], addition))
 
 
 class UndoPairDecision(APIView):
@@ -173,8 +173,8 @@ class UndoPairDecision(APIView):
     @extend_schema(request=None, responses={201: PairDecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Undo one of your own decisions. An admin may undo anyone's."""
-        decision = get_object_or_404(deciding.decisions_open_to(caller(request)), pk=pk)
-        return _decided(deciding.undo(caller(request), decision))
+        decision = get_object_or_404(decisions.decisions_open_to(caller(request)), pk=pk)
+        return _decided(decisions.undo(caller(request), decision))
 
 
 urlpatterns = [

@@ -23,9 +23,9 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.forms import cleaned
 from curatorium.review.forms import PairForm, status_of
-from curatorium.review.workbench import deciding, editing
-from curatorium.review.workbench.comparing import latest_answer, reference_of
-from curatorium.review.workbench.deciding import reserve, reserve_next
+from curatorium.review.workbench import decisions, edits
+from curatorium.review.workbench.comparison import latest_answer, reference_of
+from curatorium.review.workbench.decisions import reserve, reserve_next
 from curatorium.review.workbench.diffs import differences
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import Action, PairDecision, Reason
@@ -46,27 +46,27 @@ def _to(name: str, request: SignedIn, *args: int) -> HttpResponse:
 
 
 def _pair(request: SignedIn, pk: int) -> Pair:
-    related = ("shelf", "object__collection", "source__user", "claim")
+    related = ("bucket", "object__collection", "source__user", "claim")
     return get_object_or_404(pairs_open_to(request.user).select_related(*related), pk=pk)
 
 
 def _own_work(user: User) -> dict[str, Any]:
     """What U would undo, and the key of the last form that was saved, whose draft can go."""
     keys = user.pair_decisions.filter(undoes=None).order_by("pk").values_list("request_key", flat=True)
-    return {"last": deciding.last_undoable(user), "saved": keys.last()}
+    return {"last": decisions.last_undoable(user), "saved": keys.last()}
 
 
 @requires(Permission.ANNOTATE)
 @never_cache
 def next_pair(request: SignedIn) -> HttpResponse:
     scope, after = Scope.read(request.user, request.GET), Cursor.read(request.GET.get("after", ""))
-    if pair := reserve_next(request.user, scope.shelves, after):
+    if pair := reserve_next(request.user, scope.buckets, after):
         return _to("pair", request, pair.pk)
     context = {
         "scope": urlencode(scope.query),
         "query": _query(request),
         "skipped": after,
-        "left": count_waiting(scope.shelves),
+        "left": count_waiting(scope.buckets),
         **_own_work(request.user),
     }
     return render(request, "review/workbench/finished.html", context)
@@ -82,16 +82,16 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
     key, action = given["request_key"], given["action"]
     try:
         if action == Action.ADD:
-            addition = deciding.Addition(
+            addition = decisions.Addition(
                 given["language"], given["kind"], given["wording"], given["same_fact"]
             )
-            added = deciding.add(request.user, pair, key, addition).pair
+            added = decisions.add(request.user, pair, key, addition).pair
             messages.success(request, f"Your pair in {added.language_name} was added.")
             return _to("pair", request, pair.pk)
-        ruling = deciding.Ruling(action, None, given["reason"], given["note"])
+        ruling = decisions.Ruling(action, None, given["reason"], given["note"])
         if action == Action.CORRECT:
             ruling = replace(ruling, parts=given["wording"]._asdict(), fact_changed=given["fact_changed"])
-        deciding.decide(request.user, pair, given["version"], key, ruling)
+        decisions.decide(request.user, pair, given["version"], key, ruling)
     except Refused as refusal:
         return _page(request, _pair(request, pk), refusal)
     return _to("next", request)
@@ -99,13 +99,13 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
 
 def _edited(pair: Pair, given: dict[str, Any]) -> Wording:
     """Only what she changed is hers: the rest is as it now stands, whoever has saved since."""
-    seen = deciding.wording_at(pair, given["version"] or pair.version)
-    return editing.merged(pair.kind, seen, given["wording"], pair.wording)
+    seen = decisions.wording_at(pair, given["version"] or pair.version)
+    return edits.merged(pair.kind, seen, given["wording"], pair.wording)
 
 
 def _changes(pair: Pair, typed: Wording) -> list[Any]:
-    old = editing.tidied(pair.wording)
-    return differences(old, editing.reconciled(pair.kind, old, editing.tidied(typed)))
+    old = edits.tidied(pair.wording)
+    return differences(old, edits.reconciled(pair.kind, old, edits.tidied(typed)))
 
 
 def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> HttpResponse:
@@ -117,12 +117,12 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
     stem, listed = split_options(pair.question)
     history = pair.decisions.select_related("user", "revision").order_by("-pk")[:HISTORY_SHOWN]
     scope = Scope.read(user, request.GET)
-    languages = languages_of(user) or scope.all_shelves.values_list("language", flat=True).distinct()
+    languages = languages_of(user) or scope.all_buckets.values_list("language", flat=True).distinct()
     context = {
         "pair": pair,
         "stem": stem if listed and listed == pair.wording.options else pair.question,
         "right": right_option(reference_of(pair), pair.wording.options),
-        "unfit": "" if pair.status == Status.REJECTED else editing.fault_of(pair),
+        "unfit": "" if pair.status == Status.REJECTED else edits.fault_of(pair),
         "answer": latest_answer(pair),
         "siblings": _siblings(request, pair),
         "stated": pair.object.claims.filter(field=field_of(pair), current=True).select_related("source"),
@@ -130,7 +130,7 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
         "holder": holder if holder != user else None,
         "may_annotate": may_annotate,
         **_own_work(user),
-        "left": count_waiting(scope.shelves),
+        "left": count_waiting(scope.buckets),
         "query": _query(request),
         "address": reverse("workbench:pair", args=[pair.pk]) + _query(request),
         "skip": _query(request, Cursor.at(pair)),
@@ -139,8 +139,8 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
         "tried": action,
         "edited": edited,
         "changes": _changes(pair, edited),
-        "fact_changed": given["fact_changed"] if action == Action.CORRECT else deciding.spreads(pair),
-        "added": editing.tidied(given["wording"]) if action == Action.ADD else Wording("", ""),
+        "fact_changed": given["fact_changed"] if action == Action.CORRECT else decisions.spreads(pair),
+        "added": edits.tidied(given["wording"]) if action == Action.ADD else Wording("", ""),
         "added_language": given["language"] or pair.language,
         "languages": sorted(
             (language_name(one), one, direction_of(one)) for one in {pair.language, *languages}
@@ -183,9 +183,9 @@ def diff(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.ANNOTATE)
 @require_POST
 def undo(request: SignedIn, pk: int) -> HttpResponse:
-    decision = get_object_or_404(deciding.decisions_open_to(request.user), pk=pk)
+    decision = get_object_or_404(decisions.decisions_open_to(request.user), pk=pk)
     try:
-        deciding.undo(request.user, decision)
+        decisions.undo(request.user, decision)
     except Stale as refusal:
         return _page(request, _pair(request, decision.pair_id), refusal)
     if decision.action == Action.ADD:

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
-from curatorium.catalog.vqa.models import Kind, Shelf, Status
+from curatorium.catalog.vqa.models import Bucket, Kind, Status
 from curatorium.catalog.vqa.properties import property_name
-from curatorium.catalog.vqa.queries import FACETS, Filter, shelves_open_to
+from curatorium.catalog.vqa.queries import FACETS, Filter, buckets_open_to
 from curatorium.core.accounts.models import User
 from curatorium.terms.languages import language_code, language_name
 from curatorium.terms.places import country_of
@@ -36,13 +36,13 @@ class Scope:
         return cls(user, collection, Filter(**{name: "" if v == NONE else v for name, v in chosen.items()}))
 
     @cached_property
-    def all_shelves(self) -> QuerySet[Shelf]:
-        shelves = shelves_open_to(self.user)
-        return shelves.filter(collection=self.collection) if self.collection else shelves
+    def all_buckets(self) -> QuerySet[Bucket]:
+        buckets = buckets_open_to(self.user)
+        return buckets.filter(collection=self.collection) if self.collection else buckets
 
     @property
-    def shelves(self) -> QuerySet[Shelf]:
-        return self.all_shelves.filter(**self.filter.chosen())
+    def buckets(self) -> QuerySet[Bucket]:
+        return self.all_buckets.filter(**self.filter.chosen())
 
     @property
     def query(self) -> dict[str, str]:

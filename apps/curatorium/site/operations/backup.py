@@ -26,7 +26,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
 from curatorium.datasets.consistency import consistent_read
 from curatorium.imports.models import Upload
-from curatorium.site.operations import archive, database, files, migrating, model_keys, records
+from curatorium.site.operations import archive, database, files, model_keys, records, schema
 
 NAMES = "curatorium-*.tar"  # of those that are given only a folder
 INCOMPLETE = ".incomplete"  # before the suffix
@@ -101,10 +101,10 @@ def _write(backup: Backup, with_keys: bool, is_dated: bool, stack: ExitStack) ->
     spools: dict[str, IO[bytes]] = {}
     uploads: set[str] | None = None
     with consistent_read(), tqdm(desc="Records", unit="") as bar:
-        migrations, made = migrating.applied_migrations(), timezone.now()
-        if unknown := migrating.unknown_among(migrations):
+        migrations, made = schema.applied_migrations(), timezone.now()
+        if unknown := schema.unknown_among(migrations):
             raise Refused(f"A newer release has changed this database ({unknown[0]}). Back up with that one.")
-        models = migrating.models_after(migrations)
+        models = schema.models_after(migrations)
         for model in models:
             if (table := model._meta.db_table) not in PASSING_TABLES:
                 spools[table] = stack.enter_context(tempfile.TemporaryFile(dir=backup.path.parent))  # noqa: SIM115
@@ -114,7 +114,7 @@ def _write(backup: Backup, with_keys: bool, is_dated: bool, stack: ExitStack) ->
                 awaited.executemany("INSERT OR IGNORE INTO file VALUES (?, ?)", files.named_by_records())
                 uploads = {*Upload.objects.filter(started__finished=False).values_list("key", flat=True)}
         except DatabaseError:
-            if not migrating.is_behind():
+            if not schema.is_behind():
                 raise
             backup.files_checked = False  # the tables are still too unlike this release's
     description = {"release": version("curatorium"), "made": made.isoformat(), "database": connection.vendor}

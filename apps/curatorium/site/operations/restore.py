@@ -21,7 +21,7 @@ from curatorium.core.encryption import encrypted
 from curatorium.core.errors import Refused
 from curatorium.core.storage import appearing_whole, finished_files, stored_path
 from curatorium.learning.memory.vectors import encoder_in_use, update_index
-from curatorium.site.operations import archive, database, files, migrating, model_keys, records
+from curatorium.site.operations import archive, database, files, model_keys, records, schema
 from curatorium.site.operations.backup import INCOMPLETE, NAMES, PASSING_TABLES
 
 _ELSEWHERE = "Restore into a new home (CURATORIUM_HOME), with an empty database and bucket if you use those."
@@ -46,7 +46,7 @@ def restore(path: Path) -> Restored:
     """The tables are made as the backup's release had them, filled, verified, and then migrated as usual."""
     path, *passed_over = _latest_in(path) if (path := path.expanduser()).is_dir() else [path]
     description = archive.description_of(path)
-    if migrating.unknown_among(description["migrations"]):
+    if schema.unknown_among(description["migrations"]):
         raise archive.newer(path, description)
     _refuse_records()
     staging = stored_path(".partial-restore")
@@ -61,15 +61,15 @@ def restore(path: Path) -> Restored:
             _refuse_records()  # again, now that nobody else can write
             _restore_tables(staging, description["migrations"], contents)
             count = place()
-            if not migrating.is_behind():
-                migrating.migrate()
+            if not schema.is_behind():
+                schema.migrate()
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         raise Refused(f"Nothing was restored: {error.strerror or error}{where}.") from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    if migrating.is_behind():
-        migrating.migrate()
+    if schema.is_behind():
+        schema.migrate()
     if encoder := encoder_in_use():
         with suppress(OSError, StorageAway):  # the next run makes it
             update_index(encoder, rebuild=True)
@@ -85,10 +85,10 @@ def _latest_in(folder: Path) -> list[Path]:
 
 
 def _refuse_records() -> None:
-    applied = migrating.applied_migrations()
-    if migrating.unknown_among(applied):
+    applied = schema.applied_migrations()
+    if schema.unknown_among(applied):
         raise Refused(f"This database belongs to a newer release, or to another program. {_ELSEWHERE}")
-    models = [one for one in migrating.models_after(applied) if one._meta.db_table not in PASSING_TABLES]
+    models = [one for one in schema.models_after(applied) if one._meta.db_table not in PASSING_TABLES]
     database.lock(models)
     if held := [one._meta.db_table for one in models if one._base_manager.exists()]:
         raise Refused(f"This site already holds data (in {', '.join(held[:3])}). {_ELSEWHERE}")
@@ -115,9 +115,9 @@ def _is_same(name: str, bucket: Bucket | None, staging: Path) -> bool:
     return digest.hexdigest() == sha256_of(staging / name)
 
 
-def _restore_tables(staging: Path, migrations: list[migrating.Migration], contents: dict[str, Any]) -> None:
-    migrating.start_over_at(migrations)
-    models, counts = migrating.models_after(migrations), contents["tables"]
+def _restore_tables(staging: Path, migrations: list[schema.Migration], contents: dict[str, Any]) -> None:
+    schema.start_over_at(migrations)
+    models, counts = schema.models_after(migrations), contents["tables"]
     filled = [one for one in models if one._meta.db_table in counts]
     if odd := ({one._meta.db_table for one in models} ^ {*counts}) - PASSING_TABLES:
         raise Refused(f"The tables in this backup are not those that its migrations make ({min(odd)}).")

@@ -13,7 +13,7 @@ from curatorium.catalog.queries import objects_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id
 from curatorium.review.assignments import make_queue
 from curatorium.review.browsing.counts import Counts, are_few, count, count_lately
 from curatorium.review.browsing.facets import FACETS

@@ -10,7 +10,7 @@ from django.urls import path, reverse
 
 from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.catalog.vqa.models import WAITING
-from curatorium.catalog.vqa.queries import shelves_open_to
+from curatorium.catalog.vqa.queries import buckets_open_to
 from curatorium.core.accounts.access import PUBLIC, SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
@@ -31,7 +31,7 @@ def next_steps(user: User) -> list[Step]:
     steps = list(_reviewing(user)) if Permission.REVIEW in user.may else []
     if (
         Permission.ANNOTATE in user.may
-        and shelves_open_to(user).filter(status__in=WAITING, size__gt=0).exists()
+        and buckets_open_to(user).filter(status__in=WAITING, size__gt=0).exists()
     ):
         steps.append(Step("Questions and answers need checking", "Start checking", reverse("workbench:next")))
     runs = runs_of(user)

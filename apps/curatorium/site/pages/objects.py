@@ -19,8 +19,7 @@ from curatorium.catalog.queries import active_fields, current_claims, objects_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.review.browsing.history import history_of
 from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.forms import NoteForm, ValuesForm, status_of

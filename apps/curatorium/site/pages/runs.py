@@ -12,20 +12,19 @@ from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.forms import cleaned
-from curatorium.core.numbers import as_id
+from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
 from curatorium.imports.uploads import keep_upload
-from curatorium.inference.judging.actions import start_judging
-from curatorium.inference.judging.queries import failure_causes, label_counts
 from curatorium.inference.proposals.actions import RunControls
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import default_for
 from curatorium.inference.proposals.queries import answering_runs, failed_objects, runs_of, status_counts
 from curatorium.inference.proposals.run_form import MOST_COUNTED, RunForm
 from curatorium.inference.proposals.selection import describe
+from curatorium.judging.actions import start_judging
+from curatorium.judging.queries import failure_causes, label_counts
 from curatorium.review.browsing.selection import Selected
-from curatorium.review.outside import import_run
+from curatorium.review.enqueue import import_run
 
 RUNS_SHOWN, FAILURES_SHOWN = 25, 20
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
+from curatorium.catalog.broader_terms import Value, hierarchies_of
 from curatorium.terms.dates import YearRange, parse_years
 
 
 def hierarchy(field, wording, years=None):
-    [found] = ladders_of(field, {field: [Value(wording, years)]})
+    [found] = hierarchies_of(field, {field: [Value(wording, years)]})
     return found
 
 
@@ -44,20 +44,20 @@ def test_wordings_of_one_thing_share_a_term():
 
 @pytest.mark.parametrize("wording", ["Unidentified artist", "Formerly attributed to Rembrandt"])
 def test_nobody_is_no_lead(wording):
-    assert ladders_of("creator", {"creator": [Value(wording)]}) == []
+    assert hierarchies_of("creator", {"creator": [Value(wording)]}) == []
 
 
 def test_a_culture_implies_an_origin_only_where_none_is_given():
     korean = {"culture": [Value("Korea")]}
-    assert [one.main.wording for one in ladders_of("origin", korean)] == ["Korea"]
-    assert [one.main.wording for one in ladders_of("origin", korean | {"origin": [Value("Japan")]})] == [
+    assert [one.main.wording for one in hierarchies_of("origin", korean)] == ["Korea"]
+    assert [one.main.wording for one in hierarchies_of("origin", korean | {"origin": [Value("Japan")]})] == [
         "Japan"
     ]
 
 
 def test_the_date_outranks_the_dynasty_and_given_years_the_wording():
     values = {"period": [Value("Ming dynasty"), Value("spring of the tiger", YearRange(1602, 1602))]}
-    assert [one.main.wording for one in ladders_of("period", values)] == ["17th century"]
+    assert [one.main.wording for one in hierarchies_of("period", values)] == ["17th century"]
 
 
 @given(st.integers(-30_000, 2020).filter(bool))
@@ -71,7 +71,7 @@ def test_every_term_of_a_year_reads_back_as_holding_it(year):
     st.sampled_from(["title", "creator", "culture", "origin", "period"]), st.text(",(?) .aé北1", max_size=8)
 )
 def test_any_value_gives_answers_with_words(field, text):
-    hierarchies = ladders_of(field, {field: [Value(text.strip() or "x")]})
+    hierarchies = hierarchies_of(field, {field: [Value(text.strip() or "x")]})
     assert hierarchies or field == "creator"  # a wording may name nobody
     for found in hierarchies:
         assert all(term.wording for term in found.terms)

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curatorium.learning.memory.voting.broader_terms import Value, ladders_of
+from curatorium.catalog.broader_terms import Value, hierarchies_of
 from curatorium.learning.memory.voting.confidence import TrackRecord, kernel_weights
 from curatorium.learning.memory.voting.vote import SAFE, Ballot, Outcome, vote
 
 
 def hierarchies(field, wording):
-    return ladders_of(field, {field: [Value(wording)]})
+    return hierarchies_of(field, {field: [Value(wording)]})
 
 
 def outcome(field, weights, said=None, trust=0.1, others=100):

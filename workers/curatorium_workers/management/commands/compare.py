@@ -8,8 +8,8 @@ from django.core.management.base import CommandParser
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.core.batches import batches
 from curatorium.evaluation.judge_cases import Entry, read_cases
-from curatorium.inference.judging.cases import Case, Ruling
-from curatorium.inference.judging.models import FAILED
+from curatorium.judging.cases import Case, Ruling
+from curatorium.judging.models import FAILED
 from curatorium.site import commands
 from curatorium.terms.dates import parse_years
 from curatorium_workers.engines.base import EngineUnavailable

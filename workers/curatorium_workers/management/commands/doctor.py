@@ -6,7 +6,7 @@ from curatorium.core.errors import Refused
 from curatorium.site import commands
 from curatorium.site.operations.checkups import examine
 from curatorium.site.operations.checkups.site import CHECKUPS
-from curatorium.site.schema import migrate_if_needed
+from curatorium.site.operations.schema import migrate_if_needed
 
 
 class Command(commands.Command):

@@ -12,16 +12,15 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import ProtectedError
 
-from curatorium.catalog.claims import draft_claim
+from curatorium.catalog.claims import draft_claim, summarise
 from curatorium.catalog.fields import ORIGIN
 from curatorium.catalog.models import Collection, Image, Object, ObjectImage
 from curatorium.catalog.splits import first_group, join_duplicates
-from curatorium.catalog.summaries import summarise
 from curatorium.core.accounts.models import User
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
-from curatorium.core.scratch import scratch_folder
+from curatorium.core.storage import scratch_folder
 from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Intake, Question
 from curatorium.evaluation.benchmarks.published.files import read_entries
 from curatorium.evaluation.benchmarks.published.pictures import picture_of

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import LETTERS
-from curatorium.catalog.vqa.wrapping import IMAGE_TOKEN
 from curatorium.core.errors import Refused
 from curatorium.evaluation.benchmarks.models import Benchmark
 from curatorium.evaluation.benchmarks.replies import TRUTH, read_truth

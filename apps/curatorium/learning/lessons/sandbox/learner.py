@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from curatorium.catalog.broader_terms import Hierarchy, Value, hierarchies_of, peer_fields
 from curatorium.learning.lessons.sandbox.subjects import FIELDS, Sight
 from curatorium.learning.lessons.style.induction import draw, observations_on
 from curatorium.learning.lessons.style.rules import Rule, apply_rules
 from curatorium.learning.lessons.style.support import Example, State, state_of
-from curatorium.learning.memory.voting.broader_terms import Hierarchy, Value, ladders_of, peer_fields
 from curatorium.learning.memory.voting.confidence import NEIGHBOURS, TrackRecord, kernel_weights
 from curatorium.learning.memory.voting.vote import Ballot, vote
 
@@ -56,7 +56,7 @@ class Learner:
                 before = unstyled if unstyled != shown else ""
                 self._examples[field].append(Example(sight.key, sight.key, shown, settled[field], before))
             if self._setting.precedents and any(peer in settled for peer in peer_fields(field)):
-                self._precedents[field][sight] = hierarchies = ladders_of(field, values)
+                self._precedents[field][sight] = hierarchies = hierarchies_of(field, values)
                 if answer := sight.answers.get(field):
                     self._records[field].add(answer, hierarchies)
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from curatorium.catalog.broader_terms import Hierarchy, Term, Tier, Value, hierarchies_of
 from curatorium.catalog.fields import FIELDS, TITLE, fields_of
-from curatorium.learning.memory.voting.broader_terms import Hierarchy, Term, Tier, Value, ladders_of
 
 Vectors = NDArray[np.float32]
 
@@ -109,7 +109,7 @@ class TrackRecord:
 
     def _hierarchy(self, wording: str) -> Hierarchy:
         unread = Hierarchy(Term(Tier.MAIN, wording, wording))  # such as "Kongo artist", which names nobody
-        read = next(iter(ladders_of(self._field, {self._field: [Value(wording)]})), unread)
+        read = next(iter(hierarchies_of(self._field, {self._field: [Value(wording)]})), unread)
         return Hierarchy(read.main, (), read.broader)
 
 

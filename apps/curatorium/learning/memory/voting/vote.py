@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from curatorium.catalog.broader_terms import Hierarchy, Term, Tier
 from curatorium.catalog.fields import FieldKind, field_kind
-from curatorium.learning.memory.voting.broader_terms import Hierarchy, Term, Tier
 from curatorium.learning.memory.voting.confidence import (
     Curves,
     ModelAnswer,

@@ -6,8 +6,7 @@ from django.core.management.base import CommandParser
 from curatorium.site import commands
 from curatorium.site.operations.archive import file_faults, listed
 from curatorium.site.operations.backup import back_up
-from curatorium.site.operations.migrating import applied_migrations
-from curatorium.site.schema import migrate_if_needed, opening_database
+from curatorium.site.operations.schema import applied_migrations, migrate_if_needed, opening_database
 
 
 class Command(commands.Command):

@@ -12,7 +12,7 @@ from curatorium.imports.material import Material, unpacked
 from curatorium.imports.record_importer import RecordImporter
 from curatorium.inference.proposals.actions import start_run
 from curatorium.inference.proposals.profiles import choose_model
-from curatorium.site import commands, serving
+from curatorium.site import commands, supervisor
 from curatorium.site.samples import draw_samples
 
 
@@ -24,16 +24,16 @@ class Command(commands.Command):
             "path", nargs="?", type=Path, help="your own records; without it, twelve drawings"
         )
         parser.add_argument("--limit", type=commands.positive, help="only the first so many objects")
-        parser.add_argument("--port", type=int, default=serving.DEFAULT_PORT)
+        parser.add_argument("--port", type=int, default=supervisor.DEFAULT_PORT)
 
     def run(self, **options: Any) -> None:
         path = options["path"] or draw_samples(stored_path("samples"))
         material = Material(path, limit=options["limit"])
         with unpacked(material) as opened:
             opened.count()
-        listener = serving.listen("127.0.0.1", options["port"])
-        with serving.serving(listener, Queue.values):
-            self.announce(serving.welcome(listener, always_link=True))
+        listener = supervisor.listen("127.0.0.1", options["port"])
+        with supervisor.serving(listener, Queue.values):
+            self.announce(supervisor.welcome(listener, always_link=True))
             try:
                 self._fill(material)
             except Refused as refusal:

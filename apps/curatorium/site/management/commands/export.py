@@ -9,7 +9,7 @@ from curatorium.core.errors import Refused
 from curatorium.datasets.actions import select, select_snapshot, write_export
 from curatorium.datasets.recipe_rows import to_mend
 from curatorium.datasets.selection import Selection
-from curatorium.datasets.snapshots.reading import find_snapshot
+from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.datasets.writers import FORMATS
 from curatorium.inference.proposals.queries import find_run
 from curatorium.review.browsing.selection import Selected

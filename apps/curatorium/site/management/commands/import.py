@@ -23,7 +23,7 @@ from curatorium.imports.material import Material, unpacked
 from curatorium.imports.models import Import, Problem, WebImage
 from curatorium.imports.record_importer import RecordImporter
 from curatorium.imports.web_images import start_fetching
-from curatorium.review.outside import import_run
+from curatorium.review.enqueue import import_run
 from curatorium.site import commands, pair_options
 
 WARNINGS_PRINTED = 30

@@ -4,10 +4,10 @@ from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.inference.judging.queries import failure_causes, label_counts
 from curatorium.inference.proposals.queries import find_run
+from curatorium.judging.queries import failure_causes, label_counts
 from curatorium.review.auto_accept import apply_policy
-from curatorium.review.workbench.comparing import judge_run
+from curatorium.review.workbench.comparison import judge_run
 from curatorium.site import commands
 
 

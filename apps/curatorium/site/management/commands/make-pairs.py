@@ -9,8 +9,8 @@ from curatorium.core.jobs.waiting import wait_for
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.pairmaking.actions import BatchControls, start_batch
+from curatorium.pairmaking.counts import Outcome, Stage, StageCounts, remarks
 from curatorium.pairmaking.models import ADDRESSES, Batch, Plan
-from curatorium.pairmaking.tallies import Outcome, Stage, Tally, remarks
 from curatorium.pairmaking.templates import read_library
 from curatorium.site import commands
 from curatorium.terms.languages import language_name
@@ -82,7 +82,7 @@ class Command(commands.Command):
             self.stderr.write(go_on)
             raise
         batch = Batch.objects.get(pk=batch.pk)
-        counter, stopped = Tally(batch.tallies), commands.why_stopped(batch.job)
+        counter, stopped = StageCounts(batch.tallies), commands.why_stopped(batch.job)
         if stopped and not (batch.counted.exists() or batch.entities.exists()):
             raise Refused(stopped)
         made, failed = counter.total(Stage.REVIEW, Outcome.PASSED), counter.total(outcome=Outcome.FAILED)

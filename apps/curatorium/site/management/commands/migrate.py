@@ -15,7 +15,7 @@ from curatorium.core.encryption import encrypted
 from curatorium.core.errors import Refused
 from curatorium.core.storage import appearing_whole
 from curatorium.site.operations.model_keys import COLUMN, TABLE
-from curatorium.site.schema import migrating_alone
+from curatorium.site.operations.schema import migrating_alone
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.inference.proposals.queries import failures_of, find_run, status_counts
 from curatorium.inference.proposals.selection import regions, select_objects, selection_in
-from curatorium.review.workbench.answering import AnswerControls, start_answering
+from curatorium.review.workbench.answer_runs import AnswerControls, start_answering
 from curatorium.site import commands, pair_options
 from curatorium.terms.text import fold, storable
 
@@ -125,7 +125,7 @@ def _take_up(options: dict[str, Any]) -> Run:
 def _remarks(run: Run) -> list[str]:
     reasons = failures_of(run).order_by("note").values_list("note", flat=True).distinct()
     remarks = [f"Failed: {reason}" for reason in reasons[:REASONS_PRINTED]]
-    pairs = Pair.objects.filter(shelf__collection=run.collection, image=None)
+    pairs = Pair.objects.filter(bucket__collection=run.collection, image=None)
     noun, rows = (
         ("Pairs", pairs) if run.task == VQA else ("Objects", run.collection.holdings.filter(cover=None))
     )

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from curatorium.site import commands
 from curatorium.site.operations.archive import file_faults, listed
 from curatorium.site.operations.restore import restore
-from curatorium.site.schema import migrating_alone, opening_database
+from curatorium.site.operations.schema import migrating_alone, opening_database
 
 
 class Command(commands.Command):

@@ -9,11 +9,11 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.storage import appearing_whole
-from curatorium.datasets.snapshots.reading import find_snapshot
+from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.evaluation.scoring import reports
 from curatorium.evaluation.scoring.actions import queue_cell
 from curatorium.evaluation.scoring.cells import Cell
-from curatorium.evaluation.scoring.comparing import compare
+from curatorium.evaluation.scoring.comparison import compare
 from curatorium.evaluation.scoring.models import Score
 from curatorium.evaluation.scoring.queries import find_score, leaderboards
 from curatorium.evaluation.scoring.reports import FORMATS, file_of

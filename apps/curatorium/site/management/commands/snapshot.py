@@ -4,13 +4,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
-from curatorium.datasets.holdings import describe_withheld
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, Trust
 from curatorium.datasets.snapshots import actions
 from curatorium.datasets.snapshots.balance import balance
 from curatorium.datasets.snapshots.comparison import DIFFERENCES
-from curatorium.datasets.snapshots.reading import find_snapshot, frozen_snapshots, withheld_in
+from curatorium.datasets.snapshots.queries import find_snapshot, frozen_snapshots, withheld_in
+from curatorium.datasets.withheld import describe_withheld
 from curatorium.site import commands
 
 _NAMES = {"count": "", "freeze": "NAME", "list": "", "show": "NAME", "compare": "OLD NEW", "copy": "OLD NEW"}

@@ -10,7 +10,7 @@ from curatorium.core.jobs.models import Job
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.snapshots.actions import freeze
-from curatorium.datasets.snapshots.reading import find_snapshot
+from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.evaluation.training import actions, reports
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import METHODS, WORDINGS, Plan

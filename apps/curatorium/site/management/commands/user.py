@@ -7,7 +7,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Role
 from curatorium.core.errors import Refused
 from curatorium.site import commands
-from curatorium.site.serving import site_url
+from curatorium.site.supervisor import site_url
 from curatorium.terms.text import storable
 
 

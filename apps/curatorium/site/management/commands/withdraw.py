@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from curatorium.core.errors import Refused
+from curatorium.core.forms import as_id
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.core.numbers import as_id
 from curatorium.imports.actions import start_withdrawal
 from curatorium.imports.models import Import, Problem
 from curatorium.site import commands

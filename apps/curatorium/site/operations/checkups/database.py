@@ -10,7 +10,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from curatorium.site.operations.checkups import Finding, failed, gist, ok, warning
-from curatorium.site.operations.migrating import applied_migrations, is_behind, unknown_among
+from curatorium.site.operations.schema import applied_migrations, is_behind, unknown_among
 
 MOST_SKEW = timedelta(seconds=5)
 _NEW_DATABASE = (

@@ -1,0 +1,300 @@
+"""How each proposal of a run fared: on fields, on pairs, or on a snapshot's test split as it was frozen.
+
+A person's decision outranks the judge.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.queries import current_claims
+from curatorium.catalog.vqa.models import APPROVED, Status
+from curatorium.catalog.vqa.queries import works_in
+from curatorium.core.accounts.models import User
+from curatorium.core.batches import batches
+from curatorium.core.errors import Refused
+from curatorium.core.jobs.actions import start_job
+from curatorium.core.jobs.models import Job, Queue
+from curatorium.datasets.models import Snapshot
+from curatorium.datasets.rows import Row
+from curatorium.datasets.snapshots.queries import read_rows
+from curatorium.evaluation.scoring.marks import Mark
+from curatorium.inference.proposals.models import VQA, Proposal, Run
+from curatorium.inference.proposals.queries import image_replaced
+from curatorium.judging.actions import PROPOSALS_PER_CHUNK
+from curatorium.judging.cases import Case, Label, Reference, Ruling
+from curatorium.judging.models import FAILED, Verdict
+from curatorium.judging.queries import as_stored, current_verdicts, holds, references_in
+from curatorium.judging.rules import settle
+from curatorium.judging.rules.choices import judge_choice, judge_yes_or_no
+from curatorium.review.models import Action, Decision
+from curatorium.review.queries import standing_decisions
+from curatorium.review.workbench.comparison import answers_in
+from curatorium.terms.text import fold
+
+FIELD_DIMENSIONS = {"region": "Region", "country": "Country", "type": "Object type", "century": "Century"}
+# How the notes begin on abstentions where the model did not decline, but said something of no use.
+_UNREADABLE_NOTES = ("The reply ", "It only repeated")
+PAIR_DIMENSIONS = {
+    "language": "Language",
+    "country": "Country",
+    "kind": "Kind of question",
+    "property": "Subject",
+    "reference": "Review of the pair",
+}
+JUDGE_FROZEN = "judge frozen"
+
+
+@dataclass
+class RunMarks:
+    """A run's marks as they are gathered, with what its provenance and baseline need."""
+
+    marks: list[Mark] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)  # one for each mark
+    judges: set[str] = field(default_factory=set)  # the models whose verdicts count
+    precedents: set[int] = field(default_factory=set)  # the claims that memory's answers rest on
+    waiting: list[tuple[int, Case]] = field(default_factory=list)  # for the judge, by the proposal's id
+    unanswered: int = 0
+    on_other_images: int = 0  # proposals that are left out, since their object's image was replaced
+
+    def add(
+        self,
+        proposal: Proposal,
+        case: Case,
+        ruling: Verdict | Ruling | None,
+        decision: Decision | None = None,
+        audit: Decision | None = None,
+        **about: Any,
+    ) -> None:
+        """`ruling` and `decision` were both reached on the case's references. `about` is of a Mark."""
+        by_person = False
+        if unjudgeable := _without_judging(proposal, case):
+            outcome, reason = unjudgeable, proposal.note
+        elif decision and (label := _persons_label(case, decision)):
+            outcome, reason, by_person = label, "", True
+        elif proposal.pair_id and _chooses_nothing(case):
+            outcome, reason = "unreadable", "It chooses none of the answers offered."
+        elif ruling:
+            outcome, reason = ruling.label, ruling.reason
+            if isinstance(ruling, Verdict) and ruling.judged_by:
+                self.judges.add(ruling.judged_by)
+        else:
+            outcome, reason = "unjudged", ""
+            self.waiting.append((proposal.pk, case))
+        mark = Mark(
+            item=str(proposal.pair_id or proposal.field),
+            outcome=str(outcome),
+            answer=proposal.value or proposal.raw_output[:200] * (outcome == "unreadable"),
+            reference="; ".join(one.wording for one in case.references),
+            question=case.question,
+            reason=reason,
+            object_id=proposal.object_id,
+            pair_id=proposal.pair_id,
+            by_person=by_person,
+            **about,
+        )
+        self.marks.append(replace(mark, audit=_audited(mark, audit)) if audit else mark)
+        self.cases.append(case)
+        if mark.is_scored and (shown := proposal.evidence.get("shown")):
+            self.precedents.update(pk for claims in shown["precedents"] for pk in claims)
+
+
+def _without_judging(proposal: Proposal, case: Case) -> str | None:
+    if proposal.status == Proposal.Status.FAILED:
+        return "failed"
+    if not case.references:
+        return Label.NO_REFERENCE
+    if proposal.status == Proposal.Status.ABSTAINED:
+        return "unreadable" if proposal.note.startswith(_UNREADABLE_NOTES) else "abstained"
+    return None
+
+
+def _persons_label(case: Case, decision: Decision) -> Label | None:
+    """None where they did not say whether it is right."""
+    if decision.action != Action.CORRECT:
+        return {"accept": Label.CORRECT, "reject": Label.INCORRECT}.get(decision.action)
+    if fold(case.proposal) in (fold(one.wording) for one in case.references):
+        return Label.CORRECT
+    ruling = settle(case)
+    return Label.PARTIAL if ruling and ruling.label in (Label.CORRECT, Label.PARTIAL) else Label.INCORRECT
+
+
+def _audited(mark: Mark, decision: Decision) -> bool | None:
+    """Reviewers keep the catalogue's value mostly when the proposal is wrong, so those must count too."""
+    if decision.action == Action.CANNOT_TELL:
+        return None
+    if mark.is_scored and (mark.by_person or decision.proposal_right is None):
+        return mark.is_right
+    return decision.proposal_right
+
+
+def _chooses_nothing(case: Case) -> bool:
+    """Of a closed question. A judge model could only guess which answer was meant."""
+    wording = case.references[0].wording
+
+    def chooses(answer: str) -> bool:
+        return bool(judge_choice(answer, wording, case.question) or judge_yes_or_no(answer, wording))
+
+    if not chooses(wording) or chooses(case.proposal):
+        return False
+    ruling = settle(case)
+    return not (ruling and ruling.label == Label.CORRECT)
+
+
+def slices_of(obj: Object | None) -> dict[str, str]:
+    if obj is None:
+        return {}
+    century = "" if obj.century is None else str(obj.century)
+    return {"region": obj.region, "country": obj.country, "type": obj.object_type, "century": century}
+
+
+class Reviews:
+    """The latest of these decisions on each proposal, and the one made blind, by the proposal's id."""
+
+    def __init__(self, decisions: Iterable[Decision]) -> None:
+        self.latest: dict[int | None, Decision] = {}
+        self.audits: dict[int | None, Decision] = {}
+        for one in sorted(decisions, key=lambda one: one.pk):
+            self.latest[one.proposal_id] = one
+            if one.way == Decision.Way.AUDIT:
+                self.audits[one.proposal_id] = one
+
+
+def mark_fields(run: Run) -> RunMarks:
+    """Against the catalogue as it stands."""
+    marking = RunMarks(on_other_images=run.proposals.filter(image_replaced()).count())
+    objects = Object.objects.filter(pk__in=run.proposals.values("object")).defer("raw", "search_text")
+    for batch in batches(objects.order_by("pk").iterator(), 150):
+        _mark_objects(marking, run, batch)
+    return marking
+
+
+def _mark_objects(marking: RunMarks, run: Run, objects: Sequence[Object]) -> None:
+    proposals = defaultdict(list)
+    every = list(run.proposals.filter(~image_replaced(), object__in=objects).order_by("field"))
+    for proposal in every:
+        proposals[proposal.object_id].append(proposal)
+    claims, verdicts = current_claims(obj.pk for obj in objects), current_verdicts(every)
+    reviews = Reviews(standing_decisions().filter(proposal__in=every, submission__user__isnull=False))
+    for obj in objects:
+        slices = slices_of(obj)
+        for proposal in proposals[obj.pk]:
+            held = claims[obj.pk][proposal.field]
+            verdict, decision = verdicts.get(proposal.pk), reviews.latest.get(proposal.pk)
+            stands = decision and set(decision.result["standing"]) == {claim.pk for claim in held}
+            sources = [claim.source for claim in held if not claim.machine_made]
+            marking.add(
+                proposal,
+                Case(proposal.field, proposal.value, references_in(held)),
+                verdict if holds(verdict, held) else None,
+                decision if stands else None,
+                reviews.audits.get(proposal.pk),
+                object=obj.external_id,
+                slices=slices,
+                own_reference=any(_is_own(source, run) for source in sources),
+            )
+
+
+def _is_own(source: Source, run: Run) -> bool:
+    return source.kind in (Source.Kind.ACCEPTED, Source.Kind.POLICY) and source.name == run.model_name
+
+
+def pair_slices(language: str, country: str, kind: str, subject: str, reviewed: bool) -> dict[str, str]:
+    values = (language, country, kind, subject, "reviewed" if reviewed else "unreviewed")
+    return dict(zip(PAIR_DIMENSIONS, values, strict=True))
+
+
+def mark_pairs(run: Run, user: User | None = None) -> RunMarks:
+    """Only those in the user's languages."""
+    marking = RunMarks()
+    names = dict(
+        Object.objects.filter(pk__in=run.proposals.values("object")).values_list("pk", "external_id")
+    )
+    for answer in answers_in(run.proposals.order_by("object", "pair")):
+        pair = answer.pair
+        if not works_in(user, pair.language):
+            continue
+        is_void = pair.status == Status.REJECTED or answer.is_outdated
+        marking.add(
+            answer.proposal,
+            replace(answer.case, references=()) if is_void else answer.case,
+            answer.verdict,
+            object=names[pair.object_id],
+            slices=pair_slices(
+                pair.language, pair.bucket.country, pair.kind, pair.property, pair.status in APPROVED
+            ),
+        )
+    return marking
+
+
+def mark_on_snapshot(run: Run, snapshot: Snapshot) -> RunMarks:
+    marking = RunMarks()
+    tests = (
+        row
+        for row in read_rows(snapshot, "test")
+        if row.collection_id == run.collection_id and bool(row.pair_id) == (run.task == VQA)
+    )
+    for rows in batches(tests, 500):
+        _mark_rows(marking, run, snapshot, rows)
+    if not marking.marks:
+        raise Refused(f"{run} has answered nothing in the test split of “{snapshot}”.")
+    return marking
+
+
+def _mark_rows(marking: RunMarks, run: Run, snapshot: Snapshot, rows: Sequence[Row]) -> None:
+    objects = Object.objects.defer("raw", "search_text").in_bulk({row.object_id for row in rows})
+    asked = run.proposals.filter(object__in=list(objects))
+    proposals = {(one.object_id, one.field, one.pair_id): one for one in asked.select_related("image")}
+    verdicts = defaultdict(list)
+    for verdict in Verdict.objects.filter(proposal__in=asked).exclude(label=FAILED).order_by("pk"):
+        verdicts[verdict.proposal_id].append(verdict)
+    decisions = Decision.objects.filter(
+        proposal__in=asked, submission__user__isnull=False, submission__created__lte=snapshot.taken
+    )
+    reviews = Reviews(decisions.exclude(submission__undone_by__created__lte=snapshot.taken))
+    left = {pk for one in reviews.latest.values() for pk in one.result["standing"]}
+    claims = Claim.objects.select_related("source").in_bulk(left)
+    for row in rows:
+        if not (proposal := proposals.get((row.object_id, row.field or VQA, row.pair_id))):
+            marking.unanswered += 1
+            continue
+        if proposal.image and row.image and proposal.image.sha256 != row.image.sha256:
+            marking.on_other_images += 1
+            continue
+        case, decision = _case(row, proposal), reviews.latest.get(proposal.pk)
+        stored = as_stored(case.references)
+        # The earliest that fits, so that judging again later does not move the score.
+        fitting = next((one for one in verdicts[proposal.pk] if one.references == stored), None)
+        standing = [claims[pk] for pk in decision.result["standing"] if pk in claims] if decision else []
+        marking.add(
+            proposal,
+            case,
+            fitting or (settle(case) if proposal.value else None),
+            decision if as_stored(references_in(standing)) == stored else None,
+            reviews.audits.get(proposal.pk),
+            object=row.external_id,
+            slices=_slices(row, objects.get(row.object_id)),
+            own_reference=f"; Proposed by {run.model_name}; " in f"; {row.source}; ",
+        )
+
+
+def _case(row: Row, proposal: Proposal) -> Case:
+    references = tuple(Reference(*one) for one in row.references)
+    if not row.pair_id:
+        return Case(row.field, proposal.value, references)
+    # An answer to a question that was reworded in between has nothing to be held against.
+    question = proposal.evidence["question"]
+    return Case(VQA, proposal.value, references * (fold(question) == fold(row.asked)), question, row.language)
+
+
+def _slices(row: Row, obj: Object | None) -> dict[str, str]:
+    if row.pair_id:
+        return pair_slices(row.language, row.country, row.kind, row.subject, bool(row.reviewers))
+    return slices_of(obj) | {"region": row.region, "country": row.country} | (row.slices or {})
+
+
+def judge_waiting_cases(marking: RunMarks) -> Job:
+    items = [[pk, asdict(case)] for pk, case in marking.waiting]
+    return start_job(JUDGE_FROZEN, Queue.MODELS, {}, None, items=items, chunk_size=PROPOSALS_PER_CHUNK)

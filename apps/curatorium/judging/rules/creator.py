@@ -1,0 +1,157 @@
+"""Judging a proposed creator by the names alone."""
+
+from dataclasses import dataclass
+
+from curatorium.judging.cases import Case, Label, Ruling
+from curatorium.judging.rules.findings import WORST_FIRST
+from curatorium.terms.makers import Attribution, Identity, Maker, identify, parse_makers
+from curatorium.terms.text import fold
+
+# No real creator statement comes near this, and comparing every name with every other is quadratic.
+_MOST_MAKERS = 40
+
+
+@dataclass(frozen=True)
+class _Finding:
+    label: Label  # UNSURE: the names alone cannot tell
+    reason: str
+    reference: str
+    named: bool = True  # the proposal has this maker's name, whatever it makes of the attribution
+
+
+def settle_creator(case: Case) -> Ruling | None:
+    """The verdict on a creator, or None when it takes knowledge that the names do not hold."""
+    wordings = [reference.wording for reference in case.references if reference.wording.strip()]
+    if not wordings:
+        return Ruling(Label.NO_REFERENCE, "The catalogue names no creator to compare with.", "rule")
+    for wording in wordings:
+        if fold(wording) == fold(case.proposal):
+            return Ruling(Label.CORRECT, "The same wording as the catalogue.", "rule", wording)
+
+    proposed = parse_makers(case.proposal)
+    catalogued = [(maker, wording) for wording in wordings for maker in parse_makers(wording)]
+    if not catalogued or len(catalogued) > _MOST_MAKERS:
+        return None
+    if not proposed:
+        finding = _Finding(Label.INCORRECT, "The proposal names no maker.", wordings[0])
+    elif len(proposed) > _MOST_MAKERS:
+        finding = _Finding(Label.INCORRECT, f"The proposal lists {len(proposed)} makers.", wordings[0])
+    else:
+        finding = _weigh(proposed, catalogued)
+    if finding.label is Label.UNSURE and not finding.named:
+        return None
+    suggestion = "" if finding.label is Label.CORRECT else _suggestion(finding.reference, catalogued)
+    return Ruling(finding.label, finding.reason, "rule", finding.reference, suggestion)
+
+
+def _rank(finding: _Finding) -> int:
+    return WORST_FIRST.index(finding.label)
+
+
+def _weigh(proposed: list[Maker], catalogued: list[tuple[Maker, str]]) -> _Finding:
+    """Any one catalogued maker is acceptable, but every proposed maker must be among them."""
+    findings = [
+        max(
+            (_compare(maker, known, wording) for known, wording in catalogued),
+            key=lambda finding: (finding.named, _rank(finding)),
+        )
+        for maker in proposed
+    ]
+    best, worst = max(findings, key=_rank), min(findings, key=_rank)
+    if best.label is Label.UNSURE and len(proposed) > 1:
+        return _weigh_open_list(proposed, catalogued, best, worst)
+    if best.label is worst.label or best.label is Label.INCORRECT:
+        return best
+    if worst.label is Label.PARTIAL:
+        return worst
+    strays = [maker for maker, found in zip(proposed, findings, strict=True) if _rank(found) < 2]
+    if len(strays) > 2:
+        reason = f"The proposal hedges across {len(proposed)} makers, most of whom are not catalogued."
+        return _Finding(Label.INCORRECT, reason, best.reference)
+    others = " and ".join(f"“{_written(maker)}”" for maker in strays)
+    return _Finding(Label.PARTIAL, f"Names “{best.reference}”, but also {others}.", best.reference)
+
+
+def _weigh_open_list(
+    proposed: list[Maker], catalogued: list[tuple[Maker, str]], best: _Finding, worst: _Finding
+) -> _Finding:
+    """The model is not asked about a hedge, lest one name carry the others."""
+    hedges = len(proposed) > len(catalogued) or any(maker.alternative for maker in proposed)
+    if hedges or worst.label is Label.INCORRECT:
+        return _Finding(Label.INCORRECT, f"None of the names is “{best.reference}”.", best.reference)
+    return best
+
+
+def _written(maker: Maker) -> str:
+    return f"{maker.qualifier} {maker.name or 'unknown'}".strip()
+
+
+def _compare(proposed: Maker, known: Maker, wording: str) -> _Finding:
+    if proposed.unknown or known.unknown:
+        label, reason = _compare_unknown(proposed, known, wording)
+        return _Finding(label, reason, wording, named=label is not Label.INCORRECT)
+    identity, why = identify(proposed, known)
+    if identity is Identity.DIFFERENT:
+        return _Finding(
+            Label.INCORRECT, f"Not taken for the same maker as “{wording}”: {why}.", wording, named=False
+        )
+    if objection := _compare_attributions(proposed, known, wording):
+        if identity is Identity.OPEN:  # wrong at best in part, whoever the name turns out to be
+            return _Finding(
+                Label.INCORRECT, f"Neither the name nor the attribution is “{wording}”.", wording, named=False
+            )
+        return _Finding(*objection, wording)
+    if identity is Identity.OPEN:
+        return _Finding(Label.UNSURE, "", wording, named=False)
+    if identity is Identity.NAMESAKE:
+        return _Finding(Label.UNSURE, f"It may be “{wording}” or a namesake: {why}.", wording)
+    if identity is Identity.VAGUER:
+        return _Finding(Label.PARTIAL, f"Vaguer than “{wording}”: {why}.", wording)
+    doubt = " Only the certainty of the attribution differs." * (proposed.attribution != known.attribution)
+    return _Finding(Label.CORRECT, f"The same maker as “{wording}”: {why}.{doubt}", wording)
+
+
+def _compare_attributions(proposed: Maker, known: Maker, wording: str) -> tuple[Label, str] | None:
+    """What is wrong with the proposal, supposing that it has the right name."""
+    ours, theirs = proposed.attribution, known.attribution
+    if ours is theirs or (ours.by_named_person and theirs.by_named_person):
+        return None
+    if theirs is Attribution.REJECTED:
+        return Label.INCORRECT, f"The catalogue no longer holds this attribution: “{wording}”."
+    if theirs is Attribution.BYSTANDER:
+        return Label.INCORRECT, f"The catalogue names this person, but not as a creator: “{wording}”."
+    if ours in (Attribution.REJECTED, Attribution.BYSTANDER):
+        return Label.INCORRECT, f"The proposal does not give the work to “{wording}”."
+    if ours.by_named_person:
+        return Label.INCORRECT, f"“{wording}” means someone other than {known.name}."
+    if theirs.by_named_person:
+        return Label.INCORRECT, f"“{_written(proposed)}” means someone other than “{wording}”."
+    return (
+        Label.PARTIAL,
+        f"The right master, but the catalogue says “{known.qualifier}”, not “{proposed.qualifier}”.",
+    )
+
+
+def _compare_unknown(proposed: Maker, known: Maker, wording: str) -> tuple[Label, str]:
+    if not known.unknown:
+        return Label.INCORRECT, f"The proposal names nobody, but the catalogue has “{wording}”."
+    ours, theirs = (set(fold(text).split()) for text in (proposed.description, known.description))
+    if not proposed.unknown:
+        if theirs and set(fold(proposed.name).split()) <= theirs:  # "Dogon" for "Dogon artist"
+            return Label.CORRECT, f"Describes the unknown maker as the catalogue does: “{wording}”."
+        return Label.INCORRECT, f"The proposal names a maker, but the catalogue knows of none: “{wording}”."
+    if not ours or ours <= theirs or (theirs and theirs <= ours):
+        return Label.CORRECT, "Both say that the maker is unknown."
+    if not theirs:
+        return (
+            Label.PARTIAL,
+            f"The maker is unknown, and the catalogue does not say “{proposed.description}”.",
+        )
+    return Label.INCORRECT, f"The maker is unknown, but described as “{wording}”."
+
+
+def _suggestion(deciding: str, catalogued: list[tuple[Maker, str]]) -> str:
+    """The catalogue's wording to offer: never a rejected attribution or a sitter."""
+    excluded = (Attribution.REJECTED, Attribution.BYSTANDER)
+    current = [wording for maker, wording in catalogued if maker.attribution not in excluded]
+    return deciding if deciding in current else next(iter(current), "")
