@@ -243,3 +243,10 @@ def test_xml_in_a_code_page_is_read_as_it_declares(written):
     assert (words(next(reading.records), "title")[0], reading.warnings) == ("Šíma", [])
     with pytest.raises(Refused, match="line 3 holds bytes that are not UTF-8"):
         read(written(b"<lido>\n<a>\n\xfc</a></lido>"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("doctype", ["<!DOCTYPE lidoWrap>", '<!DOCTYPE lidoWrap SYSTEM "broken.dtd">'])
+def test_a_doctype_is_passed_and_its_dtd_is_not_read(records, written, monkeypatch, doctype):
+    monkeypatch.chdir(written("not a DTD", "broken.dtd").parent)
+    (record,) = records(f"{doctype}<lidoWrap>{LIDO}</lidoWrap>")
+    assert record.external_id == "007"

@@ -72,8 +72,8 @@ def _broadly(row: Row) -> str:
         for wording, begin, end in row.references
         if wording in row.answer  # the others were not trusted enough
     ]
-    ladders = hierarchies_of(row.field, {row.field: values})
-    return "; ".join(dict.fromkeys(ladder.main.wording for ladder in ladders)) or row.answer
+    hierarchies = hierarchies_of(row.field, {row.field: values})
+    return "; ".join(dict.fromkeys(one.main.wording for one in hierarchies)) or row.answer
 
 
 class ExampleFile:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.sax import ContentHandler, SAXParseException
 from xml.sax.xmlreader import AttributesImpl
@@ -90,11 +91,24 @@ def _as_declared(source: Source) -> Source:
     return source
 
 
+class _Parser(DefusedExpatParser):
+    """Passes a DOCTYPE that only names its DTD, as many exports have. That is never read."""
+
+    def defused_start_doctype_decl(
+        self, name: str, sysid: Any, pubid: Any, has_internal_subset: bool
+    ) -> None:
+        if has_internal_subset:
+            raise DefusedXmlException
+
+    def skipped_entity_handler(self, name: str, is_pe: bool) -> None:
+        raise DefusedXmlException
+
+
 class _Elements(ContentHandler):
     """Builds the kept elements, without prefixes. iterparse gives no line numbers, and sets no limits."""
 
     def __init__(self) -> None:
-        self.parser = DefusedExpatParser(forbid_dtd=True)
+        self.parser = _Parser(forbid_dtd=True, forbid_external=False)
         self.parser.setContentHandler(self)
         self.root = ""
         self.found: list[tuple[int, Element]] = []
