@@ -241,7 +241,7 @@ def test_a_site_comes_back_whole_and_goes_on_working(
     lose_everything(settings, tmp_path)
 
     with pytest.MonkeyPatch.context() as patch:  # at the very last step
-        patch.setattr(restore.migrating, "migrate", Mock(side_effect=OSError(28, "No space left on device")))
+        patch.setattr(restore.schema, "migrate", Mock(side_effect=OSError(28, "No space left on device")))
         assert "Nothing was restored: No space" in command("restore", path).json["error"]
     assert not any(everything().values()) and [one.name for one in finished_files(tmp_path / "new")] in (
         [],

@@ -103,7 +103,7 @@ def test_a_production_site_passes_djangos_own_checks(tmp_path):
     del environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
     asked = [*site.program, "check", "--deploy", "--fail-level", "DEBUG"]
     done = subprocess.run(asked, env=environment, capture_output=True, text=True)
-    assert (done.returncode, done.stdout.strip()) == (0, "System check identified no issues (2 silenced)."), (
+    assert (done.returncode, done.stdout.strip()) == (0, "System check identified no issues (3 silenced)."), (
         done.stderr
     )
 

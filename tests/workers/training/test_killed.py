@@ -12,9 +12,9 @@ import os, signal, sys, django
 os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
 django.setup()
 from django.core.management import execute_from_command_line
-from curatorium_workers.training import course, learner
+from curatorium_workers.training import loop, learner
 
-course.CHECKPOINT_SECONDS, course.SAVING_SHARE = 0, float("inf")
+loop.CHECKPOINT_SECONDS, loop.SAVING_SHARE = 0, float("inf")
 steps = iter([learner.Learner.learn] * 2 + [lambda *_: os.kill(os.getpid(), signal.SIGKILL)])
 learner.Learner.learn = lambda *given: next(steps)(*given)
 execute_from_command_line(sys.argv)
