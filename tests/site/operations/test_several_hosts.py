@@ -161,7 +161,7 @@ def test_a_training_goes_on_from_host_to_host(db, bucket_url, another_host, tiny
         patch.setattr(TrainingLoop, "save_model", Mock(side_effect=Refused("This host is going down.")))
         work_off()
     assert Training.objects.get().stage == "saving"
-    training.resume(one, None)
+    training.TrainingControls(one, None).resume()
     with another_host():
         work_off()
     one = Training.objects.get()
