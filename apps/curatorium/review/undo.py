@@ -65,4 +65,4 @@ def outcome_of_undoing(submission: Submission) -> str:
             last = state.reviews[-1].submission.user if state.reviews else None
             why = f"stays as {last} left it" if last else "is now what its source says"
             differences.append(f"The {label} of “{decision.object}” {why}.")
-    return " ".join(["Undone.", *(differences[:3] or ["The catalogue is as it was."])])
+    return " ".join(differences[:3]) or "The catalogue is as it was."

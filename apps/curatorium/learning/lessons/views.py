@@ -9,7 +9,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused, Stale
+from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
 from curatorium.core.paging import page_of
@@ -22,6 +22,7 @@ from curatorium.learning.lessons.queries import LessonStatus, lesson_statuses, t
 from curatorium.learning.lessons.sandbox.learner import SETTINGS
 from curatorium.learning.lessons.sandbox.reports import findings_of
 from curatorium.learning.lessons.style.support import ENOUGH_OBJECTS, State
+from curatorium.review.forms import status_of
 
 _SECTIONS = {
     "Waiting for a curator": (State.SUGGESTED,),
@@ -83,7 +84,7 @@ def write(request: SignedIn, pk: int | None = None) -> HttpResponse:
             )
         except Refused as refusal:
             form.add_error(None, str(refusal))
-            status = 409 if isinstance(refusal, Stale) else 400
+            status = status_of(refusal)
     return render(
         request,
         "learning/lessons/write.html",

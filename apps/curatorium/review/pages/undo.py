@@ -73,7 +73,7 @@ def undo_submission(request: SignedIn, pk: int) -> HttpResponse:
         then = f" U now undoes {following.name}." if following else ""
         messages.warning(request, f"Could not undo {name}. {refusal}{then}")
         return back
-    messages.success(request, f"Undone: {name}. {outcome_of_undoing(submission).removeprefix('Undone. ')}")
+    messages.success(request, f"Undone: {name}. {outcome_of_undoing(submission)}")
     if made and made.item_id and not in_bulk:
         return redirect(reverse("review:item", args=[made.item_id], query=request.GET))
     return redirect("object", made.object_id) if isinstance(made, Decision) and not in_bulk else back
