@@ -116,7 +116,11 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["curatorium.core.templatetags.formats", "django.templatetags.static"],
+            "builtins": [
+                "curatorium.core.templatetags.formats",
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -1,0 +1,109 @@
+"""Text that is English wherever it is stored or printed, and in the reader's language on a page.
+
+Django's lazy strings take whichever language is active, so a refusal or a verdict made in a French request
+would be stored, logged and exported in French. A `Message` is translated only when a template shows it.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from babel import Locale
+from babel.numbers import format_decimal
+from django.utils import translation
+from django.utils.html import escape
+
+Parameter = str | int | float
+
+
+class Message(str):
+    """`Message("No %(field)s was proposed.", field=label)`, where a parameter may be a message too.
+
+    An `int` has its digits grouped, so give a year or an id as text. An f-string or `+` makes plain English.
+    """
+
+    template: str
+    many: str = ""  # the plural of the template, chosen by the parameter `count`
+    parameters: Mapping[str, Parameter] = {}
+    is_lower: bool = False
+
+    def __new__(cls, template: str, /, **parameters: object) -> Self:
+        return cls.of(template, "", parameters)
+
+    @classmethod
+    def of(cls, template: str, many: str, given: Mapping[str, object], is_lower: bool = False) -> Self:
+        parameters = {name: _storable(value) for name, value in given.items()}
+        english = many if many and parameters["count"] != 1 else template
+        if parameters:
+            english %= {name: f"{one:,}" if type(one) is int else one for name, one in parameters.items()}
+        made = str.__new__(cls, english.lower() if is_lower else english)
+        made.template, made.many, made.parameters, made.is_lower = template, many, parameters, is_lower
+        return made
+
+    def lower(self) -> Self:
+        return self.of(self.template, self.many, self.parameters, is_lower=True)
+
+    def __str__(self) -> Self:
+        return self
+
+    def __html__(self) -> str:
+        return escape(translated(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.template, self.many, self.parameters, self.is_lower)
+
+
+def _storable(value: object) -> Parameter:
+    return value if type(value) in (int, float) else str(value)  # type: ignore[return-value]
+
+
+def plural(one: str, many: str, count: int, /, **parameters: object) -> Message:
+    """`plural("%(count)s object", "%(count)s objects", 3)`."""
+    return Message.of(one, many, {"count": int(count), **parameters})
+
+
+def joined(parts: Iterable[str], by: str = " ") -> str:
+    """Whole sentences, or the items of a list, each of which is still translated."""
+    kept = [part for part in parts if part]
+    if len(kept) < 2 or not any(isinstance(part, Message) for part in kept):
+        return kept[0] if len(kept) == 1 else by.join(kept)
+    template = by.replace("%", "%%").join(f"%({at})s" for at in range(len(kept)))
+    return Message.of(template, "", {str(at): part for at, part in enumerate(kept)})
+
+
+def locale() -> Locale:
+    """Babel's, for the active language."""
+    return Locale.parse(translation.get_language() or "en", sep="-")
+
+
+def translated(text: str) -> str:
+    """In the active language. Anything but a message, such as what a person typed, stays as it is."""
+    if not isinstance(text, Message):
+        return text
+    if text.many:
+        said = translation.ngettext(text.template, text.many, int(text.parameters["count"]))
+    else:
+        said = translation.gettext(text.template)
+    if text.parameters:
+        said %= {name: _shown(value) for name, value in text.parameters.items()}
+    return said.lower() if text.is_lower else said
+
+
+def _shown(value: Parameter) -> Parameter:
+    if isinstance(value, str):
+        return translated(value)
+    return format_decimal(value, locale=locale()) if isinstance(value, int) else value
+
+
+def dump_message(text: Parameter) -> Any:
+    """For JSON. Plain text is its own dump."""
+    if not isinstance(text, Message):
+        return text
+    parameters = {name: dump_message(value) for name, value in text.parameters.items()}
+    return [text.template, parameters, *([text.many, text.is_lower] if text.many or text.is_lower else [])]
+
+
+def load_message(dump: Any) -> Any:
+    if not isinstance(dump, list):
+        return dump
+    template, parameters, many, is_lower = [*dump, "", False][:4]
+    return Message.of(template, many, {name: load_message(one) for name, one in parameters.items()}, is_lower)
