@@ -9,7 +9,18 @@ from hypothesis import strategies as st
 
 from curatorium.core.errors import Refused
 from curatorium.core.message_field import pack, unpack
-from curatorium.core.translation import Message, joined, plural, translated
+from curatorium.core.translation import (
+    Message,
+    joined,
+    language_name,
+    number,
+    percentage,
+    place_name,
+    plural,
+    translated,
+    years_in_words,
+)
+from curatorium.terms.dates import YearRange, describe_years
 
 FRENCH = {
     "No %(field)s fits “%(value)s”.": "Aucun %(field)s ne convient à « %(value)s ».",
@@ -61,3 +72,25 @@ def test_a_kept_message_can_still_be_translated(in_french, kept):
 def test_any_text_is_read_back_as_it_was_stored(text):
     for one in (text, refusal(text), pack(refusal(text))):
         assert (unpack(pack(one)), type(unpack(pack(one)))) == (one, type(one))
+
+
+@pytest.mark.parametrize(
+    ("made", "english", "french"),
+    [
+        (percentage(0.125, 1), "12.5%", "12,5\xa0%"),
+        (number(-1234.56, 1), "-1,234.6", "-1\u202f234,6"),
+        (number(0.5, 2, signed=True), "+0.50", "+0,50"),
+        (place_name("Germany"), "Germany", "Allemagne"),
+        (place_name("North Africa"), "North Africa", "Afrique septentrionale"),
+        (place_name("Atlantis"), "Atlantis", "Atlantis"),
+        (language_name("pt-br"), "Portuguese (br)", "portugais (br)"),
+    ],
+)
+def test_numbers_and_names_follow_the_locale(in_french, made, english, french):
+    assert (made, translated(unpack(pack(made)))) == (english, french)
+
+
+@given(st.integers(-20_000, 2000), st.integers(0, 3000))
+def test_years_read_in_english_as_they_are_described(begin, length):
+    years = YearRange(begin, begin + length)
+    assert years_in_words(years) == describe_years(years)

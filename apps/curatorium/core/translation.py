@@ -5,6 +5,7 @@ would be stored, logged and exported in French. A `Message` is translated only w
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, Self
 
 from babel import Locale
@@ -12,7 +13,11 @@ from babel.numbers import format_decimal
 from django.utils import translation
 from django.utils.html import escape
 
+from curatorium.core.locale_formats import FORMATS
+from curatorium.terms.dates import YearRange, describe_years
+
 Parameter = str | int | float
+_ENGLISH = Locale("en")
 
 
 class Message(str):
@@ -33,7 +38,9 @@ class Message(str):
     def of(cls, template: str, many: str, given: Mapping[str, object], is_lower: bool = False) -> Self:
         parameters = {name: _storable(value) for name, value in given.items()}
         english = many if many and parameters["count"] != 1 else template
-        if parameters:
+        if template in FORMATS:
+            english = FORMATS[template](_ENGLISH, **parameters)
+        elif parameters:
             english %= {name: f"{one:,}" if type(one) is int else one for name, one in parameters.items()}
         made = str.__new__(cls, english.lower() if is_lower else english)
         made.template, made.many, made.parameters, made.is_lower = template, many, parameters, is_lower
@@ -70,15 +77,52 @@ def joined(parts: Iterable[str], by: str = " ") -> str:
     return Message.of(template, "", {str(at): part for at, part in enumerate(kept)})
 
 
+def number(value: float, places: int = 0, signed: bool = False) -> Message:
+    return Message.of("@number", "", {"value": float(value), "places": places, "signed": int(signed)})
+
+
+def percentage(share: float, places: int = 0) -> Message:
+    return Message.of("@percentage", "", {"value": float(share), "places": places})
+
+
+def place_name(name: str) -> Message:
+    """A country or region that we worked out. Never the catalogue's own wording, which is shown as it is."""
+    if name == "Korea":  # which CLDR knows only as two states
+        return Message("Korea")
+    return Message.of("@place", "", {"name": name})
+
+
+def language_name(code: str) -> Message:
+    return Message.of("@language", "", {"code": code})
+
+
+def years_in_words(years: YearRange) -> str:
+    """`describe_years`, with its eras translated."""
+    span, _, era = (english := describe_years(years)).rpartition(" ")
+    if years.begin < 0 <= years.end:
+        begin, _, end = span.partition(" BCE–")
+        return Message("%(begin)s BCE–%(end)s CE", begin=begin, end=end)
+    if era == "BCE":
+        return Message("%(years)s BCE", years=span)
+    return Message("%(years)s CE", years=span) if era == "CE" else english
+
+
 def locale() -> Locale:
     """Babel's, for the active language."""
-    return Locale.parse(translation.get_language() or "en", sep="-")
+    return _locale(translation.get_language() or "en")
+
+
+@cache
+def _locale(code: str) -> Locale:
+    return Locale.parse(code, sep="-")
 
 
 def translated(text: str) -> str:
     """In the active language. Anything but a message, such as what a person typed, stays as it is."""
     if not isinstance(text, Message):
         return text
+    if text.template in FORMATS:
+        return FORMATS[text.template](locale(), **text.parameters)
     if text.many:
         said = translation.ngettext(text.template, text.many, int(text.parameters["count"]))
     else:

@@ -6,24 +6,45 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import mark_safe
 
+from curatorium.core.translation import (
+    Message,
+    language_name,
+    number,
+    percentage,
+    place_name,
+    plural,
+    translated,
+)
+
 register = template.Library()
+register.filter(translated)
+register.filter("language_called", language_name)  # Django's `language_name` knows only its own languages
+register.filter("country", place_name)
+register.filter("region", place_name)
 
 
 @register.filter
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.0%}"
+def percent(share: float | None, places: int = 0) -> str:
+    return "–" if share is None else percentage(share, places)
 
 
 @register.filter
-def grouped(number: int | None) -> str:
-    return "–" if number is None else f"{number:,}"
+def grouped(count: int | None) -> str:
+    return decimal(count, 0)
+
+
+@register.filter
+def decimal(value: float | None, places: int = 1) -> str:
+    return "–" if value is None else number(value, places)
 
 
 @register.filter
 def roughly(seconds: float) -> str:
     if seconds < 60:
-        return "under a minute"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.0f} hours"
+        return Message("under a minute")
+    if seconds < 5400:
+        return Message("about %(minutes)s min", minutes=round(seconds / 60))
+    return plural("about %(count)s hour", "about %(count)s hours", round(seconds / 3600))
 
 
 @register.filter
@@ -35,4 +56,4 @@ def is_web_address(text: str) -> bool:
 @register.filter
 def with_code(text: str) -> str:
     """Sets what stands between backticks as code. The rest stays text."""
-    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(translated(text))))
