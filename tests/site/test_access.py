@@ -29,7 +29,15 @@ CLOSED = "Xanadu"
 def test_every_route_declares_a_permission_and_few_are_public():
     assert [path for path, permission, _ in routes() if permission is None] == []
     public = {path for path, permission, _ in routes() if permission == PUBLIC}
-    assert public == {"/healthz", "/healthz/", "/sign-in/", "/sign-in/987654/", "/sign-out/"}
+    assert public == {
+        "/language/",
+        "/language/987654.js",
+        "/healthz",
+        "/healthz/",
+        "/sign-in/",
+        "/sign-in/987654/",
+        "/sign-out/",
+    }
 
 
 def test_strangers_get_nothing(db, client):

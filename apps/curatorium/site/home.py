@@ -9,7 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from babel import Locale, UnknownLocaleError
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import to_language
 
 _FOLDERS = ("files", "broker")
 _SQLITE_FILES = ("", "-wal", "-shm", "-journal")
@@ -52,6 +54,18 @@ def secret_key(home: Path) -> str:
             fresh.flush()
             os.link(fresh.name, path)  # of processes that start together, one wins
     return path.read_text()
+
+
+def languages_in(*folders: Path) -> list[tuple[str, str]]:
+    """English and those that have a catalogue, each with its own name for itself."""
+    found = {to_language(path.parts[-3]) for one in folders for path in one.glob("*/LC_MESSAGES/django.po")}
+    try:
+        names = {code: Locale.parse(code, sep="-").language_name or code for code in ["en", *sorted(found)]}
+    except (UnknownLocaleError, ValueError) as error:
+        raise ImproperlyConfigured(
+            f"A folder in {folders[-1]} is not named for a language: {error}."
+        ) from error
+    return [(code, name[0].upper() + name[1:]) for code, name in names.items()]
 
 
 def shared_storage(url: str) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from curatorium.core.logs import conceal, logging_settings
 from curatorium.core.proxies import exempt_this_machine
-from curatorium.site.home import prepare_database, prepare_home, secret_key, shared_storage
+from curatorium.site.home import languages_in, prepare_database, prepare_home, secret_key, shared_storage
 
 env = environ.Env()
 
@@ -99,6 +99,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "curatorium.site.languages.choose_language",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "curatorium.core.accounts.access.AccessMiddleware",
@@ -119,9 +120,11 @@ TEMPLATES = [
             "builtins": [
                 "curatorium.core.templatetags.formats",
                 "django.templatetags.i18n",
+                "django.templatetags.l10n",
                 "django.templatetags.static",
             ],
             "context_processors": [
+                "django.template.context_processors.i18n",
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
@@ -157,7 +160,10 @@ AXES_LOCKOUT_PARAMETERS, AXES_RESET_ON_SUCCESS = ["username"], True
 AXES_LOCK_OUT_AT_FAILURE = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 TIME_ZONE = env.str("CURATORIUM_TIME_ZONE", "UTC")
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = languages_in(Path(__file__).parents[1] / "locale", CURATORIUM_HOME / "locale")
+LOCALE_PATHS = [MEDIA_ROOT / "catalogues"]  # compiled: see languages.py
+FORMAT_MODULE_PATH = "curatorium.site.formats"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

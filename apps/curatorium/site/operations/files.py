@@ -18,9 +18,9 @@ from curatorium.evaluation.training.models import Training
 from curatorium.pairmaking.templates import FOLDER as TEMPLATES
 
 STORED = "files/"
-ADMINS_FOLDERS = ("terms", TEMPLATES)
+ADMINS_FOLDERS = ("locale", "terms", TEMPLATES)
 # Everything else is kept, so a new kind of file is safe without being listed.
-_MADE_AGAIN = {"copies", "encodings", "hub", "index", "samples", "scratch"}
+_MADE_AGAIN = {"catalogues", "copies", "encodings", "hub", "index", "samples", "scratch"}
 
 
 def path_of(name: str) -> Path:
