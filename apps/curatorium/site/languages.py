@@ -1,5 +1,6 @@
 """Which language a page is in, and the catalogues that it is translated from."""
 
+import io
 import logging
 import re
 import tempfile
@@ -21,7 +22,7 @@ log = logging.getLogger("curatorium.languages")
 
 
 def choose_language(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """The person's choice, or else the browser's. Django's own middleware knows neither people nor the API."""
+    """The person's choice, or else the browser's. Django's middleware knows neither people nor the API."""
 
     def in_their_language(request: HttpRequest) -> HttpResponse:
         if re.match("/api/v1/.|/healthz", request.path):
@@ -52,14 +53,15 @@ def compile_catalogues(code: str) -> None:
         catalogue, folder = Catalog(), Path(name, "LC_MESSAGES")
         for root in (SHIPPED, settings.CURATORIUM_HOME / "locale"):
             _read_into(catalogue, root / folder / f"{domain}.po", name)
-        compiled = Path(settings.LOCALE_PATHS[0], folder, f"{domain}.mo")
-        if len(catalogue):
+        compiled, content = Path(settings.LOCALE_PATHS[0], folder, f"{domain}.mo"), io.BytesIO()
+        write_mo(content, catalogue)
+        if not len(catalogue):
+            compiled.unlink(missing_ok=True)
+        elif not compiled.exists() or compiled.read_bytes() != content.getvalue():
             compiled.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=compiled.parent, delete=False) as file:
-                write_mo(file, catalogue)
+                file.write(content.getvalue())
             Path(file.name).replace(compiled)  # whole, since another process may be reading it
-        else:
-            compiled.unlink(missing_ok=True)
 
 
 def _read_into(catalogue: Catalog, path: Path, name: str) -> None:

@@ -162,7 +162,7 @@ AXES_DISABLE_ACCESS_LOG = True
 TIME_ZONE = env.str("CURATORIUM_TIME_ZONE", "UTC")
 LANGUAGE_CODE = "en"
 LANGUAGES = languages_in(Path(__file__).parents[1] / "locale", CURATORIUM_HOME / "locale")
-LOCALE_PATHS = [MEDIA_ROOT / "catalogues"]  # compiled: see languages.py
+LOCALE_PATHS = [CURATORIUM_HOME / "compiled-locale"]  # see languages.py
 FORMAT_MODULE_PATH = "curatorium.site.formats"
 
 REST_FRAMEWORK = {

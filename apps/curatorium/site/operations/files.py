@@ -20,7 +20,7 @@ from curatorium.pairmaking.templates import FOLDER as TEMPLATES
 STORED = "files/"
 ADMINS_FOLDERS = ("locale", "terms", TEMPLATES)
 # Everything else is kept, so a new kind of file is safe without being listed.
-_MADE_AGAIN = {"catalogues", "copies", "encodings", "hub", "index", "samples", "scratch"}
+_MADE_AGAIN = {"copies", "encodings", "hub", "index", "samples", "scratch"}
 
 
 def path_of(name: str) -> Path:
