@@ -36,6 +36,7 @@ from tests.support.snapshots import frozen
 
 # What belongs to the site and to no collection. A new table is listed here, or goes with its collection.
 SITE_WIDE = {
+    *("vocabularies.Vocabulary", "vocabularies.Concept", "vocabularies.Key", "vocabularies.Lookup"),
     *("core.Option", "core.SentForm", "jobs.Job", "jobs.Chunk", "jobs.Worker", "catalog.Source"),
     *("proposals.Profile", "proposals.Usage", "proposals.CachedReply", "judging.Calibration"),
     *("review.NamedQueue", "review.Assignment", "memory.Encoder", "lessons.Lesson", "lessons.Lesson_only_in"),

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "curatorium.catalog",
     "curatorium.catalog.vqa",
     "curatorium.catalog.search",
+    "curatorium.catalog.vocabularies",
     "curatorium.imports",
     "curatorium.inference.proposals",
     "curatorium.judging",
