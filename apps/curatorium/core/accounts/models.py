@@ -3,8 +3,11 @@ import unicodedata
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from curatorium.core.accounts.roles import GRANTS, Permission, Role
+from curatorium.core.message_field import MessageField
 
 
 def folded_name(name: str) -> str:
@@ -40,10 +43,25 @@ class User(AbstractBaseUser):
     # Only a name for work that was done in another tool. It is never active.
     is_imported = models.BooleanField(default=False, db_default=False)
     revocations = models.PositiveIntegerField(default=0, db_default=0)  # each ends the sessions before it
+    language = models.CharField(max_length=20, blank=True, default="", db_default="")  # of the pages
+    # Who they are at an OpenID Connect provider. No name or address stands in for these two.
+    issuer = models.CharField(max_length=255, blank=True, default="", db_default="")
+    subject = models.CharField(max_length=255, blank=True, default="", db_default="")
+    # Inactive only for want of a mapped group, so the provider can let them in again.
+    lacks_group = models.BooleanField(default=False, db_default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     objects = UserManager()
     USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issuer", "subject"],
+                condition=~models.Q(subject=""),
+                name="one_account_for_a_subject",
+            )
+        ]
 
     @property
     def may(self) -> frozenset[Permission]:
@@ -64,7 +82,15 @@ class Token(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=100, blank=True, default="", db_default="")
+    read_only = models.BooleanField(default=False, db_default=False)
+    expires = models.DateTimeField(null=True)
+    last_used = models.DateTimeField(null=True)
     created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires is not None and self.expires <= timezone.now()
 
 
 class SignInLink(models.Model):
@@ -73,3 +99,21 @@ class SignInLink(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="sign_in_links")
     digest = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField()
+
+
+class AuditEntry(models.Model):
+    """Append-only. It names people and things in words, so that it outlives them."""
+
+    class Event(models.TextChoices):
+        SIGN_IN = "sign_in", pgettext_lazy("in the log", "Sign-in")
+        FAILED_SIGN_IN = "failed_sign_in", gettext_lazy("Failed sign-in")
+        RIGHTS = "rights", gettext_lazy("Change of rights")
+        EXPORT = "export", pgettext_lazy("in the log", "Export")
+        DELETION = "deletion", gettext_lazy("Deletion")
+        WITHHOLDING = "withholding", gettext_lazy("Withholding")
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    event = models.CharField(max_length=20, choices=Event.choices)
+    person = models.CharField(max_length=150, blank=True)  # empty for a command, or a stranger
+    text = MessageField()
+    address = models.CharField(max_length=45, blank=True)  # of a sign-in
