@@ -10,9 +10,11 @@ class Role(models.TextChoices):
     CURATOR = "curator"
     ANNOTATOR = "annotator"
     VIEWER = "viewer"
+    COMMUNITY = "community", "Community reviewer"
 
 
 class Permission(StrEnum):
+    SIGN_IN = "sign in"  # and open one's own account, start page and images
     VIEW = "view"
     ANNOTATE = "annotate"
     REVIEW = "review"
@@ -20,13 +22,18 @@ class Permission(StrEnum):
     PROPOSE = "propose"
     EXPORT = "export"
     ADMINISTER = "administer"
+    WITHHOLD = "withhold"
+    SUGGEST = "suggest"
 
 
+_VIEWER = frozenset({Permission.SIGN_IN, Permission.VIEW})
+_ANNOTATOR = _VIEWER | {Permission.ANNOTATE}
+_CURATOR = _ANNOTATOR | {Permission.REVIEW, Permission.IMPORT, Permission.PROPOSE, Permission.WITHHOLD}
 GRANTS: dict[str, frozenset[Permission]] = {
-    Role.VIEWER: frozenset({Permission.VIEW}),
-    Role.ANNOTATOR: frozenset({Permission.VIEW, Permission.ANNOTATE}),
-    Role.CURATOR: frozenset(
-        {Permission.VIEW, Permission.ANNOTATE, Permission.REVIEW, Permission.IMPORT, Permission.PROPOSE}
-    ),
-    Role.ADMIN: frozenset(Permission),
+    Role.VIEWER: _VIEWER,
+    Role.ANNOTATOR: _ANNOTATOR,
+    Role.CURATOR: _CURATOR,
+    Role.ADMIN: frozenset(Permission) - {Permission.SUGGEST},  # nobody else speaks for a community
+    # Without VIEW, so that every page and API route is closed to them unless it was made for them.
+    Role.COMMUNITY: frozenset({Permission.SIGN_IN, Permission.SUGGEST, Permission.WITHHOLD}),
 }

@@ -60,7 +60,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
     return throttle.remembering_browser(redirect("home"), user.username)
 
 
-@requires(Permission.VIEW)
+@requires(Permission.SIGN_IN)
 @sensitive_post_parameters()
 def account(request: SignedIn) -> HttpResponse:
     # A link is also how someone who forgot their password gets back in.
