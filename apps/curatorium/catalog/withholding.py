@@ -13,6 +13,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from curatorium.catalog.duplicates import shown_families
 from curatorium.catalog.labels import restrictions
 from curatorium.catalog.models import Collection, Image, Object, ObjectImage, WithheldImage
+from curatorium.core.accounts import audit
+from curatorium.core.translation import plural
 
 SAME_PHOTOGRAPH = "It shows the same photograph as a withheld object."
 _RELEASED = {"withheld": False, "withheld_reason": "", "withheld_cause": ""}
@@ -24,7 +26,7 @@ def reason_for(labels: Iterable[str]) -> str:
 
 def follow_import(objects: Iterable[Object]) -> None:
     """Call once an import or a withdrawal has written these objects, or removed some."""
-    withheld = []
+    withheld, newly = [], []
     for obj in objects:
         new = [label for key, label in _restrictions(obj).items() if key not in obj.released_labels]
         if new:
@@ -34,6 +36,17 @@ def follow_import(objects: Iterable[Object]) -> None:
             )
         if new or obj.withheld:
             withheld.append(obj.pk)
+        if new and not obj.withheld:
+            newly.append(obj)
+    if newly:
+        said = plural(
+            "A label withheld %(count)s object in “%(collection)s”: %(ids)s.",
+            "Labels withheld %(count)s objects in “%(collection)s”: %(ids)s.",
+            len(newly),
+            collection=newly[0].collection,
+            ids=", ".join(obj.external_id for obj in newly),
+        )
+        audit.record(audit.Event.WITHHOLDING, None, said)
     follow_objects(withheld)
 
 

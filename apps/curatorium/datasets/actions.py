@@ -7,12 +7,14 @@ from django.db import transaction
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.splits import SPLITS
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Queue
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.datasets.consistency import consistent_read
 from curatorium.datasets.models import Export, HandedChange, Snapshot
 from curatorium.datasets.selection import Progress, Selection
@@ -94,6 +96,17 @@ def write_export(selection: Selection, format: str, out: Path, progress: Progres
     return rows
 
 
+def export_to(selection: Selection, format: str, out: Path, progress: Progress) -> int:
+    """For the command, which writes where it is told."""
+    rows = write_export(selection, format, out, progress)
+    what = selection.snapshot or selection.collection
+    said = Message(
+        "Exported “%(name)s” as %(format)s to %(path)s.", name=what, format=format, path=out.resolve()
+    )
+    audit.record(audit.Event.EXPORT, None, said)
+    return rows
+
+
 def _written_to(out: Path, format: str) -> set[Path]:
     """From its parent, the files with objects in them that an export puts under varying names."""
     if format == "jsonl":
@@ -118,6 +131,12 @@ def _move_in(source: Path, target: Path) -> None:
 @transaction.atomic
 def start_export(selection: Selection, format: str, by: User) -> Export:
     by.require(Permission.EXPORT)
+    what = selection.snapshot or selection.collection
+    audit.record(
+        audit.Event.EXPORT,
+        by,
+        Message("Started exporting “%(name)s” as %(format)s.", name=what, format=format),
+    )
     return Export.objects.create(
         collection=selection.collection,
         snapshot=selection.snapshot,

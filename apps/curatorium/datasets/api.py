@@ -229,7 +229,7 @@ class Download(_View):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         """409 if it holds an object that has since been withheld."""
-        return download_of(get_object_or_404(exports_of(caller(request)), pk=pk))
+        return download_of(get_object_or_404(exports_of(caller(request)), pk=pk), caller(request))
 
 
 urlpatterns = [

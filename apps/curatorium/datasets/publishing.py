@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curatorium.core.accounts import audit
 from curatorium.core.errors import Refused
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.datasets.actions import select_snapshot, write_export
 from curatorium.datasets.licences import licence_named
 from curatorium.datasets.models import Snapshot
@@ -77,7 +79,13 @@ def publish(
             hub.create_commit(repository, [*outdated, *added], commit_message=message, repo_type="dataset")
         except (OSError, ValueError, RuntimeError, httpx.HTTPError) as error:
             raise Refused(f"{repository} was not published. {_cause(error)}") from error
-    return Publication(f"{hub.endpoint}/datasets/{repository}", is_private, rows, selection.left_out)
+    url = f"{hub.endpoint}/datasets/{repository}"
+    if is_private:
+        said = Message("Published “%(name)s” privately, at %(url)s.", name=snapshot, url=url)
+    else:
+        said = Message("Published “%(name)s” for everyone, at %(url)s.", name=snapshot, url=url)
+    audit.record(audit.Event.EXPORT, None, said)
+    return Publication(url, is_private, rows, selection.left_out)
 
 
 def _prepare(hub: "HfApi", repository: str, public: bool) -> tuple[bool, set[str]]:

@@ -8,9 +8,11 @@ from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from curatorium.catalog.queries import closed_to, collections_of
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Stale
 from curatorium.core.storage import fetched
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Export
 from curatorium.datasets.snapshots.queries import snapshots_of
 from curatorium.datasets.withheld import describe_withheld, held_among, withheld_objects
@@ -41,11 +43,12 @@ def offered(exports: Iterable[Export]) -> list[Offered]:
     return [Offered(export, FORMATS[export.format].label, blocked(export)) for export in exports]
 
 
-def download_of(export: Export) -> FileResponse:
+def download_of(export: Export, by: User) -> FileResponse:
     if export.rows is None or not fetched(export.path).is_file():
         raise Http404
     if reason := offered([export])[0].blocked:
         raise Stale(reason)
     subject = slugify(str(export.snapshot or export.collection)) or "export"
     name = f"{subject}-{export.format}-{export.pk}{export.suffix}"
+    audit.record(audit.Event.EXPORT, by, Message("Downloaded %(file)s.", file=name))
     return FileResponse(export.path.open("rb"), as_attachment=True, filename=name)

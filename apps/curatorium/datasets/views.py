@@ -52,7 +52,7 @@ def exports(request: SignedIn) -> HttpResponse:
 
 @requires(Permission.EXPORT)
 def download(request: SignedIn, pk: int) -> HttpResponseBase:
-    return download_of(get_object_or_404(exports_of(request.user), pk=pk))
+    return download_of(get_object_or_404(exports_of(request.user), pk=pk), request.user)
 
 
 def _counts(summary: dict[str, Any] | None) -> dict[str, Any]:

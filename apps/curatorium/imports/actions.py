@@ -9,6 +9,7 @@ from django.utils import timezone
 from curatorium.catalog.actions import ensure_collection
 from curatorium.catalog.models import Collection, Source
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -16,6 +17,7 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.leases import LEASE, worker_name
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.imports.models import Import
 from curatorium.imports.pipeline import Importer
 from curatorium.imports.web_images import start_fetching
@@ -122,6 +124,12 @@ def start_withdrawal(record: Import, by: User | None, here: bool = False) -> Job
     if locked.withdrawal is None:
         locked.withdrawal = jobs.start_job("withdraw import", Queue.FILES, {}, by, here=here)
         locked.save(update_fields=["withdrawal"])
+        said = Message(
+            "Withdrew the import of “%(source)s” from “%(collection)s”.",
+            source=record,
+            collection=record.collection,
+        )
+        audit.record(audit.Event.DELETION, by, said)
     elif here:
         take_over(locked.withdrawal)
     jobs.resume(locked.withdrawal)

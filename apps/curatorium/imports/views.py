@@ -9,12 +9,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from curatorium.catalog.queries import open_to
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.jobs.models import Job
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message
 from curatorium.imports import actions, harvesting, met_sample, rejected_rows, uploads, web_images
 from curatorium.imports.forms import HarvestForm
 from curatorium.imports.models import Import, Problem, Upload, WebImage
@@ -86,7 +88,9 @@ def act(request: SignedIn, pk: int) -> HttpResponse:
 def rejected(request: SignedIn, pk: int) -> StreamingHttpResponse:
     record = get_object_or_404(_imports(request), pk=pk)
     kind, suffix = ("text/csv", "csv") if rejected_rows.is_table(record) else ("application/jsonl", "jsonl")
-    headers = {"Content-Disposition": f'attachment; filename="rejected-from-import-{pk}.{suffix}"'}
+    name = f"rejected-from-import-{pk}.{suffix}"
+    audit.record(audit.Event.EXPORT, request.user, Message("Downloaded %(file)s.", file=name))
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingHttpResponse(
         rejected_rows.lines(record), content_type=f"{kind}; charset=utf-8", headers=headers
     )

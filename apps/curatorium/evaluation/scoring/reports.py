@@ -13,10 +13,12 @@ from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.statistics import Change
+from curatorium.core.translation import Message
 from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring.cells import awaiting_audit
 from curatorium.evaluation.scoring.comparison import Comparison
@@ -259,6 +261,11 @@ def file_of(score: Score, format: str, user: User | None) -> bytes:
         case "answers":
             if user:
                 user.require(Permission.EXPORT)
+            audit.record(
+                audit.Event.EXPORT,
+                user,
+                Message("Saved the answers of score %(number)s.", number=str(score.pk)),
+            )
             return _csv(_answer_rows(score, user))
     raise Refused(f"A score can be saved as: {', '.join(FORMATS)}.")
 
@@ -272,6 +279,10 @@ def comparison_file(comparison: Comparison, user: User | None) -> bytes:
     """As CSV, every answer that is scored in both."""
     if user:
         user.require(Permission.EXPORT)
+    said = Message(
+        "Saved the answers of %(one)s against %(other)s.", one=comparison.a.key, other=comparison.b.key
+    )
+    audit.record(audit.Event.EXPORT, user, said)
     return _csv(_compared_rows(comparison, user))
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from django.db import IntegrityError, transaction
 
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -12,6 +13,7 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.storage import remove
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.withheld import describe_withheld
 from curatorium.evaluation.training.models import Training
@@ -100,6 +102,9 @@ class TrainingControls(JobControls[Training]):
             raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
         folder = training.folder
         jobs.stop(job, Job.State.CANCELLED)
+        audit.record(
+            audit.Event.DELETION, self.by, Message("Deleted the tuned model “%(name)s”.", name=training)
+        )
         training.delete()
         transaction.on_commit(lambda: remove(folder))
 

@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 from django.db.models import QuerySet
 
 from curatorium.catalog.models import Collection
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.fetching import is_public
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Confirmation, Profile, Run
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
 
@@ -68,10 +70,14 @@ def check_may_run(run: Run) -> None:
 def confirm(host: str, collection: Collection, by: User | None) -> None:
     if by:
         by.require(Permission.ADMINISTER)
-    Confirmation.objects.get_or_create(collection=collection, host=host, defaults={"by": by})
+    if Confirmation.objects.get_or_create(collection=collection, host=host, defaults={"by": by})[1]:
+        said = Message("Allowed “%(collection)s” to be sent to %(host)s.", collection=collection, host=host)
+        audit.record(audit.Event.EXPORT, by, said)
 
 
 def withdraw(host: str, collection: Collection, by: User | None) -> None:
     if by:
         by.require(Permission.ADMINISTER)
-    Confirmation.objects.filter(collection=collection, host=host).delete()
+    if Confirmation.objects.filter(collection=collection, host=host).delete()[0]:
+        said = Message("Stopped “%(collection)s” being sent to %(host)s.", collection=collection, host=host)
+        audit.record(audit.Event.EXPORT, by, said)

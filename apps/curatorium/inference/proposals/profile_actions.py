@@ -4,11 +4,13 @@ from django.db import transaction
 from django.db.models import Q
 
 from curatorium.catalog.models import Object
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.confirmations import check_may_send
 from curatorium.inference.proposals.models import AskedOfModel, Profile, Question, Run, Tryout
 from curatorium.inference.proposals.profile_form import ProfileForm
@@ -81,6 +83,7 @@ def delete_profile(profile: Profile, by: User | None) -> None:
     ).first():
         raise Refused(f"{run} still needs “{profile}”. Let it finish, or cancel it first.")
     _forget_tryouts(profile)
+    audit.record(audit.Event.DELETION, by, Message("Deleted the model profile “%(name)s”.", name=profile))
     profile.delete()
 
 

@@ -18,6 +18,7 @@ from curatorium.core.errors import Refused
 from curatorium.site.operations.records import Progress
 
 FORMAT = 1
+LOG_TABLE = "accounts_auditentry"  # a stranger's failed sign-in does not make an empty site worth keeping
 DESCRIPTION, CONTENTS, CHECKSUMS = "curatorium-backup.json", "contents.json", "SHA256SUMS"
 _BLOCK = 2**20
 _LARGEST_DESCRIPTION = 2**22
@@ -122,13 +123,17 @@ def description_of(path: Path) -> dict[str, Any]:
     return description
 
 
+def any_records(counts: dict[str, int]) -> bool:
+    return any(count for table, count in counts.items() if table != LOG_TABLE)
+
+
 def holds_records(path: Path) -> bool:
     """Reads to the end, where the counts are."""
     with _reading(path) as tar:
         while member := tar.next():
             _forget_members(tar)
             if member.name == CONTENTS and (source := tar.extractfile(member)):
-                return any(json.load(source)["tables"].values())
+                return any_records(json.load(source)["tables"])
     return False
 
 

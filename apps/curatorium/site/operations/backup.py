@@ -1,6 +1,7 @@
 """Backing up a site that is in use: every table as it stood at one moment, then the files."""
 
 import gzip
+import logging
 import os
 import sqlite3
 import tempfile
@@ -19,11 +20,13 @@ from django.db.models import Model
 from django.utils import timezone
 from tqdm import tqdm
 
+from curatorium.core.accounts import audit
 from curatorium.core.batches import batches
 from curatorium.core.bucket import the_bucket
 from curatorium.core.encryption import decrypted
 from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
+from curatorium.core.translation import Message
 from curatorium.datasets.consistency import consistent_read
 from curatorium.imports.models import Upload
 from curatorium.site.operations import archive, database, files, model_keys, records, schema
@@ -62,7 +65,21 @@ def back_up(path: Path, with_keys: bool = False) -> Backup:
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         raise Refused(f"No backup was made at {path}: {error.strerror or error}{where}.") from error
+    if archive.LOG_TABLE in backup.tables:  # an older database has none yet
+        _log(backup)
     return backup
+
+
+def _log(backup: Backup) -> None:
+    if backup.keys_held:
+        said = Message("Backed up the site to %(path)s, with model servers’ keys.", path=backup.path)
+    else:
+        said = Message("Backed up the site to %(path)s.", path=backup.path)
+    try:
+        with transaction.atomic():
+            audit.record(audit.Event.EXPORT, None, said)
+    except DatabaseError as error:  # a database that cannot be written is when a backup matters most
+        logging.getLogger(__name__).warning("The backup is made, but is not in the audit log: %s", error)
 
 
 def _place(path: Path) -> Path:
@@ -86,7 +103,7 @@ def _replaceable(path: Path) -> Path:
 def _final_place(backup: Backup, is_dated: bool) -> Path:
     """One that lacks anything replaces none that might have it, and is not the one that a folder restores."""
     asked = backup.path
-    if not any(backup.tables.values()) and asked.exists() and archive.holds_records(asked):
+    if not archive.any_records(backup.tables) and asked.exists() and archive.holds_records(asked):
         raise Refused(f"This site is empty, so {asked} stays. Check CURATORIUM_HOME and DATABASE_URL.")
     if not backup.is_whole and (is_dated or asked.exists()):
         backup.kept = asked if asked.exists() else None

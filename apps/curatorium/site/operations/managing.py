@@ -11,6 +11,7 @@ from curatorium.catalog import withholding
 from curatorium.catalog.actions import check_collection_name
 from curatorium.catalog.models import Collection, Image, Note, Object, ObjectImage, Source
 from curatorium.catalog.vqa.models import Pair
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.erasing import Preparations, Rows, erase, jobs_on, links_to, referring, unreferenced
@@ -19,6 +20,7 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.storage import remove, remove_files
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Export, Snapshot
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
 from curatorium.evaluation.scoring.models import Score
@@ -151,8 +153,13 @@ def start_deletion(doomed: Collection | Run, typed: str, by: User | None, here: 
     params = {"id": doomed.pk, "name": str(doomed)}
     if isinstance(doomed, Collection):
         _keep_others_as_they_are(doomed)
+        said = Message("Deleted the collection “%(name)s”.", name=doomed)
     else:
         _keep_scores(doomed)
+        said = Message(
+            "Deleted the run “%(name)s” of “%(collection)s”.", name=doomed, collection=doomed.collection
+        )
+    audit.record(audit.Event.DELETION, by, said)
     doomed.deleted, doomed.name = True, f"{str(doomed)[:170]} (deleted, {doomed.pk})"
     doomed.save(update_fields=["deleted", "name"])
     return jobs.start_job(kind, Queue.FILES, params, by, here=here)

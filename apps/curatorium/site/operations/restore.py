@@ -88,7 +88,8 @@ def _refuse_records() -> None:
     applied = schema.applied_migrations()
     if schema.unknown_among(applied):
         raise Refused(f"This database belongs to a newer release, or to another program. {_ELSEWHERE}")
-    models = [one for one in schema.models_after(applied) if one._meta.db_table not in PASSING_TABLES]
+    passing = {*PASSING_TABLES, archive.LOG_TABLE}
+    models = [one for one in schema.models_after(applied) if one._meta.db_table not in passing]
     database.lock(models)
     if held := [one._meta.db_table for one in models if one._base_manager.exists()]:
         raise Refused(f"This site already holds data (in {', '.join(held[:3])}). {_ELSEWHERE}")

@@ -6,7 +6,7 @@ from tqdm import tqdm
 
 from curatorium.catalog.queries import find_collection
 from curatorium.core.errors import Refused
-from curatorium.datasets.actions import select, select_snapshot, write_export
+from curatorium.datasets.actions import export_to, select, select_snapshot
 from curatorium.datasets.recipe_rows import to_mend
 from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots.queries import find_snapshot
@@ -32,7 +32,7 @@ class Command(commands.Command):
     def run(self, **options: Any) -> commands.Outcome:
         selection, out = _selection(options), options["out"]
         with tqdm(desc="Exporting", total=selection.total, unit="") as bar:
-            rows = write_export(selection, options["format"], out, bar.update)
+            rows = export_to(selection, options["format"], out, bar.update)
         warnings = to_mend(selection.left_out) + selection.notes
         data = {"rows": rows, "path": str(out)} | ({"warnings": warnings} if warnings else {})
         return commands.Outcome(data, "\n".join([f"Wrote {rows:,} rows to {out}.", *warnings]))
