@@ -1,0 +1,1 @@
+"""Reading a vocabulary's file: SKOS in any RDF syntax, or a table."""
