@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.test import Client
+from django.urls import resolve
 
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.models import Object
 from curatorium.core.accounts.access import PUBLIC
 from curatorium.core.accounts.roles import GRANTS
+from curatorium.core.api import permission_for
 from curatorium.datasets.actions import select, start_export
 from curatorium.datasets.models import Export
 from curatorium.evaluation.scoring.models import Score
@@ -55,6 +57,10 @@ def test_a_role_opens_only_its_own_routes(db, client, api, role):
         if permission in GRANTS[role]:
             reply = client.get(path)
             assert reply.status_code not in (401, 403) and reply["Content-Security-Policy"] == POLICY, path
+            view = getattr(resolve(path).func, "cls", None)
+            for method in METHODS[1:] if view else ():
+                if permission_for(view, method) not in GRANTS[role]:
+                    assert script.generic(method, path).status_code == 403, (method, path)
         elif permission != PUBLIC:
             assert (client.get(path).status_code, client.post(path).status_code) == (403, 403), path
             assert script.post(path).status_code == 403, path

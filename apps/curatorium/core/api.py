@@ -14,10 +14,12 @@ from rest_framework.response import Response
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.forms import LARGEST_ID
 from curatorium.core.jobs.models import Job
 from curatorium.terms.text import storable
 
 Document = dict[str, Any]
+_OF_PAGING = ("cursor", "page_size", "format")
 
 
 class Strict(serializers.Serializer):
@@ -34,6 +36,20 @@ def texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
+def an_id(**options: Any) -> serializers.IntegerField:
+    """In a request."""
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_ID, **options)
+
+
+def by_name(child: serializers.Field, **options: Any) -> serializers.DictField:
+    return serializers.DictField(child=child, **options)
+
+
+def name_of(source: str, **options: Any) -> serializers.CharField:
+    """Of a related row, which may be missing."""
+    return serializers.CharField(source=source, allow_null=True, **options)
+
+
 class JobSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     kind = serializers.CharField()
@@ -41,6 +57,7 @@ class JobSerializer(serializers.Serializer):
     done = serializers.IntegerField()
     total = serializers.IntegerField(allow_null=True)
     failed = serializers.IntegerField(help_text="Items or requests that it went on past.")
+    failure = serializers.CharField(help_text="The cause of the latest of them.")
     all_failed = serializers.BooleanField(help_text="It ran to its end, and has nothing to show for it.")
     error = serializers.CharField(help_text="Why it stopped.")
     warning = serializers.CharField()
@@ -49,9 +66,14 @@ class JobSerializer(serializers.Serializer):
     created = serializers.DateTimeField()
 
 
+def started(job: Job) -> Response:
+    return Response(JobSerializer(job).data, 202)
+
+
 class ApiView(GenericAPIView):
     permission: Permission
     write_permission: Permission | None = None  # where changing needs more than reading
+    delete_permission: Permission | None = None  # where deleting needs more than that
     queryset: Any = Job.objects.none()  # only for the schema, which wants one
 
     @property
@@ -60,8 +82,7 @@ class ApiView(GenericAPIView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if self.write_permission and request.method not in SAFE_METHODS:
-            self.user.require(self.write_permission)
+        self.user.require(permission_for(self, request.method or ""))
 
     def given(self, shape: type[serializers.Serializer] | None = None) -> Document:
         """The request's body, by default as `serializer_class`. A PATCH may leave any part out."""
@@ -69,12 +90,20 @@ class ApiView(GenericAPIView):
         return _valid(shape_of(data=self.request.data, partial=self.request.method == "PATCH"))
 
     def asked(self, shape: type[serializers.Serializer]) -> Document:
-        """The request's query."""
-        return _valid(shape(data=self.request.query_params))
+        """The request's query, without what chooses the page."""
+        query = self.request.query_params.copy()
+        for name in set(_OF_PAGING) - set(shape().fields):
+            query.pop(name, None)
+        return _valid(shape(data=query))
 
     def page(self, rows: QuerySet[Any], show: Callable[[Any], Any]) -> Response:
         """`show` is given the page's rows together, so that it need make no query for each."""
         return self.get_paginated_response(show(self.paginate_queryset(rows)))
+
+
+def permission_for(view: Any, method: str) -> Permission:
+    writing = method not in SAFE_METHODS and getattr(view, "write_permission", None)
+    return (method == "DELETE" and getattr(view, "delete_permission", None)) or writing or view.permission
 
 
 def _valid(serializer: serializers.BaseSerializer[Any]) -> Document:

@@ -13,9 +13,11 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.encoding import escape_uri_path
 from django.utils.functional import SimpleLazyObject
 from django.views import defaults
+from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from curatorium.core.api import faults_in
 from curatorium.core.errors import Refused, ServiceUnavailable, Stale
 from curatorium.core.outages import outage_in
 
@@ -80,6 +82,9 @@ class RefusalMiddleware(MiddlewareMixin):
 def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         return Response({"detail": str(error)}, status=_status(error))
+    if isinstance(error, ValidationError):
+        parts = error.detail if isinstance(error.detail, dict) else {}
+        return Response({**parts, "detail": " ".join(faults_in(error.detail))}, status=400)
     return exception_handler(error, context)
 
 

@@ -179,7 +179,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "curatorium.core.paging.ApiPages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "curatorium.core.api_schema.AutoSchema",
     "EXCEPTION_HANDLER": "curatorium.site.middleware.api_error",
 }
 SPECTACULAR_SETTINGS = {
@@ -187,6 +187,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,  # or a file to upload is described as an address
+    # Choices stay with their field, so two that share a name cannot clash.
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enum_id_removal"],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

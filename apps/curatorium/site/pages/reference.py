@@ -12,8 +12,9 @@ from django.urls import path, resolve
 from django.utils.html import format_html, format_html_join
 from drf_spectacular.generators import SchemaGenerator
 
-from curatorium.core.accounts.access import SignedIn, declared_permission, requires
+from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import GRANTS, Permission
+from curatorium.core.api import permission_for
 
 Schema = dict[str, Any]
 _WORDS = {
@@ -40,8 +41,6 @@ class Entry:
 
 def _kind(schema: Schema, records: dict[str, Schema]) -> str:
     if name := schema.get("$ref", "").rpartition("/")[2]:
-        if "enum" in records[name]:
-            return _kind(records[name], records)
         kind = format_html('<a href="#record-{0}">{0}</a>', name)
     elif parts := schema.get("allOf") or schema.get("oneOf") or schema.get("anyOf"):
         kind = format_html_join(" or ", "{}", ([_kind(part, records)] for part in parts))
@@ -72,8 +71,7 @@ def _fields(record: Schema, records: dict[str, Schema]) -> list[Entry]:
 
 
 def _note(schema: Schema) -> str:
-    """Without the list of choices that the generator adds, which the kind already shows."""
-    return schema.get("description", "").partition("* `")[0].strip()
+    return schema.get("description", "")
 
 
 def _body(message: Schema, records: dict[str, Schema]) -> str:
@@ -82,8 +80,9 @@ def _body(message: Schema, records: dict[str, Schema]) -> str:
 
 def _operations(schema: Schema, records: dict[str, Schema]) -> Iterator[dict[str, Any]]:
     for address, methods in schema["paths"].items():
-        permission = declared_permission(resolve(re.sub(r"{\w+}", "1", address)).func)
+        view = vars(resolve(re.sub(r"{\w+}", "1", address)).func)["cls"]
         for method, operation in methods.items():
+            permission = permission_for(view, method.upper())
             yield {
                 "id": operation["operationId"],
                 "topic": operation["tags"][0],
@@ -99,6 +98,7 @@ def _operations(schema: Schema, records: dict[str, Schema]) -> Iterator[dict[str
                 "replies": [
                     (status, _body(reply, records), reply.get("description", ""))
                     for status, reply in operation["responses"].items()
+                    if status != "4XX"
                 ],
             }
 
@@ -109,7 +109,7 @@ def _contents() -> dict[str, Any]:
     records = schema["components"]["schemas"]
     return {
         "operations": sorted(_operations(schema, records), key=lambda operation: operation["topic"]),
-        "records": {name: _fields(one, records) for name, one in records.items() if "enum" not in one},
+        "records": {name: _fields(one, records) for name, one in records.items()},
     }
 
 

@@ -1,8 +1,7 @@
-"""The API's objects, and its description of itself."""
+"""Objects: finding them, one with its claims and history, and changing it."""
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,7 +10,7 @@ from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
 from curatorium.catalog.search.queries import matching, nearest_first
-from curatorium.core.accounts.api import HasRole, caller
+from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.paging import ApiPages
 from curatorium.review.browsing.facets import FACETS
@@ -45,9 +44,4 @@ class Objects(GenericAPIView):
         return pages.get_paginated_response(api_documents(page))
 
 
-class Schema(SpectacularJSONAPIView):
-    permission = Permission.VIEW
-    permission_classes = [HasRole]
-
-
-urlpatterns = [path("objects/", Objects.as_view()), path("schema/", Schema.as_view())]
+urlpatterns = [path("objects/", Objects.as_view())]
