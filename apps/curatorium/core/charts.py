@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curatorium.core.statistics import Estimate, Share
+from curatorium.core.statistics import Estimate, Share, in_points
+from curatorium.core.translation import percentage
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 408, 10, 200
 _MOST_TICKS = 11
@@ -56,7 +57,7 @@ class LineChart:
 
     @property
     def y_ticks(self) -> list[tuple[str, str]]:
-        return [(_y(share), f"{share:.0%}") for share in (0, 0.25, 0.5, 0.75, 1)]
+        return [(_y(share), percentage(share)) for share in (0, 0.25, 0.5, 0.75, 1)]
 
     @property
     def rows(self) -> list[tuple[object, list[Share]]]:
@@ -109,9 +110,9 @@ class Axis:
     @property
     def ticks(self) -> list[tuple[str, str]]:
         values = [self.start + step * (self.end - self.start) / 4 for step in range(5)]
-        wording = "{:+.0f}" if self.start else "{:.0f}%"
-        labels = (wording.format(100 * value).replace("-", "−").replace("+0", "0") for value in values)
-        return list(zip(map(self.at, values), labels, strict=True))
+        if not self.start:
+            return [(self.at(value), percentage(value)) for value in values]
+        return [(self.at(value), in_points(value, 0) if value else "0") for value in values]
 
     def strip(
         self, figure: Estimate, line: float | None = None, tick: float | None = None

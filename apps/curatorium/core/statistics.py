@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from curatorium.core.translation import Message, joined, number
+
 Z_95 = 1.959964
 FEWEST_OBJECTS = 20  # below this a figure is marked as small
 RESAMPLES = 4000
@@ -204,16 +206,21 @@ class Change:
     @property
     def finding(self) -> str:
         if self.p >= 0.05 or self.low <= 0 <= self.high:
-            return "no clear change"
-        return "better" if self.low > 0 else "worse"
+            return Message("no clear change")
+        return Message("better") if self.low > 0 else Message("worse")
 
     @property
     def points(self) -> str:
-        return f"{100 * self.difference:+.1f}".replace("-", "−")
+        return in_points(self.difference)
 
     @property
     def range(self) -> str:
-        return f"{100 * self.low:+.1f} to {100 * self.high:+.1f}".replace("-", "−")
+        return Message("%(low)s to %(high)s", low=in_points(self.low), high=in_points(self.high))
+
+
+def in_points(difference: float, places: int = 1) -> str:
+    """Of two shares, with its sign."""
+    return joined(["−" if difference < 0 else "+", number(abs(100 * difference), places)], by="")
 
 
 def change_in(label: str, objects: Iterable[tuple[int, int, int]]) -> Change:

@@ -9,6 +9,7 @@ from django.utils.safestring import mark_safe
 from curatorium.core.translation import (
     Message,
     language_name,
+    load_message,
     number,
     percentage,
     place_name,
@@ -18,6 +19,7 @@ from curatorium.core.translation import (
 
 register = template.Library()
 register.filter(translated)
+register.filter(load_message)
 register.filter("language_called", language_name)  # Django's `language_name` knows only its own languages
 register.filter("country", place_name)
 register.filter("region", place_name)

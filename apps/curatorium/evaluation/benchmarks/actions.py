@@ -13,6 +13,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.asking import ASK, start_scoring
 from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.probe.questions import with_countries
@@ -46,7 +47,10 @@ def start_probe(
     chosen = [obj.pk for obj, _ in with_countries(proposable(objects))]
     if not chosen:
         raise Refused(
-            f"Nothing in “{collection}” has both one country and an image that a model may look at."
+            Message(
+                "Nothing in “%(collection)s” has both one country and an image that a model may look at.",
+                collection=collection,
+            )
         )
     withheld, shown = objects.filter(withheld=True).count(), proposable(objects).count()
     left_out = {
@@ -71,7 +75,12 @@ def start_published(
     _allow(by)
     questions = Question.objects.filter(collection=collection)
     if not (first := questions.first()):
-        raise Refused(f"“{collection}” holds no questions of CVQA or MaRVL. Add their files first.")
+        raise Refused(
+            Message(
+                "“%(collection)s” holds no questions of CVQA or MaRVL. Add their files first.",
+                collection=collection,
+            )
+        )
     offered = PROMPTS[first.benchmark]
     if unknown := [one for one in settings if one not in offered]:
         raise Refused(
@@ -79,7 +88,7 @@ def start_published(
         )
     objects = Object.objects.filter(pk__in=questions.values("object"))
     if not (chosen := list(proposable(objects).order_by("pk").values_list("pk", flat=True))):
-        raise Refused(f"Every picture of “{collection}” is withheld.")
+        raise Refused(Message("Every picture of “%(collection)s” is withheld.", collection=collection))
     run = BenchmarkRun(
         collection=collection,
         benchmark=first.benchmark,
@@ -93,7 +102,7 @@ def _start(
     run: BenchmarkRun, model: ModelChoice, by: User | None, objects: list[int], seed: int, limit: int | None
 ) -> BenchmarkRun:
     if not 0 <= seed <= MOST_SEED:
-        raise Refused(f"The seed is a whole number from 0 to {MOST_SEED:,}.")
+        raise Refused(Message("The seed is a whole number from 0 to %(most_seed)s.", most_seed=MOST_SEED))
     check_may_send(model, run.collection_id)
     # Files come sorted by country. In this order, a limit or an early stop leaves a fair sample.
     random.Random(seed).shuffle(objects)
@@ -140,16 +149,18 @@ class BenchmarkControls(JobControls[BenchmarkRun]):
         """Read the kept replies again, without the model. Earlier scores stay as they are."""
         _allow(self.by)
         if self.job and self.locked_job().is_running:
-            raise Refused("The run is still going, and is scored when it ends. Pause it to score it so far.")
+            raise Refused(
+                Message("The run is still going, and is scored when it ends. Pause it to score it so far.")
+            )
         if not self.owner.answers.exists():
-            raise Refused("The run has no answers to score.")
+            raise Refused(Message("The run has no answers to score."))
         start_scoring(self.owner, self.by)
 
     def buttons(self) -> dict[str, str]:
         job = self.owner.current_job
         if job is None or job.is_running or (self.by and self.permission not in self.by.may):
             return super().buttons() if job == self.job else {}
-        return {"resume": self.resume_label} | ({"score": "Score it so far"} if job.done else {})
+        return {"resume": self.resume_label} | ({"score": Message("Score it so far")} if job.done else {})
 
 
 @transaction.atomic

@@ -56,7 +56,7 @@ def set_aside(job: Job, object_ids: list[Any], reason: str) -> None:
     run = BenchmarkRun.objects.get(job=job)
     answers = unasked(run, object_ids)
     for answer in answers:
-        answer.error = storable(reason)
+        answer.error = reason if storable(reason) == reason else storable(reason)  # a message stays one
     record(run, answers)
 
 

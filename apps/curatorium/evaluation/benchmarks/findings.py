@@ -10,6 +10,7 @@ from curatorium.catalog.vqa.wording import LETTERS
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.statistics import Sample, allowing_for_many
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.models import Answer, Benchmark, BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.probe.settings import Setting
 from curatorium.evaluation.benchmarks.published.questions import SETTINGS
@@ -26,11 +27,16 @@ from curatorium.terms.places import region_of
 
 Finding = dict[str, Any]
 MOST_FALLBACKS = 10
-_OUTSIDE = "These answers were read from a log. Nothing is known of what the model was trained on."
+_OUTSIDE = Message("These answers were read from a log. Nothing is known of what the model was trained on.")
 DIMENSIONS = {
-    Benchmark.PROBE.value: {"country": "Country", "region": "Region"},
-    Benchmark.CVQA.value: {"language": "Language", "country": "Country", "subset": "Subset", "topic": "Kind"},
-    Benchmark.MARVL.value: {"language": "Language", "topic": "Kind"},
+    Benchmark.PROBE.value: {"country": Message("Country"), "region": Message("Region")},
+    Benchmark.CVQA.value: {
+        "language": Message("Language"),
+        "country": Message("Country"),
+        "subset": Message("Subset"),
+        "topic": Message("Kind"),
+    },
+    Benchmark.MARVL.value: {"language": Message("Language"), "topic": Message("Kind")},
 }
 
 
@@ -90,7 +96,7 @@ def _mark(run: BenchmarkRun, answer: Answer) -> Mark:
         answer=answer.reply,
         reference=letter + answer.expected,
         question=answer.prompt,
-        reason=answer.error or (f"Read as: {answer.said}" if answer.said else ""),
+        reason=answer.error or (Message("Read as: %(said)s", said=answer.said) if answer.said else ""),
         object_id=answer.object_id,
     )
 
@@ -103,9 +109,9 @@ def _score(run: BenchmarkRun, setting: str, answers: Sequence[Answer], by: User 
     marks = [_mark(run, one) for one in answers]
     about = Provenance(
         task=run.benchmark,
-        benchmark=f"{run.title}, on {run.collection}",
+        benchmark=Message("%(benchmark)s, on %(collection)s", benchmark=run.title, collection=run.collection),
         model=run.model_name,
-        judge="Rules",
+        judge=Message("Rules"),
         dimensions=DIMENSIONS[run.benchmark],
         setting=label_of(run, setting),
         revision=run.revision,

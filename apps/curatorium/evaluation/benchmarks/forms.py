@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks import actions
 from curatorium.evaluation.benchmarks.logs import LONGEST_NAME
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
@@ -33,10 +34,15 @@ class _Form(forms.Form):
 
 class PublishedForm(_Form):
     prefix = "published"
-    collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
-    model = forms.ModelChoiceField(Profile.objects.none(), required=False)
+    collection = forms.ModelChoiceField(
+        Collection.objects.none(), label=Message("Collection"), empty_label=None
+    )
+    model = forms.ModelChoiceField(Profile.objects.none(), label=Message("Model"), required=False)
     limit = forms.IntegerField(
-        label="Most pictures", required=False, min_value=1, help_text="A random sample. All, if left empty."
+        label=Message("Most pictures"),
+        required=False,
+        min_value=1,
+        help_text=Message("A random sample. All, if left empty."),
     )
 
     def __init__(self, user: User, *args: Any) -> None:
@@ -44,7 +50,9 @@ class PublishedForm(_Form):
         offered: dict[str, Any] = self.fields
         self.collections = (with_questions if self.prefix == "published" else collections_of)(user)
         offered["collection"].queryset = self.collections
-        offered["model"].empty_label = f"The default: {default_for(Profile.Use.PROPOSING).model_name}"
+        offered["model"].empty_label = Message(
+            "The default: %(model)s", model=default_for(Profile.Use.PROPOSING).model_name
+        )
         offered["model"].queryset = Profile.objects.filter(use=Profile.Use.PROPOSING).order_by("name")
 
     def start(self) -> BenchmarkRun:
@@ -58,17 +66,21 @@ class PublishedForm(_Form):
 class ProbeForm(PublishedForm):
     prefix = "probe"
     settings = forms.MultipleChoiceField(
+        label=Message("Settings"),
         choices=[(str(one), one.label) for one in _OFFERED],
         initial=USUAL,
         widget=forms.CheckboxSelectMultiple,
-        help_text="The prompts and their translations are model-written.",
+        help_text=Message("The prompts and their translations are model-written."),
     )
     seed = forms.IntegerField(
+        label=Message("Seed"),
         initial=0,
         required=False,
         min_value=0,
         max_value=actions.MOST_SEED,
-        help_text="Decides the options, their order and the hints. Keep it the same to compare models.",
+        help_text=Message(
+            "Decides the options, their order and the hints. Keep it the same to compare models."
+        ),
     )
 
     @property
@@ -94,14 +106,20 @@ class _FilesField(forms.FileField):
 class FilesForm(_Form):
     prefix = "files"
     sent = _FilesField(
-        label="Files",
-        help_text="Parquet or JSON Lines files, or one archive of them or of Country211's folders.",
+        label=Message("Files"),
+        help_text=Message("Parquet or JSON Lines files, or one archive of them or of Country211's folders."),
     )
-    images = forms.FileField(required=False, help_text="An archive. Only MaRVL's JSON Lines files need one.")
-    collection = forms.CharField(label="Name of its collection", max_length=200)
+    images = forms.FileField(
+        label=Message("Images"),
+        required=False,
+        help_text=Message("An archive. Only MaRVL's JSON Lines files need one."),
+    )
+    collection = forms.CharField(label=Message("Name of its collection"), max_length=200)
 
 
 class LogForm(_Form):
     prefix = "log"
-    file = forms.FileField(label="Sample log", help_text="What lmms-eval writes with --log_samples.")
-    name = forms.CharField(label="Name of the model", max_length=LONGEST_NAME)
+    file = forms.FileField(
+        label=Message("Sample log"), help_text=Message("What lmms-eval writes with --log_samples.")
+    )
+    name = forms.CharField(label=Message("Name of the model"), max_length=LONGEST_NAME)

@@ -18,6 +18,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message
 from curatorium.datasets.writers.lmms_task import ROW
 from curatorium.evaluation.benchmarks.asking import as_put, start_scoring
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Question
@@ -32,7 +33,6 @@ from curatorium.review.workbench.answer_runs import draft_answer
 from curatorium.terms.text import storable
 
 LONGEST_NAME = 180
-_CHANGED = "A run called “{}” came from another file, and runs never change. Choose a new name."
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Sample:
         while isinstance(reply, list) and len(reply) == 1:
             reply = reply[0]
         if not isinstance(reply, str):
-            raise Refused("It has no single text under filtered_resps.")
+            raise Refused(Message("It has no single text under filtered_resps."))
         return storable(reply)
 
     @property
@@ -88,11 +88,17 @@ def read_log(path: Path, name: str, by: User | None, collection: Collection | No
         by.require(Permission.IMPORT)
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise Refused(f"A run's name needs 1 to {LONGEST_NAME} printable characters.")
+        raise Refused(Message("A run's name needs 1 to %(most)s printable characters.", most=LONGEST_NAME))
     try:
         samples, digest = list(_samples(path)), sha256_of(path)
     except (Refused, OSError) as error:
-        raise Refused(f"{storable(path.name)}: {getattr(error, 'strerror', None) or error}") from error
+        raise Refused(
+            Message(
+                "%(place)s: %(reason)s",
+                place=storable(path.name),
+                reason=getattr(error, "strerror", None) or error,
+            )
+        ) from error
     with transaction.atomic():
         return _Reader(name, digest, by, collection).read(samples, storable(path.name))
 
@@ -102,7 +108,10 @@ def _samples(path: Path) -> Iterator[Sample]:
         if isinstance(item.node, dict) and isinstance(logs := item.node.get("logs"), list):
             config = item.node.get("model_configs")
             task = str(config.get("task", path.stem)) if isinstance(config, dict) else path.stem
-            yield from (Sample(f"sample {number}", task, node) for number, node in enumerate(logs, 1))
+            yield from (
+                Sample(Message("sample %(number)s", number=str(number)), task, node)
+                for number, node in enumerate(logs, 1)
+            )
         else:
             yield Sample(item.place, path.stem, item.node, item.fault)
 
@@ -124,13 +133,15 @@ class _Reader:
             except _Taken:
                 raise
             except Refused as refusal:
-                arrival.rejected.append(f"{sample.place}: {refusal}")
+                arrival.rejected.append(Message("%(place)s: %(reason)s", place=sample.place, reason=refusal))
             else:
                 arrival.created += is_new
                 arrival.unchanged += not is_new
         if not self.seen:
-            first = arrival.rejected[0] if arrival.rejected else "It is empty."
-            raise Refused(f"{file_name} holds no answer that can be used. {first}")
+            first = arrival.rejected[0] if arrival.rejected else Message("It is empty.")
+            raise Refused(
+                Message("%(file)s holds no answer that can be used. %(reason)s", file=file_name, reason=first)
+            )
         for run in arrival.runs:
             if run.task != VQA:
                 enqueue(run)
@@ -140,19 +151,21 @@ class _Reader:
 
     def _record(self, sample: Sample) -> bool:
         if sample.fault or not isinstance(sample.node, dict):
-            raise Refused(sample.fault or "It is not a JSON object.")
+            raise Refused(sample.fault or Message("It is not a JSON object."))
         if ROW in sample.node:
             return self._proposal(sample, _row(sample.node[ROW]))
         if benchmark := benchmark_of(sample.node.get("doc")):
             return self._answer(sample, benchmark)
         raise Refused(
-            "It is not a sample of a task that Curatorium wrote, nor of CVQA or MaRVL. "
-            "Give the file that lmms-eval writes with --log_samples, not its results."
+            Message(
+                "It is not a sample of a task that Curatorium wrote, nor of CVQA or MaRVL. Give the "
+                "file that lmms-eval writes with --log_samples, not its results."
+            )
         )
 
     def _once(self, key: Any, sample: Sample) -> None:
         if key in self.seen:
-            raise Refused(f"The same question was answered at {self.seen[key]}.")
+            raise Refused(Message("The same question was answered at %(place)s.", place=self.seen[key]))
         self.seen[key] = sample.place
 
     def _proposal(self, sample: Sample, row: dict[str, str]) -> bool:
@@ -163,12 +176,18 @@ class _Reader:
                 collection=self.collection or Collection.objects.named(place), external_id=row["external_id"]
             ).first()
         ):
-            raise Refused(f"“{place[:200]}” has no object with the id “{row['external_id'][:200]}”.")
+            raise Refused(
+                Message(
+                    "“%(collection)s” has no object with the id “%(external_id)s”.",
+                    collection=place[:200],
+                    external_id=row["external_id"][:200],
+                )
+            )
         if obj.withheld:
-            raise Refused("Its object has been withheld.")
+            raise Refused(Message("Its object has been withheld."))
         pair = Pair.objects.filter(pk=as_id(row["pair"]) or 0, object=obj).first()
         if not pair and row["field"] not in FIELDS:
-            raise Refused("It answers no field, and no question that its object has here.")
+            raise Refused(Message("It answers no field, and no question that its object has here."))
         name = VQA if pair else row["field"]
         self._once((obj.pk, name, pair and pair.pk), sample)
         run = self._run(obj.collection, VQA if pair else "metadata")
@@ -191,7 +210,7 @@ class _Reader:
         about = {"digest": self.digest, "task": task, "started_by": self.by}
         run, _ = collection.runs.get_or_create(name=name, defaults=about)
         if (run.digest, run.task) != (self.digest, task):
-            raise _Taken(_CHANGED.format(name))
+            raise _Taken(name)
         self.arrival.runs.append(run)
         return run
 
@@ -203,15 +222,20 @@ class _Reader:
         question = questions.select_related("object", "collection").order_by("pk").first()
         setting = "english" if "translated" in sample.task.lower() else "local"
         if not question or question.wordings.get(setting) != entry.wordings.get(setting, {}):
-            raise Refused(f"No such question as “{entry.key}” is here. Add the benchmark's own files first.")
+            raise Refused(
+                Message(
+                    "No such question as “%(key)s” is here. Add the benchmark's own files first.",
+                    key=entry.key,
+                )
+            )
         if question.object.withheld:
-            raise Refused("Its picture has been withheld.")
+            raise Refused(Message("Its picture has been withheld."))
         reply = sample.reply
         self._once(question.pk, sample)
         run = self.arrival.benchmark_run or self._benchmark_run(question, setting)
         if earlier := run.answers.filter(object=question.object, setting=setting, key=question.key).first():
             if earlier.reply != reply:
-                raise _Taken(_CHANGED.format(self.name))
+                raise _Taken(self.name)
             return False
         answer = as_put(run, question, setting)
         answer.reply, answer.error = reply, sample.failure
@@ -236,6 +260,14 @@ class _Reader:
 class _Taken(Refused):
     """The fault of the whole log, and of no one sample."""
 
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            Message(
+                "A run called “%(name)s” came from another file, and runs never change. Choose a new name.",
+                name=name,
+            )
+        )
+
 
 def _row(given: Any) -> dict[str, str]:
     with suppress(TypeError, ValueError, RecursionError):
@@ -243,4 +275,4 @@ def _row(given: Any) -> dict[str, str]:
         if isinstance(row, dict):
             names = ("collection", "external_id", "field", "pair", "asked")
             return {name: storable(str(row.get(name) or "")) for name in names}
-    raise Refused(f"Its {ROW} is not as the exported task writes it.")
+    raise Refused(Message("Its %(row)s is not as the exported task writes it.", row=ROW))

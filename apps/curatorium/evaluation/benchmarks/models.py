@@ -2,11 +2,13 @@ from django.db import models
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import AskedOfModel
 
 
 class Benchmark(models.TextChoices):
-    PROBE = "probe", "Country probe"
+    PROBE = "probe", Message("Country probe")
     CVQA = "cvqa", "CVQA"
     MARVL = "marvl", "MaRVL"
 
@@ -55,7 +57,7 @@ class BenchmarkRun(AskedOfModel):
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return f"{self.title}, run {self.pk}"
+        return Message("%(benchmark)s, run %(number)s", benchmark=self.title, number=str(self.pk))
 
     def get_absolute_url(self) -> str:
         return f"/benchmarks/{self.pk}/"
@@ -102,7 +104,7 @@ class Answer(models.Model):
     hint = models.TextField(blank=True)  # the wrong country that the prompt suggested
     reply = models.TextField(blank=True)
     truncated = models.BooleanField(default=False)
-    error = models.TextField(blank=True)
+    error = MessageField(blank=True)
     said = models.TextField(blank=True)  # how the reply was read
     outcome = models.CharField(max_length=12)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.models import Answer, Benchmark
 from curatorium.evaluation.benchmarks.probe.countries import name_of
 from curatorium.evaluation.benchmarks.probe.naming import read_country
@@ -14,11 +15,11 @@ from curatorium.terms.phrases import words_of
 TRUTH = ("false", "true")  # MaRVL's options, in its order
 _LABELLED = re.compile(r":|(?<=\b[abAB])[.)]")
 OUTCOMES = {
-    "correct": "Right",
-    "incorrect": "Wrong",
-    "unreadable": "Unreadable",
-    "abstained": "Abstained",
-    "failed": "Failed",
+    "correct": Message("Right"),
+    "incorrect": Message("Wrong"),
+    "unreadable": Message("Unreadable"),
+    "abstained": Message("Abstained"),
+    "failed": Message("Failed"),
 }
 
 

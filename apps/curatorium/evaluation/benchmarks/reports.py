@@ -1,12 +1,14 @@
 """A run's results: as JSON, as text, and as the page's tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 from urllib.parse import urlencode
 
 from curatorium.core.statistics import Change
+from curatorium.core.translation import Message, joined, number
+from curatorium.evaluation.benchmarks.findings import label_of
 from curatorium.evaluation.benchmarks.models import BenchmarkRun, Intake
 from curatorium.evaluation.scoring.labels import slice_name
 from curatorium.evaluation.scoring.layout import SHADES
@@ -22,6 +24,7 @@ class Result:
     """Of one setting."""
 
     found: Document  # see findings.py
+    label: str
     score: Score
     plainer: "Result | None" = None
 
@@ -32,7 +35,8 @@ class Result:
     @property
     def chief(self) -> Document:
         """The dimension that matters most: countries for the probe, and else languages."""
-        return self.score.summary["dimensions"][0]
+        first = self.score.summary["dimensions"][0]
+        return first | {"heading": self.score.about.dimensions[first["name"]]}
 
     @property
     def worst(self) -> str:
@@ -59,8 +63,23 @@ class Result:
 
 def results_of(run: BenchmarkRun) -> list[Result]:
     scores = Score.objects.in_bulk([one["score"] for one in run.findings])
-    alone = {one["setting"]: Result(one, scores[one["score"]]) for one in run.findings}
-    return [Result(one.found, one.score, alone.get(one.found["against"])) for one in alone.values()]
+    alone = {
+        one["setting"]: Result(one, label_of(run, one["setting"]), scores[one["score"]])
+        for one in run.findings
+    }
+    return [replace(one, plainer=alone.get(one.found["against"])) for one in alone.values()]
+
+
+def left_out_of(run: BenchmarkRun) -> str:
+    reasons = {
+        "withheld": Message("withheld"),
+        "without an image": Message("without an image"),
+        "not from one present-day country": Message("not from one present-day country"),
+        "beyond the limit": Message("beyond the limit"),
+    }
+    return joined(
+        (joined([number(count), reasons.get(key, key)]) for key, count in run.left_out.items()), ", "
+    )
 
 
 def progress_of(run: BenchmarkRun) -> Document:

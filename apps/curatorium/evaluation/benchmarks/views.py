@@ -12,6 +12,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, joined, language_name, place_name, plural
 from curatorium.evaluation.benchmarks import actions
 from curatorium.evaluation.benchmarks.findings import label_of
 from curatorium.evaluation.benchmarks.forms import FilesForm, LogForm, ProbeForm, PublishedForm
@@ -19,9 +20,8 @@ from curatorium.evaluation.benchmarks.logs import read_log
 from curatorium.evaluation.benchmarks.published.intake import start_upload
 from curatorium.evaluation.benchmarks.queries import FILTERS, answers_in, benchmark_runs, intakes_of
 from curatorium.evaluation.benchmarks.replies import OUTCOMES
-from curatorium.evaluation.benchmarks.reports import results_of, tables_of
+from curatorium.evaluation.benchmarks.reports import left_out_of, results_of, tables_of
 from curatorium.imports.uploads import keep_upload
-from curatorium.terms.languages import language_name
 
 _REJECTIONS_SHOWN = 5
 
@@ -74,11 +74,24 @@ def add_files(request: SignedIn) -> HttpResponse:
 def add_log(request: SignedIn) -> HttpResponse:
     def act(given: dict[str, Any]) -> Any:
         arrival = read_log(keep_upload(given["file"]).path, given["name"], request.user)
-        names = " and ".join(f"“{run}”" for run in arrival.runs) or f"“{given['name']}”"
-        messages.success(request, f"{arrival.created:,} new answers were read as {names}.")
+        names, *others = [Message("“%(name)s”", name=one) for one in arrival.runs or [given["name"]]]
+        for other in others:
+            names = Message("%(one)s and %(other)s", one=names, other=other)
+        messages.success(
+            request,
+            plural(
+                "%(count)s new answer was read as %(names)s.",
+                "%(count)s new answers were read as %(names)s.",
+                arrival.created,
+                names=names,
+            ),
+        )
         if arrival.rejected:
-            first = " ".join(arrival.rejected[:_REJECTIONS_SHOWN])
-            messages.warning(request, f"Left out: {len(arrival.rejected):,}. {first}")
+            first = joined(arrival.rejected[:_REJECTIONS_SHOWN])
+            messages.warning(
+                request,
+                Message("Left out: %(count)s. %(reasons)s", count=len(arrival.rejected), reasons=first),
+            )
         return arrival.benchmark_run or reverse("scoring:run", args=[arrival.runs[0].pk])
 
     return _submit(request, LogForm(request.user, request.POST, request.FILES), act)
@@ -93,6 +106,7 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
         "job": run.current_job,
         "controls": actions.BenchmarkControls(run, request.user),
         "results": results,
+        "left_out": left_out_of(run),
         "tables": tables_of(results),
         "prompts": [(label_of(run, name), run.prompts[name]) for name in run.settings],
         "failed": sum(one.overall["outcomes"]["failed"] for one in results),
@@ -108,13 +122,13 @@ def answers(request: SignedIn, pk: int) -> HttpResponse:
     page = page_of(answers_in(run, wanted), as_id(request.GET.get("after")), 24)
     prefetch_related_objects(page.rows, "object__views")
     labels = {name: label_of(run, name) for name in run.settings}
-    about = [wanted["country"], language_name(wanted["language"]), wanted["kind"]]
+    about = [place_name(wanted["country"]), language_name(wanted["language"]), wanted["kind"]]
     context = {
         "run": run,
         "page": page,
         "rows": [(one, labels[one.setting], OUTCOMES[one.outcome]) for one in page.rows],
         "wanted": wanted,
-        "about": ", ".join(filter(None, about)),
+        "about": joined(about, ", "),
         "settings": labels,
         "outcomes": OUTCOMES,
     }

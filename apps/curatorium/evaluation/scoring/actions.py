@@ -6,6 +6,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.models import Scoring
@@ -21,7 +22,14 @@ def start_scoring(run: Run, snapshot: Snapshot | None, by: User) -> Scoring:
     """In the background. Asking again while it runs starts nothing new."""
     by.require(Permission.PROPOSE)
     if snapshot and not snapshot.collections.filter(pk=run.collection_id).exists():
-        raise Refused(f"“{snapshot}” holds nothing from “{run.collection}”, which {run} is about.")
+        raise Refused(
+            Message(
+                "“%(snapshot)s” holds nothing from “%(collection)s”, which %(run)s is about.",
+                snapshot=snapshot,
+                collection=run.collection,
+                run=run,
+            )
+        )
     if going := Scoring.objects.filter(run=run, snapshot=snapshot, job__state=Job.State.RUNNING).first():
         return going
     return Scoring.objects.create(run=run, snapshot=snapshot, job=start_job(SCORE_RUN, Queue.MODELS, {}, by))
@@ -30,6 +38,6 @@ def start_scoring(run: Run, snapshot: Snapshot | None, by: User) -> Scoring:
 def queue_cell(cell: Cell, by: User) -> NamedQueue:
     marks = list(filter(cell.takes, cell.visible_marks(by)[0]))
     if any(mark.pair_id for mark in marks):
-        raise Refused("Questions are reviewed in the workbench, where each slice is a filter.")
+        raise Refused(Message("Questions are reviewed in the workbench, where each slice is a filter."))
     objects = Object.objects.filter(pk__in={mark.object_id for mark in marks if mark.object_id})
     return make_queue(by, f"{cell.name} ({cell.score.about.model})"[:200], objects)

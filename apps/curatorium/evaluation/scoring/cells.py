@@ -17,6 +17,7 @@ from curatorium.core.accounts.access import SignedIn
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message, joined
 from curatorium.evaluation.scoring.labels import MEASURES, OUTCOMES, measure_name, slice_name
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.models import Score
@@ -26,9 +27,9 @@ from curatorium.review.workbench.filters import NONE
 
 # Besides an outcome, a cell can be narrowed to these.
 KINDS_OF_MARK = {
-    "by_person": "Decided by a person",
-    "own_reference": "Against the model's own words",
-    "audit": "In the random audit",
+    "by_person": Message("Decided by a person"),
+    "own_reference": Message("Against the model's own words"),
+    "audit": Message("In the random audit"),
 }
 CARDS_PER_PAGE = 36
 _SIGNS = {"correct": "✓", "partial": "◐", "incorrect": "✕", "unsure": "?", "failed": "!"}
@@ -58,7 +59,9 @@ class Cell:
             ("outcome", [*OUTCOMES, *KINDS_OF_MARK]),
         ):
             if getattr(cell, name) not in ("", *known):
-                raise Refused(f"“{name}” can be one of: {', '.join(known)}.")
+                raise Refused(
+                    Message("“%(name)s” can be one of: %(choices)s.", name=name, choices=", ".join(known))
+                )
         return cell
 
     @property
@@ -68,7 +71,7 @@ class Cell:
             measure_name(self.measure),
             (OUTCOMES | KINDS_OF_MARK).get(self.outcome, ""),
         ]
-        return " · ".join(filter(None, parts)) or "All answers"
+        return joined(parts, " · ") or Message("All answers")
 
     @property
     def figure(self) -> dict[str, Any] | None:
@@ -143,7 +146,7 @@ class Said:
 
     @property
     def verdict(self) -> str:
-        return f"{_SIGNS.get(self.mark.outcome, '○')} {OUTCOMES[self.mark.outcome]}"
+        return joined([_SIGNS.get(self.mark.outcome, "○"), OUTCOMES[self.mark.outcome]])
 
 
 @dataclass(frozen=True)

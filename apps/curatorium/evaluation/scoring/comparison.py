@@ -7,6 +7,7 @@ from functools import cached_property
 
 from curatorium.core.errors import Refused
 from curatorium.core.statistics import Change, allowing_for_many, change_in
+from curatorium.core.translation import Message, joined
 from curatorium.evaluation.scoring.labels import evidence_setting, measure_name, slice_name
 from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.models import Score
@@ -37,14 +38,14 @@ class Comparison:
 
     @cached_property
     def overall(self) -> Change:
-        return change_of("All answers", self.shared)
+        return change_of(Message("All answers"), self.shared)
 
     @cached_property
     def dimensions(self) -> dict[str, str]:
         shared = {
             key: name for key, name in self.b.about.dimensions.items() if key in self.a.about.dimensions
         }
-        return ({FIELD: "Field"} if self.b.summary["fields"] else {}) | shared
+        return ({FIELD: Message("Field")} if self.b.summary["fields"] else {}) | shared
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -72,16 +73,21 @@ class Comparison:
         is_same_setting = self.a.about.setting == self.b.about.setting
         if self.counts["references_changed"] and is_same_setting and not self.is_rescoring:
             found.append(
-                f"Answers held against different references: {self.counts['references_changed']:,}. "
-                "Score both on one snapshot to compare the models alone."
+                Message(
+                    "Answers held against different references: %(count)s. Score both on one snapshot to "
+                    "compare the models alone.",
+                    count=self.counts["references_changed"],
+                )
             )
         if self.a.about.judge != self.b.about.judge:
-            found.append("They had different judges, which may account for some of the difference.")
+            found.append(Message("They had different judges, which may account for some of the difference."))
         if self.a.about.known_evidence != self.b.about.known_evidence:
-            had = (evidence_setting(one.about).lower() for one in (self.a, self.b))
-            found.append("They had different evidence. A: {}. B: {}.".format(*had))
+            a, b = (evidence_setting(one.about).lower() for one in (self.a, self.b))
+            found.append(Message("They had different evidence. A: %(a)s. B: %(b)s.", a=a, b=b))
         each = [
-            f"{side}: {text}" for side, one in (("A", self.a), ("B", self.b)) for text in one.about.warnings
+            joined([side, text], ": ")
+            for side, one in (("A", self.a), ("B", self.b))
+            for text in one.about.warnings
         ]
         return found + each
 
@@ -106,13 +112,17 @@ def table_of(shared: Iterable[Both], dimension: str, heading: str) -> Table:
 
 def compare(a: Score, b: Score) -> Comparison:
     if a.about.task != b.about.task:
-        raise Refused(f"{a} and {b} are of different tasks, so they cannot be compared.")
+        raise Refused(
+            Message("%(a)s and %(b)s are of different tasks, so they cannot be compared.", a=a, b=b)
+        )
     if a.run and b.run and a.run.collection_id != b.run.collection_id:
-        raise Refused(f"{a} and {b} are about different collections, so they share no object.")
+        raise Refused(
+            Message("%(a)s and %(b)s are about different collections, so they share no object.", a=a, b=b)
+        )
     first, second = ({(m.object, m.item): m for m in one.marks() if m.is_scored} for one in (a, b))
     shared = [(first[key], mark) for key, mark in second.items() if key in first]
     if not shared:
-        raise Refused(f"No answer is scored in both {a} and {b}.")
+        raise Refused(Message("No answer is scored in both %(a)s and %(b)s.", a=a, b=b))
     return Comparison(a, b, shared, len(first) - len(shared), len(second) - len(shared))
 
 

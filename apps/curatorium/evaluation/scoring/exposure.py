@@ -8,6 +8,7 @@ from django.utils.module_loading import autodiscover_modules
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import TEST_FROM
 from curatorium.core.batches import batches
+from curatorium.core.translation import Message
 from curatorium.evaluation.scoring.run_marks import RunMarks
 from curatorium.imports.culturalground import PAIR_IMPORT
 from curatorium.imports.models import Import
@@ -32,8 +33,13 @@ def trained_on(engine: Mapping[str, Any], object_ids: Iterable[int]) -> list[str
     if not taught:
         return []
     return [
-        f"The model was trained on {taught:,} of these {len(ids):,} objects, or on copies of their "
-        "photographs. Score it on a snapshot's test split to learn how it does on objects it has not seen."
+        Message(
+            "The model was trained on %(taught)s of these %(total)s objects, or on copies of their "
+            "photographs. Score it on a snapshot's test split to learn how it does on objects it "
+            "has not seen.",
+            taught=taught,
+            total=len(ids),
+        )
     ]
 
 
@@ -41,15 +47,24 @@ def warnings_of(run: Run, marking: RunMarks) -> Iterator[str]:
     scored = set(marking.scored)
     yield from trained_on(run.engine, scored)
     if run.name:
-        yield "Another system made this run. Nothing is known of what it was trained on, or could look up."
+        yield Message(
+            "Another system made this run. Nothing is known of what it was trained on, or could look up."
+        )
     is_pangea = PANGEA.rpartition("/")[2].lower() in run.model_name.lower()
     published = Import.objects.filter(collection=run.collection_id, job__kind=PAIR_IMPORT)
     if run.task == VQA and is_pangea and published.exists():
-        yield "CulturalPangea was trained on CulturalGround, so it has seen any pairs imported from there."
+        yield Message(
+            "CulturalPangea was trained on CulturalGround, so it has seen any pairs imported from there."
+        )
     if run.memory and (recallable := _recallable(run, scored, marking.precedents)):
         yield (
-            f"Memory was on, and could recall {recallable:,} of these {len(scored):,} objects: never an "
-            "object for itself, but each for the others. A snapshot's test split is kept out of memory."
+            Message(
+                "Memory was on, and could recall %(recallable)s of these %(total)s objects: never an "
+                "object for itself, but each for the others. A snapshot's test split is kept out of "
+                "memory.",
+                recallable=recallable,
+                total=len(scored),
+            )
         )
 
 

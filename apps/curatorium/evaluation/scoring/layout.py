@@ -9,6 +9,7 @@ from typing import Any
 
 from curatorium.core.charts import Dot, DotPlot
 from curatorium.core.statistics import FEWEST_OBJECTS, Estimate
+from curatorium.core.translation import Message
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.labels import (
     OUTCOMES,
@@ -26,10 +27,10 @@ from curatorium.evaluation.scoring.summary import Figure, figure_in
 SHADES = 8
 MOST_DOTS = 24  # on the score's own page; each dimension's has them all
 _WHOLES = {
-    "exact_match": "every scored field right",
-    "partial_match": "at least one right",
-    "ctx": "all four but the title right",
-    "acc": "all five right",
+    "exact_match": Message("every scored field right"),
+    "partial_match": Message("at least one right"),
+    "ctx": Message("all four but the title right"),
+    "acc": Message("all five right"),
 }
 
 Group = dict[str, Any]
@@ -71,7 +72,7 @@ class Report:
 
     @property
     def headline(self) -> Shown:
-        label = "Mean of the five fields" if self.fields else self.measure
+        label = Message("Mean of the five fields") if self.fields else self.measure
         return Shown(label, self.score.headline, self.url())
 
     @property
@@ -109,7 +110,7 @@ class Report:
             measure = name or "accuracy"
             yield {
                 "key": name or "all",
-                "label": measure_name(name) or "All answers",
+                "label": measure_name(name) or Message("All answers"),
                 "accuracy": Shown("", group["accuracy"], self.url(measure=measure)),
                 "baseline": group["baseline"] if name or not self.fields else None,
                 "guess": self.about.baselines.get(name, "") if name else "",
@@ -144,7 +145,8 @@ class Section:
     dimension: Group
 
     def __post_init__(self) -> None:
-        self.name, self.heading = self.dimension["name"], self.dimension["heading"]
+        self.name = self.dimension["name"]
+        self.heading = self.report.about.dimensions[self.name]
         self.spread, self.slices = self.dimension["spread"], self.dimension["slices"]
         self.headline = self.report.summary["headline"]
 
@@ -207,7 +209,7 @@ class Section:
 
     @property
     def total(self) -> HeatRow:
-        return self._row("All", self.report.overall, "", "")
+        return self._row(Message("All"), self.report.overall, "", "")
 
     @property
     def _shaded(self) -> list[str]:
@@ -255,5 +257,7 @@ class Section:
             )
             for one in self._ordered(slices)
         ]
-        title = f"{self.report.measure} by {self.heading.lower()}"
+        title = Message(
+            "%(measure)s by %(heading)s", measure=self.report.measure, heading=self.heading.lower()
+        )
         return DotPlot(title, self.heading, dots, self.report.score.headline["value"])

@@ -13,6 +13,7 @@ from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.storage import fetched, stored_path
+from curatorium.core.translation import Message, load_message, with_messages
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.marks import Mark, Provenance
 from curatorium.inference.proposals.models import Run
@@ -26,7 +27,7 @@ class Score(models.Model):
     languages = models.JSONField(default=list)  # of its pairs; likewise
     provenance = models.JSONField()  # the fields of a Provenance
     summary = models.JSONField()  # see summary.summarise
-    headlines = models.JSONField()  # as much of the summary as a leaderboard shows
+    headlines = models.JSONField()  # as much of the summary as a leaderboard shows, and `messages`
     # Equal where the items, their references, the setting and the judge are: only such scores are ranked.
     contest = models.CharField(max_length=64, db_index=True)
     digest = models.CharField(max_length=64, unique=True)  # of the provenance and the marks
@@ -38,11 +39,15 @@ class Score(models.Model):
     hidden: frozenset[int] = frozenset()  # the objects whose marks its reader may not see
 
     def __str__(self) -> str:
-        return f"Score {self.pk}" if self.pk else f"{self.about.run} as it stands"
+        return (
+            Message("Score %(number)s", number=str(self.pk))
+            if self.pk
+            else Message("%(run)s as it stands", run=self.about.run)
+        )
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self._state.adding:
-            raise Refused(f"{self} cannot be changed. Score the run again.")
+            raise Refused(Message("%(score)s cannot be changed. Score the run again.", score=self))
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
@@ -51,7 +56,9 @@ class Score(models.Model):
     @cached_property
     def about(self) -> Provenance:
         headings = {one["name"]: one["heading"] for one in self.headlines["dimensions"]}
-        return Provenance(**self.provenance | {"dimensions": headings})
+        return Provenance(
+            **with_messages(self.provenance | {"dimensions": headings}, self.headlines.get("messages", ()))
+        )
 
     @property
     def key(self) -> str:
@@ -65,8 +72,10 @@ class Score(models.Model):
     @property
     def spread(self) -> dict[str, Any] | None:
         """Over the first dimension that has any, with its `name` and `heading`."""
-        found = (one for one in self.headlines["dimensions"] if one["spread"])
-        return next((one["spread"] | {"name": one["name"], "heading": one["heading"]} for one in found), None)
+        for one in self.headlines["dimensions"]:
+            if one["spread"]:
+                return one["spread"] | {"name": one["name"], "heading": self.about.dimensions[one["name"]]}
+        return None
 
     @property
     def path(self) -> Path:
@@ -80,9 +89,20 @@ class Score(models.Model):
             yield from self.unkept_marks
             return
         if not (fetched(self.path).is_file() and sha256_of(self.path) == self.checksum):
-            raise Refused(f"{self} is damaged: the file of its answers is missing or has been changed.")
+            raise Refused(
+                Message(
+                    "%(score)s is damaged: the file of its answers is missing or has been changed.",
+                    score=self,
+                )
+            )
         with gzip.open(self.path) as file:
-            yield from (Mark(**json.loads(line)) for line in file)
+            reasons: dict[str, str] = {}
+            for row in map(json.loads, file):
+                if isinstance(row, list):  # the messages among the reasons that follow
+                    reasons = {one: one for one in map(load_message, row)}
+                else:
+                    row["reason"] = reasons.get(row["reason"], row["reason"])
+                    yield Mark(**row)
 
 
 class Scoring(models.Model):

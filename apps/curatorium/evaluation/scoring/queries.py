@@ -11,6 +11,7 @@ from curatorium.catalog.vqa.queries import languages_of, works_in
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message
 from curatorium.datasets.snapshots.queries import snapshots_of
 from curatorium.evaluation.scoring.models import Score, Scoring
 from curatorium.evaluation.scoring.runs import as_it_stands
@@ -47,7 +48,12 @@ def find_score(user: User | None, key: str) -> Score:
     if found := scores_of(user).filter(pk=as_id(key) or 0).first():
         return seen_by(user, found)
     latest = ", ".join(map(str, scores_of(user).order_by("-pk").values_list("pk", flat=True)[:10]))
-    raise Refused(f"There is no score “{key[:80]}”. The latest scores are: {latest or 'none yet'}.")
+    latest = latest or Message("none yet")
+    raise Refused(
+        Message(
+            "There is no score “%(key)s”. The latest scores are: %(latest)s.", key=key[:80], latest=latest
+        )
+    )
 
 
 @dataclass(frozen=True)

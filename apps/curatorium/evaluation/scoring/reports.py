@@ -10,6 +10,7 @@ from typing import Any
 from django.contrib.staticfiles import finders
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils import translation
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -253,7 +254,10 @@ def file_of(score: Score, format: str, user: User | None) -> bytes:
                 Path(str(finders.find(f"css/{name}.css"))).read_text("utf-8") for name in _STYLES
             )
             context = {"report": Report(score, linked=False), "styles": styles}
-            return render_to_string("evaluation/scoring/standalone.html", context).encode(errors="replace")
+            with translation.override("en"):  # like every file that leaves the site
+                return render_to_string("evaluation/scoring/standalone.html", context).encode(
+                    errors="replace"
+                )
         case "json":
             return json.dumps(as_json(score), indent=1).encode()
         case "csv":
@@ -267,7 +271,7 @@ def file_of(score: Score, format: str, user: User | None) -> bytes:
                 Message("Saved the answers of score %(number)s.", number=str(score.pk)),
             )
             return _csv(_answer_rows(score, user))
-    raise Refused(f"A score can be saved as: {', '.join(FORMATS)}.")
+    raise Refused(Message("A score can be saved as: %(choices)s.", choices=", ".join(FORMATS)))
 
 
 def download_of(score: Score, format: str, user: User) -> HttpResponse:

@@ -21,6 +21,7 @@ from curatorium.core.batches import Spool, batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
 from curatorium.datasets.snapshots.queries import read_rows
@@ -38,15 +39,20 @@ from curatorium.review.queries import standing_decisions
 from curatorium.review.workbench.comparison import answers_in
 from curatorium.terms.text import fold
 
-FIELD_DIMENSIONS = {"region": "Region", "country": "Country", "type": "Object type", "century": "Century"}
+FIELD_DIMENSIONS = {
+    "region": Message("Region"),
+    "country": Message("Country"),
+    "type": Message("Object type"),
+    "century": Message("Century"),
+}
 # How the notes begin on abstentions where the model did not decline, but said something of no use.
 _UNREADABLE_NOTES = ("The reply ", "It only repeated")
 PAIR_DIMENSIONS = {
-    "language": "Language",
-    "country": "Country",
-    "kind": "Kind of question",
-    "property": "Subject",
-    "reference": "Review of the pair",
+    "language": Message("Language"),
+    "country": Message("Country"),
+    "kind": Message("Kind of question"),
+    "property": Message("Subject"),
+    "reference": Message("Review of the pair"),
 }
 JUDGE_FROZEN = "judge frozen"
 BROADER = {ORIGIN.name: "country", PERIOD.name: "century"}  # the slice that each field falls in
@@ -111,7 +117,7 @@ class RunMarks:
         elif decision and (label := _persons_label(case, decision)):
             outcome, reason, by_person = label, "", True
         elif proposal.pair_id and _chooses_nothing(case):
-            outcome, reason = "unreadable", "It chooses none of the answers offered."
+            outcome, reason = "unreadable", Message("It chooses none of the answers offered.")
         elif ruling:
             outcome, reason = ruling.label, ruling.reason
             if not isinstance(ruling, Ruling) and ruling.judged_by:
@@ -312,7 +318,13 @@ def mark_on_snapshot(run: Run, snapshot: Snapshot) -> RunMarks:
     for rows in batches(tests, 500):
         _mark_rows(marking, run, snapshot, rows)
     if not any(marking):
-        raise Refused(f"{run} has answered nothing in the test split of “{snapshot}”.")
+        raise Refused(
+            Message(
+                "%(run)s has answered nothing in the test split of “%(snapshot)s”.",
+                run=run,
+                snapshot=snapshot,
+            )
+        )
     return marking
 
 

@@ -7,6 +7,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.batches import collecting_rarely
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.baselines import with_commonest_answers, with_commonest_values
 from curatorium.evaluation.scoring.exposure import warnings_of
@@ -36,7 +37,11 @@ def is_too_large(run: Run) -> bool:
 def as_it_stands(run: Run, user: User | None) -> Score:
     """Not kept, and with no call to the judge."""
     if is_too_large(run):
-        raise Refused(f"{run} is too large to score while you wait. Keep a score of it, and open that.")
+        raise Refused(
+            Message(
+                "%(run)s is too large to score while you wait. Keep a score of it, and open that.", run=run
+            )
+        )
     return draft_score(*_described(run, None, _mark(run, None, user)), run)
 
 
@@ -55,7 +60,12 @@ def _mark(
     run: Run, snapshot: Snapshot | None, user: User | None = None, until_unjudged: bool = False
 ) -> RunMarks:
     if run.task == SOURCE_TASK:
-        raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not scored.")
+        raise Refused(
+            Message(
+                "“%(run)s” holds changes in the source, and no model's proposals, so it is not scored.",
+                run=run,
+            )
+        )
     if snapshot:
         return mark_on_snapshot(run, snapshot)
     return mark_pairs(run, user) if run.task == VQA else mark_fields(run, until_unjudged)
@@ -68,11 +78,16 @@ def _described(run: Run, snapshot: Snapshot | None, marking: RunMarks) -> tuple[
         with_commonest_answers([mark for mark, _ in marking]) if is_vqa else with_commonest_values(marking)
     )
     judges = marking.judges or {choose_model(use=Profile.Use.JUDGING).engine.get("model", "")}
+    judge, *others = sorted(PurePath(one).name for one in judges)
+    for other in others:
+        judge = Message("%(one)s or %(other)s", one=judge, other=other)
     about = Provenance(
         task=VQA if is_vqa else METADATA,
-        benchmark=f"{'Questions about' if is_vqa else 'Cataloguing'} {run.collection}",
+        benchmark=Message("Questions about %(collection)s", collection=run.collection)
+        if is_vqa
+        else Message("Cataloguing %(collection)s", collection=run.collection),
         model=run.model_name,
-        judge=f"The rules, then {' or '.join(sorted(PurePath(one).name for one in judges))}",
+        judge=Message("The rules, then %(judge)s", judge=judge),
         dimensions=PAIR_DIMENSIONS if is_vqa else FIELD_DIMENSIONS,
         revision=run.revision,
         prompts=run.prompts,
@@ -90,8 +105,14 @@ def _described(run: Run, snapshot: Snapshot | None, marking: RunMarks) -> tuple[
 
 def _gaps(run: Run, marking: RunMarks) -> Iterator[str]:
     if run.job and run.job.state != Job.State.DONE:
-        yield "The run is not finished, so this is the score of a part of it."
+        yield Message("The run is not finished, so this is the score of a part of it.")
     if marking.on_other_images:
-        yield f"Proposals that were made on another image, and are left out: {marking.on_other_images:,}."
+        yield Message(
+            "Proposals that were made on another image, and are left out: %(count)s.",
+            count=marking.on_other_images,
+        )
     if marking.unanswered:
-        yield f"Test rows that the run was not asked, and that are left out: {marking.unanswered:,}."
+        yield Message(
+            "Test rows that the run was not asked, and that are left out: %(count)s.",
+            count=marking.unanswered,
+        )

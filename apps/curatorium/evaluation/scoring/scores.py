@@ -18,6 +18,7 @@ from curatorium.catalog.queries import hidden_from
 from curatorium.core.accounts.models import User
 from curatorium.core.batches import batches, collecting_rarely
 from curatorium.core.storage import appearing_whole, share
+from curatorium.core.translation import Message, dump_messages
 from curatorium.evaluation.scoring.baselines import with_commonest
 from curatorium.evaluation.scoring.labels import slice_name
 from curatorium.evaluation.scoring.marks import MARK_FIELDS, Mark, Provenance, as_row
@@ -28,7 +29,7 @@ from curatorium.inference.proposals.models import Run
 from curatorium.terms.text import fold
 
 _as_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
-LEFT_OUT = "Some objects are withheld, and are left out of these figures."
+LEFT_OUT = Message("Some objects are withheld, and are left out of these figures.")
 _DRAWN_FROM_MARKS = ("provenance", "summary", "headlines")
 
 
@@ -51,12 +52,13 @@ def _with_baselines(about: Provenance, marks: Iterable[Mark]) -> tuple[Provenanc
 @collecting_rarely()
 def _drawn(about: Provenance, marks: Iterable[Mark], run: Run | None) -> Score:
     summary = summarise(table := Table(marks, about.dimensions), about)
+    provenance, dimensions = asdict(about), [one | {"slices": []} for one in summary["dimensions"]]
     return Score(
         run=run,
         languages=sorted(table.languages),
-        provenance=asdict(about),
+        provenance=provenance,
         summary=summary,
-        headlines=summary | {"dimensions": [one | {"slices": []} for one in summary["dimensions"]]},
+        headlines=summary | {"dimensions": dimensions, "messages": dump_messages(provenance)},
         contest=_contest(about, table),
     )
 
@@ -103,14 +105,18 @@ def keep_score(
     return score
 
 
-def _written(marks: Iterable[Mark], *writers: Callable[[bytes], object]) -> Iterator[Mark]:
-    """The same marks, each given to the writers as a line on its way."""
+def _written(
+    marks: Iterable[Mark], write: Callable[[bytes], object], digest: Callable[[bytes], object]
+) -> Iterator[Mark]:
+    """The same marks, each written as a line on its way. The digest is of their English alone."""
     for batch in batches(marks, 1000):
         # Encoded together, which is twice as quick. No text can hold the joint, since its quotes are escaped.
         listed = _as_json([dict(zip(MARK_FIELDS, as_row(mark), strict=True)) for mark in batch])
         lines = (listed[1:-1].replace('}, {"answer": ', '}\n{"answer": ') + "\n").encode()
-        for write in writers:
-            write(lines)
+        if reasons := dump_messages([mark.reason for mark in batch]):
+            write(f"{_as_json(reasons)}\n".encode())
+        write(lines)
+        digest(lines)
         yield from batch
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.evaluation.scoring.marks import NOT_SCORED, SCORED, Mark
 
 Rows = NDArray[np.integer]  # some marks, by their places in the table
@@ -88,4 +89,10 @@ class Table:
         objects, items = (np.diff(self[name].codes[self._in_order]) for name in ("object", "item"))
         if (twice := self._in_order[1:][(objects == 0) & (items == 0)]).size:
             obj, item = (next(self._read(name, twice)) for name in ("object", "item"))
-            raise Refused(f"“{obj}” has two answers to “{item}”, so it cannot be scored.")
+            raise Refused(
+                Message(
+                    "“%(object)s” has two answers to “%(item)s”, so it cannot be scored.",
+                    object=obj,
+                    item=item,
+                )
+            )

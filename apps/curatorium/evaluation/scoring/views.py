@@ -16,6 +16,7 @@ from curatorium.core.charts import Axis
 from curatorium.core.errors import Refused
 from curatorium.core.forms import cleaned
 from curatorium.core.statistics import Change, Estimate
+from curatorium.core.translation import Message
 from curatorium.datasets.snapshots.queries import find_snapshot, frozen_snapshots
 from curatorium.evaluation.scoring.actions import queue_cell, start_scoring
 from curatorium.evaluation.scoring.cells import KINDS_OF_MARK, Cell, awaiting_audit, page_of_cards
@@ -98,7 +99,7 @@ def objects(request: SignedIn, **which: int) -> HttpResponse:
     every, blind = cell.visible_marks(request.user)
     choices = [
         (name, narrowed, count)
-        for key, name in {"": "All", **OUTCOMES, **KINDS_OF_MARK}.items()
+        for key, name in {"": Message("All"), **OUTCOMES, **KINDS_OF_MARK}.items()
         if (count := sum(map((narrowed := cell.with_outcome(key)).takes, every)))
     ]
     context = {"report": Report(cell.score), "cell": cell, "choices": choices, "blind": blind}
@@ -156,11 +157,30 @@ def compared(request: SignedIn) -> HttpResponse:
     context: dict[str, Any] = {
         "sides": list(zip("ab", keys, strict=True)),
         "offered": {
-            "Runs, as they stand": [
-                (f"run-{run.pk}", f"{run}: {run.model_name} on {run.collection}")
+            Message("Runs, as they stand"): [
+                (
+                    f"run-{run.pk}",
+                    Message(
+                        "%(run)s: %(model)s on %(collection)s",
+                        run=run,
+                        model=run.model_name,
+                        collection=run.collection,
+                    ),
+                )
                 for run in _runs(request.user)
             ],
-            "Kept scores": [(one.key, f"{one}: {one.about.model}. {subject_of(one.about)}") for one in kept],
+            Message("Kept scores"): [
+                (
+                    one.key,
+                    Message(
+                        "%(score)s: %(model)s. %(subject)s",
+                        score=one,
+                        model=one.about.model,
+                        subject=subject_of(one.about),
+                    ),
+                )
+                for one in kept
+            ],
         },
     }
     if all(keys):

@@ -31,13 +31,21 @@ def check_request(name: str, base: ModelChoice, plan: Plan) -> tuple[str, Plan]:
     """The name and the plan as they are stored."""
     name, plan = " ".join(storable(name).split()), plan.checked()
     if not 0 < len(name) <= 100:
-        raise Refused("The tuned model needs a name of 1 to 100 characters.")
+        raise Refused(Message("The tuned model needs a name of 1 to 100 characters."))
     if Profile.objects.filter(name=name).exists() or Training.objects.filter(name=name).exists():
-        raise Refused(f"There is already a model or a training called “{name}”. Choose another name.")
+        raise Refused(
+            Message(
+                "There is already a model or a training called “%(name)s”. Choose another name.", name=name
+            )
+        )
     if base.engine.get("base_url"):
-        raise Refused(f"“{base.profile}” runs on a server. Training needs a hub id or a folder.")
+        raise Refused(
+            Message(
+                "“%(profile)s” runs on a server. Training needs a hub id or a folder.", profile=base.profile
+            )
+        )
     if base.engine.get("four_bit") and plan.method == "full":
-        raise Refused("Weights in 4 bits cannot learn. Use LoRA, or a profile without 4-bit.")
+        raise Refused(Message("Weights in 4 bits cannot learn. Use LoRA, or a profile without 4-bit."))
     return name, plan
 
 
@@ -54,10 +62,17 @@ def start_training(
         by.require(Permission.ADMINISTER)
     name, plan = check_request(name, base, plan)
     if not rows_in(snapshot, "train"):
-        raise Refused(f"“{snapshot}” has no training rows. Freeze more objects, or a lower level of trust.")
+        raise Refused(
+            Message(
+                "“%(snapshot)s” has no training rows. Freeze more objects, or a lower level of trust.",
+                snapshot=snapshot,
+            )
+        )
     others = [one for one in benchmarks if one != snapshot]
     if empty := [one for one in others if not rows_in(one, "test")]:
-        raise Refused(f"“{empty[0]}” has no test rows, so a model cannot be scored on it.")
+        raise Refused(
+            Message("“%(snapshot)s” has no test rows, so a model cannot be scored on it.", snapshot=empty[0])
+        )
     try:
         training = Training.objects.create(
             name=name,
@@ -68,7 +83,7 @@ def start_training(
             job=jobs.start_job(TRAIN, Queue.MODELS, {}, by),
         )
     except IntegrityError:
-        raise Refused(f"Somebody has just started a training called “{name}”.") from None
+        raise Refused(Message("Somebody has just started a training called “%(name)s”.", name=name)) from None
     training.benchmarks.set(others)
     return training
 
@@ -90,16 +105,21 @@ class TrainingControls(JobControls[Training]):
     permission = Permission.ADMINISTER
     allowed = ("pause", "resume", "promote", "discard")
     parameter = "change"
-    resume_label = "Resume from the last checkpoint"
+    resume_label = Message("Resume from the last checkpoint")
 
     @transaction.atomic
     def discard(self) -> None:
         """Its files go too, so not while a profile names them."""
         training, job = self.owner, self.locked_job()
         if job.is_running:
-            raise Refused(f"“{training}” is running. Pause it first.")
+            raise Refused(Message("“%(training)s” is running. Pause it first.", training=training))
         if profile := Profile.objects.filter(engine__model=training.model).first():
-            raise Refused(f"The profile “{profile}” uses this model. Delete it first, under Models.")
+            raise Refused(
+                Message(
+                    "The profile “%(profile)s” uses this model. Delete it first, under Models.",
+                    profile=profile,
+                )
+            )
         folder = training.folder
         jobs.stop(job, Job.State.CANCELLED)
         audit.record(
@@ -113,11 +133,17 @@ class TrainingControls(JobControls[Training]):
         self.locked_job()
         training = self.owner
         if training.stage != Training.Stage.DONE:
-            raise Refused(f"“{training}” has not been scored against its base yet.")
+            raise Refused(
+                Message("“%(training)s” has not been scored against its base yet.", training=training)
+            )
         if training.result is None:
-            raise Refused(f"The profile of “{training}” has been deleted.")
+            raise Refused(Message("The profile of “%(training)s” has been deleted.", training=training))
         if withheld := withheld_since(training):
             raise Refused(
-                f"“{training}” learned from {describe_withheld(withheld)}. Train again to leave that out."
+                Message(
+                    "“%(training)s” learned from %(objects)s. Train again to leave that out.",
+                    training=training,
+                    objects=describe_withheld(withheld),
+                )
             )
         set_default(Profile.Use.PROPOSING, training.result, self.by)

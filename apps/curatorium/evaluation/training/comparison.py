@@ -5,6 +5,7 @@ from typing import Any
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.statistics import Change
+from curatorium.core.translation import Message, dump_messages, with_messages
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import Recipe, RowEvidence
 from curatorium.datasets.rows import Row
@@ -15,7 +16,7 @@ from curatorium.evaluation.training.queries import scored_snapshots
 from curatorium.inference.proposals.models import VQA
 from curatorium.judging.cases import Label
 
-_DIMENSIONS = {FIELD: "Field", "region": "Region", "language": "Language"}
+_DIMENSIONS = {FIELD: Message("Field"), "region": Message("Region"), "language": Message("Language")}
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,13 @@ def comparisons(training: Training) -> list[Comparison]:
             stored["unsure"],
             stored.get("evidence", Recipe.evidence),
         )
-        for stored in training.scores
+        for stored in (with_messages(one, one.get("messages", ())) for one in training.scores)
     ]
 
 
 def summarise(training: Training) -> list[dict[str, Any]]:
-    return [asdict(_compare(training, snapshot)) for snapshot in scored_snapshots(training)]
+    compared = (asdict(_compare(training, snapshot)) for snapshot in scored_snapshots(training))
+    return [one | {"messages": dump_messages(one)} for one in compared]
 
 
 def _compare(training: Training, snapshot: Snapshot) -> Comparison:
@@ -67,7 +69,7 @@ def _compare(training: Training, snapshot: Snapshot) -> Comparison:
     # An object may have been withheld between the two models' turns.
     asked = [(base[at], mark) for at, mark in tuned.items() if at in base]
     shared = [(was, now) for was, now in asked if was.is_scored and now.is_scored]
-    groups = [("All", [change_of("All answers", shared)])] if shared else []
+    groups = [("All", [change_of(Message("All answers"), shared)])] if shared else []
     for dimension, heading in _DIMENSIONS.items():
         changes = list(table_of(shared, dimension, heading).changes.values())
         if len(changes) > (1 if dimension == "language" else 0):
@@ -78,6 +80,6 @@ def _compare(training: Training, snapshot: Snapshot) -> Comparison:
 
 
 def _mark(answer: Answer) -> Mark:
-    item = answer.field if answer.field in FIELDS else "Questions"
+    item = answer.field if answer.field in FIELDS else Message("Questions")
     slices = {"region": answer.region, "language": answer.language}
     return Mark(f"{answer.collection}/{answer.external_id}", item, answer.outcome, slices)

@@ -7,6 +7,7 @@ from functools import cached_property
 from django.db.models import Avg, F, Max
 
 from curatorium.core.charts import LineChart
+from curatorium.core.translation import Message, number
 from curatorium.evaluation.training.models import Training
 
 MOST_POINTS = 60
@@ -29,7 +30,10 @@ class Curve:
     @property
     def lines(self) -> list[dict[str, object]]:
         lines = []
-        for label, name, style in (("Training", "loss", 3), ("Validation", "validation_loss", 1)):
+        for label, name, style in (
+            (Message("Training"), "loss", 3),
+            (Message("Validation"), "validation_loss", 1),
+        ):
             losses = ((point.step, getattr(point, name)) for point in self.points)
             if places := [f"{self._x(step)} {self._y(loss)}" for step, loss in losses if loss is not None]:
                 # A line of one point would not show.
@@ -47,7 +51,7 @@ class Curve:
 
     @property
     def y_ticks(self) -> list[tuple[str, str]]:
-        return [(self._y(at * self._rule), f"{at * self._rule:g}") for at in range(_RULES + 1)]
+        return [(self._y(at * self._rule), in_few_digits(at * self._rule)) for at in range(_RULES + 1)]
 
     @cached_property
     def _rule(self) -> float:
@@ -61,9 +65,14 @@ class Curve:
         return f"{self.bottom - loss / (self._rule * _RULES) * (self.bottom - _TOP):.1f}"
 
 
-def _round_up(number: float) -> float:
-    unit = 10 ** math.floor(math.log10(number))
-    return next(unit * times for times in (1, 1.5, 2, 3, 5, 10) if unit * times >= number)
+def in_few_digits(value: float) -> str:
+    text = f"{value:g}"
+    return text if "e" in text else number(value, len(text.partition(".")[2]))
+
+
+def _round_up(value: float) -> float:
+    unit = 10 ** math.floor(math.log10(value))
+    return next(unit * times for times in (1, 1.5, 2, 3, 5, 10) if unit * times >= value)
 
 
 def curve_of(training: Training) -> Curve | None:

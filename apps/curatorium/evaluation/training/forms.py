@@ -7,6 +7,7 @@ from django import forms
 
 from curatorium.catalog.queries import active_fields
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, number
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.snapshots.queries import frozen_snapshots
 from curatorium.evaluation.training.actions import start_training
@@ -26,35 +27,42 @@ def _count(name: str, label: str, help_text: str) -> forms.IntegerField:
 
 class TrainingForm(forms.Form):
     name = forms.CharField(
-        label="Name of the tuned model", max_length=100, widget=forms.TextInput({"dir": "auto"})
+        label=Message("Name of the tuned model"), max_length=100, widget=forms.TextInput({"dir": "auto"})
     )
-    snapshot = forms.ModelChoiceField(Snapshot.objects.none(), label="Learn from", empty_label=None)
-    base = forms.ModelChoiceField(Profile.objects.none(), label="Start from", required=False)
+    snapshot = forms.ModelChoiceField(Snapshot.objects.none(), label=Message("Learn from"), empty_label=None)
+    base = forms.ModelChoiceField(Profile.objects.none(), label=Message("Start from"), required=False)
     benchmarks = forms.ModelMultipleChoiceField(
         Snapshot.objects.none(),
-        label="Also score on",
+        label=Message("Also score on"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="A snapshot of other material shows whether the model has lost anything.",
+        help_text=Message("A snapshot of other material shows whether the model has lost anything."),
     )
     taught = forms.MultipleChoiceField(
-        label="Fields",
+        label=Message("Fields"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="All, if none is ticked.",
+        help_text=Message("All, if none is ticked."),
     )
-    wording = forms.ChoiceField(label="Answers", choices=WORDINGS.items(), initial=Plan.wording)
-    method = forms.ChoiceField(choices=METHODS.items(), initial=Plan.method)
-    epochs = _count("epochs", "Epochs", "How often it sees each example.")
-    batch = _count("batch", "Batch", "Images in each step.")
+    wording = forms.ChoiceField(label=Message("Answers"), choices=WORDINGS.items(), initial=Plan.wording)
+    method = forms.ChoiceField(label=Message("Method"), choices=METHODS.items(), initial=Plan.method)
+    epochs = _count("epochs", Message("Epochs"), Message("How often it sees each example."))
+    batch = _count("batch", Message("Batch"), Message("Images in each step."))
     learning_rate = forms.FloatField(
+        label=Message("Learning rate"),
         required=False,
-        help_text="If empty, {lora:g} for LoRA and {full:.5f} otherwise.".format(**USUAL_RATES),
+        help_text=Message(
+            "If empty, %(lora)s for LoRA and %(full)s otherwise.",
+            lora=number(USUAL_RATES["lora"], 4),
+            full=number(USUAL_RATES["full"], 5),
+        ),
     )
-    rank = _count("rank", "Rank", "The size of LoRA's adapters.")
-    processes = _count("processes", "Processes", "One for each of the worker's GPUs.")
+    rank = _count("rank", Message("Rank"), Message("The size of LoRA's adapters."))
+    processes = _count("processes", Message("Processes"), Message("One for each of the worker's GPUs."))
     judge = forms.BooleanField(
-        label="Ask the judge model about answers that the rules cannot score", required=False, initial=True
+        label=Message("Ask the judge model about answers that the rules cannot score"),
+        required=False,
+        initial=True,
     )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
@@ -64,7 +72,9 @@ class TrainingForm(forms.Form):
         self.snapshot_count = len(snapshots[:2])
         offered: dict[str, Any] = self.fields
         offered["snapshot"].queryset = offered["benchmarks"].queryset = snapshots
-        offered["base"].empty_label = f"The default: {default_for(Profile.Use.PROPOSING).model_name}"
+        offered["base"].empty_label = Message(
+            "The default: %(model)s", model=default_for(Profile.Use.PROPOSING).model_name
+        )
         offered["base"].queryset = Profile.objects.filter(use=Profile.Use.PROPOSING).order_by("name")
         offered["taught"].choices = [(field.name, field.label) for field in active_fields()]
         if self.snapshot_count < 2:

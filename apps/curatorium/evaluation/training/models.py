@@ -4,6 +4,7 @@ from django.db import models
 
 from curatorium.core.jobs.models import Job
 from curatorium.core.storage import stored_name, stored_path
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.training.plans import Plan
 from curatorium.inference.proposals.models import AskedOfModel, Profile
@@ -13,10 +14,10 @@ class Training(AskedOfModel):
     """One fine-tuning. The model that it was asked of is its base."""
 
     class Stage(models.TextChoices):
-        LEARNING = "learning"
-        SAVING = "saving"
-        SCORING = "scoring"
-        DONE = "done"
+        LEARNING = "learning", Message("Learning")
+        SAVING = "saving", Message("Saving")
+        SCORING = "scoring", Message("Scoring")
+        DONE = "done", Message("Done")
 
     name = models.CharField(max_length=100, unique=True)  # the result's too
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")

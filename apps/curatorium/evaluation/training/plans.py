@@ -1,13 +1,17 @@
-"""How a model is to be trained. Without Django, since the processes that learn have none."""
+"""How a model is to be trained. Without models or settings, since the processes that learn have none."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 
-METHODS = {"lora": "LoRA: small adapters", "full": "Every weight of the language model"}
-WORDINGS = {"broad": "As asked: a country, a culture, a century", "exact": "In the catalogue's own words"}
+METHODS = {"lora": Message("LoRA: small adapters"), "full": Message("Every weight of the language model")}
+WORDINGS = {
+    "broad": Message("As asked: a country, a culture, a century"),
+    "exact": Message("In the catalogue's own words"),
+}
 USUAL_RATES = {"lora": 2e-4, "full": 2e-5}
 MOST = {"epochs": 100, "batch": 4096, "rank": 256, "processes": 64}
 _WARM_UP = 0.03
@@ -35,11 +39,17 @@ class Plan:
             if not 1 <= getattr(self, name) <= most:
                 raise Refused(f"The setting “{name}” runs from 1 to {most:,}.")
         if not 0 < self.peak_rate < 1:
-            raise Refused("The learning rate lies between 0 and 1, such as 0.0002.")
+            raise Refused(Message("The learning rate lies between 0 and 1, such as 0.0002."))
         if not 0 <= self.seed < 2**32:
             raise Refused("The seed is a whole number from 0 to 4,294,967,295.")
         if self.batch < self.processes:
-            raise Refused(f"A batch of {self.batch} cannot be shared among {self.processes} processes.")
+            raise Refused(
+                Message(
+                    "A batch of %(batch)s cannot be shared among %(processes)s processes.",
+                    batch=self.batch,
+                    processes=self.processes,
+                )
+            )
         return replace(self, fields=sorted(set(self.fields)), learning_rate=self.peak_rate)
 
     @property

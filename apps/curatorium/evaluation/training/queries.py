@@ -8,6 +8,7 @@ from curatorium.catalog.models import Object
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.storage import fetched
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
 from curatorium.datasets.snapshots.queries import stored_rows
@@ -32,8 +33,10 @@ def check_usable(model: str) -> None:
     """It names no object, since whoever asked may not be allowed to see them."""
     if "/tuned-" in model and next(taught(model.rstrip("/"), withheld_objects()), None):
         raise Refused(
-            "This model learned from an object that has since been withheld, and could repeat what it "
-            "learned. Choose another model, train again, or release the object."
+            Message(
+                "This model learned from an object that has since been withheld, and could repeat what "
+                "it learned. Choose another model, train again, or release the object."
+            )
         )
 
 

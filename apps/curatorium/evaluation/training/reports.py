@@ -3,7 +3,9 @@
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.core.translation import Message, joined
 from curatorium.evaluation.training.comparison import Comparison, comparisons
+from curatorium.evaluation.training.curve import in_few_digits
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import METHODS, WORDINGS, Plan
 from curatorium.evaluation.training.queries import left_out
@@ -11,15 +13,23 @@ from curatorium.evaluation.training.queries import left_out
 
 def terms_of(plan: Plan) -> list[tuple[str, str]]:
     return [
-        ("Method", f"LoRA of rank {plan.rank}" if plan.method == "lora" else METHODS[plan.method]),
-        ("Fields", ", ".join(FIELDS[name].label for name in plan.fields) or "All"),
-        ("Answers", WORDINGS[plan.wording]),
-        ("Epochs", str(plan.epochs)),
-        ("Batch", str(plan.batch)),
-        ("Learning rate", f"{plan.peak_rate:g}"),
-        ("Processes", str(plan.processes)),
-        ("Scored by", "The rules, then the judge model" if plan.judge else "The rules alone"),
-        ("Seed", str(plan.seed)),
+        (
+            Message("Method"),
+            Message("LoRA of rank %(rank)s", rank=plan.rank)
+            if plan.method == "lora"
+            else METHODS[plan.method],
+        ),
+        (Message("Fields"), joined((FIELDS[name].label for name in plan.fields), ", ") or Message("All")),
+        (Message("Answers"), WORDINGS[plan.wording]),
+        (Message("Epochs"), str(plan.epochs)),
+        (Message("Batch"), str(plan.batch)),
+        (Message("Learning rate"), in_few_digits(plan.peak_rate)),
+        (Message("Processes"), str(plan.processes)),
+        (
+            Message("Scored by"),
+            Message("The rules, then the judge model") if plan.judge else Message("The rules alone"),
+        ),
+        (Message("Seed"), str(plan.seed)),
     ]
 
 
@@ -36,7 +46,7 @@ def as_json(training: Training) -> dict[str, Any]:
         "folder": training.result and str(training.model_folder),
         "steps": list(training.steps.order_by("number").values("number", "loss", "validation_loss")),
         "left_out": left_out(training),
-        "scores": training.scores,
+        "scores": [{key: one[key] for key in one if key != "messages"} for one in training.scores],
     }
 
 

@@ -7,14 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.errors import Refused
-from curatorium.terms.languages import language_name, script_of
+from curatorium.core.translation import Message, joined, language_name
+from curatorium.terms.languages import script_of
 from curatorium.terms.text import storable
 
 WORDING: dict[str, dict[str, str]] = tomllib.loads(
     Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8")
 )
-FORMS = {"open": "Open-ended", "random": "Random options", "neighbours": "Neighbouring options"}
-TWISTS = {"rotated": "turned on its side", "greyscale": "in greyscale", "hint": "with a misleading hint"}
+FORMS = {
+    "open": Message("Open-ended"),
+    "random": Message("Random options"),
+    "neighbours": Message("Neighbouring options"),
+}
+TWISTS = {
+    "rotated": Message("turned on its side"),
+    "greyscale": Message("in greyscale"),
+    "hint": Message("with a misleading hint"),
+}
 USUAL = (*FORMS, *(f"open+{one}" for one in ("es", "fr", "zh", "ar", "hi", *TWISTS)))
 
 
@@ -40,8 +49,10 @@ class Setting:
 
     @property
     def label(self) -> str:
-        language = f"in {language_name(self.language)}" * (self.language != "en")
-        return ", ".join(filter(None, [FORMS[self.form], language, TWISTS.get(self.twist)]))
+        language = (
+            "" if self.language == "en" else Message("in %(language)s", language=language_name(self.language))
+        )
+        return joined([FORMS[self.form], language, TWISTS.get(self.twist, "")], ", ")
 
     @property
     def plainer(self) -> "Setting | None":

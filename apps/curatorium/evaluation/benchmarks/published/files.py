@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium.evaluation.benchmarks.models import Benchmark
 from curatorium.evaluation.benchmarks.probe.countries import countries, name_of
 from curatorium.evaluation.benchmarks.published.questions import Entry, benchmark_of, entry_of
@@ -34,17 +35,27 @@ def read_entries(path: Path, encoding: str = "") -> Generator[Entry | Rejected, 
                 faults.clear()
                 yield entry
         except (Refused, OSError) as error:
-            faults.append(Rejected(name, f"It cannot be read: {getattr(error, 'strerror', None) or error}"))
+            faults.append(
+                Rejected(
+                    name,
+                    Message(
+                        "It cannot be read: %(reason)s", reason=getattr(error, "strerror", None) or error
+                    ),
+                )
+            )
     if is_found:
         yield from faults
     elif path.is_dir() and (photographs := _photographs(path, files)):
         yield from photographs
     elif faults:
-        raise Refused(f"{faults[0].place}: {faults[0].reason}")
+        raise Refused(Message("%(place)s: %(reason)s", place=faults[0].place, reason=faults[0].reason))
     else:
         raise Refused(
-            f"{storable(path.name)} is not CVQA or MaRVL (Parquet or JSON Lines), and has no folders of "
-            "images named by country code, as Country211 has. Import other collections in the usual way."
+            Message(
+                "%(file)s is not CVQA or MaRVL (Parquet or JSON Lines), and has no folders of images "
+                "named by country code, as Country211 has. Import other collections in the usual way.",
+                file=storable(path.name),
+            )
         )
 
 
@@ -75,7 +86,7 @@ def _parquet_items(path: Path) -> Iterator[Item]:
             rows = (row for batch in batches for row in batch.to_pylist())
             yield from (Item(number, row, unit="row") for number, row in enumerate(rows, 1))
     except (pa.ArrowException, UnicodeError) as error:
-        raise Refused("it is damaged, cut short, or not a Parquet file.") from error
+        raise Refused(Message("it is damaged, cut short, or not a Parquet file.")) from error
 
 
 def _entries(path: Path, name: str, encoding: str) -> Iterator[Entry | Rejected]:
@@ -84,7 +95,7 @@ def _entries(path: Path, name: str, encoding: str) -> Iterator[Entry | Rejected]
     if not (benchmark := next(filter(None, (benchmark_of(item.node) for item in first)), "")):
         return
     for item in chain(first, items):
-        place = f"{name}, {item.place}"
+        place = joined([name, item.place], ", ")
         try:
             entry = entry_of(_row(item), benchmark, name)
         except Refused as refusal:
@@ -96,7 +107,7 @@ def _entries(path: Path, name: str, encoding: str) -> Iterator[Entry | Rejected]
 
 def _row(item: Item) -> dict[str, Any]:
     if item.fault or not isinstance(item.node, dict):
-        raise Refused(item.fault or "It is not a JSON object.")
+        raise Refused(item.fault or Message("It is not a JSON object."))
     return item.node
 
 
@@ -111,5 +122,5 @@ def _photographs(root: Path, files: list[Path]) -> list[Entry | Rejected]:
             key = storable(f"{code}/{image.stem}")
             found.append(Entry(key, [image], place, country=name_of(code)))
         else:
-            found.append(Rejected(place, "Its folder's name is not a country's two-letter code."))
+            found.append(Rejected(place, Message("Its folder's name is not a country's two-letter code.")))
     return found if any(isinstance(one, Entry) for one in found) else []

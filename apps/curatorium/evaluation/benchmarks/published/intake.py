@@ -21,6 +21,7 @@ from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.models import Benchmark, BenchmarkRun, Intake, Question
 from curatorium.evaluation.benchmarks.published.files import benchmark_in, read_entries
 from curatorium.evaluation.benchmarks.published.pictures import picture_of
@@ -55,15 +56,19 @@ class BenchmarkImporter(Importer[Pictured]):
         """It knows its files, but takes them only as a benchmark: they must not be trained on."""
         if not material.column_map and (name := benchmark_in(material.path, material.encoding)):
             raise Refused(
-                f"{storable(material.path.name)}: it is the benchmark {name}, and holds no object records. "
-                "Import it on the Benchmarks page, or with the command “benchmark”."
+                Message(
+                    "%(file)s: it is the benchmark %(name)s, and holds no object records. Import it on the "
+                    "Benchmarks page, or with the command “benchmark”.",
+                    file=storable(material.path.name),
+                    name=name,
+                )
             )
 
     def check(self) -> None:
         """Refuse at once what is plainly no benchmark."""
         for path in filter(None, (self.material.path, self.material.images)):
             if not path.exists():
-                raise Refused(f"There is no file or folder at {path_text(path)}.")
+                raise Refused(Message("There is no file or folder at %(path)s.", path=path_text(path)))
         if not is_archive(self.material.path):
             with closing(read_entries(self.material.path, self.material.encoding)) as entries:
                 next(entries)
@@ -72,7 +77,7 @@ class BenchmarkImporter(Importer[Pictured]):
         return self.material.fingerprint(RECORD_SUFFIXES | {".parquet"})
 
     def describe(self) -> dict[str, Any]:
-        return {"format": "a published benchmark"}
+        return {"format": Message("a published benchmark")}
 
     def batches(self, record: Import | None) -> Iterator[Batch[Pictured]]:
         entries = islice(
@@ -103,16 +108,22 @@ class BenchmarkImporter(Importer[Pictured]):
     def take_out(cls, lease: Lease, record: Import) -> None:
         """Its questions go, unless a later import has them too, or a run may have asked them."""
         if record.created and not record.entries.exists() and lease.job.total is None:
-            note_kept(record, "What it added stays, because an earlier version read it and kept no list.")
+            note_kept(
+                record, Message("What it added stays, because an earlier version read it and kept no list.")
+            )
         while entries := list(record.entries.exclude(changes={})[:250]):
             with step(lease, record):
                 is_asked = BenchmarkRun.objects.filter(collection=record.collection_id).exists()
                 for entry in entries:
                     same = ImportEntry.objects.filter(object=entry.object_id, stated=entry.stated)
                     if same.filter(of__withdrawal=None).update(changes=entry.changes):
-                        note_kept(record, "Some questions stay, because another import has them too.")
+                        note_kept(
+                            record, Message("Some questions stay, because another import has them too.")
+                        )
                     elif is_asked:
-                        note_kept(record, "Its questions stay, because the collection has benchmark runs.")
+                        note_kept(
+                            record, Message("Its questions stay, because the collection has benchmark runs.")
+                        )
                     else:
                         Question.objects.filter(pk=entry.changes["question"]).delete()
                 record.entries.filter(pk__in=[entry.pk for entry in entries]).update(changes={})
@@ -130,7 +141,9 @@ def start_upload(
     files: Sequence[UploadedFile], images: UploadedFile | None, collection: str, by: User
 ) -> Intake:
     upload = uploads.begin(by)
-    upload.name = (files[0].name or "upload") + f" and {len(files) - 1:,} more" * (len(files) > 1)
+    upload.name = files[0].name or "upload"
+    if files[1:]:
+        upload.name = Message("%(name)s and %(count)s more", name=upload.name, count=len(files) - 1)
     upload.collection = collection
     try:
         for part, sent in (("files", files), ("images", [images] if images else [])):
@@ -165,7 +178,11 @@ def _with_file(entry: Entry | Rejected, finder: ImageFinder, scratch: Path) -> t
 
 
 def _with_image(entry: Entry, image: Image | str) -> tuple[Entry, Image] | Rejected:
-    return Rejected(entry.place, f"Its image is {image}.") if isinstance(image, str) else (entry, image)
+    return (
+        Rejected(entry.place, Message("Its image is %(fault)s.", fault=image))
+        if isinstance(image, str)
+        else (entry, image)
+    )
 
 
 def _merge(rows: Pictured, add: Callable[[Entry, Image], bool]) -> Report:
@@ -188,18 +205,23 @@ def _is_new(collection: Collection | None, entry: Entry, image: Image, met: Met)
     if entry.benchmark:
         given = _about(entry) | {"object__cover__sha256": image.sha256}
         stored = questions.filter(key=entry.key).values(*given).first()
-        clash = "another question's, and questions never change"
+        clash = Message("The id “%(id)s” is another question's, and questions never change.", id=entry.key)
     else:
         given = {"cover__sha256": image.sha256}
         stored = Object.objects.filter(collection=collection, external_id=entry.key).values(*given).first()
-        clash = "another photograph's"
+        clash = Message("The id “%(id)s” is another photograph's.", id=entry.key)
     if earlier := stored or met.get(entry.key):
         if earlier != given:
-            raise Refused(f"The id “{entry.key}” is {clash}.")
+            raise Refused(clash)
         return False
     other = questions.order_by("key").values("benchmark").first() or next(iter(met.values()), {})
     if entry.benchmark and (held := other.get("benchmark", entry.benchmark)) != entry.benchmark:
-        raise Refused(f"This collection holds {Benchmark(held).label}. Give each benchmark its own.")
+        raise Refused(
+            Message(
+                "This collection holds %(benchmark)s. Give each benchmark its own.",
+                benchmark=Benchmark(held).label,
+            )
+        )
     met[entry.key] = given
     return True
 

@@ -9,6 +9,7 @@ from PIL import Image
 from curatorium.catalog.images import SIZES
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import UnreadableImage, open_picture
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.published.questions import Entry
 from curatorium.imports.image_finder import ImageFinder
 from curatorium.imports.records import ImageRef, Record
@@ -22,7 +23,7 @@ def picture_of(entry: Entry, finder: ImageFinder, scratch: Path) -> Path:
     try:
         halves = [open_picture(one, SIZES["large"] // 2).pixels for one in files]
     except UnreadableImage as error:
-        raise Refused(f"One of its images is {error}.") from error
+        raise Refused(Message("One of its images is %(fault)s.", fault=error)) from error
     height = min(half.height for half in halves)
     left, right = (one.resize((max(1, round(one.width * height / one.height)), height)) for one in halves)
     joined = Image.new("RGB", (left.width + right.width, height))
@@ -38,10 +39,10 @@ def _file(picture: Any, finder: ImageFinder, scratch: Path) -> Path:
     if isinstance(picture, bytes):
         (path := scratch / uuid.uuid4().hex).write_bytes(picture)
         return path
-    fault = "It has no image."
+    fault: str = Message("It has no image.")
     for name in picture or ():
         found, warnings = finder.find(Record("", "", images=[ImageRef(name)]))
         if found:
             return found[0][1]
-        fault = warnings[0] if warnings else "Its image is a web address, which is not fetched."
+        fault = warnings[0] if warnings else Message("Its image is a web address, which is not fetched.")
     raise Refused(fault)

@@ -7,12 +7,13 @@ from typing import Any
 from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import LETTERS
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.models import Benchmark
 from curatorium.evaluation.benchmarks.replies import TRUTH, read_truth
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
 
-SETTINGS = {"local": "In its own language", "english": "In English"}
+SETTINGS = {"local": Message("In its own language"), "english": Message("In English")}
 _CVQA = (
     "Question: {question} \n\n Options: {options} \n\n "
     "Answer with the option's letter from the given choices directly."
@@ -61,7 +62,7 @@ def entry_of(row: Row, benchmark: str, file_name: str) -> Entry:
     """Raises Refused, with the cause. Some copies of MaRVL give the language only in the file's name."""
     entry = _cvqa(row) if benchmark == Benchmark.CVQA else _marvl(row, file_name)
     if len(entry.key) > LONGEST_KEY:
-        raise Refused(f"Its id is longer than {LONGEST_KEY} characters.")
+        raise Refused(Message("Its id is longer than %(most)s characters.", most=LONGEST_KEY))
     entry.benchmark = benchmark
     return entry
 
@@ -70,7 +71,7 @@ def _text(row: Row, column: str, needed: bool = False) -> str:
     value = row.get(column)
     text = storable(str(value)) if isinstance(value, str | int | float) else ""
     if needed and not text.strip():
-        raise Refused(f"It has no {column}.")
+        raise Refused(Message("It has no %(column)s.", column=column))
     return text
 
 
@@ -85,16 +86,21 @@ def _picture(value: Any, *folders: str) -> Any:
 def _cvqa(row: Row) -> Entry:
     key, subset = _text(row, "ID", needed=True).strip(), row.get("Subset")
     if not (named := _SUBSET.fullmatch(storable(str(subset)).strip())):
-        raise Refused("Its Subset is not a language and a country, such as ('Tamil', 'India').")
+        raise Refused(Message("Its Subset is not a language and a country, such as ('Tamil', 'India')."))
     language, country = (name.replace("_", " ").strip() for name in (named[2], named[4]))
     wordings = {"local": _lettered(row, "Question", "Options")}
     count, label = len(wordings["local"]["options"]), _text(row, "Label", needed=True).strip()
     if label not in map(str, range(count)):
-        raise Refused(f"Its Label, “{label[:20]}”, is none of its options. Early releases hid the answers.")
+        raise Refused(
+            Message(
+                "Its Label, “%(label)s”, is none of its options. Early releases hid the answers.",
+                label=label[:20],
+            )
+        )
     if _text(row, "Translated Question").strip():
         wordings["english"] = _lettered(row, "Translated Question", "Translated Options")
         if len(wordings["english"]["options"]) != count:
-            raise Refused("It has not as many Translated Options as Options.")
+            raise Refused(Message("It has not as many Translated Options as Options."))
     return Entry(
         key,
         [_picture(row.get("image"))],
@@ -111,10 +117,10 @@ def _cvqa(row: Row) -> Entry:
 def _lettered(row: Row, question: str, options: str) -> dict[str, Any]:
     given = row.get(options)
     if not (isinstance(given, list) and 2 <= len(given) <= 8):
-        raise Refused(f"Its {options} are not a list of 2 to 8 texts.")
+        raise Refused(Message("Its %(column)s are not a list of 2 to 8 texts.", column=options))
     texts = [_text({"option": one}, "option") for one in given]
     if not all(map(str.strip, texts)):
-        raise Refused(f"One of its {options} is empty.")
+        raise Refused(Message("One of its %(column)s is empty.", column=options))
     listed = "\n".join(f"{letter}. {text}" for letter, text in zip(LETTERS, texts, strict=False))
     return {
         "prompt": _CVQA.format(question=_text(row, question, needed=True), options=listed),
@@ -133,7 +139,7 @@ def _marvl(row: Row, file_name: str) -> Entry:
         asked, label = _MARVL.format(caption=caption.strip()), _text(row, "label", needed=True).strip()
     right = int(label) if label in ("0", "1") else read_truth(label)
     if right is None:
-        raise Refused(f"Its answer, “{label[:20]}”, is neither true nor false.")
+        raise Refused(Message("Its answer, “%(label)s”, is neither true nor false.", label=label[:20]))
     folders = (language, "images", _text(row, "concept"))
     joined = _picture(row.get("image") or row.get("horizontally_stacked_img"))
     return Entry(
@@ -150,5 +156,5 @@ def _turns(conversation: Any) -> tuple[str, str]:
     turns = conversation if isinstance(conversation, list) else []
     texts = [_text(turn, "value") for turn in turns[:2] if isinstance(turn, dict)]
     if len(texts) < 2 or not all(texts):
-        raise Refused("Its conversations are not a question and an answer.")
+        raise Refused(Message("Its conversations are not a question and an answer."))
     return texts[0].replace(IMAGE_TOKEN, "").strip(), texts[1]
