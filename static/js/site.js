@@ -45,6 +45,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.requestConfig.elt.matches("[hx-trigger^=every]") && performance.now() - submitted < 1500) detail.shouldSwap = false;
 });
 
+// The desk turns from object to object without loading a page.
+document.addEventListener("submit", ({ target }) => {
+  for (const address of target.querySelectorAll("[data-this-page]")) address.value = location.pathname + location.search;
+});
+
 document.addEventListener("DOMContentLoaded", () => {
   const waiting = document.querySelector("[data-reload-in]");
   if (waiting) setTimeout(() => location.reload(), waiting.dataset.reloadIn * 1000);

@@ -30,7 +30,7 @@ def test_a_lead_assigns_two_annotators_disagree_and_the_settled_text_is_exported
 
     for page, answer in zip(pages, ("奈良にあります。", "京都にあります。"), strict=True):
         page.goto("/")
-        page.get_by_role("link", name="Check 1").click()
+        page.get_by_role("link", name="Check these").click()
         expect(page.locator("#answer")).to_have_text("大阪にあります。")
         assert "奈良" not in page.content()
         page.wait_for_load_state()

@@ -208,7 +208,7 @@ def test_the_desk_shows_the_reason_the_quotation_and_the_count(museum, desk, cur
 
 
 def test_a_long_queue_is_counted_roughly(museum, curator, monkeypatch):
-    monkeypatch.setattr(queues, "_MOST_COUNTED", 1)
+    monkeypatch.setattr(queues, "MOST_COUNTED", 1)
     run = propose(museum, {name: {"period": "1800"} for name in ("stool", "print", "jar")})
     assert queues.left_in(queues.EVERYTHING, run.items.all(), curator) == "About 3 left"
     assert queues.left_in(queues.QUEUES["unsure"], run.items.all(), curator) == "Over 1 left"

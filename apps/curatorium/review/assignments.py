@@ -14,7 +14,7 @@ from curatorium.core.errors import Refused
 from curatorium.review.decision_core import RELEASED, release
 from curatorium.review.decisions import lock_objects
 from curatorium.review.models import Assignment, Flag, Item, Member, NamedQueue, Skip
-from curatorium.review.queues import Queue
+from curatorium.review.queues import Queue, named_queues_of
 from curatorium.review.statements import LONGEST_VALUE
 from curatorium.terms.text import storable
 
@@ -26,18 +26,19 @@ def reviewers() -> QuerySet[User]:
 
 @transaction.atomic
 def make_queue(user: User, name: str, objects: QuerySet[Object]) -> NamedQueue:
-    """It serves whatever proposals these objects have, now or later."""
+    """It serves whatever proposals these objects have, now or later. One selection has one queue."""
     user.require(Permission.REVIEW)
     if not 0 < len(name := storable(name).strip()) <= 200:
         raise Refused("A queue's name needs 1 to 200 characters.")
-    queue = NamedQueue.objects.create(name=name, made_by=user)
     ids = list(objects_of(user).filter(pk__in=objects.values("pk")).values_list("pk", flat=True))
     if not ids:
         raise Refused("The selection holds no object.")
+    for alike in named_queues_of(user).filter(name=name, size=len(ids)):
+        if set(alike.members.values_list("object", flat=True)) == set(ids):
+            return alike
+    queue = NamedQueue.objects.create(name=name, made_by=user, size=len(ids))
     for batch in batches(ids, 2000):
         Member.objects.bulk_create(Member(queue=queue, object_id=pk) for pk in batch)
-    queue.size = len(ids)
-    queue.save(update_fields=["size"])
     return queue
 
 

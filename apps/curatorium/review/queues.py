@@ -8,13 +8,14 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message, number
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.decision_core import held_by_others, open_to_second, open_to_third
 from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
 from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
 
 Items = QuerySet[Item]
-_MOST_COUNTED = 200
+MOST_COUNTED = 200
 WITH_EVERY = "-every"  # ends the key of a named queue that is to show every proposal
 
 
@@ -27,6 +28,10 @@ class Queue:
     named: NamedQueue | None = None
     whole: Callable[[Items, User], Items] | None = None  # where `select` gives one part at a time
     shows_every: bool = False  # also the proposals that were not worth queueing
+    is_order: bool = False  # it holds what "all" does, in another order
+
+    def holding(self, items: Items, user: User) -> Items:
+        return (self.whole or self.select)(items, user)
 
 
 def free_for(user: User | None, items: Items) -> Items:
@@ -114,22 +119,25 @@ def _skipped(items: Items, user: User) -> Items:
     return awaited.alias(skipped_at=at).order_by("skipped_at")
 
 
-EVERYTHING = Queue("all", "All that is waiting", "Oldest first.", waiting)
+EVERYTHING = Queue("all", Message("All that is waiting"), Message("Oldest first."), waiting)
 EVERY_PROPOSAL = Queue(
     "every",
-    "Every proposal",
-    "Also those that only repeat the catalogue, or are too unsure to doubt it.",
+    Message("Every proposal"),
+    Message("Also those that only repeat the catalogue, or are too unsure to doubt it."),
     _every,
     shows_every=True,
     whole=lambda items, user: _offered(items, user).filter(state__in=[Item.State.OPEN, Item.State.QUIET]),
 )
 AUDIT = Queue(
-    "audit", "Random audit", "A random sample without the verdicts, which measures the judge.", _audits
+    "audit",
+    Message("Random audit"),
+    Message("A random sample without the verdicts, which measures the judge."),
+    _audits,
 )
 SECOND = Queue(
     "second",
-    "Second review",
-    "A colleague has decided these. You do not see how.",
+    Message("Second review"),
+    Message("A colleague has decided these. You do not see how."),
     lambda items, user: to_second(_unskipped(items, user), user),
 )
 QUEUES = {
@@ -138,66 +146,84 @@ QUEUES = {
         EVERYTHING,
         Queue(
             "uncatalogued",
-            "Uncatalogued objects",
-            "No maker, culture, origin or date was recorded.",
+            Message("Uncatalogued objects"),
+            Message("No maker, culture, origin or date was recorded."),
             lambda items, user: waiting(items, user).filter(uncatalogued=True),
         ),
         Queue(
             "errors",
-            "Likely catalogue errors",
-            "The record contradicts itself, or a confident proposal contradicts it.",
+            Message("Likely catalogue errors"),
+            Message("The record contradicts itself, or a confident proposal contradicts it."),
             lambda items, user: _by_verdict(items, user).filter(suspicion__gt=0).order_by("-suspicion", "pk"),
         ),
         Queue(
             "unsure",
-            "Least sure first",
-            "Where the judge or the model had most doubt.",
+            Message("Least sure first"),
+            Message("Where the judge or the model had most doubt."),
             lambda items, user: _by_verdict(items, user).order_by("sureness", "pk"),
+            is_order=True,
         ),
         Queue(
             "neglected",
-            "Least reviewed first",
-            "The regions and languages that have had least attention.",
+            Message("Least reviewed first"),
+            Message("The regions and languages that have had least attention."),
             _least_reviewed,
             whole=waiting,
+            is_order=True,
         ),
         AUDIT,
         Queue(
             "source",
-            "Changes in the source",
-            "A newer import differs from a reviewed value.",
+            Message("Changes in the source"),
+            Message("A newer import differs from a reviewed value."),
             lambda items, user: waiting(items, user).filter(from_source=True),
         ),
-        Queue("flagged", "Flagged for you", "A colleague has asked for your eye, or for anyone's.", _flagged),
+        Queue(
+            "flagged",
+            Message("Flagged for you"),
+            Message("A colleague has asked for your eye, or for anyone's."),
+            _flagged,
+        ),
         SECOND,
         Queue(
             "disputes",
-            "Disagreements",
-            "Two colleagues differ, and a third decides.",
+            Message("Disagreements"),
+            Message("Two colleagues differ, and a third decides."),
             lambda items, user: to_settle(_unskipped(items, user), user),
         ),
         Queue(
             "undecided",
-            "Left undecided",
-            "Saved with some fields still open.",
+            Message("Left undecided"),
+            Message("Saved with some fields still open."),
             lambda items, user: _offered(items, user).filter(state=Item.State.PARTLY),
         ),
-        Queue("skipped", "Skipped by you", "They are still open to everyone else.", _skipped),
+        Queue(
+            "skipped", Message("Skipped by you"), Message("They are still open to everyone else."), _skipped
+        ),
         EVERY_PROPOSAL,
     )
 }
+
+
+def first_in(queue: Queue, items: Items, user: User) -> list[int]:
+    """The ids of its items, in no order. Of a long queue, one more than are counted."""
+    return list(queue.holding(items, user).order_by().values_list("pk", flat=True)[: MOST_COUNTED + 1])
+
+
+def size_in_words(count: int) -> str:
+    return number(count) if count <= MOST_COUNTED else Message("Over %(count)s", count=MOST_COUNTED)
 
 
 def left_in(queue: Queue, items: Items, user: User) -> str:
     """How many are left, in words. A long queue is counted from an index, which knows nothing of skips."""
     if queue is AUDIT:  # it draws another for as long as anyone asks
         return ""
-    count = len((queue.whole or queue.select)(items, user).order_by().values_list("pk")[: _MOST_COUNTED + 1])
-    if count <= _MOST_COUNTED:
-        return f"{count:,} left" if count else ""
+    count = len(first_in(queue, items, user))
+    if count <= MOST_COUNTED:
+        return Message("%(count)s left", count=count) if count else ""
     if queue is EVERYTHING:
-        return f"About {items.filter(state=Item.State.OPEN).count():,} left"
-    return f"Over {_MOST_COUNTED:,} left"
+        return Message("About %(count)s left", count=items.filter(state=Item.State.OPEN).count())
+    return Message("Over %(count)s left", count=MOST_COUNTED)
 
 
 def queue_of(named: NamedQueue, every: bool = False) -> Queue:
@@ -208,7 +234,7 @@ def queue_of(named: NamedQueue, every: bool = False) -> Queue:
     return Queue(
         named.key + WITH_EVERY * every,
         named.name,
-        f"A selection of {named.size:,}, made by {named.made_by}.",
+        Message("A selection of %(count)s, made by %(person)s.", count=named.size, person=named.made_by),
         lambda items, user: select(items.filter(object__in=members), user).order_by("object_id", "pk"),
         named,
         whole=(lambda items, user: whole(items.filter(object__in=members), user)) if whole else None,
@@ -239,7 +265,7 @@ def find_queue(user: User, key: str) -> Queue | None:
 def required_queue(user: User, key: str) -> Queue:
     if queue := find_queue(user, key):
         return queue
-    raise Refused("There is no such queue. It may have been removed.")
+    raise Refused(Message("There is no such queue. It may have been removed."))
 
 
 def assigned_to(user: User) -> Iterator[Queue]:

@@ -16,36 +16,30 @@ from curatorium.catalog.vqa.queries import buckets_open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.forms import cleaned
+from curatorium.core.jobs.models import Job
 from curatorium.core.statistics import Share
+from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments
 from curatorium.review.agreement import krippendorff_alpha
 from curatorium.review.forms import AssignForm
 from curatorium.review.judge_accuracy import LATEST
-from curatorium.review.models import Assignment, Item, Stratum
+from curatorium.review.models import Item, Stratum
+from curatorium.review.overview import standings
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.queries import house_rules, items_of, lapsed, standing_opinions
-from curatorium.review.queues import AUDIT, EVERY_PROPOSAL, QUEUES, named_queues_of, queue_of, required_queue
-
-_NAMED_SHOWN = 100
+from curatorium.review.queues import EVERYTHING, SECOND, named_queues_of, required_queue
 
 
 @requires(Permission.REVIEW)
 def queues(request: SignedIn) -> HttpResponse:
-    user, items = request.user, items_asked_for(request)
-    assigned = defaultdict(list)
-    for one in Assignment.objects.select_related("user").order_by("pk"):
-        assigned[one.queue].append(one.user)
-    # The audit draws from everything. A selection is not looked into, so the page costs the same with many.
-    is_empty = {
-        key: not (EVERY_PROPOSAL if one is AUDIT else one).select(items, user).exists()
-        for key, one in QUEUES.items()
-    }
-    named = named_queues_of(user).order_by("-pk")[:_NAMED_SHOWN]
+    user, shows_all = request.user, "all" in request.GET
+    found = standings(items_asked_for(request), user)
     context = {
-        "queues": [
-            (one, assigned[one.key], is_empty.get(one.key))
-            for one in (*QUEUES.values(), *map(queue_of, named))
-        ],
+        "standings": [one for one in found if shows_all or one.is_worth_showing],
+        "orders": [one.queue for one in found if one.queue.is_order and not one.is_empty],
+        "is_waiting": any(one.first for one in found if one.queue in (EVERYTHING, SECOND)),
+        "shows_all": shows_all,
+        "running": runs_of(user).filter(job__state=Job.State.RUNNING).first(),
         "people": list(assignments.reviewers()),
         "collections": list(collections_of(user)),
     }
