@@ -1,14 +1,14 @@
 // "/" goes to the search box, and the arrow keys move through the grid.
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/") {
+  if (shortcutsOf(event).includes("/")) {
     event.preventDefault();
     return document.querySelector("[name=q]").select();
   }
   const grid = event.target.closest(".grid");
   if (!grid) return;
   const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  const step = stepInGrid(event.key, columns);
   if (!step) return;
   event.preventDefault();
   const cards = [...grid.querySelectorAll("a")];

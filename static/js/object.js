@@ -38,5 +38,5 @@ document.addEventListener("keydown", (event) => {
     event.target.form.requestSubmit();
   }
   const typing = event.target.matches("input, textarea, select");
-  if (event.key === "z" && !typing && !event.ctrlKey && !event.metaKey) document.querySelector("a[data-zoom]")?.click();
+  if (shortcutsOf(event).includes("z") && !typing && !event.ctrlKey && !event.metaKey) document.querySelector("a[data-zoom]")?.click();
 });

@@ -48,9 +48,10 @@ function openViewer(link) {
   };
   viewer.addEventListener("keydown", (event) => {
     event.stopPropagation(); // the page's own keys rest meanwhile
-    if (!keys[event.key] || event.ctrlKey || event.metaKey) return;
+    const act = shortcutsOf(event).map((name) => keys[name]).find(Boolean);
+    if (!act || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    keys[event.key]();
+    act();
   });
   viewer.addEventListener("click", ({ target }) => keys[target.closest("button")?.dataset.press]?.());
   viewer.addEventListener("wheel", (event) => {

@@ -1,6 +1,25 @@
 // Loaded before the first paint, so that a chosen theme never flashes.
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 
+// The names that a key goes by as a shortcut: what it types and, on other layouts, what its place types in English.
+function shortcutsOf({ key, code, shiftKey }) {
+  const isLetterOrDigit = /^[a-z0-9]$/i.test(key);
+  const names = [isLetterOrDigit ? key.toLowerCase() : key.replace("؟", "?")];
+  // French and Czech have letters in the row of digits. Greek and Hebrew have punctuation in the place of Q.
+  if (/^Digit/.test(code) && !shiftKey) names.push(code.at(-1));
+  if (/[^ -~\p{Script=Latin}]/u.test(key) || (code === "KeyQ" && ";/".includes(key))) {
+    if (/^Key/.test(code)) names.push(code.at(-1).toLowerCase());
+    if (code === "Slash") names.push(shiftKey ? "?" : "/");
+  }
+  return names;
+}
+
+// By how many places an arrow key moves through a grid, whose rows may run from right to left.
+function stepInGrid(key, columns) {
+  const right = document.dir === "rtl" ? -1 : 1;
+  return { ArrowLeft: -right, ArrowRight: right, ArrowUp: -columns, ArrowDown: columns }[key];
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-go-back]")) history.back();
   if (target.closest("[data-switch-theme]")) {

@@ -81,10 +81,8 @@
     }
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     if (event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return;
-    // On an Arabic, Greek or Thai layout, a shortcut is the key in the place where the Latin letter would be.
-    const key = /^[a-z0-9]$/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
     // With a form open only its own keys work, so that a stray letter cannot throw away what was typed.
-    const control = (form ?? document).querySelector(`[data-key="${CSS.escape(key.toLowerCase())}"]`);
+    const control = (form ?? document).querySelector(shortcutsOf(event).map((name) => `[data-key="${CSS.escape(name.toLowerCase())}"]`));
     if (!control || control.closest("[hidden]")) return;
     event.preventDefault();
     if (form) control.focus();
