@@ -66,7 +66,7 @@ def test_the_desk(item, client, curator):
 
 def test_browsing(item, client, curator):
     client.force_login(curator)
-    with queries(16):
+    with queries(17):
         assert client.get("/objects/").status_code == 200
     with queries(13):
         assert client.get(f"/objects/{item.object_id}/").status_code == 200

@@ -127,6 +127,13 @@ def _known_to_be_migrated(request, monkeypatch):
         monkeypatch.setattr("curatorium.site.commands.migrate_if_needed", lambda: None)
 
 
+@pytest.fixture(autouse=True)
+def _no_fields_of_another_test():
+    from curatorium.catalog.fields import ON_SITE
+
+    ON_SITE.set(None)
+
+
 @pytest.fixture
 def museum(db):
     from tests.support.making import make_collection

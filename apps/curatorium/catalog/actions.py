@@ -3,9 +3,9 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from curatorium.catalog import withholding
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import BUILT_IN
 from curatorium.catalog.models import Collection, Note, Object
-from curatorium.catalog.queries import EXTRA_FIELDS_OPTION, objects_of, open_to
+from curatorium.catalog.queries import EXTRA_FIELDS_OPTION, objects_of, open_to, reread_fields
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -79,7 +79,8 @@ def switch_on_fields(user: User, names: Iterable[str]) -> None:
     """Use these extra fields, and no others. The values of one that is switched off are kept."""
     user.require(Permission.ADMINISTER)
     wanted = set(names)
-    set_option(EXTRA_FIELDS_OPTION, [name for name in FIELDS if name in wanted])
+    set_option(EXTRA_FIELDS_OPTION, [name for name in BUILT_IN if name in wanted])
+    reread_fields()
 
 
 @transaction.atomic

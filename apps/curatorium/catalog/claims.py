@@ -9,20 +9,22 @@ from typing import Any, NamedTuple
 from curatorium.catalog.fields import (
     CREATOR,
     CULTURE,
+    FIELDS,
+    OBJECT_TYPE,
     ORIGIN,
     PERIOD,
     TITLE,
     FieldKind,
     field_kind,
-    fields_of,
 )
 from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.value_languages import in_one_language
 from curatorium.terms.dates import YearRange, is_misread_in, parse_years
 from curatorium.terms.makers import parse_makers
 from curatorium.terms.places import country_of, region_of
 from curatorium.terms.text import fold, searchable
 
-READ_FIELDS = fields_of(FieldKind.DATE, FieldKind.NAME)  # those to which `draft` may add something
+READ_KINDS = (FieldKind.DATE, FieldKind.NAME)  # those to which `draft` may add something
 # Left in titles by museums' web systems. The claim keeps them; headings and lists do without.
 _ESCAPED_ITALICS = re.compile("&lt;/?(?:i|em)&gt;")
 _BARE_YEARS = re.compile(r"\d+( BCE)?(–\d+( B?CE)?)?")
@@ -92,7 +94,7 @@ def draft_claim(obj: Object, field: str, wording: str, source: Source, **details
     return Claim(object=obj, source=source, confirmed=by_person, **draft(field, wording, **details)._asdict())
 
 
-def wordings(claims: Iterable[Claim]) -> list[str]:
+def wordings(claims: Iterable[Claim | Draft]) -> list[str]:
     return [claim.wording for claim in claims]
 
 
@@ -170,17 +172,21 @@ def is_reviewed(obj: Object, field: str, current: Iterable[Claim]) -> bool:
 
 def summarise(obj: Object, current: Iterable[Claim | Draft]) -> None:
     """Set the columns, unsaved. A list cannot mark a value, so machine-made ones are only searched."""
-    searched, stated = [obj.external_id, obj.accession_number, obj.object_type], defaultdict(list)
-    dated = []
+    searched, stated, dated, makers = [], defaultdict(list), [], []
     for claim in current:
         searched.append(claim.wording)
         if not claim.machine_made:
             stated[claim.field].append(claim.wording)
-            if claim.field == PERIOD.name and claim.year_begin is not None and claim.year_end is not None:
+            if claim.field == CREATOR.name:
+                makers.append(claim)
+            elif claim.field == PERIOD.name and claim.year_begin is not None and claim.year_end is not None:
                 dated.append((claim.wording, YearRange(claim.year_begin, claim.year_end)))
+    if OBJECT_TYPE in stated or OBJECT_TYPE in obj.emptied:
+        obj.object_type = _first(stated[OBJECT_TYPE])
+    searched[:0] = obj.external_id, obj.accession_number, obj.object_type
     obj.title = _ESCAPED_ITALICS.sub("", _first(stated[TITLE.name]))
     obj.culture, obj.date = _first(stated[CULTURE.name]), _first(stated[PERIOD.name])
-    obj.creator = "; ".join(stated[CREATOR.name])
+    obj.creator = "; ".join(stated[CREATOR.name] if len(makers) < 2 else wordings(in_one_language(makers)))
     places = stated[ORIGIN.name] + stated[CULTURE.name]
     obj.country, obj.region = _first(map(country_of, places)), _first(map(region_of, places))
     years = (one for wording, one in dated if not is_misread_in(wording, one, obj.country, obj.region))
@@ -223,6 +229,8 @@ def sort_key(text: str) -> str | None:
 
 def save_changed(obj: Object) -> None:
     """Call with the object locked, after any change to its claims."""
+    if OBJECT_TYPE in FIELDS and obj.claims.filter(field=OBJECT_TYPE).exists():
+        obj.object_type = ""  # in case the last of them has gone
     summarise(obj, obj.claims.filter(current=True).select_related("source"))
     obj.version += 1
     obj.save(update_fields=_OWN_COLUMNS)

@@ -1,10 +1,19 @@
 """The fields of an object. All that is particular to one stands here: other code asks for its kind.
 
-Plain Python, so that readers and the judge's rules can use it without Django.
+It needs no settings and no database, so that readers and the judge's rules can be used alone.
 """
 
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from curatorium.core.translation import Message
+from curatorium.terms.text import fold
 
 
 class FieldKind(StrEnum):
@@ -29,6 +38,18 @@ class Prompt:
     stop: tuple[str, ...] = ("\n",)
 
 
+@dataclass(frozen=True)
+class Definition:
+    """One of a museum's own fields, as an admin gave it and as it is stored."""
+
+    name: str
+    label: str
+    kind: str
+    guidance: str = ""  # for reviewers
+    question: str = ""  # for the model
+    retired: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     name: str
@@ -38,15 +59,46 @@ class Field:
     synonyms: str = ""  # the names of columns that fill it, best first, parted by commas
     properties: dict[str, str] = field(default_factory=dict)  # Wikidata's, with their names
     standard: bool = True  # any other is always stored, and is used once an admin switches it on
+    own: Definition | None = None
 
     @property
     def is_proposed(self) -> bool:
         return self.kind is not FieldKind.PROSE
 
+    @property
+    def guidance(self) -> str:
+        return self.own.guidance if self.own else ""
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {name_key(self.name), name_key(self.label)}
+
+
+@lru_cache(maxsize=8192)
+def name_key(name: str) -> str:
+    """What is left of a name without case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", fold(name).replace("#", "no"))
+
+
+_ANSWERS = {
+    FieldKind.TEXT: "Give it in a few words",
+    FieldKind.NAME: "Give the name",
+    FieldKind.PLACE: "Name the place",
+    FieldKind.DATE: "Give the year or century",
+    FieldKind.TERM: "Give one term",
+}
+
+
+def own_field(given: Definition) -> Field:
+    kind = FieldKind(given.kind)
+    usual = f"What is this museum object's “{given.label}”? {_ANSWERS[kind]}, or say unknown."
+    prompt = Prompt(given.question or usual, f"{given.label}:", 24)
+    return Field(given.name, given.label, kind, prompt, standard=not given.retired, own=given)
+
 
 TITLE = Field(
     "title",
-    "Title",
+    Message("Title"),
     FieldKind.TEXT,
     Prompt("Give this museum object a short title. If you cannot tell, say unknown.", "Title:", 24),
     "title, titles, object title, artwork title, work title, title of work, item title, dc title, "
@@ -56,7 +108,7 @@ TITLE = Field(
 )
 CREATOR = Field(
     "creator",
-    "Maker",
+    Message("Maker"),
     FieldKind.NAME,
     Prompt("Who is the artist? Give the name, or say unknown.", "Artist:"),
     "creator, creators, artist, artists, maker, makers, artist maker, artist creator, "
@@ -68,7 +120,7 @@ CREATOR = Field(
 )
 CULTURE = Field(
     "culture",
-    "Culture",
+    Message("Culture"),
     FieldKind.CULTURE,
     Prompt("Which people or culture is this object from? Name it, or say unknown.", "Culture:"),
     "culture, cultures, cultural group, cultural context, culture group, cultural affiliation, "
@@ -77,7 +129,7 @@ CULTURE = Field(
 )
 ORIGIN = Field(
     "origin",
-    "Origin",
+    Message("Origin"),
     FieldKind.PLACE,
     Prompt("Which country is this object from? Name it, or say unknown.", "Country:"),
     "origin, origins, place of origin, place made, place of production, production place, "
@@ -94,7 +146,7 @@ ORIGIN = Field(
 )
 PERIOD = Field(
     "period",
-    "Date",
+    Message("Date"),
     FieldKind.DATE,
     Prompt("In which century was this object made? Name it, or say unknown.", "It dates from the"),
     "period, periods, era, dynasty, reign, time period, epoche, période, époque, periodo, época, "
@@ -103,7 +155,7 @@ PERIOD = Field(
 )
 MEDIUM = Field(
     "medium",
-    "Medium",
+    Message("Medium"),
     FieldKind.TERM,
     Prompt("What material is this object made of? Name it, or say unknown.", "Material:"),
     "medium, media, material, materials, materials and techniques, material and technique, "
@@ -114,7 +166,7 @@ MEDIUM = Field(
 )
 TECHNIQUE = Field(
     "technique",
-    "Technique",
+    Message("Technique"),
     FieldKind.TERM,
     Prompt("Which technique was used to make this object? Name it, or say unknown.", "Technique:"),
     "technique, techniques, technik, techniek, técnica, tecnica, техника, 技法",
@@ -123,7 +175,7 @@ TECHNIQUE = Field(
 )
 STYLE = Field(
     "style",
-    "Style",
+    Message("Style"),
     FieldKind.TERM,
     Prompt("Which artistic style is this object in? Name it, or say unknown.", "Style:"),
     "style, styles, movement, art movement, stil, estilo, stile, stijl, стиль, 様式, 风格",
@@ -132,7 +184,7 @@ STYLE = Field(
 )
 DESCRIPTION = Field(
     "description",
-    "Description",
+    Message("Description"),
     FieldKind.PROSE,
     synonyms="description, descriptions, object description, brief description, short description, "
     "physical description, dc description, dcterms description, descriptive note, summary, "
@@ -143,7 +195,7 @@ DESCRIPTION = Field(
 )
 INSCRIPTION = Field(
     "inscription",
-    "Inscription",
+    Message("Inscription"),
     FieldKind.PROSE,
     synonyms="inscription, inscriptions, inscription text, inscription content, inscribed, "
     "marks and inscriptions, marks inscriptions, inscriptions and marks, inscriptions marks, "
@@ -153,15 +205,77 @@ INSCRIPTION = Field(
     "銘文, 铭文, 款识, 명문",
 )
 
-FIELDS = {
+BUILT_IN = {
     one.name: one
     for one in (TITLE, CREATOR, CULTURE, ORIGIN, PERIOD, MEDIUM, TECHNIQUE, STYLE, DESCRIPTION, INSCRIPTION)
 }
 TOMBSTONE = (CREATOR.name, CULTURE.name, ORIGIN.name, PERIOD.name)  # what a label gives under the title
+# A column of the object itself, which follows the museum's own field of this name once there is one.
+OBJECT_TYPE = "object_type"
+RESERVED = frozenset(
+    # Imports' targets, and exports' columns.
+    "id external_id accession_number credit_line rights source_url knowledge_labels image images "  # noqa: SIM905
+    "image_credit image_licence date date_text year_begin year_end maker field fields old new who when "
+    "source machine_made languages curatorium_details "
+    # Parameters of Browse and of the API.
+    "q from to collection region country century type review verdict withheld sort after view within "
+    "cursor page_size limit format "
+    # What stands beside fields in runs, pairs and scores.
+    "vqa other mean accuracy exact_match partial_match ctx acc baseline "
+    # Parts of an object's page.
+    "main history comments withholding".split()
+)
+
+
+class OnSite(NamedTuple):
+    """What admins have set."""
+
+    own: dict[str, Field]
+    switched_on: Sequence[str]  # of the built-in fields that are not standard
+
+
+# A request, a chunk of a job or a command sees one state throughout: see `queries.reread_fields`.
+ON_SITE: ContextVar[Callable[[], OnSite] | None] = ContextVar("fields", default=None)
+
+
+def _own() -> dict[str, Field]:
+    return read().own if (read := ON_SITE.get()) else {}
+
+
+class _Fields(Mapping[str, Field]):
+    """The built-in fields, then the museum's own. Asking for a built-in one by name makes no query."""
+
+    def __getitem__(self, name: str) -> Field:
+        return BUILT_IN.get(name) or _own()[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in BUILT_IN or (bool(name) and name not in RESERVED and name in _own())
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(BUILT_IN, _own())
+
+    def __len__(self) -> int:
+        return len(BUILT_IN) + len(_own())
+
+
+FIELDS = _Fields()  # never copy it as a module loads: it changes while the program runs
+
+
+def added_fields() -> list[Field]:
+    """The museum's own, retired ones too."""
+    return list(_own().values())
+
+
+def in_order(names: Iterable[str]) -> list[Field]:
+    """These fields, as pages list them."""
+    wanted = set(names)
+    return [FIELDS[name] for name in (BUILT_IN if wanted <= BUILT_IN.keys() else FIELDS) if name in wanted]
 
 
 def field_kind(name: str) -> FieldKind | None:
     """None for what is no field, such as the answer to a question."""
+    if built_in := BUILT_IN.get(name):
+        return built_in.kind
     return FIELDS[name].kind if name in FIELDS else None
 
 
@@ -172,4 +286,5 @@ def proposed_fields() -> list[str]:
 
 def fields_of(*kinds: FieldKind) -> list[str]:
     """Their names."""
-    return [one.name for one in FIELDS.values() if one.kind in kinds]
+    fields = BUILT_IN if _ANSWERS.keys().isdisjoint(kinds) else FIELDS  # an own field has one of those
+    return [one.name for one in fields.values() if one.kind in kinds]

@@ -1,20 +1,21 @@
 """Reading the catalogue. A user of None is the command line, which sees everything."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Model, OuterRef, Q, QuerySet
 
-from curatorium.catalog.fields import FIELDS, Field
+from curatorium.catalog.fields import FIELDS, ON_SITE, Definition, Field, OnSite, own_field
 from curatorium.catalog.models import Claim, Collection, Object, Source
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
-from curatorium.core.options import get_option
+from curatorium.core.models import Option
 from curatorium.terms.text import storable
 
-EXTRA_FIELDS_OPTION = "extra_fields"
+EXTRA_FIELDS_OPTION, OWN_FIELDS_OPTION = "extra_fields", "own_fields"
 AnyModel = TypeVar("AnyModel", bound=Model)
 ClaimsByField = dict[str, list[Claim]]
 
@@ -98,8 +99,22 @@ def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]
     return found
 
 
+def reread_fields(**_: Any) -> Callable[[], OnSite]:
+    """Forget what admins had set. It is read again when it is first needed, in one query."""
+
+    @cache
+    def read() -> OnSite:
+        options = Option.objects.filter(key__in=[OWN_FIELDS_OPTION, EXTRA_FIELDS_OPTION])
+        stored = dict(options.values_list("key", "value"))
+        own = {one["name"]: own_field(Definition(**one)) for one in stored.get(OWN_FIELDS_OPTION, [])}
+        return OnSite(own, stored.get(EXTRA_FIELDS_OPTION, []))
+
+    ON_SITE.set(read)
+    return read
+
+
 def shown_fields() -> list[Field]:
-    extra = get_option(EXTRA_FIELDS_OPTION, [])
+    extra = (ON_SITE.get() or reread_fields())().switched_on
     return [field for field in FIELDS.values() if field.standard or field.name in extra]
 
 

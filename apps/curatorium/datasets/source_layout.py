@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS, Field, FieldKind
+from curatorium.catalog.fields import FIELDS, PERIOD, Field, FieldKind
 from curatorium.catalog.models import Collection
 from curatorium.imports.readers.cells import written_list
 from curatorium.imports.readers.columns import NestedColumns, texts_at
@@ -75,8 +75,7 @@ class SourceLayout:
 
     def _columns_of(self, field: Field) -> FieldColumns:
         date, begin, end = (
-            self._named(target) if field.kind is FieldKind.DATE else []
-            for target in ("date", "year_begin", "year_end")
+            self._named(target) if field is PERIOD else [] for target in ("date", "year_begin", "year_end")
         )
         worded, spare = (
             date + self._named(field.name),

@@ -12,9 +12,6 @@ from curatorium.imports.records import Record, Rejected
 from curatorium.judging.cases import Case, Reference
 from curatorium.terms.text import fold
 
-_FIELD_NAMES = {"vqa": "vqa", "date_text": PERIOD.name} | {
-    fold(name): field for field in proposed_fields() for name in (field, FIELDS[field].label)
-}
 # The catalogue's readers find the encoding, the separator and the header. Only their raw rows are used.
 _COLUMNS = {"id": ["field"], "credit_line": ["reference"], "rights": ["proposal"]}
 
@@ -37,20 +34,20 @@ def read_cases(path: Path) -> tuple[list[Entry], list[str]]:
 
 
 def _entries(rows: Iterator[Record | Rejected]) -> Iterator[Entry]:
+    names = {fold(name): field for field in proposed_fields() for name in (field, FIELDS[field].label)}
+    names |= {"vqa": "vqa", "date_text": PERIOD.name}
     for row in rows:
         cells = _cells(row.raw)
         name = cells.get("field")
         if name is None:
             yield Entry(row.place, fault=row.reason if isinstance(row, Rejected) else "It has no field.")
-        elif fold(name) not in _FIELD_NAMES:
+        elif fold(name) not in names:
             fault = f"There is no field “{name[:60]}”." if name else "It names no field."
             yield Entry(row.place, fault=f"{fault} The fields are {', '.join(proposed_fields())} and vqa.")
         else:
             references = (Reference(cells["reference"]),) if cells.get("reference") else ()
             asked = cells.get("question", ""), cells.get("language", "")
-            yield Entry(
-                row.place, Case(_FIELD_NAMES[fold(name)], cells.get("proposal", ""), references, *asked)
-            )
+            yield Entry(row.place, Case(names[fold(name)], cells.get("proposal", ""), references, *asked))
 
 
 def _cells(raw: Mapping[str, Any]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from curatorium.catalog import withholding
 from curatorium.catalog.claims import (
-    READ_FIELDS,
+    READ_KINDS,
     Draft,
     draft,
     draft_claim,
@@ -16,6 +16,7 @@ from curatorium.catalog.claims import (
     source_claims,
     summarise,
 )
+from curatorium.catalog.fields import fields_of
 from curatorium.catalog.image_text import index_text
 from curatorium.catalog.models import Claim, Object, ObjectImage
 from curatorium.catalog.splits import join_duplicates
@@ -56,6 +57,7 @@ def _read(name: str, value: Value) -> Draft:
 
 def _create(record: Import, merges: Sequence[Merge]) -> None:
     claims: list[tuple[object, ...]] = []
+    read = set(fields_of(*READ_KINDS))
     source, collection, ids = record.source_id, record.collection_id, bulk.reserve_ids(Object, len(merges))
 
     def objects() -> Iterator[tuple[object, ...]]:
@@ -63,7 +65,7 @@ def _create(record: Import, merges: Sequence[Merge]) -> None:
         for merge, pk in zip(merges, ids, strict=True):
             merge.obj.id, merge.obj.collection_id = pk, collection
             drafts = [
-                _read(name, one) if name in READ_FIELDS else Draft(name, *one)
+                _read(name, one) if name in read else Draft(name, *one)
                 for name, (_, values) in merge.fields.items()
                 for one in values
             ]

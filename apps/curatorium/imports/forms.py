@@ -12,10 +12,9 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.imports.culturalground.label_studio import RESULT_PARTS
 from curatorium.imports.culturalground.plans import Choice
-from curatorium.imports.readers import ENCODINGS, TARGETS
+from curatorium.imports.readers import ENCODINGS, all_targets
 from curatorium.terms.text import storable
 
-_MAPPED = (*TARGETS, *RESULT_PARTS)
 _BAD_LIMIT = "The most pairs to take is a whole number above 0."
 
 
@@ -68,13 +67,14 @@ class UploadForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in (f"{prefix}-{target}" for prefix in ("map", "was") for target in _MAPPED):
+        self._mapped = (*all_targets(), *RESULT_PARTS)
+        for name in (f"{prefix}-{target}" for prefix in ("map", "was") for target in self._mapped):
             self.fields[name] = _Texts(required=False)
 
     def changed_columns(self) -> dict[str, list[str]]:
         """Only what the person changed, so that the rest of the guess can follow from it."""
         given = self.cleaned_data
-        shown = (target for target in _MAPPED if given[f"map-{target}"])
+        shown = (target for target in self._mapped if given[f"map-{target}"])
         chosen = {target: list(dict.fromkeys(filter(None, given[f"map-{target}"]))) for target in shown}
         return {target: names for target, names in chosen.items() if names != given[f"was-{target}"]}
 

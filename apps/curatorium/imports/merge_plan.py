@@ -13,7 +13,7 @@ from unicodedata import normalize
 from django.db.models import F
 
 from curatorium.catalog.claims import is_reviewed, repeats, source_claims
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import FIELDS, OBJECT_TYPE
 from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.splits import first_group
@@ -69,7 +69,7 @@ def _as_new(record: Record, mapped: Container[str]) -> Merge:
             external_id=record.external_id,
             split_group=first_group(record.external_id),
             raw=_as_json(record.raw),
-            source_digests={name: _digest(values) for name, values in fields.items() if values},
+            source_digests={name: digest(values) for name, values in fields.items() if values},
             **details,
         )
 
@@ -124,8 +124,13 @@ def plan(
         shown[view.object_id].append(view)
     for web_image in WebImage.objects.filter(object__in=ids):
         web_images[web_image.object_id].append(web_image)
-    merges = []
+    merges, has_type_field = [], OBJECT_TYPE in FIELDS
+    if has_type_field:  # from which the object's own column then follows
+        mapped = {name for name in DETAILS if name in mapped and name != OBJECT_TYPE}
     for record, beside in zip(records, views, strict=True):
+        if has_type_field and record.object_type:
+            record.fields[OBJECT_TYPE] = record.fields.get(OBJECT_TYPE) or [Value(record.object_type)]
+            record.object_type = ""
         found = beside
         if obj := objects.get(record.external_id):
             if EXACT in record.raw:
@@ -212,7 +217,7 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
         if name not in FIELDS:
             continue
         merge.stated.append(name)
-        was, said = digests.get(name, ""), _digest(values)
+        was, said = digests.get(name, ""), digest(values)
         if was == said:
             continue
         digests[name], merge.changes[name], current = said, {"was": was}, claims[name]
@@ -228,7 +233,7 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
             record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
 
 
-def _digest(values: Sequence[Value]) -> str:
+def digest(values: Sequence[Value]) -> str:
     if not values:
         return ""
     # Most fields hold one bare wording. No other spelling begins with a NUL.

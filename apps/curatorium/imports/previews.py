@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, ORIGIN, TITLE
+from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, ORIGIN, TITLE, added_fields
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.catalog.vqa.models import Pair
@@ -16,7 +16,7 @@ from curatorium.imports.image_finder import ImageFinder
 from curatorium.imports.merge_plan import known_objects
 from curatorium.imports.models import Import, Problem, Upload
 from curatorium.imports.pipeline import importer_for, problems_in
-from curatorium.imports.readers import TARGETS, NeedsMapping
+from curatorium.imports.readers import NeedsMapping, all_targets
 from curatorium.imports.records import Record, is_url
 from curatorium.imports.remembered import remembered
 from curatorium.imports.uploads import material_of
@@ -32,7 +32,7 @@ _ALWAYS_OFFERED = (
     "image",
     "accession_number",
 )
-_MAY_HAVE_SEVERAL = (*FIELDS, "date", "image", "origin_parts", "knowledge_labels")
+_MAY_HAVE_SEVERAL = ("date", "image", "origin_parts", "knowledge_labels")
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,14 @@ class ColumnChoice:
 
     @property
     def is_main(self) -> bool:
-        return self.target in _ALWAYS_OFFERED
+        return self.target in _ALWAYS_OFFERED or any(
+            one.name == self.target and one.standard for one in added_fields()
+        )
 
     @property
     def slots(self) -> list[str]:
-        return [*self.chosen, ""] if self.target in _MAY_HAVE_SEVERAL or not self.chosen else self.chosen
+        takes_several = self.target in FIELDS or self.target in _MAY_HAVE_SEVERAL
+        return [*self.chosen, ""] if takes_several or not self.chosen else self.chosen
 
 
 @dataclass
@@ -98,7 +101,7 @@ class Preview:
 
     @property
     def choices(self) -> list[ColumnChoice]:
-        filled = ((target, label, self.mapping.get(target, [])) for target, label in TARGETS.items())
+        filled = ((target, label, self.mapping.get(target, [])) for target, label in all_targets().items())
         return [ColumnChoice(target, label, names, self._example(names)) for target, label, names in filled]
 
     @property

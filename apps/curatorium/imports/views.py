@@ -20,7 +20,7 @@ from curatorium.core.translation import Message
 from curatorium.imports import actions, harvesting, met_sample, rejected_rows, uploads, web_images
 from curatorium.imports.forms import HarvestForm
 from curatorium.imports.models import Import, Problem, Upload, WebImage
-from curatorium.imports.readers import TARGETS
+from curatorium.imports.readers import all_targets
 
 SHOWN = 25
 COUNTED_TO = 10_000
@@ -63,7 +63,7 @@ def one_import(request: SignedIn, pk: int) -> HttpResponse:
         },
         "withheld": record.entries.filter(object__withheld=True).values("object").distinct().count(),
         "mapping": [
-            (label, record.mapping[name]) for name, label in TARGETS.items() if name in record.mapping
+            (label, record.mapping[name]) for name, label in all_targets().items() if name in record.mapping
         ],
         "unmapped": record.unused,
         "may_administer": Permission.ADMINISTER in request.user.may,

@@ -142,7 +142,7 @@ def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
     """A later import now answers for the value. Withdrawing that one goes back to before them both."""
     if theirs := heir.changes.get(key):
         theirs["was"] = change["was"]
-        if key in FIELDS:
+        if "retired" in change:
             theirs["retired"] = change["retired"]
         return []
     heir.changes[key] = change
@@ -152,7 +152,7 @@ def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
 
 def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]:
     """Put one thing back as it was, or say why it stays."""
-    if key in FIELDS:
+    if "retired" in change:  # which the object's type lacks, from before it was made a field
         return _reverse_field(obj, key, change)
     if key == VIEWS:
         _reverse_views(obj, change)

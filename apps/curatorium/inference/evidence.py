@@ -6,9 +6,11 @@ from enum import StrEnum
 from typing import Any
 
 from curatorium.catalog.broader_terms import Value
+from curatorium.catalog.fields import BUILT_IN, OBJECT_TYPE
 from curatorium.catalog.image_text import Box, TextLine
 from curatorium.catalog.models import Image
 from curatorium.terms.dates import YearRange
+from curatorium.terms.text import fold
 
 
 class EvidenceKind(StrEnum):
@@ -74,9 +76,16 @@ class Facts:
         return [value.wording for value in self.record.get(name, ())]
 
     def masked(self, name: str) -> "Facts":
-        """Without that field, and so without a date's years."""
+        """Without that field, and so without a date's years, or a type that was read from the same column."""
         rest = {other: values for other, values in self.record.items() if other != name}
-        return replace(self, record=rest, has_reference=self.has_reference or name in self.record)
+        repeated = (fold(one) in fold(self.object_type) for one in self.wordings(name))
+        is_copy = name == OBJECT_TYPE or (name not in BUILT_IN and any(repeated))
+        return replace(
+            self,
+            record=rest,
+            object_type="" if is_copy else self.object_type,
+            has_reference=self.has_reference or name in self.record,
+        )
 
     def image_only(self) -> "Facts":
         return replace(self, record={}, object_type="", views=self.views[:1], text_read=())

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS, FieldKind, Prompt
+from curatorium.catalog.fields import FIELDS, OBJECT_TYPE, FieldKind, Prompt
 from curatorium.catalog.images import model_input
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.errors import Refused
@@ -106,7 +106,7 @@ def field_request(
 
 def _described(facts: Facts, characters: int) -> Iterator[str]:
     """What is never masked comes first, so that an object's prompts begin alike and are computed once."""
-    if facts.object_type:
+    if facts.object_type and OBJECT_TYPE not in facts.record:
         yield _line("Type", [facts.object_type], characters)
     for _, lines in islice(groupby(facts.text_read, lambda line: line.image), _MOST_VIEWS_READ):
         yield _line("Text in a photograph", [" / ".join(line.text for line in lines)], characters)

@@ -8,7 +8,7 @@ from zlib import crc32
 from django.http import QueryDict
 
 from curatorium.catalog.claims import wordings
-from curatorium.catalog.fields import FIELDS, Field
+from curatorium.catalog.fields import FIELDS, Field, in_order
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
@@ -213,7 +213,8 @@ def rows_of(
     Without `every`, a filled field that the item does not ask about has no row.
     """
     made = proposals_in(item, with_replaced=True)
-    proposals = sorted(made, key=lambda proposal: list(FIELDS).index(proposal.field))
+    order = [field.name for field in in_order(one.field for one in made)]
+    proposals = sorted(made, key=lambda proposal: order.index(proposal.field))
     barred = {one.pk: REPLACED for one in proposals if vars(one)["is_replaced"]}
     if not one_by_one:
         barred = held_back(proposals, blind=bool(second) or item.hides_verdicts)

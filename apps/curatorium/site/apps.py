@@ -2,6 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.conf import settings
+from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 from stamina.instrumentation import set_on_retry_hooks
 
@@ -26,6 +27,11 @@ class SiteConfig(AppConfig):
     name = "curatorium.site"
 
     def ready(self) -> None:
+        from curatorium.catalog.queries import reread_fields
+        from curatorium.core.jobs.working import chunk_started
+
+        request_started.connect(reread_fields)
+        chunk_started.connect(reread_fields)
         extensions.use_folder(settings.CURATORIUM_HOME / "terms")
         connection_created.connect(expect_quick_reads)
         connection_created.connect(show_waiting_writers)

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -10,10 +11,12 @@ from typing import Any, NoReturn
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import DatabaseError
 
+from curatorium.catalog.queries import reread_fields
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.outages import DISK_FULL, outage_in
 from curatorium.site.operations.schema import migrate_if_needed
+from curatorium.terms.text import storable
 
 _DJANGO_FLAGS = {"--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color"}
 
@@ -29,6 +32,12 @@ def positive(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) < 2**31):
         raise argparse.ArgumentTypeError(f"“{text}” is not a whole number above 0")
     return int(text)
+
+
+def check_fields(given: Iterable[str] | None, known: Collection[str]) -> None:
+    """In place of `choices`, since a museum's own fields are not known until the database is open."""
+    if unknown := [name for name in given or () if name not in known]:
+        raise Refused(f"“{storable(unknown[0])}” is not one of the fields: {', '.join(known)}.")
 
 
 def why_stopped(job: Job) -> str:
@@ -93,6 +102,7 @@ class Command(BaseCommand):
         try:
             if self.migrates:
                 migrate_if_needed()
+                reread_fields()
             outcome = self.run(**options)
         except Exception as error:
             if not (reason := _reason_in(error)):

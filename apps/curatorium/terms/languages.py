@@ -1,7 +1,7 @@
 """Languages: their codes, names, scripts and direction."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from babel import Locale
 from babel.core import get_global
@@ -10,6 +10,24 @@ UNDETERMINED = "und"
 _SYNONYMS = {"iw": "he", "in": "id", "ji": "yi", "jw": "jv", "nb": "no"}
 _CHINESE_SCRIPTS = {"simplified": "zh", "traditional": "zh-hant"}  # CulturalGround's `zh` is simplified
 _TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,2})")
+# In a column's name, these are not languages: "Title no", "Artist ID", "Place to".
+_OTHER_WORDS = {
+    "id",
+    "no",
+    "nr",
+    "to",
+    "or",
+    "as",
+    "in",
+    "na",
+    "os",
+    "cat",
+    "per",
+    "sub",
+    "mon",
+    "run",
+    "est",
+}
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
 _ENGLISH_NAMES: dict[str, str] = dict(Locale("en").languages)
 _CODES = {name.casefold(): code for code, name in _ENGLISH_NAMES.items()}
@@ -31,6 +49,28 @@ def _in_words(written: str) -> str | None:
         return scripts[0]
     names = [" ".join(order) for order in (words, words[::-1])]
     return next((language_code(_CODES[name]) for name in names if name in _CODES), None)
+
+
+@lru_cache(maxsize=1024)
+def language_meant(text: str, in_any_language: bool = False) -> str | None:
+    """For a word that may well be no language. It takes only one that is known, and is nothing commoner."""
+    written = text.strip().casefold()
+    if written in _OTHER_WORDS:
+        return None
+    if len(written) == 3 and written not in _CODES:  # of the many such codes, only those for a shorter one
+        written = short if len(short := get_global("language_aliases").get(written, "")) == 2 else ""
+    if (code := language_code(written)) and base_language(code) in _ENGLISH_NAMES:
+        return code
+    return _foreign_names().get(written) if in_any_language else None
+
+
+@cache
+def _foreign_names() -> dict[str, str]:
+    locales = map(
+        Locale, ("ar", "cy", "de", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "zh")
+    )
+    names = ((name, code) for one in locales for code, name in one.languages.items() if len(code) == 2)
+    return {name.casefold(): _SYNONYMS.get(code, code) for name, code in names}
 
 
 def base_language(code: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from curatorium.catalog.fields import CULTURE, FIELDS, ORIGIN, TITLE
+from curatorium.catalog.fields import BUILT_IN, CULTURE, ORIGIN, TITLE
 from curatorium.catalog.models import Object
 from curatorium.catalog.vqa import buckets, search
 from curatorium.catalog.vqa.flags import Flag
@@ -31,7 +31,7 @@ def same_fact(pair: Pair) -> QuerySet[Pair]:
 
 def field_of(pair: Pair) -> str:
     """The catalogue field that states its fact, if one does."""
-    return pair.field or next((name for name in FIELDS if pair.property in properties_of(name)), "")
+    return pair.field or next((name for name in BUILT_IN if pair.property in properties_of(name)), "")
 
 
 def fact_changed(obj: Object, fields: Collection[str]) -> None:

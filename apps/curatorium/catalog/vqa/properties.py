@@ -1,13 +1,13 @@
 """The Wikidata properties that pairs commonly ask about: their names, and the fields that they state."""
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import BUILT_IN, FIELDS
 
 OTHER = "other"  # of a pair that someone added about a fact of its own
 # Their values are people, bodies and places, whose names many languages write alike.
 NAMES_SOMETHING = {"P19", "P20", "P69", "P84", "P112", "P127", "P131", "P138", "P170", "P195", "P276"}
 _NAMES = {
-    **{code: name for field in FIELDS.values() for code, name in field.properties.items()},
-    **{name: field.label.lower() for name, field in FIELDS.items() if field.is_proposed},
+    **{code: name for field in BUILT_IN.values() for code, name in field.properties.items()},
+    **{name: field.label.lower() for name, field in BUILT_IN.items() if field.is_proposed},
     OTHER: "something else",
     "P19": "place of birth",
     "P20": "place of death",

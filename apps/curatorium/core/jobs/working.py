@@ -7,6 +7,7 @@ from typing import TypeVar
 import stamina
 from django.db import Error, connection
 from django.db.models import F
+from django.dispatch import Signal
 
 from curatorium.core.activity import current_activity
 from curatorium.core.errors import Refused
@@ -19,9 +20,11 @@ from curatorium.core.outages import DATABASE_AWAY, outage_in
 MOST_ATTEMPTS = 2
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
+chunk_started = Signal()  # as `request_started` is to a web process
 
 
 def work(lease: Lease) -> None:
+    chunk_started.send(Chunk)
     token = HELD.set(lease)
     try:
         with beating(lambda: _beat(lease)):

@@ -100,7 +100,7 @@ def _fill(book: Workbook, header: Cells, rows: Iterable[Cells]) -> int:
 
 
 def _header() -> list[str]:
-    return [*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image"]
+    return list(dict.fromkeys([*SINGLE[:2], *FIELDS, *SINGLE[2:], "knowledge_labels", "image"]))
 
 
 def entry(names: Iterable[str], parts: Iterable[Any]) -> Entry:
@@ -130,7 +130,9 @@ def _object_rows(objects: Sequence[tuple[Any, ...]]) -> Iterator[Cells]:
     header, order = _header(), [*SINGLE, *FIELDS, "knowledge_labels", "image"]
     for pk, *singles, labels in objects:
         held = columns[pk]
-        held.update((name, [{"wording": text}]) for name, text in zip(SINGLE, singles, strict=True) if text)
+        for name, text in zip(SINGLE, singles, strict=True):
+            if text and name not in held:  # the object's type may be a field
+                held[name] = [{"wording": text}]
         held["knowledge_labels"] = [{"wording": label} for label in labels if label]
         filled = {name: entries for name in order if (entries := held.get(name))}
         guessed = sorted(guesses.get(pk, ()), key=lambda guess: order.index(guess[0]))

@@ -11,12 +11,12 @@ from curatorium.imports.readers.folders import image_records, read_folder
 from curatorium.imports.readers.formats import read_file
 from curatorium.imports.readers.iiif import without_stubs_of_others
 from curatorium.imports.readers.sources import Source
-from curatorium.imports.readers.targets import TARGETS, ColumnMap, NeedsMapping
+from curatorium.imports.readers.targets import ColumnMap, NeedsMapping, all_targets
 from curatorium.imports.records import Reading
 from curatorium.terms.encodings import ENCODINGS
 from curatorium.terms.text import storable
 
-__all__ = ["ENCODINGS", "TARGETS", "NeedsMapping", "read"]
+__all__ = ["ENCODINGS", "NeedsMapping", "all_targets", "read"]
 
 Item = TypeVar("Item")
 

@@ -10,14 +10,14 @@ from datetime import date, timedelta
 from itertools import zip_longest
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS, STYLE, TITLE, FieldKind, field_kind, fields_of
+from curatorium.catalog.fields import FIELDS, STYLE, FieldKind, field_kind
 from curatorium.imports.readers.column_names import column_key
 from curatorium.imports.readers.columns import LINK, TEXT, TEXT_KEYS, SourceRow, texts_at
 from curatorium.imports.readers.damaged_text import mended
 from curatorium.imports.readers.guessing import DATING, YEARS
 from curatorium.imports.readers.makers import without_biography
 from curatorium.imports.readers.samples import Sample, is_uri
-from curatorium.imports.readers.targets import AUTHORITIES, CellRule, Layout
+from curatorium.imports.readers.targets import CellRule, Layout, authorities
 from curatorium.imports.readers.values import decoded, plain_text
 
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
@@ -36,18 +36,17 @@ _BETWEEN_FILES = (
 )
 # Commas never split: they are inside places and inverted names.
 _SPLIT_BY_DEFAULT = {
-    **dict.fromkeys(fields_of(FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE), _BETWEEN_VALUES),
     **dict.fromkeys((STYLE.name, "creator_qualifier", "creator_suffix", "creator_role"), _BETWEEN_VALUES),
     **dict.fromkeys(("origin_parts", "origin_qualifier"), r"\|"),
-    **dict.fromkeys(AUTHORITIES.values(), r"[;|]"),
-    TITLE.name: r"\|",
     "creator_forename": _BETWEEN_VALUES,
     "knowledge_labels": r"[;|\n]",
     "image": _BETWEEN_FILES,
 }
-# These are split only on a separator that the file has for its own.
-_SELDOM_SPLIT = (*fields_of(FieldKind.TERM, FieldKind.DATE), "date", "year_begin", "year_end", "object_type")
-_AS_WRITTEN = ("id", "accession_number", "image", "source_url", *AUTHORITIES.values())
+_SPLIT_BY_KIND = {
+    **dict.fromkeys((FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE), _BETWEEN_VALUES),
+    FieldKind.TEXT: r"\|",
+}
+_AS_WRITTEN = ("id", "accession_number", "image", "source_url")
 _IMAGE_KEYS = (TEXT, "path", "file", "url", "src", "filename", "name", LINK)
 _ENDS_A_NAME = re.compile(r"(Jr|Sr|Inc|Ltd|Co|Corp|LLC|GmbH|AG|S\.p\.A|S\.A|I{2,3}|IV)\.?")
 
@@ -55,8 +54,24 @@ _ENDS_A_NAME = re.compile(r"(Jr|Sr|Inc|Ltd|Co|Corp|LLC|GmbH|AG|S\.p\.A|S\.A|I{2,
 CellReader = Callable[[SourceRow], list[str]]
 
 
+def _usual_split(target: str) -> str:
+    if not (kind := field_kind(target)):
+        return r"[;|]" if target in authorities().values() else _SPLIT_BY_DEFAULT.get(target, "")
+    # A museum's own terms are a list, where a medium is one statement: "Silk; embroidered".
+    if kind is FieldKind.TERM and FIELDS[target].own:
+        return _BETWEEN_VALUES
+    return _SPLIT_BY_KIND.get(kind) or _SPLIT_BY_DEFAULT.get(target, "")
+
+
+def _is_seldom_split(target: str) -> bool:
+    """These are split only on a separator that the file has for its own."""
+    if kind := field_kind(target):
+        return kind is FieldKind.DATE or (kind is FieldKind.TERM and not FIELDS[target].own)
+    return target in ("date", "year_begin", "year_end", "object_type")
+
+
 def is_split(target: str) -> bool:
-    return target in _SPLIT_BY_DEFAULT or target in _SELDOM_SPLIT
+    return bool(_usual_split(target)) or _is_seldom_split(target)
 
 
 def own_separator(cells: Iterable[str]) -> str:
@@ -76,10 +91,10 @@ def separator_in(cells: Iterable[str], target: str, own: str) -> str:
             return "[]"
         found = _ANY_SEPARATOR.findall(plain_text(cell))
         marks.update(mark if own == "||" else mark.replace("||", "|") for mark in found)
-    usual = _SPLIT_BY_DEFAULT.get(target, "(?!)")
+    usual = _usual_split(target) or "(?!)"
     splitting = (mark for mark, _ in marks.most_common() if mark.strip() == own or re.search(usual, mark))
     return next(
-        splitting, own or ("" if target in _SELDOM_SPLIT else "; " if usual == _BETWEEN_VALUES else "|")
+        splitting, own or ("" if _is_seldom_split(target) else "; " if usual == _BETWEEN_VALUES else "|")
     )
 
 
@@ -89,7 +104,7 @@ def _splitter(target: str, rule: CellRule, own: str) -> Callable[[str], list[str
     is_title = field_kind(target) is FieldKind.TEXT  # which may hold a price
     marks = [re.escape(own)] if own and not is_title else []
     marks += [_OWN_SEPARATOR.pattern] if own or not is_title else []
-    marks += [_SPLIT_BY_DEFAULT[target]] if target in _SPLIT_BY_DEFAULT else []
+    marks += filter(None, [_usual_split(target)])
     return re.compile("|".join(marks)).split
 
 
@@ -120,7 +135,8 @@ def cell_reader(name: str, target: str, layout: Layout, sample: Sample, own: str
     )
     split = None if rule.counted_by and not counter else _splitter(target, rule, own)
     read_substitute = cell_reader(substitute, target, layout, sample) if substitute else None
-    has_rule, has_html = rule != CellRule(), not (target in _AS_WRITTEN or layout.verbatim)
+    has_rule = rule != CellRule()
+    has_html = not (target in _AS_WRITTEN or target in authorities().values() or layout.verbatim)
     needs_work = (_FILE_NEEDS_WORK if target == "image" else _NEEDS_WORK).search
     names_things = target in (*FIELDS, "date") and not layout.verbatim
     decode = (lambda text: plain_text(decoded(text))) if layout.name else decoded  # museums' APIs give HTML

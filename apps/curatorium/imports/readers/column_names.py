@@ -10,7 +10,9 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import BUILT_IN, added_fields
+from curatorium.catalog.fields import name_key as column_key
+from curatorium.terms.languages import language_meant
 from curatorium.terms.text import fold
 
 UNKNOWN = "unknown"
@@ -19,6 +21,13 @@ _WRAPPERS = re.compile(
     re.IGNORECASE,
 )
 _TAINACAN_TYPE = re.compile(r"\|(text|textarea|taxonomy|numeric|selectbox|relationship|core_\w+)\b.*")
+_WRAPPING_LIST = re.compile(r"^[\w:]+\[(?=[^\]]+\][./]\w+$)")  # of "metadata[Subjects].value"
+_INNER_TEXT = re.compile(r"[./](name|label|title|term|value|text|content)$")
+_NUMBERED = re.compile(r"[\s_.#(]*\d{1,2}\)?$")
+_BRACKETED = re.compile(r"(.+?)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
+_SUFFIXED = re.compile(
+    r"(.+?)(?:[\s_.@:/-]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{2}[-_](?:[A-Z]{2}|Han[st]|Latn)|[A-Za-z]+)"
+)
 _WORD = re.compile(r"[^\W\d\x00-\u2e7f]+|[^\W\d_\u2e80-\U0003ffff]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SECOND_WORDING = re.compile(r"[/|(（]|\s[-–]\s")
@@ -64,12 +73,6 @@ class _Pattern:
     allowed: set[str]
 
 
-@lru_cache(maxsize=8192)
-def column_key(name: str) -> str:
-    """What is left of a column's name without case, accents, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name).replace("#", "no"))
-
-
 @cache
 def _data() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("mappings/synonyms.toml").read_text(encoding="utf-8"))
@@ -79,7 +82,7 @@ def _data() -> dict[str, Any]:
 def _words() -> dict[str, tuple[str, int]]:
     """Each word's sense, and its place in that sense's list."""
     lists = [*_data()["words"].items()]
-    lists += [(one.name, f"{one.name}, {one.synonyms or one.label}") for one in FIELDS.values()]
+    lists += [(one.name, f"{one.name}, {one.synonyms or one.label}") for one in BUILT_IN.values()]
     words: dict[str, tuple[str, int]] = {}
     for sense, listed in lists:
         for place, word in enumerate(listed.split(",")):
@@ -89,7 +92,7 @@ def _words() -> dict[str, tuple[str, int]]:
 
 @cache
 def _patterns() -> list[_Pattern]:
-    by_target = {name: {"sure": [f"{name} object? name? display?"]} for name in FIELDS} | _data()
+    by_target = {name: {"sure": [f"{name} object? name? display?"]} for name in BUILT_IN} | _data()
     return [
         _Pattern(
             target,
@@ -178,13 +181,40 @@ def _is_bilingual(name: str, target: str) -> bool:
     """Whether the unknown words stand apart, or in another script, as a translation does."""
     parts = _SECOND_WORDING.split(name)
     parts = parts if parts[1:] else _IN_ONE_SCRIPT.findall(name)
-    return len(parts) > 1 and any(target_named(part) == target for part in parts)
+    return len(parts) > 1 and any(one.is_sure and one.target == target for one in map(meaning_of, parts))
 
 
 def target_named(name: str) -> str:
     """The target that a column's name or a free-text label means, or "". "Image 2" is an image."""
     meaning = meaning_of(name)
-    return meaning.target if meaning.is_sure else ""
+    return own_field_named(name) or (meaning.target if meaning.is_sure else "")
+
+
+def own_field_named(name: str) -> str:
+    """The museum's own field that has this name or label, or "". "Subjects 2" and "Subjects (fr)" count."""
+    if not (fields := added_fields()):
+        return ""
+    return next(
+        (one.name for key in _forms_of(name[:_LONGEST_NAME]) for one in fields if key in one.keys), ""
+    )
+
+
+@lru_cache(maxsize=8192)
+def _forms_of(name: str) -> list[str]:
+    """Its keys, from the whole name to the least of it."""
+    forms = [name, _TAINACAN_TYPE.sub("", _WRAPPERS.sub("", _WRAPPING_LIST.sub("", name)))]
+    forms.append(_INNER_TEXT.sub("", forms[-1]))
+    forms.append(_NUMBERED.sub("", forms[-1]))
+    return [*map(column_key, (*forms, split_language(forms[-1])[0]))]
+
+
+@lru_cache(maxsize=8192)
+def split_language(name: str) -> tuple[str, str]:
+    """A column's name, and apart from it the language that it states: "title_fr", "Title (French)"."""
+    found = _BRACKETED.fullmatch(name := name[:_LONGEST_NAME]) or _SUFFIXED.fullmatch(name)
+    if found and (code := language_meant(found[2], in_any_language=found.re is _BRACKETED)):
+        return found[1], code
+    return name, ""
 
 
 def name_rank(name: str) -> int:

@@ -23,7 +23,6 @@ from curatorium.terms.text import storable
 
 # Old workbooks count as tables, so that they are refused by name and not passed over.
 _TABLE_SUFFIXES = (".xls", ".ods", *(each for one in READERS if not one.read_many for each in one.suffixes))
-_FIELDS = {*FIELDS, "date", "image"}
 _ACCESSION_NUMBER = re.compile(r"\d[._-]\d")
 _DAY = re.compile(r"\d{4}[._-]\d\d[._-]\d\d|\d\d[._-]\d\d[._-]\d{4}")
 _MOST_VIEWS = 12
@@ -77,9 +76,10 @@ def _attempt(source: Source, column_map: ColumnMap) -> Reading | Refused:
 
 def _merit(attempt: Reading | Refused) -> int:
     """A table that only lacks its id column still outranks a side table that has one."""
+    telling = {*FIELDS, "date", "image"}
     if isinstance(attempt, Reading):
-        return 1 + 2 * len(_FIELDS.intersection(attempt.mapping))
-    return 2 * len(_FIELDS.intersection(attempt.mapping)) if isinstance(attempt, NeedsMapping) else 0
+        return 1 + 2 * len(telling.intersection(attempt.mapping))
+    return 2 * len(telling.intersection(attempt.mapping)) if isinstance(attempt, NeedsMapping) else 0
 
 
 def _best_tables(root: Path, tables: list[Source], column_map: ColumnMap) -> tuple[Reading, list[Source]]:

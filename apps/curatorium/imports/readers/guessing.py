@@ -9,9 +9,17 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
+from curatorium.catalog.fields import BUILT_IN, CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
 from curatorium.imports.readers import samples
-from curatorium.imports.readers.column_names import UNKNOWN, Certainty, Meaning, meaning_of, words_in
+from curatorium.imports.readers.column_names import (
+    UNKNOWN,
+    Certainty,
+    Meaning,
+    meaning_of,
+    own_field_named,
+    split_language,
+    words_in,
+)
 from curatorium.imports.readers.columns import LINK, Column, Path
 from curatorium.imports.readers.makers import is_biography
 from curatorium.imports.readers.samples import Sample
@@ -50,6 +58,14 @@ class Guess:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.columns = sample, sample.columns
         self.meanings = _meanings([column for column in self.columns.values() if column.holds_text])
+        self.own = self._own_columns()
+        # A museum's own field goes ahead of ours. The column may still give an id, a type or the rights.
+        self.claimed = {
+            name for target, names in self.own.items() if FIELDS[target].standard for name in names
+        }
+        for name in self.claimed:
+            if self.meanings[name].target in ("", *BUILT_IN, *DATING, "origin_parts"):
+                del self.meanings[name]
         self.doubted: dict[str, tuple[str, str]] = {}  # by target, a column that looks like it, and why not
         self.groups: dict[str, Groups] = {}
         for target, names in self._candidates().items():
@@ -62,6 +78,14 @@ class Guess:
         self._fill_from_cells()
         self._doubt_the_rest()
         self.groups = {target: groups for target, groups in self.groups.items() if groups}
+
+    def _own_columns(self) -> dict[str, list[str]]:
+        """By the museum's own field."""
+        found: dict[str, list[str]] = {}
+        for name in self.meanings:
+            if (target := own_field_named(name)) and not self.columns[name].annotates:
+                found.setdefault(target, []).append(name)
+        return found
 
     def _names(self, target: str) -> list[str]:
         return [name for group in self.groups.get(target, ()) for name in group]
@@ -182,13 +206,20 @@ class Guess:
                 [next(filter(self.sample.tells_rows_apart, names), names[0]) if target == "id" else names[0]]
             ]
 
+        stated = {split_language(self.columns[name].wording)[1] for name in names}
+        # Beside a bare "Artist", "Artist (English)" is only a stand-in.
+        in_each_language = (
+            target in FIELDS and len(stated) > 1 and not (target == CREATOR.name and "" in stated)
+        )
+
         def likeness(name: str) -> object:
             meaning, column = self.meanings[name], self.columns[name]
             is_view = target == "image" and len(column.path) == 1 and not meaning.pattern
             if is_view or (target == TITLE.name and meaning.is_sure):
                 return meaning.certainty, meaning.pattern  # several views, and parallel titles
-            # "Maker 2" continues "Maker", but "Artist (English)" would say the same again.
-            return name if target in YEARS else words_in(column.wording)
+            if in_each_language:
+                return words_in(split_language(column.wording)[0])
+            return name if target in YEARS else words_in(column.wording)  # "Maker 2" continues "Maker"
 
         return [list(group) for _, group in groupby(names, likeness)]
 
@@ -357,4 +388,10 @@ def _meanings(columns: Sequence[Column]) -> dict[str, Meaning]:
         Column(one.name, one.path[len(wrapper) :]) if one.path[: len(wrapper)] == wrapper else one
         for one in columns
     )
-    return {column.name: meaning_of(column.wording, common) for column in inner}
+    return {column.name: _in_any_language(column.wording, common) for column in inner}
+
+
+def _in_any_language(name: str, common: frozenset[str]) -> Meaning:
+    """ "Medium French" is as surely the medium as "Medium" is."""
+    whole, bare = meaning_of(name, common), meaning_of(split_language(name)[0], common)
+    return bare if bare.is_sure and bare.target in FIELDS and whole.target == bare.target else whole

@@ -15,7 +15,7 @@ from curatorium.catalog.fields import (
 from curatorium.imports.readers.column_names import name_rank, target_named
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker, makers_in, without_biography
-from curatorium.imports.readers.targets import PLAIN_FIELDS
+from curatorium.imports.readers.targets import plain_fields
 from curatorium.imports.readers.values import (
     distinct,
     english_first,
@@ -195,7 +195,7 @@ def _record(place: str, manifest: Node, warnings: list[str]) -> Record:
     makers = found.get(CREATOR.name, [])
     labels = [_without_caption(label, makers, dates) for label in _texts(manifest.get("label"))]
     titles = [*found[TITLE.name], *_translations(labels, found)] if TITLE.name in found else labels
-    fields = {name: once_each(found[name]) for name in PLAIN_FIELDS if name in found}
+    fields = {name: once_each(found[name]) for name in plain_fields() if name in found}
     fields[TITLE.name] = once_each(titles)
     if summary := _texts(manifest.get("summary") or manifest.get("description")):
         fields[DESCRIPTION.name] = once_each(fields.get(DESCRIPTION.name, []) + summary)

@@ -2,21 +2,23 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, filterfalse, islice, zip_longest
 
-from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE
+from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
 from curatorium.core.errors import Refused
 from curatorium.imports.readers.cells import (
     SPREADSHEET_ERROR,
+    CellReader,
     cell_reader,
     is_split,
     own_separator,
     separator_in,
 )
-from curatorium.imports.readers.column_names import meaning_of
+from curatorium.imports.readers.column_names import meaning_of, split_language
 from curatorium.imports.readers.columns import Column, SourceRow, flat_columns, unused
 from curatorium.imports.readers.guessing import DATING, Guess
 from curatorium.imports.readers.limits import SAMPLE_RECORDS
@@ -25,14 +27,14 @@ from curatorium.imports.readers.own_tables import is_own, own_records
 from curatorium.imports.readers.samples import Sample
 from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS, own_cells, own_columns
 from curatorium.imports.readers.targets import (
-    AUTHORITIES,
     MAKER_DETAILS,
-    PLAIN_FIELDS,
-    TARGETS,
     ColumnMap,
     Layout,
+    all_targets,
+    authorities,
     choose_mapping,
     flat,
+    plain_fields,
     recognise,
 )
 from curatorium.imports.readers.values import authority_uri, checked, dated, distinct, located
@@ -96,7 +98,7 @@ class Table:
         self._split = {
             name: target for target, names in self.mapping.items() if is_split(target) for name in names
         }
-        worded = (name for name, target in self._split.items() if target != TITLE.name)
+        worded = (name for name, target in self._split.items() if field_kind(target) is not FieldKind.TEXT)
         self._own = "" if layout.name else own_separator(chain(*map(guess.sample.cells, worded)))
         self._readers = [
             (
@@ -110,12 +112,20 @@ class Table:
         ]
         # Dublin Core gives a record several identifiers, of which the first serves.
         self._lists_ids = self.mapping["id"][0].endswith("identifier")
-        self._plain = [name for name in PLAIN_FIELDS if name in groups]
+        self._plain = [name for name in plain_fields() if name in groups]
+        self._dates = [name for name in self._plain if field_kind(name) is FieldKind.DATE]
+        self._languages: dict[str, list[tuple[str, CellReader]]] = {}  # by field, for each of its columns
+        for target, readers in self._readers:
+            stated = [split_language(columns[name].wording)[1] for name in self.mapping[target]]
+            if target in FIELDS and any(stated):
+                self._languages[target] = list(zip(stated, chain(*readers), strict=True))
         self._has_maker_details = any(map(self.mapping.get, MAKER_DETAILS))
         self._pairs = {target: self._paired_columns(target) for target in MAKER_DETAILS}
-        self._identified = [
-            name for name, target in AUTHORITIES.items() if target in groups and name != CREATOR.name
-        ]
+        self._identified = {
+            name: target
+            for name, target in authorities().items()
+            if target in groups and name != CREATOR.name
+        }
 
         def says(target: str, sense: str) -> list[bool]:
             return [
@@ -153,7 +163,7 @@ class Table:
         filled |= {CREATOR.name} if "creator_statement" in filled else set()
         used = set(chain(*self.mapping.values()))
         warnings = [
-            f"“{TARGETS[target]}” is left empty. “{name}” looks like it "
+            f"“{all_targets()[target]}” is left empty. “{name}” looks like it "
             f"(“{guess.sample.example(name)[:60]}”), but {why}. "
             f"To use it: --map {shlex.quote(f'{target}={name}')}"
             for target, (name, why) in guess.doubted.items()
@@ -221,8 +231,12 @@ class Table:
             fields[ORIGIN.name] = self._origins(cells, row)
         if not cells.keys().isdisjoint(("date", PERIOD.name, "year_begin", "year_end")):
             fields[PERIOD.name] = self._periods(texts, first, row.warnings)
-        for name in self._identified:
-            _identify(fields.get(name, []), cells.get(name, []), cells[AUTHORITIES[name]])
+        for name in self._dates:
+            fields[name] = distinct(dated(text, "", "", row.warnings) for text in texts[name])
+        for name, target in self._identified.items():
+            _identify(fields.get(name, []), cells.get(name, []), cells[target])
+        for name in self._languages:
+            fields[name] = self._with_languages(name, fields[name], row)
         credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
         urls, numbers = texts.get("source_url", ()), texts.get("accession_number", ())
         return checked(
@@ -241,6 +255,20 @@ class Table:
                 warnings=row.warnings,
             )
         )
+
+    def _with_languages(self, name: str, values: list[Value], row: SourceRow) -> list[Value]:
+        """Each takes that of its column. A wording that stands in two languages belongs to neither."""
+        found = defaultdict(set)
+        for language, read in self._languages[name]:
+            for text in read(SourceRow(row.place, row.source)):
+                found[text].add(language)
+
+        def language_of(value: Value) -> str:
+            within = (each for text, each in found.items() if text and text in value.wording)
+            languages = found.get(value.wording) or next(within, set())
+            return min(languages) if len(languages) == 1 else ""
+
+        return [value._replace(language=language_of(value)) for value in values]
 
     def _fault_in_id(self, row: SourceRow, texts: dict[str, list[str]]) -> str:
         if len(texts["id"]) != 1 and not (texts["id"] and self._lists_ids):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.fields import FIELDS, added_fields, name_key
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.spreadsheet_guards import unguarded
 from curatorium.imports.readers.values import checked
@@ -43,7 +43,7 @@ def exact_cell(columns: Mapping[str, Sequence[Entry]]) -> str:
 
 def _typed(column: str, cell: str) -> list[Entry]:
     text = cell.replace("\r\n", "\n").replace("\r", "\n")
-    parts = [text] if column in SINGLE else text.split(BETWEEN)
+    parts = [text] if column in SINGLE and column not in FIELDS else text.split(BETWEEN)
     return [{"wording": part.strip()} for part in parts if part.strip()]
 
 
@@ -93,7 +93,11 @@ def is_own(columns: Sequence[str]) -> bool:
 def _as_we_wrote(column: str) -> str:
     """A header, whatever its letter case and spacing have become."""
     ours = (*SINGLE, *FIELDS, *CHANGE_COLUMNS, "knowledge_labels", "image", MACHINE_MADE, EXACT)
-    return next((name for name in ours if _letters(name) == _letters(column)), column)
+    return next((name for name in ours if _letters(name) == _letters(column)), _labelled(column))
+
+
+def _labelled(column: str) -> str:
+    return next((one.name for one in added_fields() if name_key(column) in one.keys), column)
 
 
 def _letters(name: str) -> str:

@@ -8,21 +8,25 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import chain
 
-from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, FieldKind, fields_of
+from curatorium.catalog.fields import (
+    BUILT_IN,
+    CREATOR,
+    FIELDS,
+    ORIGIN,
+    PERIOD,
+    FieldKind,
+    added_fields,
+    fields_of,
+)
 from curatorium.core.errors import Refused
-from curatorium.imports.readers.column_names import column_key
+from curatorium.imports.readers.column_names import column_key, own_field_named
 from curatorium.imports.readers.guessing import Groups, Guess
 
 ColumnMap = Mapping[str, Sequence[str]]
 
-# By field, the target that holds its values' URIs.
-AUTHORITIES = {
-    name: f"{name}_authority"
-    for name in fields_of(FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE, FieldKind.TERM)
-}
-TARGETS = {
+_TARGETS = {
     "id": "Identifier",
-    **{one.name: one.label for one in FIELDS.values()},
+    **{one.name: one.label for one in BUILT_IN.values()},
     ORIGIN.name: "Place of origin",
     PERIOD.name: "Period",  # in a table, the date has columns of its own
     "date": "Date, as written",
@@ -45,13 +49,27 @@ TARGETS = {
     "origin_qualifier": "Words before the place",
     "image_credit": "Image credit",
     "image_licence": "Image licence",
-    **{target: f"{FIELDS[name].label}’s authority id" for name, target in AUTHORITIES.items()},
 }
 MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
-# The fields that one column fills as it stands. The other three are put together from several.
-PLAIN_FIELDS = [name for name in FIELDS if name not in (CREATOR.name, ORIGIN.name, PERIOD.name)]
 _OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": CREATOR.name}
 _NAMESPACE = re.compile(r"[\w-]+:")
+
+
+def authorities() -> dict[str, str]:
+    """By field, the target that holds its values' URIs."""
+    linked = fields_of(FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE, FieldKind.TERM)
+    return {name: f"{name}_authority" for name in linked}
+
+
+def all_targets() -> dict[str, str]:
+    """With their labels."""
+    links = {target: f"{FIELDS[name].label}’s authority id" for name, target in authorities().items()}
+    return _TARGETS | {one.name: one.label for one in added_fields()} | links
+
+
+def plain_fields() -> list[str]:
+    """Those that one column fills as it stands. The other three are put together from several."""
+    return [name for name in FIELDS if name not in (CREATOR.name, ORIGIN.name, PERIOD.name)]
 
 
 class NeedsMapping(Refused):
@@ -123,6 +141,10 @@ def recognise(columns: tuple[str, ...]) -> Layout:
 def choose_mapping(guess: Guess, layout: Layout, column_map: ColumnMap) -> dict[str, Groups]:
     columns = list(guess.columns)
     guessed = _with_layout(guess, layout) if layout.name else dict(guess.groups)
+    for target in guessed.keys() & {*BUILT_IN, "date", "origin_parts"} if guess.claimed else ():
+        left = ([name for name in group if name not in guess.claimed] for group in guessed[target])
+        guessed[target] = list(filter(None, left))
+    guessed |= {target: [names] for target, names in guess.own.items()}
     chosen = {
         target_for(name): [find_column(one, columns) for one in names] for name, names in column_map.items()
     }
@@ -137,10 +159,10 @@ def choose_mapping(guess: Guess, layout: Layout, column_map: ColumnMap) -> dict[
     merged = guessed | {target: [names] for target, names in chosen.items()}
     if not flat(merged.get("id", [])):
         merged["id"] = [flat(merged.get("accession_number", []))[:1]]
-    for name, target in AUTHORITIES.items():
+    for name, target in authorities().items():
         if target not in chosen and (beside := _authority_beside(flat(merged.get(name, []))[:1], guess)):
             merged[target] = merged.get(target) or [beside]
-    mapping = {target: merged[target] for target in TARGETS if flat(merged.get(target, []))}
+    mapping = {target: merged[target] for target in all_targets() if flat(merged.get(target, []))}
     if "id" not in mapping:
         raise NeedsMapping(columns, {target: flat(groups) for target, groups in mapping.items()})
     if len(ids := flat(mapping["id"])) > 1:
@@ -187,8 +209,8 @@ def _authority_beside(names: list[str], guess: Guess) -> list[str]:
 def target_for(name: str) -> str:
     key = name.strip().lower().replace(" ", "_")
     target = _OTHER_NAMES.get(key, key)
-    if target not in TARGETS:
-        raise Refused(f"there is no field “{name}” to map. The fields are: {', '.join(TARGETS)}.")
+    if target not in all_targets() and not (target := own_field_named(name)):
+        raise Refused(f"there is no field “{name}” to map. The fields are: {', '.join(all_targets())}.")
     return target
 
 

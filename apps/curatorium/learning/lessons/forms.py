@@ -23,7 +23,7 @@ def _words(label: str, help_text: str, longest: int = LONGEST_WORDS) -> forms.Ch
 
 class LessonForm(forms.Form):
     field = forms.ChoiceField(
-        choices=[*((name, FIELDS[name].label) for name in proposed_fields()), ("", "Every field")],
+        choices=lambda: [*((name, FIELDS[name].label) for name in proposed_fields()), ("", "Every field")],
         required=False,
     )
     kind = forms.ChoiceField(

@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from curatorium.catalog.queries import collections_of, hidden_from, objects_of
 from curatorium.core.accounts.models import User
-from curatorium.review.browsing.facets import FACETS, Column, Objects
+from curatorium.review.browsing.facets import FACETS, Column, Objects, offered_facets
 from curatorium.review.browsing.selection import Selected
 
 FEW = 5000  # up to here, counting is quick enough to do with the page, and every time
@@ -36,10 +36,10 @@ def count(user: User, selected: Selected) -> Counts:
         counts = {
             one.name: one.commonest((row[at], row[-1]) for row in rows) for at, one in enumerate(columns)
         }
-    for facet in FACETS:
+    for facet in offered_facets():
         if facet.name not in counts:
             counts[facet.name] = facet.counts(selected.of(everything, but_for=facet.name))
-    return Counts(objects.count(), {facet.name: counts[facet.name] for facet in FACETS})
+    return Counts(objects.count(), counts)
 
 
 def count_lately(user: User, selected: Selected) -> Counts:

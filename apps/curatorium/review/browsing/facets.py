@@ -8,10 +8,13 @@ from operator import or_
 from typing import Any
 
 from django.contrib.humanize.templatetags.humanize import ordinal
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.lookups import In
 
-from curatorium.catalog.models import Collection, Object, Opening
+from curatorium.catalog.fields import BUILT_IN, FIELDS, OBJECT_TYPE, added_fields, in_order
+from curatorium.catalog.models import Claim, Collection, Object, Opening
+from curatorium.catalog.queries import is_machine_made
+from curatorium.core.translation import Message
 from curatorium.review.queries import (
     REVIEW_STATES,
     count_review_states,
@@ -122,7 +125,35 @@ def _count_withheld(objects: Objects, values: Iterable[str]) -> dict[str, int]:
     return {value: _withheld(objects, value).count() for value in values}
 
 
-Facet = Column | State
+@dataclass(frozen=True)
+class OwnField:
+    """One of the museum's own, in which an object may have several values. A machine's do not count."""
+
+    name: str
+    label: str
+
+    @property
+    def _claims(self) -> QuerySet[Claim]:
+        return Claim.objects.filter(field=self.name, current=True).exclude(is_machine_made())
+
+    def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        wanted = Q(pk__in=self._claims.filter(wording__in=values).values("object"))
+        lacking = ~Exists(self._claims.filter(object=OuterRef("pk")))
+        return objects.filter(wanted | lacking if NOT_RECORDED in values else wanted)
+
+    def counts(self, objects: Objects) -> dict[str, int]:
+        claims = self._claims.filter(object__in=objects.values("pk"))
+        tallies = claims.values_list("wording").annotate(n=Count("object", distinct=True))
+        counts = dict(tallies.order_by("-n", "wording")[:MOST_VALUES])
+        lacking = self.narrow(objects, [NOT_RECORDED]).count() if counts else 0
+        ranked = Counter({**counts, NOT_RECORDED: lacking}).most_common()
+        return {value: n for value, n in ranked if n}
+
+    def wording(self, value: str) -> str:
+        return Message("Not recorded") if value == NOT_RECORDED else value
+
+
+Facet = Column | State | OwnField
 _VERDICTS = {
     "correct": "Correct",
     "partial": "Partly right",
@@ -142,3 +173,21 @@ FACETS: tuple[Facet, ...] = (
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict, count_verdicts),
     State("withheld", "Access", {"yes": "Withheld"}, _withheld, _count_withheld),
 )
+
+
+def facets_named(names: Iterable[str]) -> list[Facet]:
+    """The usual ones, and those of the museum's own fields that are named, even if retired since."""
+    own = in_order(name for name in names if name in FIELDS and name not in BUILT_IN)
+    return [*FACETS, *(OwnField(one.name, one.label) for one in own)]
+
+
+def offered_facets() -> list[Facet]:
+    """The object's type has one already."""
+    own = [
+        OwnField(one.name, one.label) for one in added_fields() if one.standard and one.name != OBJECT_TYPE
+    ]
+    return [
+        *(one for one in FACETS if isinstance(one, Column)),
+        *own,
+        *(one for one in FACETS if isinstance(one, State)),
+    ]

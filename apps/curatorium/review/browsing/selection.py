@@ -11,7 +11,7 @@ from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.catalog.search.queries import matching
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
-from curatorium.review.browsing.facets import FACETS, Objects
+from curatorium.review.browsing.facets import Objects, facets_named
 from curatorium.terms.dates import YearRange, parse_years
 from curatorium.terms.text import storable
 
@@ -33,7 +33,8 @@ class Selected:
     def __init__(self, given: QueryDict | str) -> None:
         given = QueryDict(given) if isinstance(given, str) else given
         self.query = QueryDict(mutable=True)
-        for name in [*_TEXTS, *(facet.name for facet in FACETS)]:
+        self.facets = facets_named(given)
+        for name in [*_TEXTS, *(facet.name for facet in self.facets)]:
             if values := [storable(one) for one in dict.fromkeys(given.getlist(name)) if one.strip()]:
                 self.query.setlist(name, values[-1:] if name in _TEXTS else values[:_MOST_CHOSEN])
 
@@ -56,7 +57,7 @@ class Selected:
             objects = objects.filter(year_begin__lte=latest.end)
         if earliest and latest and earliest.begin > latest.end:
             raise Refused(f"“{self.query['from']}” is later than “{self.query['to']}”.")
-        for facet in FACETS:
+        for facet in self.facets:
             if facet.name != but_for and (values := self.query.getlist(facet.name)):
                 objects = facet.narrow(objects, values)
         return objects
@@ -81,7 +82,7 @@ class Selected:
         typed = [(name, label, self.query.get(name, "")) for name, label in _TEXTS.items()]
         return [Term(name, value, f"{label}: {value}") for name, label, value in typed if value] + [
             Term(facet.name, value, f"{facet.label}: {facet.wording(value)}")
-            for facet in FACETS
+            for facet in self.facets
             for value in self.query.getlist(facet.name)
         ]
 

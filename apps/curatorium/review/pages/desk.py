@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from curatorium.catalog.fields import FIELDS, TITLE, FieldKind, field_kind
+from curatorium.catalog.fields import OBJECT_TYPE, TITLE, FieldKind, field_kind, in_order
 from curatorium.catalog.queries import collections_of, current_claims, find_collection
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
@@ -221,6 +221,8 @@ def _sheet(user: User, item: Item, rows: list[FieldRow], part: str) -> dict[str,
     claims.update({row.field.name: row.claims for row in rows})
     if part == "second":  # unsaved: the heading must not show a title that the first reviewer gave
         item.object.title = next((claim.wording for claim in claims[TITLE.name]), "")
+    if OBJECT_TYPE in claims:  # it is shown as a field
+        item.object.object_type = ""
     grounds = grounds_of(user, [row.proposal for row in rows], claims)
     for row in rows:
         row.grounds = grounds[row.proposal.pk]
@@ -228,7 +230,7 @@ def _sheet(user: User, item: Item, rows: list[FieldRow], part: str) -> dict[str,
     return {
         "rows": rows,
         "also_recorded": [
-            (one, claims[one.name]) for one in FIELDS.values() if claims[one.name] and one not in shown
+            (one, claims[one.name]) for one in in_order(claims) if claims[one.name] and one not in shown
         ],
         "can_accept_all": any(row.safe_action for row in rows),
         "contradictions": [] if item.hides_verdicts else own_contradictions(claims),

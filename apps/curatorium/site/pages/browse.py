@@ -16,7 +16,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.review.assignments import make_queue
 from curatorium.review.browsing.counts import Counts, are_few, count, count_lately
-from curatorium.review.browsing.facets import FACETS
+from curatorium.review.browsing.facets import offered_facets
 from curatorium.review.browsing.selection import Selected
 from curatorium.review.browsing.sorted_pages import ORDERS, sorted_page
 
@@ -43,9 +43,9 @@ def _toggled(query: QueryDict, name: str, value: str) -> str:
 
 def _facets(request: SignedIn, selected: Selected, counts: Counts) -> dict[str, Any]:
     facets = []
-    for facet in FACETS:
+    for facet in offered_facets():
         chosen = selected.query.getlist(facet.name)
-        found = {**dict.fromkeys(chosen, 0), **counts.by_facet[facet.name]}  # those chosen come first
+        found = {**dict.fromkeys(chosen, 0), **counts.by_facet.get(facet.name, {})}  # those chosen come first
         toggles = [
             Toggle(facet.wording(value), _toggled(request.GET, facet.name, value), value in chosen, number)
             for value, number in found.items()
@@ -63,7 +63,9 @@ def browse(request: SignedIn) -> HttpResponse:
         "heading": collections[0] if len(collections) == 1 else "Objects",
         "selected": selected,
         "terms": [Toggle(t.wording, _toggled(request.GET, t.name, t.value), True) for t in selected.terms],
-        "kept": [(facet.name, value) for facet in FACETS for value in selected.query.getlist(facet.name)],
+        "kept": [
+            (facet.name, value) for facet in selected.facets for value in selected.query.getlist(facet.name)
+        ],
         "orders": ORDERS,
     }
     try:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from curatorium.catalog.fields import FIELDS, proposed_fields
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.queries import find_collection
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
@@ -34,14 +34,14 @@ class Command(commands.Command):
         parser.add_argument("--task", choices=["metadata", VQA], default="metadata", help="vqa answers pairs")
         parser.add_argument("--model", default="", help=f"a profile, a hub id, a folder, or {NO_MODEL}")
         parser.add_argument("--evidence", choices=Run.Evidence.values, help="all, or image with --memory off")
-        parser.add_argument("--field", action="append", choices=proposed_fields(), help="may be repeated")
+        parser.add_argument("--field", action="append", help="may be repeated")
         parser.add_argument("--memory", choices=["on", "off"], help="on if left out")
         parser.add_argument("--memory-from", metavar="COLLECTION", help="recall precedents from this one")
         parser.add_argument("--judge", action="store_true", help="judge each proposal at once")
         which = parser.add_argument_group("which objects")
         which.add_argument("--words", dest="q", metavar="WORDS", type=storable)
         which.add_argument("--region")
-        which.add_argument("--missing", choices=list(FIELDS), help="only where this field is not recorded")
+        which.add_argument("--missing", metavar="FIELD", help="only where this field is not recorded")
         which.add_argument("--new", action="store_true", help="only those not proposed before")
         which.add_argument("--limit", type=commands.positive)
         pair_options.add_choice(parser, "which pairs, with --task vqa (also --new and --limit)")
@@ -106,6 +106,7 @@ def _start(options: dict[str, Any]) -> Run:
             limit=choice.limit,
             judge_at_once=options["judge"],
         )
+    commands.check_fields(options["missing"] and [options["missing"]], FIELDS)
     selection = selection_in({**options, "region": options["region"] and _region(options["region"])})
     return start_run(
         collection,

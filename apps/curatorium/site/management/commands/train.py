@@ -36,7 +36,7 @@ class Command(commands.Command):
         add("--model", help="the base: a profile, a hub id or a folder")
         add("--trust", action="append", choices=Trust.values, help="with --collection; person if left out")
         add("--benchmark", dest="benchmarks", action="append", metavar="SNAPSHOT", help="to score on as well")
-        add("--field", dest="fields", action="append", choices=proposed_fields(), help="all if left out")
+        add("--field", dest="fields", action="append", help="all if left out")
         add("--wording", choices=list(WORDINGS), help="broad teaches a country, a culture and a century")
         add("--method", choices=list(METHODS))
         add("--epochs", type=positive, metavar="N")
@@ -48,6 +48,7 @@ class Command(commands.Command):
         add("--no-judge", dest="judge", action="store_const", const=False, help="score by the rules alone")
 
     def run(self, **options: Any) -> commands.Outcome:
+        commands.check_fields(options["fields"], proposed_fields())
         action = next((one for one in ("resume", "promote", "discard") if options[one] is not None), None)
         if action is None:
             return _follow(_start(options))

@@ -1,0 +1,125 @@
+"""Filling a field that was added later from the source records that objects already have.
+
+Each of an object's imports is played again for that field, so that a withdrawal finds what it expects.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import F
+
+from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, save_summary
+from curatorium.catalog.fields import OBJECT_TYPE
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import current_claims
+from curatorium.core.jobs.leases import Lease
+from curatorium.imports.merge_plan import COLUMN, digest
+from curatorium.imports.models import Entry, Import
+from curatorium.imports.readers.column_names import own_field_named
+from curatorium.imports.readers.columns import NestedColumns, SourceRow
+from curatorium.imports.readers.nested import read_nested
+from curatorium.imports.readers.own_tables import EXACT, own_records
+from curatorium.imports.records import Record, Value
+
+BATCH = 200
+Raw = dict[str, Any]
+
+
+def fill_field(lease: Lease) -> None:
+    """An object that has been given the field is passed over, so the job may begin again at any time."""
+    name, after = lease.job.params["field"], 0
+    collections = {
+        one.collection_id for one in Import.objects.filter(withdrawal=None) if _may_fill(one, name)
+    }
+    objects = Object.objects.filter(collection__in=collections).order_by("pk")
+    lease.report(total=objects.count(), done=0)
+    while ids := list(objects.filter(pk__gt=after).values_list("pk", flat=True)[:BATCH]):
+        with lease.checkpoint(done=F("done") + len(ids)):
+            lease.count([""] * _fill(name, ids))
+        after = ids[-1]
+
+
+def _may_fill(record: Import, name: str) -> bool:
+    """A standard's records, and our own tables, list no columns."""
+    return name == OBJECT_TYPE or not record.columns or name in map(own_field_named, record.columns)
+
+
+def _fill(name: str, ids: list[int]) -> int:
+    """Returns how many objects now have a value."""
+    locked = Object.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
+    objects = {obj.pk: obj for obj in locked if name not in obj.source_digests}
+    entries = defaultdict(list)
+    for entry in Entry.objects.filter(object__in=objects).order_by("pk").prefetch_related("of__source"):
+        entries[entry.object_id].append(entry)
+    past = [one for pk, own in entries.items() for one in reversed(list(_after_each(objects[pk], own)))]
+    read = _values(name, [raw for _, raw, _ in past], {entry.of for entry, *_ in past})
+    said: dict[int, list[Claim]] = {}
+    for (entry, _, object_type), values in zip(past, read, strict=True):
+        obj = objects[entry.object_id]
+        if name == OBJECT_TYPE and not values:
+            values = [Value(object_type)] if object_type else []
+        if values or obj.pk in said:
+            said[obj.pk] = _replay(obj, entry, name, values, said.get(obj.pk, []))
+    held = current_claims(said)
+    for pk, claims in said.items():
+        if not is_reviewed(objects[pk], name, held[pk][name]):
+            replace_claims(held[pk][name], claims)
+            held[pk][name] = claims
+        objects[pk].save(update_fields=["source_digests"])
+        save_summary(objects[pk], (claim for field in held[pk].values() for claim in field))
+    return sum(map(bool, said.values()))
+
+
+def _after_each(obj: Object, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Raw, str]]:
+    """The source record and the object's type as each import left them, the latest first."""
+    raw, object_type = obj.source_record, obj.object_type
+    for entry in reversed(entries):
+        yield entry, raw, object_type
+        was = {key[len(COLUMN) :]: one["was"] for key, one in entry.changes.items() if key.startswith(COLUMN)}
+        raw = {column: cell for column, cell in raw.items() if column not in was}
+        raw |= {column: json.loads(cell) for column, cell in was.items() if cell is not None}
+        object_type = entry.changes.get(OBJECT_TYPE, {}).get("was", object_type)
+
+
+def _values(name: str, raws: Sequence[Raw], imports: set[Import]) -> Iterator[list[Value]]:
+    """What each record says of the field. The imports learn which of their columns it was read from."""
+    columns = NestedColumns(".")
+    for raw in raws:
+        columns.learn(raw)
+    keys = {one.path[0] for one in columns.by_name.values() if own_field_named(one.name) == name}
+    rows = [SourceRow("", {key: raw[key] for key in raw if key in keys} | {"id": "1"}) for raw in raws]
+    if not rows:
+        return
+    reading = read_nested("", ".", iter(rows), lambda _: None, {"id": ["id"]}, [])
+    for record in imports:
+        used = [one for one in reading.mapping.get(name, []) if one in record.columns]
+        if used and name not in record.mapping:
+            record.mapping[name], record.unused = used, [one for one in record.unused if one not in used]
+            record.separators |= {one: mark for one, mark in reading.separators.items() if one in used}
+            record.save(update_fields=["mapping", "unused", "separators"])
+    for raw, read in zip(raws, reading.records, strict=True):
+        if EXACT in raw:
+            read = next(own_records(list(raw), [SourceRow("", raw)]))
+        yield read.fields.get(name, []) if isinstance(read, Record) else []
+
+
+def _replay(obj: Object, entry: Entry, name: str, values: list[Value], old: list[Claim]) -> list[Claim]:
+    """Note what one import said of the field. Returns the claims that the source stands by after it."""
+    was, new = obj.source_digests.get(name, ""), old
+    entry.changes.pop(name, None)  # of the object's type, from when it was no field
+    if was != digest(values):
+        obj.source_digests[name] = digest(values)
+        new = [draft_claim(obj, name, source=entry.of.source, **value._asdict()) for value in values]
+        for claim in new:
+            claim.current = False
+        Claim.objects.bulk_create(new)
+        Claim.objects.filter(pk__in=[claim.pk for claim in old]).update(retracted=True)
+        if not entry.created:
+            ids = [[claim.pk for claim in claims] for claims in (old, new)]
+            entry.changes[name] = {"was": was, "retired": ids[0], "added": ids[1]}
+    if name in entry.of.mapping and name not in entry.stated.split():
+        entry.stated += f" {name}"
+    entry.save(update_fields=["changes", "stated"])
+    return new
