@@ -119,7 +119,7 @@ function showUnseen() {
   if (!unseen) return false;
   scrollBy(0, unseen.getBoundingClientRect().top);
   noteSeen();
-  one("#said").textContent = "Not saved yet: these were out of view. Press Y again to accept.";
+  one("#said").textContent = gettext("Not saved yet: these were out of view. Press Y again to accept.");
   return true;
 }
 
@@ -180,7 +180,7 @@ async function save(sheet, button) {
   if (page && page.querySelector(".desk")) return turnTo(page, url);
   sheet.querySelector("dialog").close();
   one("#unsent").hidden = isSignedOut;
-  one("#unsent span").textContent = outage ?? "The site did not answer.";
+  one("#unsent span").textContent = outage ?? gettext("The site did not answer.");
   one("#signed-out").hidden = !isSignedOut;
   sheet.removeAttribute("aria-busy");
 }
@@ -257,7 +257,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (sheet.hasAttribute("aria-busy")) return;
   if (!event.submitter?.name && !fields().some(chosenIn)) {
-    one("#said").textContent = "Nothing is chosen yet. Press ? for the keys.";
+    one("#said").textContent = gettext("Nothing is chosen yet. Press ? for the keys.");
     return;
   }
   if (event.submitter?.name === "accept_all" && showUnseen()) return;

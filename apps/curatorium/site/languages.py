@@ -85,12 +85,18 @@ def _read_into(catalogue: Catalog, path: Path, name: str) -> None:
             catalogue.delete(entry.id, entry.context)
             catalogue[entry.id] = entry
         else:
-            log.warning("%s, line %s is not used: its placeholders or tags differ.", path, entry.lineno)
+            log.warning(
+                "%s, line %s is not used: its placeholders, tags or straight quotes differ.",
+                path,
+                entry.lineno,
+            )
 
 
 def fits(said: str, original: str) -> bool:
     """Whether a page can show this translation. Templates trust its markup, so it may add none."""
     if not set(re.findall("<[^>]*>?", said)) <= set(re.findall("<[^>]*>?", original)):
+        return False
+    if said.count('"') > original.count('"'):  # it would end an attribute
         return False
     if "%" not in original:
         return True

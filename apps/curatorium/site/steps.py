@@ -24,12 +24,12 @@ from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.queue import batches_waiting, count_left
 
 _PRESSING = {
-    "flagged": Message("A colleague has asked for your eye"),
-    "disputes": Message("Colleagues disagree about an object"),
-    "source": Message("A source has changed a reviewed value"),
-    "second": Message("Decisions need a second reviewer"),
-    "all": Message("Objects have proposals to review"),
-    "undecided": Message("Objects were left partly decided"),
+    "flagged": Message("Flagged for you by a colleague"),
+    "disputes": Message("Disagreements about objects"),
+    "source": Message("Reviewed values that the source has changed"),
+    "second": Message("Objects for a second review"),
+    "all": Message("Objects with proposals"),
+    "undecided": Message("Objects left partly decided"),
 }
 
 
@@ -57,7 +57,7 @@ def waiting_for(user: User, collection: Collection | None = None) -> list[Step]:
         steps += _in_queues(user, collection, within)
         steps += _for_a_lead(user, collection, within)
     if Permission.ANNOTATE in user.may and (left := count_left(Scope(user, collection, Filter()))):
-        title, url = Message("Questions and answers need checking"), _url("workbench:next", **within)
+        title, url = Message("Questions and answers to check"), _url("workbench:next", **within)
         steps.append(Step(title, Message("Start checking"), url, number(left)))
     return steps
 
@@ -81,17 +81,15 @@ def _for_a_lead(user: User, collection: Collection | None, within: dict[str, str
     buckets = buckets_open_to(user).filter(collection=collection) if collection else buckets_open_to(user)
     if disputed := count_pairs(buckets.filter(status=Status.DISPUTED), user):
         url = _url("workbench:next", **within, status=Status.DISPUTED)
-        yield Step(
-            Message("Annotators disagree about a pair"), Message("Settle these"), url, number(disputed)
-        )
+        yield Step(Message("Disagreements about pairs"), Message("Settle these"), url, number(disputed))
     if collection:
         return
     if left := comments.shown_to(user).exclude(user=user).count():
-        title = Message("Colleagues have left comments on pairs")
+        title = Message("Comments on pairs")
         yield Step(title, Message("Read them"), reverse("workbench:comments"), number(left))
     catch_up()
     if suggested := sum(one.state is State.SUGGESTED for one in lesson_statuses(user)):
-        title = Message("Corrections suggest a lesson")
+        title = Message("Suggested lessons")
         yield Step(title, Message("Approve or retire"), reverse("lessons:list"), number(suggested))
 
 
