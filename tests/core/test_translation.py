@@ -1,4 +1,5 @@
 import copy
+import json
 import pickle
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curatorium.core.errors import Refused
-from curatorium.core.message_field import pack, unpack
+from curatorium.core.message_field import MessageJSONField, pack, unpack
 from curatorium.core.translation import (
     Message,
     joined,
@@ -94,3 +95,13 @@ def test_numbers_and_names_follow_the_locale(in_french, made, english, french):
 def test_years_read_in_english_as_they_are_described(begin, length):
     years = YearRange(begin, begin + length)
     assert years_in_words(years) == describe_years(years)
+
+
+@pytest.mark.parametrize("wrap", [lambda one: {"in": one}, lambda one: [one, {}]])
+def test_json_keeps_the_messages_among_its_keys_and_values(in_french, wrap):
+    field, title = MessageJSONField(), Message("Title")
+    content = wrap({title: [title, "Title", 3]})
+    read = field.from_db_value(json.dumps(field.get_prep_value(content)), None, None)
+    assert read == content
+    [(key, values)] = read["in" if isinstance(read, dict) else 0].items()
+    assert list(map(translated, [key, *values])) == ["Titre", "Titre", "Title", 3]

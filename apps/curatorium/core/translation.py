@@ -4,7 +4,7 @@ Django's lazy strings take whichever language is active, so a refusal or a verdi
 would be stored, logged and exported in French. A `Message` is translated only when a template shows it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, Self
 
@@ -81,6 +81,11 @@ def number(value: float, places: int = 0, signed: bool = False) -> Message:
     return Message.of("@number", "", {"value": float(value), "places": places, "signed": int(signed)})
 
 
+def in_few_digits(value: float) -> str:
+    text = f"{value:g}"
+    return text if "e" in text else number(value, len(text.partition(".")[2]))
+
+
 def percentage(share: float, places: int = 0) -> Message:
     return Message.of("@percentage", "", {"value": float(share), "places": places})
 
@@ -151,30 +156,3 @@ def load_message(dump: Any) -> Any:
         return dump
     template, parameters, many, is_lower = [*dump, "", False][:4]
     return Message.of(template, many, {name: load_message(one) for name, one in parameters.items()}, is_lower)
-
-
-def dump_messages(content: Any) -> list[Any]:
-    """To store beside JSON that must stay as it is: each message that is among its values."""
-    return [dump_message(one) for one in dict.fromkeys(_messages_in(content))]
-
-
-def _messages_in(content: Any) -> Iterator[Message]:
-    if isinstance(content, Message):
-        yield content
-    elif isinstance(content, dict | list | tuple):
-        for part in content.values() if isinstance(content, dict) else content:
-            yield from _messages_in(part)
-
-
-def with_messages(content: Any, dumps: Iterable[Any]) -> Any:
-    """The JSON with those messages back in the place of their English."""
-    known = {one: one for one in map(load_message, dumps)}
-
-    def restored(part: Any) -> Any:
-        if isinstance(part, dict):
-            return {key: restored(value) for key, value in part.items()}
-        if isinstance(part, list | tuple):
-            return type(part)(map(restored, part))
-        return known.get(part, part)
-
-    return restored(content)

@@ -43,12 +43,25 @@ def select(
 ) -> Selection:
     """Without a run, `proposals` takes the collection's latest on fields, or else on pairs."""
     if format not in FORMATS:
-        raise Refused(f"“{format}” is not an export format. The formats are {', '.join(FORMATS)}.")
+        raise Refused(
+            Message(
+                "“%(format)s” is not an export format. The formats are %(choices)s.",
+                format=format,
+                choices=", ".join(FORMATS),
+            )
+        )
     if run and run.collection_id != collection.pk:
-        raise Refused(f"{run} belongs to “{run.collection}”, not to “{collection}”.")
+        raise Refused(
+            Message(
+                "%(run)s belongs to “%(collection)s”, not to “%(other_collection)s”.",
+                run=run,
+                collection=run.collection,
+                other_collection=collection,
+            )
+        )
     latest = (runs.filter(collection=collection).last() for runs in (runs_of(None), answering_runs(None)))
     if format == "proposals" and not (run := run or next(filter(None, latest), None)):
-        raise Refused(f"Nothing has been proposed for “{collection}” yet.")
+        raise Refused(Message("Nothing has been proposed for “%(collection)s” yet.", collection=collection))
     Selected(within).of(collection.holdings.all())  # refuses one that cannot be understood
     return Selection(
         collection, run, include_imported, within, only_changed=FORMATS[format].only_changed, repeat=repeat
@@ -57,13 +70,23 @@ def select(
 
 def select_snapshot(snapshot: Snapshot, format: str) -> Selection:
     if format not in TRAINING_FORMATS:
-        raise Refused(f"A snapshot is exported as {', '.join(TRAINING_FORMATS)}, not as “{format}”.")
+        raise Refused(
+            Message(
+                "A snapshot is exported as %(choices)s, not as “%(format)s”.",
+                choices=", ".join(TRAINING_FORMATS),
+                format=format,
+            )
+        )
     if not snapshot.digest:
-        raise Refused(f"The snapshot “{snapshot}” is not frozen yet.")
+        raise Refused(Message("The snapshot “%(snapshot)s” is not frozen yet.", snapshot=snapshot))
     if withheld := withheld_in(snapshot):
         raise Refused(
-            f"The snapshot “{snapshot}” holds {describe_withheld(withheld)}, so it cannot be exported. "
-            "Freeze a copy without them, on its page or by `curatorium snapshot copy`."
+            Message(
+                "The snapshot “%(snapshot)s” holds %(objects)s, so it cannot be exported. Freeze a copy "
+                "without them, on its page or by `curatorium snapshot copy`.",
+                snapshot=snapshot,
+                objects=describe_withheld(withheld),
+            )
         )
     return Selection(None, snapshot=snapshot)
 
@@ -83,7 +106,10 @@ def write_export(selection: Selection, format: str, out: Path, progress: Progres
                 rows = FORMATS[format].write(selection, staging / out.name, progress)
             if withheld := selection.written.among(withheld_objects()):
                 raise Refused(
-                    f"The export holds {describe_withheld(withheld)}. Nothing was written: export again."
+                    Message(
+                        "The export holds %(objects)s. Nothing was written: export again.",
+                        objects=describe_withheld(withheld),
+                    )
                 )
             outdated = _written_to(out, format) - _written_to(staging / out.name, format)
             _move_in(staging, out.parent)

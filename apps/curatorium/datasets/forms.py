@@ -7,6 +7,7 @@ from django import forms
 
 from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, translated
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, RowEvidence, Trust
 from curatorium.datasets.snapshots.balance import DIMENSIONS
 
@@ -47,37 +48,46 @@ class _Ticks(forms.MultipleChoiceField):
 
 
 class RecipeForm(forms.Form):
-    collections = _Ticks(error_messages={"required": "Choose at least one collection."})
+    collections = _Ticks(
+        label=Message("Collections"), error_messages={"required": Message("Choose at least one collection.")}
+    )
     reviewed = forms.ChoiceField(
-        label="Trust",
+        label=Message("Trust"),
         choices=[(level.value, level.label) for level in (Trust.PERSON, Trust.TWO)],
         initial=Trust.PERSON.value,
         widget=forms.RadioSelect,
     )
     unreviewed = forms.MultipleChoiceField(
-        label="Also take, beside all that is reviewed",
+        label=Message("Also take, beside all that is reviewed"),
         choices=[(level.value, level.label) for level in (Trust.SOURCE, Trust.AUTO)],
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
     evidence = forms.ChoiceField(
-        label="Show with a field’s question",
+        label=Message("Show with a field’s question"),
         choices=RowEvidence.choices,
         initial=Recipe.evidence,
         required=False,
         widget=forms.RadioSelect,
     )
-    countries = _Ticks(required=False)
-    languages = _Ticks(required=False)
-    licences = _Ticks(required=False)
-    country_cap = forms.IntegerField(label="Most training rows for a country", min_value=1, required=False)
-    language_cap = forms.IntegerField(label="Most training rows for a language", min_value=1, required=False)
+    countries = _Ticks(label=Message("Countries"), required=False)
+    languages = _Ticks(label=Message("Languages"), required=False)
+    licences = _Ticks(label=Message("Licences"), required=False)
+    country_cap = forms.IntegerField(
+        label=Message("Most training rows for a country"), min_value=1, required=False
+    )
+    language_cap = forms.IntegerField(
+        label=Message("Most training rows for a language"), min_value=1, required=False
+    )
     temperature = forms.FloatField(
+        label=Message("Temperature"),
         min_value=1,
         max_value=100,
         initial=1,
         required=False,
-        help_text="1 keeps every row. At 2, a country or language nine times the usual size keeps a third.",
+        help_text=Message(
+            "1 keeps every row. At 2, a country or language nine times the usual size keeps a third."
+        ),
     )
     within = forms.CharField(required=False, widget=forms.HiddenInput)
 
@@ -93,7 +103,7 @@ class RecipeForm(forms.Form):
     def _offer(self, name: str, choices: Iterable[tuple[str, str]]) -> None:
         field = self.fields[name]
         assert isinstance(field, _Ticks)
-        field.choices = sorted(choices, key=lambda choice: choice[1].casefold())
+        field.choices = sorted(choices, key=lambda choice: translated(choice[1]).casefold())
 
     def offer_filters(self, summary: dict[str, Any]) -> None:
         """What the count met, whether or not a filter then left it out."""
@@ -101,7 +111,8 @@ class RecipeForm(forms.Form):
             values = {*summary.get("met", {}).get(dimension, ()), *(self[name].value() or ())}
             wording = DIMENSIONS[dimension][1]
             self._offer(
-                name, ((one, "Not recorded" if one == NOT_RECORDED else wording(one)) for one in values)
+                name,
+                ((one, Message("Not recorded") if one == NOT_RECORDED else wording(one)) for one in values),
             )
 
     @property

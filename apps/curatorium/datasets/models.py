@@ -4,6 +4,7 @@ from django.db import models
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageJSONField
 from curatorium.core.storage import stored_path
 from curatorium.inference.proposals.models import Run
 
@@ -18,7 +19,7 @@ class Snapshot(models.Model):
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     taken = models.DateTimeField(null=True)
-    summary = models.JSONField(default=dict)  # see snapshots.balance
+    summary = MessageJSONField(default=dict)  # see snapshots.balance
     checksums = models.JSONField(default=dict)  # of its files, by name
     digest = models.CharField(max_length=64, blank=True)  # of its rows
 
@@ -39,7 +40,7 @@ class Preview(models.Model):
 
     recipe = models.JSONField()
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    summary = models.JSONField(null=True)
+    summary = MessageJSONField(null=True)
 
 
 class Comparison(models.Model):
@@ -48,7 +49,7 @@ class Comparison(models.Model):
     old = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
     new = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    result = models.JSONField(null=True)
+    result = MessageJSONField(null=True)
 
 
 class Export(models.Model):
@@ -61,7 +62,7 @@ class Export(models.Model):
     within = models.TextField(blank=True)  # a browsing.selection.Selected
     include_imported = models.BooleanField(default=False)
     repeat = models.BooleanField(default=False)  # see Selection
-    notes = models.JSONField(default=list)
+    notes = MessageJSONField(default=list)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     rows = models.BigIntegerField(null=True)
     suffix = models.CharField(max_length=10, blank=True)

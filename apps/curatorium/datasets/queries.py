@@ -38,7 +38,11 @@ def offered(exports: Iterable[Export]) -> list[Offered]:
     def blocked(export: Export) -> str:
         record = export.snapshot or export
         held = held_among(withheld, record.held_path) if export.rows is not None else []
-        return f"It holds {describe_withheld(held)}, so it cannot be downloaded." if held else ""
+        return (
+            Message("It holds %(objects)s, so it cannot be downloaded.", objects=describe_withheld(held))
+            if held
+            else ""
+        )
 
     return [Offered(export, FORMATS[export.format].label, blocked(export)) for export in exports]
 

@@ -17,6 +17,7 @@ from curatorium.catalog.vqa.flags import Flag
 from curatorium.catalog.vqa.models import Pair, Status
 from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import Wording
+from curatorium.core.translation import Message
 from curatorium.datasets.recipes import NOT_RECORDED, Recipe, RowEvidence, Trust
 from curatorium.datasets.rows import Picture, Row, neutralised
 from curatorium.datasets.selection import Progress, in_batches
@@ -39,7 +40,13 @@ from curatorium.terms.text import fold
 
 _APPROVING = (Action.ACCEPT, Action.CORRECT, Action.KEEP)
 PROMPT_LANGUAGE = "en"
-NO_IMAGE, NEEDS_EDIT = "No image", "Needs an edit"
+NO_IMAGE, NEEDS_EDIT = Message("No image"), Message("Needs an edit")
+_LESS_TRUSTED = Message("Less trusted")
+_FILTERED = {
+    "country": Message("Another country"),
+    "language": Message("Another language"),
+    "licence": Message("Another licence"),
+}
 MOST_REASONS = 25
 MOST_OFFERED = 300  # some collections word each object's rights differently
 # Where a published question shows its image. Trainers that take rows put the image first themselves.
@@ -182,7 +189,7 @@ class RecipeRows:
             if len(self.met[name]) < MOST_OFFERED:
                 self.met[name].add(value)
             if wanted and fold(value) not in wanted:
-                failed.append(f"Another {name}")
+                failed.append(_FILTERED[name])
         self.left_out.update(failed[:1])
         return not failed
 
@@ -192,7 +199,7 @@ class RecipeRows:
         trusted = {claim: trust for claim in claims if (trust := review.trust_in(claim)) in self.admitted}
         view = next(iter(obj.views.all()), None)
         if not (trusted and view) or review.is_disputed:
-            reason = "Less trusted" if not trusted else "Reviewers disagree" if view else NO_IMAGE
+            reason = _LESS_TRUSTED if not trusted else Message("Reviewers disagree") if view else NO_IMAGE
             self.left_out[reason] += 1
             return None
         reviewers = min(map(review.reviewer_count, trusted))
@@ -227,18 +234,18 @@ class RecipeRows:
             else:
                 trust = Trust.SOURCE
             if standing is queries.Trust.REJECTED:
-                self.left_out["Rejected"] += 1
+                self.left_out[Message("Rejected")] += 1
             elif pair.status == Status.DISPUTED:
-                self.left_out["Its reviewers differ"] += 1
+                self.left_out[Message("Its reviewers differ")] += 1
             elif standing is queries.Trust.UNCHECKED or trust not in self.admitted:
-                self.left_out["Less trusted"] += 1
+                self.left_out[_LESS_TRUSTED] += 1
             elif trust == Trust.SOURCE and pair.flags & Flag.FACT_CHANGED:
-                self.left_out["Its fact was corrected elsewhere"] += 1
+                self.left_out[Message("Its fact was corrected elsewhere")] += 1
             elif pair.lacks_image:
                 self.left_out[NO_IMAGE] += 1
             elif fault := fault_of(pair):
-                is_named = len(self.left_out) < MOST_REASONS
-                self.left_out[f"{NEEDS_EDIT}: pair {pair.pk}. {fault}" if is_named else NEEDS_EDIT] += 1
+                named = Message("Needs an edit: pair %(number)s. %(fault)s", number=str(pair.pk), fault=fault)
+                self.left_out[named if len(self.left_out) < MOST_REASONS else NEEDS_EDIT] += 1
             else:
                 yield _pair_row(pair, trust, review)
 

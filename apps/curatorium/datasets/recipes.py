@@ -7,8 +7,9 @@ from typing import Any
 from django.db import models
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, in_few_digits, joined, language_name, place_name
 from curatorium.review.browsing.selection import Selected
-from curatorium.terms.languages import language_code, language_name
+from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
 
 NOT_RECORDED = "(none)"  # how a filter names an empty country or licence
@@ -17,17 +18,17 @@ NOT_RECORDED = "(none)"  # how a filter names an empty country or licence
 class Trust(models.TextChoices):
     """Most trusted first."""
 
-    TWO = "two", "Reviewed by two people"
-    PERSON = "person", "Reviewed by a person"
-    AUTO = "auto", "Accepted by machine"
-    SOURCE = "source", "Unreviewed source"
+    TWO = "two", Message("Reviewed by two people")
+    PERSON = "person", Message("Reviewed by a person")
+    AUTO = "auto", Message("Accepted by machine")
+    SOURCE = "source", Message("Unreviewed source")
 
 
 class RowEvidence(models.TextChoices):
     """What a field's row shows beside its question. The values are those of a run's evidence."""
 
-    IMAGE = "image", "The first image only"
-    ALL = "all", "The first image, the rest of the record, and the text read in every view"
+    IMAGE = "image", Message("The first image only")
+    ALL = "all", Message("The first image, the rest of the record, and the text read in every view")
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,21 @@ class Recipe:
     def checked(self) -> "Recipe":
         """The recipe as it is stored."""
         if not self.collections:
-            raise Refused("Choose at least one collection.")
+            raise Refused(Message("Choose at least one collection."))
         if not self.trust or set(self.trust) - set(Trust.values):
             raise Refused(f"The levels of trust are {', '.join(Trust.values)}.")
         if self.evidence not in RowEvidence.values:
             raise Refused(f"The evidence is {' or '.join(RowEvidence.values)}.")
         if not 1 <= self.temperature <= 100:
-            raise Refused("The temperature runs from 1, which keeps every row, to 100.")
+            raise Refused(Message("The temperature runs from 1, which keeps every row, to 100."))
         if any(cap is not None and cap < 1 for cap in (self.country_cap, self.language_cap)):
-            raise Refused("A cap is a whole number above 0.")
+            raise Refused(Message("A cap is a whole number above 0."))
         if unknown := [one for one in self.languages if not language_code(one)]:
-            raise Refused(f"“{storable(unknown[0])[:60]}” is not a language. Give a code such as ar.")
+            raise Refused(
+                Message(
+                    "“%(text)s” is not a language. Give a code such as ar.", text=storable(unknown[0])[:60]
+                )
+            )
         return replace(
             self,
             collections=_tidy(self.collections),
@@ -81,16 +86,20 @@ class Recipe:
     def terms(self) -> list[tuple[str, str]]:
         """In words, for pages and dataset cards."""
         said = {
-            "Collections": "; ".join(self.collections),
-            "Selection": Selected(self.within).description,
-            "Trust": "; ".join(level.label for level in Trust if level in self.admitted),
-            "Evidence": RowEvidence(self.evidence).label,
-            "Countries": "; ".join(self.countries),
-            "Languages": "; ".join(map(language_name, self.languages)),
-            "Licences": "; ".join(self.licences),
-            "Training rows for each country": f"at most {self.country_cap:,}" if self.country_cap else "",
-            "Training rows for each language": f"at most {self.language_cap:,}" if self.language_cap else "",
-            "Temperature": f"{self.temperature:g}" if self.temperature > 1 else "",
+            Message("Collections"): "; ".join(self.collections),
+            Message("Selection"): Selected(self.within).description,
+            Message("Trust"): joined((level.label for level in Trust if level in self.admitted), "; "),
+            Message("Evidence"): RowEvidence(self.evidence).label,
+            Message("Countries"): joined(map(place_name, self.countries), "; "),
+            Message("Languages"): joined(map(language_name, self.languages), "; "),
+            Message("Licences"): "; ".join(self.licences),
+            Message("Training rows for each country"): Message("at most %(count)s", count=self.country_cap)
+            if self.country_cap
+            else "",
+            Message("Training rows for each language"): Message("at most %(count)s", count=self.language_cap)
+            if self.language_cap
+            else "",
+            Message("Temperature"): in_few_digits(self.temperature) if self.temperature > 1 else "",
         }
         return [(label, text) for label, text in said.items() if text]
 

@@ -11,6 +11,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
+from curatorium.core.translation import Message
 from curatorium.datasets.actions import select, select_snapshot, start_export
 from curatorium.datasets.forms import ExportForm, FreezeForm, RecipeForm, SnapshotForm
 from curatorium.datasets.models import Comparison, Preview
@@ -85,7 +86,9 @@ def new(request: SignedIn) -> HttpResponse:
             given = cleaned(FreezeForm(posted))
             if not (preview and str(preview.pk) == given["preview"]):
                 raise Refused(
-                    "You have counted something else since, so nothing was frozen. This is that count."
+                    Message(
+                        "You have counted something else since, so nothing was frozen. This is that count."
+                    )
                 )
             frozen = actions.start_snapshot(given["name"], Recipe(**preview.recipe), user)
             return redirect("datasets:snapshot", frozen.pk)

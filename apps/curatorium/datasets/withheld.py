@@ -9,6 +9,7 @@ import numpy as np
 
 from curatorium.catalog.models import Object
 from curatorium.core.storage import appearing_whole, fetched
+from curatorium.core.translation import Message, plural
 
 _KEY = "<u8"
 
@@ -58,6 +59,14 @@ def held_among(objects: Sequence[Object], path: Path) -> list[Object]:
 
 
 def describe_withheld(objects: Sequence[Object]) -> str:
-    names = ", ".join(f"“{obj.external_id}”" for obj in objects[:5]) + (" and others" if objects[5:] else "")
-    many = "1 object that has" if len(objects) == 1 else f"{len(objects):,} objects that have"
-    return f"{many} since been withheld ({names})"
+    return plural(
+        "%(count)s object that has since been withheld (%(names)s)",
+        "%(count)s objects that have since been withheld (%(names)s)",
+        len(objects),
+        names=listed([obj.external_id for obj in objects], 5),
+    )
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    first = ", ".join(f"“{name}”" for name in names[:most])
+    return Message("%(names)s and others", names=first) if names[most:] else first

@@ -20,6 +20,7 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Queue
 from curatorium.core.options import get_option, set_option
+from curatorium.core.translation import Message
 from curatorium.imports.actions import resume_import
 from curatorium.imports.models import Import
 from curatorium.inference.proposals.confirmations import check_may_send
@@ -67,14 +68,24 @@ def start_batch(
 
 def _code(typed: str) -> str:
     if (code := language_code(typed)) is None:
-        raise Refused(f"“{storable(typed)[:80]}” is not a language. Give a code, such as ar or ja.")
+        raise Refused(
+            Message("“%(text)s” is not a language. Give a code, such as ar or ja.", text=storable(typed)[:80])
+        )
     return code
 
 
 def _languages(typed: Iterable[str]) -> list[str]:
     known, codes = read_library().languages, list(dict.fromkeys(map(_code, typed)))
-    if lacking := next((code for code in codes if code not in known), "" if codes else "no language"):
-        raise Refused(f"There are no templates for “{lacking}”. There are for: {', '.join(known)}.")
+    if lacking := next(
+        (code for code in codes if code not in known), "" if codes else Message("no language")
+    ):
+        raise Refused(
+            Message(
+                "There are no templates for “%(lacking)s”. There are for: %(choices)s.",
+                lacking=lacking,
+                choices=", ".join(known),
+            )
+        )
     return codes
 
 
@@ -84,9 +95,11 @@ def _from_claims(batch: Batch, name: str, plan: Plan, by: User | None) -> None:
     if not objects.exists():
         unreviewed = _candidates(batch.collection, replace(plan, include_imported=True)).exists()
         raise Refused(
-            "None of these objects has a reviewed value yet. Review some, or include imported values."
+            Message(
+                "None of these objects has a reviewed value yet. Review some, or include imported values."
+            )
             if unreviewed
-            else "No such object has both an image and a value, and is open to models."
+            else Message("No such object has both an image and a value, and is open to models.")
         )
     batch.asked, batch.pool = asdict(plan), _pool_of(batch.collection, plan)
     batch.save()
@@ -115,11 +128,13 @@ def _from_wikidata(batch: Batch, name: str, plan: Plan, by: User | None, here: b
         by.require(Permission.IMPORT)
     keys = [*map(country_key, plan.countries), *map(kind_id, plan.kinds)]
     if not (keys or plan.dump):
-        raise Refused("Give a country or a kind, or a dump to read.")
+        raise Refused(Message("Give a country or a kind, or a dump to read."))
     if plan.offline and not plan.dump:
-        raise Refused("Working offline needs a dump.")
+        raise Refused(Message("Working offline needs a dump."))
     if plan.offline and (code := next((key for key in keys if not ITEM.fullmatch(key)), "")):
-        raise Refused(f"Offline, give the Wikidata id of the country {code}, as Q1037 for Rwanda.")
+        raise Refused(
+            Message("Offline, give the Wikidata id of the country %(code)s, as Q1037 for Rwanda.", code=code)
+        )
     if plan.dump:
         next(iter(Dump(Path(plan.dump))), None)
     limited = by is not None and not by.sees_all_collections
@@ -170,5 +185,7 @@ def _checked(given: dict[str, str]) -> dict[str, str]:
         except ValueError:
             is_plain = False
         if not (is_plain and parts.scheme in ("http", "https") and address.isprintable()):
-            raise Refused("An API’s address begins with http or https, and has no query and no password.")
+            raise Refused(
+                Message("An API’s address begins with http or https, and has no query and no password.")
+            )
     return given

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from curatorium.core.translation import Message, joined, plural
 from curatorium.terms.text import storable
 
 MOST_REASONS = 40  # of failure, whose wording a server chooses
-NO_IMAGE = "No image, so it stopped before the filter"
+NO_IMAGE = Message("No image, so it stopped before the filter")
+NO_REGION = Message("No region")
 
 
 class Stage(StrEnum):
@@ -29,15 +31,21 @@ class Outcome(StrEnum):
 
 
 _HEADINGS = {
-    Stage.IMAGES: ("Fetch from Commons", "images"),
-    Stage.SELECT: ("Select", "statements"),
-    Stage.FILL: ("Fill templates", "wordings"),
-    Stage.REFINE: ("Refine", "refinements"),
-    Stage.OPTIONS: ("Add options and statements", "pairs"),
-    Stage.FILTER: ("Filter", "pairs"),
-    Stage.REVIEW: ("To review", "pairs"),
+    Stage.IMAGES: (Message("Fetch from Commons"), Message("images")),
+    Stage.SELECT: (Message("Select"), Message("statements")),
+    Stage.FILL: (Message("Fill templates"), Message("wordings")),
+    Stage.REFINE: (Message("Refine"), Message("refinements")),
+    Stage.OPTIONS: (Message("Add options and statements"), Message("pairs")),
+    Stage.FILTER: (Message("Filter"), Message("pairs")),
+    Stage.REVIEW: (Message("To review"), Message("pairs")),
 }
 Key = tuple[str, str, str, str]
+
+
+def _cut(text: str, longest: int) -> str:
+    """A message that needs no cutting stays one."""
+    cut = storable(text)[:longest]
+    return text if cut == text else cut
 
 
 class StageCounts:
@@ -55,13 +63,13 @@ class StageCounts:
         """`group` is a language, or for the filter a region: an average would hide uneven dropping."""
         if not count:
             return
-        reason = storable(reason)[:300]
+        reason = _cut(reason, 300)
         if outcome == Outcome.FAILED:
             known = {key[2] for key in self.counts if key[1] == outcome}
-            reason = reason if reason in known or len(known) < MOST_REASONS else "Other causes"
+            reason = reason if reason in known or len(known) < MOST_REASONS else Message("Other causes")
         key = (str(stage), str(outcome), reason, group)
         self.counts[key] += count
-        self.examples.setdefault(key, storable(example)[:400])
+        self.examples.setdefault(key, _cut(example, 400))
 
     def stored(self) -> list[list[Any]]:
         return [[*key, count, self.examples[key]] for key, count in self.counts.items()]
@@ -103,7 +111,14 @@ class StageReport:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in self.counts.items() if count) or "none"
+        counts = self.counts
+        said = {
+            "passed": Message("%(count)s passed", count=counts["passed"]),
+            "dropped": Message("%(count)s dropped", count=counts["dropped"]),
+            "skipped": Message("%(count)s skipped", count=counts["skipped"]),
+            "failed": Message("%(count)s failed", count=counts["failed"]),
+        }
+        return joined((text for outcome, text in said.items() if counts[outcome]), ", ") or Message("none")
 
     def __str__(self) -> str:
         reasons = (f"  {one['count']:>7,} {one['outcome']}: {one['reason']}" for one in self.reasons)
@@ -115,10 +130,17 @@ def remarks(counter: StageCounts) -> list[str]:
     said = []
     if unpictured := sum(count for key, count in counter.counts.items() if key[2] == NO_IMAGE):
         said.append(
-            f"{unpictured:,} pairs have no image, so they stopped before the filter. No model has seen them."
+            plural(
+                "%(count)s pair has no image, so it stopped before the filter. No model has seen it.",
+                "%(count)s pairs have no image, so they stopped before the filter. No model has seen them.",
+                unpictured,
+            )
         )
     if failed := counter.total(outcome=Outcome.FAILED):
         said.append(
-            f"{failed:,} failed, which says nothing against them. Making pairs again tries them again."
+            Message(
+                "%(count)s failed, which says nothing against them. Making pairs again tries them again.",
+                count=failed,
+            )
         )
     return said

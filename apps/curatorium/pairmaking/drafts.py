@@ -13,6 +13,7 @@ from curatorium.catalog.vqa.actions import add_pairs
 from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message, joined
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.counts import Outcome, Stage, StageCounts
 from curatorium.pairmaking.distractors import FREE_TEXT, WRONG_OPTIONS, first_distinct, wrong_values
@@ -22,8 +23,8 @@ from curatorium.pairmaking.rewording import Filled
 from curatorium.pairmaking.templates import Library, Phrases, Template
 
 Slot = tuple[int, str, str, str, bool]
-MADE_BEFORE = "Made before"
-WITHHELD = "The object is withheld"
+MADE_BEFORE = Message("Made before")
+WITHHELD = Message("The object is withheld")
 
 
 @dataclass
@@ -91,7 +92,12 @@ def select_and_fill(
                     drafts.append(draft)
                 else:
                     reason = draft if isinstance(draft, str) else MADE_BEFORE
-                    example = f"{obj.external_id}: {fact.property}, in {language}"
+                    example = Message(
+                        "%(object)s: %(property)s, in %(language)s",
+                        object=obj.external_id,
+                        property=fact.property,
+                        language=language,
+                    )
                     counter.add(Stage.FILL, Outcome.DROPPED, reason, language, example)
     return drafts
 
@@ -102,24 +108,26 @@ def _still_true(selection: Selection, claims: ClaimsByField) -> Selection:
         held = claims[fact.field]
         if fact.claim not in {one.pk for one in held} and (fact.claim or any(one.confirmed for one in held)):
             selection.facts.remove(fact)
-            selection.dropped.append(("The catalogue says otherwise", fact.property))
+            selection.dropped.append((Message("The catalogue says otherwise"), fact.property))
     return selection
 
 
 def _fill(obj: Object, selection: Selection, fact: Fact, language: str, library: Library) -> Draft | str:
     """A draft, or why there is none."""
     if (template := library.templates.get((language, selection.subject, fact.property))) is None:
-        return "No template in this language"
+        return Message("No template in this language")
     if not (value := fact.value.worded(language, library.phrases[language])):
-        return "The value has no wording in this language"
+        return Message("The value has no wording in this language")
     if gives_away(template.question, value):
-        return "The question would give the answer away"
+        return Message("The question would give the answer away")
     siblings = library.questions(language, selection.subject)
     filled = Filled(
         language, selection.kind.lower()[:80], template.question, template.answered(value), value, siblings
     )
-    author = {"model": ", written by a model", "": ""}.get(template.written_by, f", by {template.written_by}")
-    note = f"{template.place}{author}: {filled.question} {filled.answer}"
+    author = {"model": Message("written by a model"), "": ""}.get(
+        template.written_by, Message("by %(author)s", author=template.written_by)
+    )
+    note = joined([joined([template.place, author], ", "), f"{filled.question} {filled.answer}"], ": ")
     notes = {Stage.SELECT.value: fact.cited, Stage.FILL.value: note}
     return Draft(obj, fact, template, filled, filled.question, filled.answer, notes=notes)
 
@@ -135,12 +143,14 @@ def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter
         phrases = library.phrases[draft.language]
         wordings = [one.worded(draft.language, phrases) for one in found[obj.pk, fact.property]]
         draft.wrong = first_distinct(draft.filled.value, wordings)
-        free_text = "Free text, of which no other value is surely wrong"
-        too_few = free_text if fact.property in FREE_TEXT else "Too few values are surely wrong"
+        free_text = Message("Free text, of which no other value is surely wrong")
+        too_few = free_text if fact.property in FREE_TEXT else Message("Too few values are surely wrong")
         lacking = {
-            Kind.OPEN: "Several answers are right, so it is not asked open-ended" * fact.is_one_of_several,
-            Kind.CHOICE: too_few * (len(draft.wrong) < WRONG_OPTIONS),
-            Kind.TRUE_FALSE: too_few * (not draft.wrong),
+            Kind.OPEN: Message("Several answers are right, so it is not asked open-ended")
+            if fact.is_one_of_several
+            else "",
+            Kind.CHOICE: too_few if len(draft.wrong) < WRONG_OPTIONS else "",
+            Kind.TRUE_FALSE: "" if draft.wrong else too_few,
         }
         draft.kinds = [kind for kind, reason in lacking.items() if not reason]
         for reason in lacking.values():
@@ -180,7 +190,7 @@ def _still_wanted(objects: Sequence[Object], drafts: Sequence[Draft], counter: S
     for draft in drafts:
         reasons = {
             WITHHELD: draft.obj.pk not in open_to_models,
-            "The catalogue changed meanwhile": draft.fact.claim not in current,
+            Message("The catalogue changed meanwhile"): draft.fact.claim not in current,
             MADE_BEFORE: draft.slot() in taken,
         }
         if reason := next((text for text, holds in reasons.items() if holds), ""):
@@ -196,15 +206,19 @@ def _pair(draft: Draft, kind: Kind, phrases: Phrases, batch: Batch) -> Pair:
     if kind == Kind.CHOICE:
         options, answer = list(draft.wrong), draft.filled.value
         options.insert(balanced_choice(batch, group, len(options) + 1), answer)
-        notes[Stage.OPTIONS] = f"Wrong options: {'; '.join(draft.wrong)}."
+        notes[Stage.OPTIONS] = Message("Wrong options: %(options)s.", options="; ".join(draft.wrong))
     elif kind == Kind.TRUE_FALSE:
         is_true = bool(balanced_choice(batch, group, 2))
         statement = draft.template.answered(draft.filled.value if is_true else draft.wrong[0])
         question = phrases.true_or_false.replace("{statement}", statement)
         answer = phrases.true if is_true else phrases.false
-        notes[Stage.REFINE] = "A statement keeps the template’s wording."
+        notes[Stage.REFINE] = Message("A statement keeps the template’s wording.")
         notes[Stage.OPTIONS] = (
-            "It states the fact." if is_true else f"“{draft.wrong[0]}” stands for “{draft.filled.value}”."
+            Message("It states the fact.")
+            if is_true
+            else Message(
+                "“%(wrong)s” stands for “%(value)s”.", wrong=draft.wrong[0], value=draft.filled.value
+            )
         )
     stages: list[dict[str, Any]] = [{"stage": one.value, "note": notes[one]} for one in Stage if one in notes]
     stages[0]["value"] = draft.fact.value.key
@@ -241,5 +255,7 @@ def _count(batch: Batch, object_ids: Sequence[int], counter: StageCounts) -> Non
 def set_aside(job: Job, object_ids: list[Any], reason: str) -> None:
     counter = StageCounts()
     for name in Object.objects.filter(pk__in=object_ids).values_list("external_id", flat=True):
-        counter.add(Stage.SELECT, Outcome.FAILED, f"The whole object: {reason}", example=name)
+        counter.add(
+            Stage.SELECT, Outcome.FAILED, Message("The whole object: %(reason)s", reason=reason), example=name
+        )
     _count(Batch.objects.select_for_update(no_key=True).get(making=job), object_ids, counter)

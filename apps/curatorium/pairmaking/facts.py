@@ -1,6 +1,5 @@
 """What pairs are made from, wherever it was found."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -65,7 +64,7 @@ class Selection:
     dropped: list[tuple[str, str]] = field(default_factory=list)  # a reason, and the statement's wording
 
     def stored(self) -> dict[str, Any]:
-        return json.loads(json.dumps(asdict(self)))
+        return asdict(self)
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Selection":

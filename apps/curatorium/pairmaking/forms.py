@@ -8,13 +8,13 @@ from django.conf import settings
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, language_name, translated
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
 from curatorium.pairmaking.actions import start_batch
 from curatorium.pairmaking.models import Batch, Plan
 from curatorium.pairmaking.wikidata.criteria import KINDS
 from curatorium.pairmaking.wikidata.dumps import SUFFIXES
-from curatorium.terms.languages import language_name
 from curatorium.terms.text import storable
 
 DUMPS = "dumps"
@@ -27,38 +27,43 @@ def _text(label: str, help_text: str = "", **more: Any) -> forms.CharField:
 
 def _model(label: str, use: Profile.Use) -> forms.ModelChoiceField:
     profiles = Profile.objects.filter(use=use).order_by("name")
-    return forms.ModelChoiceField(profiles, label=label, required=False, empty_label="The default")
+    return forms.ModelChoiceField(profiles, label=label, required=False, empty_label=Message("The default"))
 
 
 class AddressesForm(forms.Form):
-    wikidata_api = forms.CharField(label="Wikidata’s API", required=False)
-    commons_api = forms.CharField(label="Commons’ API", required=False)
+    wikidata_api = forms.CharField(label=Message("Wikidata’s API"), required=False)
+    commons_api = forms.CharField(label=Message("Commons’ API"), required=False)
 
 
 class BatchForm(forms.Form):
     limit = forms.IntegerField(
-        label="At most",
-        help_text="Objects. Empty means all.",
+        label=Message("At most"),
+        help_text=Message("Objects. Empty means all."),
         required=False,
         initial=50,
         min_value=1,
         max_value=2**31 - 1,
     )
     languages = forms.MultipleChoiceField(
+        label=Message("Languages"),
         widget=forms.CheckboxSelectMultiple({"class": "languages"}),
         initial=["en"],
-        error_messages={"required": "Choose a language or more."},
+        error_messages={"required": Message("Choose a language or more.")},
     )
-    refine = forms.BooleanField(label="Have a language model reword them", required=False, initial=True)
-    refiner = _model("Language model", Profile.Use.JUDGING)
-    filter = forms.BooleanField(label="Have a vision model check the images", required=False, initial=True)
-    filterer = _model("Vision model", Profile.Use.PROPOSING)
+    refine = forms.BooleanField(
+        label=Message("Have a language model reword them"), required=False, initial=True
+    )
+    refiner = _model(Message("Language model"), Profile.Use.JUDGING)
+    filter = forms.BooleanField(
+        label=Message("Have a vision model check the images"), required=False, initial=True
+    )
+    filterer = _model(Message("Vision model"), Profile.Use.PROPOSING)
 
     def __init__(self, user: User, languages: list[str], data: Any = None, initial: Any = None) -> None:
         super().__init__(data, initial=initial)
         self.user, self.parts = user, dict[str, Any](self.fields)
         self.parts["languages"].choices = sorted(
-            ((one, language_name(one)) for one in languages), key=lambda one: one[1]
+            ((one, language_name(one)) for one in languages), key=lambda one: translated(one[1])
         )
         for name in ("refiner", "filterer"):
             if not self.parts[name].queryset.exists():
@@ -82,16 +87,20 @@ class BatchForm(forms.Form):
 
 
 class ClaimsForm(BatchForm):
-    collection = forms.ModelChoiceField(Collection.objects.none(), to_field_name="name", empty_label=None)
-    words = _text("Only objects with the words")
+    collection = forms.ModelChoiceField(
+        Collection.objects.none(), label=Message("Collection"), to_field_name="name", empty_label=None
+    )
+    words = _text(Message("Only objects with the words"))
     include_imported = forms.BooleanField(
-        label="Use imported values that nobody has reviewed, too",
-        help_text="Doubtful attributions, values that only a model gave and withheld objects are never used.",
+        label=Message("Use imported values that nobody has reviewed, too"),
+        help_text=Message(
+            "Doubtful attributions, values that only a model gave and withheld objects are never used."
+        ),
         required=False,
     )
     catalogue_language = _text(
-        "Language of the catalogue",
-        "Titles and cultures are asked about in their own language only.",
+        Message("Language of the catalogue"),
+        Message("Titles and cultures are asked about in their own language only."),
         initial="English",
     )
 
@@ -105,16 +114,23 @@ class ClaimsForm(BatchForm):
 
 
 class WikidataForm(BatchForm):
-    countries = _text("Countries", "Names or Wikidata ids, with commas between.")
-    kinds = _text("Kinds", f"Wikidata ids, or: {', '.join(KINDS)}.")
+    countries = _text(Message("Countries"), Message("Names or Wikidata ids, with commas between."))
+    kinds = _text(Message("Kinds"), Message("Wikidata ids, or: %(choices)s.", choices=", ".join(KINDS)))
     dump = forms.ChoiceField(
-        label="Read from",
-        help_text=f"A dump in the folder “{DUMPS}” of Curatorium’s home is offered here.",
+        label=Message("Read from"),
+        help_text=Message(
+            "A dump in the folder “%(folder)s” of Curatorium’s home is offered here.", folder=DUMPS
+        ),
         required=False,
     )
-    offline = forms.BooleanField(label="Take labels from the dump too, and fetch no images", required=False)
+    offline = forms.BooleanField(
+        label=Message("Take labels from the dump too, and fetch no images"), required=False
+    )
     collection = _text(
-        "Into the collection", "A new one, or one that exists.", required=True, initial="Wikidata"
+        Message("Into the collection"),
+        Message("A new one, or one that exists."),
+        required=True,
+        initial="Wikidata",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -123,7 +139,7 @@ class WikidataForm(BatchForm):
         names = [
             one.name for one in files if one.suffix.lower() in SUFFIXES and one.name == storable(one.name)
         ]
-        self.parts["dump"].choices = [("", "Wikidata’s API"), *((name, name) for name in names)]
+        self.parts["dump"].choices = [("", Message("Wikidata’s API")), *((name, name) for name in names)]
         if not names:
             del self.fields["offline"]
 

@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from curatorium.core.translation import Message
 from curatorium.terms.phrases import words_of
 
 CHOICES = ("Yes", "No")
@@ -44,12 +45,27 @@ class Lineup:
     def read(self, margins: Sequence[float]) -> tuple[bool, str]:
         """Whether to keep the image, and why. A margin is the log-probability of Yes less that of No."""
         if any(map(math.isnan, margins)):
-            raise NoReading("The model answered neither Yes nor No.")
+            raise NoReading(Message("The model answered neither Yes nor No."))
         if max(margins) <= min(margins) + _TIE:
-            raise NoReading("The model gave one answer to everything, so it cannot tell pictures apart.")
+            raise NoReading(
+                Message("The model gave one answer to everything, so it cannot tell pictures apart.")
+            )
         own, rivals = margins[0], sorted(zip(margins[1:], self.decoys, strict=True), reverse=True)
         ahead = [decoy for margin, decoy in rivals if margin > own + _TIE]
-        note = f"{len(ahead)} of {len(rivals)} decoys fit the image better than “{self.own}”"
-        note += f", “{ahead[0]}” best of all." if ahead else "."
+        if ahead:
+            note = Message(
+                "%(count)s of %(total)s decoys fit the image better than “%(kind)s”, "
+                "“%(decoy)s” best of all.",
+                count=len(ahead),
+                total=len(rivals),
+                kind=self.own,
+                decoy=ahead[0],
+            )
+        else:
+            note = Message(
+                "0 of %(total)s decoys fit the image better than “%(kind)s”.",
+                total=len(rivals),
+                kind=self.own,
+            )
         # Where a server gives no probabilities, a No ties with most of the decoys.
         return len(ahead) <= MOST_AHEAD and own > min(margins) + _TIE, note

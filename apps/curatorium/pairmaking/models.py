@@ -6,6 +6,7 @@ from django.db import models
 
 from curatorium.catalog.models import Collection, Image, Object, Source
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField, MessageJSONField
 
 WIKIDATA_OPTION, COMMONS_OPTION = "wikidata_api", "commons_api"
 ADDRESSES = {
@@ -46,7 +47,7 @@ class Batch(models.Model):
     asked = models.JSONField()  # the fields of a Plan
     engines = models.JSONField()  # by stage, the engine's settings and its profile's id
     pool = models.JSONField(default=dict)  # by property, the values that may serve as wrong options
-    tallies = models.JSONField(default=list)  # a StageCounts
+    tallies = MessageJSONField(default=list)  # a StageCounts
     dealt = models.JSONField(default=dict)  # by group, how many balanced choices have been made
 
     @property
@@ -65,7 +66,7 @@ class Entity(models.Model):
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="entities", db_index=False)
     object = models.ForeignKey(Object, models.CASCADE, related_name="+")
-    selection = models.JSONField()
+    selection = MessageJSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["batch", "object"], name="entity_selected_once")]
@@ -78,7 +79,7 @@ class Mismatch(models.Model):
     object = models.ForeignKey(Object, models.CASCADE, related_name="+")
     image = models.ForeignKey(Image, models.CASCADE, related_name="+")
     model = models.TextField()
-    note = models.TextField()
+    note = MessageField()
 
 
 class Counted(models.Model):

@@ -8,6 +8,7 @@ from curatorium.catalog.fields import FieldKind, field_kind, fields_of
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.catalog.vqa.language_check import is_in_wrong_language
+from curatorium.core.translation import Message
 from curatorium.imports.readers.makers import qualifies
 from curatorium.judging.rules.wording import stock_phrase
 from curatorium.pairmaking.dates import Span
@@ -22,10 +23,10 @@ from curatorium.terms.places import country_code, country_of, read_places
 from curatorium.terms.text import fold
 
 LONGEST_VALUE = 150
-DOUBTFUL = "Doubted, qualified or disputed"
-UNKNOWN = "Said to be unknown"
-ANOTHER_VALUE = "Another value of the same field is asked about"
-VAGUE_DATE = "The date is open-ended, very broad or not understood"
+DOUBTFUL = Message("Doubted, qualified or disputed")
+UNKNOWN = Message("Said to be unknown")
+ANOTHER_VALUE = Message("Another value of the same field is asked about")
+VAGUE_DATE = Message("The date is open-ended, very broad or not understood")
 _OF_A_PART = re.compile(r"[a-z ]+[,:] ")  # "hilt, Scottish"
 _NOT_WHERE_MADE = re.compile(r"found|find|excavat|collected|acquired|purchased|market|made for|used|depict")
 
@@ -58,9 +59,9 @@ def select_facts(obj: Object, claims: ClaimsByField, fields: Sequence[str], plan
 
 def _check_standing(claim: Claim, held: Sequence[Claim], plan: Plan) -> None:
     if claim.machine_made:
-        raise Unusable("Made by a model, and seen by no person")
+        raise Unusable(Message("Made by a model, and seen by no person"))
     if not (claim.confirmed or plan.include_imported):
-        raise Unusable("Not reviewed")
+        raise Unusable(Message("Not reviewed"))
     # Beside "Attributed to Rubens", a bare "Van Dyck" is one view of two.
     if field_kind(claim.field) is not FieldKind.TEXT and any(map(_is_doubted, held)):
         raise Unusable(DOUBTFUL)
@@ -88,8 +89,13 @@ def _fact(usable: Sequence[tuple[Claim, Value]], claims: ClaimsByField) -> Fact:
     related = [one for field in (places if name in places else [name]) for one in claims[field]]
     others = [Value(one.wording, {ANY_LANGUAGE: one.wording}) for one in related]
     others += [Value("years", date=["year", *years]) for one in related for years in _years(one)]
-    standing = "Reviewed" if claim.confirmed else "Not reviewed"
-    cited = f"“{claim.wording}”. {claim.source.description}. {standing}."
+    standing = Message("Reviewed") if claim.confirmed else Message("Not reviewed")
+    cited = Message(
+        "“%(wording)s”. %(source)s. %(standing)s.",
+        wording=claim.wording,
+        source=claim.source.description,
+        standing=standing,
+    )
     is_single = kind in (FieldKind.PLACE, FieldKind.DATE, FieldKind.TEXT)
     several = not is_single and len({one.wording for one in claims[name]}) > 1
     if kind is FieldKind.TEXT:  # a title in each language is still one title
@@ -111,7 +117,7 @@ def value_of(claim: Claim, catalogue_language: str) -> Value:
     if stock_phrase(wording) or not any(map(str.isalnum, wording)):
         raise Unusable(UNKNOWN)
     if re.fullmatch(r"Q[0-9]+", wording):
-        raise Unusable("An id stands in for its name")
+        raise Unusable(Message("An id stands in for its name"))
     if (kind := field_kind(claim.field)) is FieldKind.NAME:
         return _maker(claim)
     if kind is FieldKind.PLACE:
@@ -119,12 +125,12 @@ def value_of(claim: Claim, catalogue_language: str) -> Value:
     if kind is FieldKind.DATE:
         return date_value(wording, claim.year_begin, claim.year_end)
     if kind is FieldKind.CULTURE and _OF_A_PART.match(wording) and not wording.islower():
-        raise Unusable("Said of one part of the object")
+        raise Unusable(Message("Said of one part of the object"))
     language = language_code(claim.language) or catalogue_language
     if len(wording := _one_form(wording, language, kind)) > LONGEST_VALUE:
-        raise Unusable("Too long for an answer")
+        raise Unusable(Message("Too long for an answer"))
     if re.search(r"\?\?|\w\?\w|\ufffd", wording):
-        raise Unusable("Some of its letters were lost")
+        raise Unusable(Message("Some of its letters were lost"))
     return Value(fold(wording), {language: wording})
 
 
@@ -154,32 +160,32 @@ def _maker(claim: Claim) -> Value:
     if len(makers) == 1 and makers[0].generation is None and makers[0].name in name:
         name = makers[0].name
     if is_note(name):
-        raise Unusable("A note about the maker, not a name")
+        raise Unusable(Message("A note about the maker, not a name"))
     if len(name) > LONGEST_VALUE:
-        raise Unusable("Too long for an answer")
+        raise Unusable(Message("Too long for an answer"))
     return Value(fold(name), {ANY_LANGUAGE: name})
 
 
 def _country(claim: Claim) -> Value:
     if _NOT_WHERE_MADE.search(fold(claim.role)) or _NOT_WHERE_MADE.match(fold(claim.wording)):
-        raise Unusable("Says where it was found or used, not where it is from")
+        raise Unusable(Message("Says where it was found or used, not where it is from"))
     country, reading = country_of(claim.wording), read_places(claim.wording)
     if country is None or not (code := country_code(claim.wording)):
-        raise Unusable("Names no one present-day country")
+        raise Unusable(Message("Names no one present-day country"))
     # A town alone may be a namesake of the one that is listed.
     if reading.unread and not any(place.name == country for place in reading.places):
-        raise Unusable("Names no one present-day country")
+        raise Unusable(Message("Names no one present-day country"))
     return Value(code, {"en": country}, country=code)
 
 
 def date_value(wording: str, begin: int | None, end: int | None) -> Value:
     dating = read_dating(wording)
     if dating and dating.periods and not any(map(str.isdigit, wording.partition("(")[0])):
-        raise Unusable("A named period, not a date")
+        raise Unusable(Message("A named period, not a date"))
     if not dating or dating.open_before or dating.open_after or len(dating.dates) > 1:
         raise Unusable(VAGUE_DATE)
     if begin is not None and end is not None and dating.years.gap_to(YearRange(begin, end)):
-        raise Unusable("The date’s wording and its years disagree")
+        raise Unusable(Message("The date’s wording and its years disagree"))
     if (span := Span.holding(dating.years)) is None:
         raise Unusable(VAGUE_DATE)
     return Value(" ".join(map(str, span)), date=list(span))

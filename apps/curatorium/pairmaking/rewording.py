@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.language_check import is_in_wrong_language
+from curatorium.core.translation import Message
 from curatorium.judging.rules.wording import alternatives, weighty_words
 from curatorium.terms.denials import split_denial
 from curatorium.terms.doubt import is_doubt
@@ -61,12 +62,12 @@ def refined(filled: Filled, reply: str, truncated: bool) -> tuple[str, str]:
     """The reply's question and answer. Raises Discarded."""
     found = _REPLY.match(storable(reply))
     if truncated and not (found and found[3]):
-        raise Discarded("Ran on until it was cut off")
+        raise Discarded(Message("Ran on until it was cut off"))
     if not found or not re.search(r"[?？؟;]$", found[1]):
-        raise Discarded("Not a question and an answer")
+        raise Discarded(Message("Not a question and an answer"))
     question, answer = found[1], found[2]
     if (words_of(question), words_of(answer)) == (words_of(filled.question), words_of(filled.answer)):
-        raise Discarded("Changed nothing")
+        raise Discarded(Message("Changed nothing"))
     for check, reason in _CHECKS:
         if check(filled, question, answer):
             raise Discarded(reason)
@@ -141,9 +142,9 @@ def _adds_to_it(filled: Filled, question: str, answer: str) -> bool:
 
 
 _CHECKS = (
-    (_changes_language, "Changed or mixed the language"),
-    (_gives_away, "Gave the answer away"),
-    (_loses_fact, "Lost the fact"),
-    (_asks_otherwise, "Asked something else"),
-    (_adds_to_it, "Added what the record does not say"),
+    (_changes_language, Message("Changed or mixed the language")),
+    (_gives_away, Message("Gave the answer away")),
+    (_loses_fact, Message("Lost the fact")),
+    (_asks_otherwise, Message("Asked something else")),
+    (_adds_to_it, Message("Added what the record does not say")),
 )

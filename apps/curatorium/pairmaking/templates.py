@@ -11,6 +11,7 @@ from django.conf import settings
 
 from curatorium.catalog.fields import proposed_fields
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium.terms.datafiles import TableLine, TermsFileError, read_table
 from curatorium.terms.languages import base_language, language_code
 
@@ -108,10 +109,23 @@ def read_library(added: Path | None = None) -> Library:
     return library
 
 
+def _place(file: object, row: TableLine) -> str:
+    return Message("%(file)s, line %(line)s", file=file, line=str(row.line))
+
+
+def _fault(row: TableLine, problem: str) -> Refused:
+    return Refused(joined([_place(row.path, row), problem], ": "))
+
+
 def _check_names(folder: Path) -> None:
     for file in sorted(folder.glob("[!.~]*")):
         if file.is_file() and not re.fullmatch(r"(templates|phrases).*\.csv|.*(~|\.bak|\.md)", file.name):
-            raise Refused(f"{file}: the name must begin with “templates” or “phrases”, and end in “.csv”.")
+            raise Refused(
+                Message(
+                    "%(file)s: the name must begin with “templates” or “phrases”, and end in “.csv”.",
+                    file=file,
+                )
+            )
 
 
 def _phrases(folder: Path) -> Iterator[tuple[str, Phrases]]:
@@ -119,7 +133,7 @@ def _phrases(folder: Path) -> Iterator[tuple[str, Phrases]]:
     for row in read_table("phrases", folder, ["language", *_PHRASE_SLOTS], optional):
         texts = {column: _text(row, column, slots) for column, slots in _PHRASE_SLOTS.items()}
         if texts["true"] == texts["false"]:
-            raise row.error("“true” and “false” are the same.")
+            raise _fault(row, Message("“true” and “false” are the same."))
         texts |= {"first_century": _text(row, "first_century", ()), "centuries": _centuries(row)}
         base = base_language(_language(row))
         locale = Locale(base if row["ordinals"] and localedata.exists(base) else "en")
@@ -129,7 +143,7 @@ def _phrases(folder: Path) -> Iterator[tuple[str, Phrases]]:
 def _centuries(row: TableLine) -> str:
     slots = sorted(_SLOT.findall(text := row["centuries"]))
     if text and not (row["ordinals"] and slots in (["first", "last"], ["centuries", "first", "last"])):
-        raise row.error("“centuries” needs “ordinals”, and must hold {first} and {last}.")
+        raise _fault(row, Message("“centuries” needs “ordinals”, and must hold {first} and {last}."))
     return text
 
 
@@ -138,12 +152,16 @@ def _ordinals(row: TableLine) -> dict[str, str]:
     for entry in (row["ordinals"] or _ENGLISH_ORDINALS).split("|"):
         category, _, form = (part.strip() for part in entry.partition("="))
         if category not in _CATEGORIES or _SLOT.findall(form) not in (["number"], ["roman"]):
-            raise row.error(
-                f"“{entry}” is no ordinal. Write a CLDR category and a form, as one={{number}}st."
+            raise _fault(
+                row,
+                Message(
+                    "“%(entry)s” is no ordinal. Write a CLDR category and a form, as one={number}st.",
+                    entry=entry,
+                ),
             )
         found[category] = form
     if "other" not in found:
-        raise row.error("“ordinals” needs a form for “other”.")
+        raise _fault(row, Message("“ordinals” needs a form for “other”."))
     return found
 
 
@@ -153,21 +171,47 @@ def _templates(folder: Path, library: Library) -> dict[tuple[str, str, str], Tem
     for row in read_table("templates", folder, columns, ["subject", "written_by"]):
         language, subject = _language(row), row["subject"].lower() or SUBJECTS[0]
         if language not in library.phrases:
-            raise row.error(f"“{language}” has no row in a phrases file, which a new language needs.")
+            raise _fault(
+                row,
+                Message(
+                    "“%(language)s” has no row in a phrases file, which a new language needs.",
+                    language=language,
+                ),
+            )
         if subject not in SUBJECTS:
-            raise row.error(f"the subject “{row['subject']}” is not one of {', '.join(SUBJECTS)}.")
+            raise _fault(
+                row,
+                Message(
+                    "the subject “%(subject)s” is not one of %(choices)s.",
+                    subject=row["subject"],
+                    choices=", ".join(SUBJECTS),
+                ),
+            )
         question, answer = (_text(row, column, slots) for column, slots in _TEMPLATE_SLOTS.items())
-        template = Template(question, answer, row["written_by"], f"{row.path.name}, line {row.line}")
+        template = Template(question, answer, row["written_by"], _place(row.path.name, row))
         for name in dict.fromkeys(_property(row, name) for name in row.several("property") or ["|"]):
             if earlier := found.get((language, subject, name)):
-                raise row.error(f"“{name}” has a template in this language already, at {earlier.place}.")
+                raise _fault(
+                    row,
+                    Message(
+                        "“%(name)s” has a template in this language already, at %(place)s.",
+                        name=name,
+                        place=earlier.place,
+                    ),
+                )
             found[language, subject, name] = template
     return found
 
 
 def _language(row: TableLine) -> str:
     if (code := language_code(row["language"])) is None:
-        raise row.error(f"“{row['language']}” is not a language. Write a code, such as sw or pt-br.")
+        raise _fault(
+            row,
+            Message(
+                "“%(language)s” is not a language. Write a code, such as sw or pt-br.",
+                language=row["language"],
+            ),
+        )
     return code
 
 
@@ -175,8 +219,13 @@ def _property(row: TableLine, name: str) -> str:
     if name.lower() in proposed_fields():
         return name.lower()
     if not re.fullmatch(r"[Pp][1-9][0-9]*", name):
-        raise row.error(
-            f"“{name}” is neither a Wikidata property, as P170, nor one of {', '.join(proposed_fields())}."
+        raise _fault(
+            row,
+            Message(
+                "“%(name)s” is neither a Wikidata property, as P170, nor one of %(choices)s.",
+                name=name,
+                choices=", ".join(proposed_fields()),
+            ),
         )
     return name.upper()
 
@@ -185,10 +234,17 @@ def _text(row: TableLine, column: str, slots: tuple[str, ...]) -> str:
     text = re.sub(r"[ \t\r\n]+", " ", row[column])
     used = _SLOT.findall(text)
     if "\0" in text or "\ufffd" in text:
-        raise row.error(f"“{column}” holds a damaged character.")
+        raise _fault(row, Message("“%(column)s” holds a damaged character.", column=column))
     if len(used) != bool(slots) or not set(used) <= set(slots) or re.search("[{}]", _SLOT.sub("", text)):
         needs = " or ".join(f"{{{slot}}}" for slot in slots)
-        raise row.error(
-            f"“{column}” must hold {f'{needs} once, and nothing else' if slots else 'nothing'} in braces."
+        raise _fault(
+            row,
+            Message(
+                "“%(column)s” must hold %(needs)s once, and nothing else in braces.",
+                column=column,
+                needs=needs,
+            )
+            if slots
+            else Message("“%(column)s” must hold nothing in braces.", column=column),
         )
     return text

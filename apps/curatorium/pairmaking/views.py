@@ -14,14 +14,18 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, joined, language_name, place_name, translated
 from curatorium.pairmaking import actions
-from curatorium.pairmaking.counts import Outcome, Stage, StageCounts, remarks
+from curatorium.pairmaking.counts import NO_REGION, Outcome, Stage, StageCounts, remarks
 from curatorium.pairmaking.forms import AddressesForm, ClaimsForm, WikidataForm
 from curatorium.pairmaking.models import Batch
 from curatorium.pairmaking.templates import FOLDER, Template, read_library
-from curatorium.terms.languages import language_name
 
 SHOWN = 12
+
+
+def _region(name: str) -> str:
+    return NO_REGION if name == NO_REGION else place_name(name)
 
 
 def _batches(request: SignedIn) -> QuerySet[Batch]:
@@ -72,9 +76,10 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
         "batch": batch,
         "controls": actions.BatchControls(batch, request.user),
         "withheld_examples": {one for one in counter.examples.values() if one.partition(": ")[0] in withheld},
-        "languages": list(names.values()),
+        "languages": joined(names.values(), ", "),
         "stages": [
-            (one, [(names.get(key, key), n) for key, n in one.groups.items()]) for one in counter.report()
+            (one, [(names.get(key) or _region(key), n) for key, n in one.groups.items()])
+            for one in counter.report()
         ],
         "made": counter.total(Stage.REVIEW, Outcome.PASSED),
         "remarks": remarks(counter),
@@ -103,7 +108,7 @@ def templates(request: SignedIn) -> HttpResponse:
             if language == code:
                 rows.setdefault((subject, template), []).append(name)
         languages.append({"code": code, "name": language_name(code), "rows": list(rows.items()), **counts})
-    languages.sort(key=lambda one: str(one["name"]))
+    languages.sort(key=lambda one: translated(str(one["name"])))
     return render(request, "pairmaking/templates.html", {"languages": languages, "folder": FOLDER})
 
 
@@ -111,5 +116,5 @@ def templates(request: SignedIn) -> HttpResponse:
 @require_POST
 def set_addresses(request: SignedIn) -> HttpResponse:
     actions.set_addresses(request.user, cleaned(AddressesForm(request.POST)))
-    messages.success(request, "New batches will ask these addresses.")
+    messages.success(request, translated(Message("New batches will ask these addresses.")))
     return redirect(f"{reverse('pairmaking:start')}?from=wikidata")

@@ -10,11 +10,12 @@ from curatorium.catalog.images import model_input
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message, joined
 from curatorium.inference.proposals.models import JUDGE_MODEL, Profile
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.pairmaking import rewording
 from curatorium.pairmaking.actions import MAKE
-from curatorium.pairmaking.counts import NO_IMAGE, Outcome, Stage, StageCounts
+from curatorium.pairmaking.counts import NO_IMAGE, NO_REGION, Outcome, Stage, StageCounts
 from curatorium.pairmaking.drafts import Draft, add_options, save_pairs, select_and_fill, set_aside
 from curatorium.pairmaking.image_check import CHOICES, Lineup, NoReading
 from curatorium.pairmaking.models import Batch, Mismatch
@@ -24,9 +25,9 @@ from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.judge import margin_in
 from curatorium_workers.loaded import engine_for, spec_of
 
-_SWITCHED_OFF = "Switched off"
-_ENGLISH_ONLY = "The default language model writes only English well"
-_MISMATCH = "The image seems to show something else"
+_SWITCHED_OFF = Message("Switched off")
+_ENGLISH_ONLY = Message("The default language model writes only English well")
+_MISMATCH = Message("The image seems to show something else")
 
 
 @handles(MAKE, set_aside)
@@ -43,7 +44,9 @@ def make_pairs(lease: Lease) -> None:
         save_pairs(batch, objects, drafts, library, counter)
         Mismatch.objects.bulk_create(mismatches)
         failures = [
-            why or "Other causes" for _, how, why, _ in counter.counts.elements() if how == Outcome.FAILED
+            why or Message("Other causes")
+            for _, how, why, _ in counter.counts.elements()
+            if how == Outcome.FAILED
         ]
         lease.count(failures + [""] * len(drafts))
 
@@ -90,15 +93,17 @@ def _refine(batch: Batch, drafts: list[Draft], counter: StageCounts) -> list[Dra
         if reply and reply.error:
             counter.add(Stage.REFINE, Outcome.FAILED, reply.error, draft.language, draft.obj.external_id)
             continue
-        outcome, reason, note = Outcome.SKIPPED, skipped[draft.language], "Not refined."
+        outcome, reason, note = Outcome.SKIPPED, skipped[draft.language], Message("Not refined.")
         if reply:
             try:
                 draft.question, draft.answer = rewording.refined(draft.filled, reply.text, reply.truncated)
-                outcome, reason, note = Outcome.PASSED, "", f"Reworded by {name}."
+                outcome, reason, note = Outcome.PASSED, "", Message("Reworded by %(model)s.", model=name)
             except rewording.Discarded as discarded:
                 outcome, reason = Outcome.DROPPED, str(discarded)
-                note = (
-                    f"The template’s wording stays. The rewording by {name} was discarded: {reason.lower()}."
+                note = Message(
+                    "The template’s wording stays. The rewording by %(model)s was discarded: %(reason)s.",
+                    model=name,
+                    reason=reason.lower(),
                 )
         counter.add(Stage.REFINE, outcome, reason, draft.language, reply.text.strip() if reply else "")
         draft.notes[Stage.REFINE] = note
@@ -134,15 +139,17 @@ def _filter(batch: Batch, drafts: list[Draft], counter: StageCounts) -> tuple[li
             outcome, reason = Outcome.DROPPED, _MISMATCH
         else:
             outcome, reason, note = _read(obj, [replies[one] for one in asked.get(obj, ())], is_on)
-        pairs, region = sum(len(draft.kinds) for draft in own), obj.region or "No region"
-        example = f"{obj.external_id}: {note}" if outcome == Outcome.DROPPED else obj.external_id
+        pairs, region = sum(len(draft.kinds) for draft in own), obj.region or NO_REGION
+        example = joined([obj.external_id, note], ": ") if outcome == Outcome.DROPPED else obj.external_id
         counter.add(Stage.FILTER, outcome, reason, region, example, pairs)
         if outcome == Outcome.DROPPED:
             mismatches.append(Mismatch(batch=batch, object=obj, image=obj.cover, model=spec.model, note=note))
         elif outcome != Outcome.FAILED:
             for draft in own:
                 draft.notes[Stage.FILTER] = (
-                    note if reason else f"Passed by {PurePath(spec.model).name}: {note}"
+                    note
+                    if reason
+                    else Message("Passed by %(model)s: %(note)s", model=PurePath(spec.model).name, note=note)
                 )
             kept += own
     return kept, mismatches
@@ -151,8 +158,14 @@ def _filter(batch: Batch, drafts: list[Draft], counter: StageCounts) -> tuple[li
 def _read(obj: Object, replies: list[Reply], is_on: bool) -> tuple[Outcome, str, str]:
     """The outcome, its reason, and a note for the pair."""
     if not replies:
-        reason = NO_IMAGE if not obj.cover_id else "No title or type to look for" if is_on else _SWITCHED_OFF
-        return Outcome.SKIPPED, reason, f"Not filtered. {reason}."
+        reason = (
+            NO_IMAGE
+            if not obj.cover_id
+            else Message("No title or type to look for")
+            if is_on
+            else _SWITCHED_OFF
+        )
+        return Outcome.SKIPPED, reason, Message("Not filtered. %(reason)s.", reason=reason)
     try:
         shows_it, note = Lineup.of(obj.object_type, obj.title).read(list(map(margin_of, replies)))
     except NoReading as failure:

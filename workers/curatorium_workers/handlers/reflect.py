@@ -10,6 +10,7 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.confirmations import outside_host, unconfirmed
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
@@ -35,7 +36,7 @@ def replies_of(engine: Engine, questions: list[str]) -> list[str]:
         engine, questions, lambda one: Request(one, answer_start=ANSWER_START, max_tokens=32, stop=("\n",))
     )
     if error := next((reply.error for reply in replies if reply.error), ""):
-        raise Refused(f"The model failed to answer: {error}")
+        raise Refused(Message("The model failed to answer: %(error)s", error=error))
     return [reply.text for reply in replies]
 
 

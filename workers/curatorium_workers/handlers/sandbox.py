@@ -10,6 +10,7 @@ from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Profile, Proposal
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.queries import proposable
@@ -47,7 +48,7 @@ def sandbox(lease: Lease) -> None:
         subjects[pk] for pk in params["taught"] if pk in subjects and not _is_copy(subjects[pk], unseen)
     ]
     if not taught or not any(one.sight.answers for one in unseen):
-        raise Refused("The model answered about too few objects for anything to be measured.")
+        raise Refused(Message("The model answered about too few objects for anything to be measured."))
     prior = prior_of(spec.model, engine.briefing.gives_reason)
     curriculum = Curriculum(list(batches(taught, params["plan"]["objects_per_episode"])), unseen, prior)
     languages = []
@@ -96,7 +97,7 @@ def _answers(engine: Engine, objects: Sequence[Object]) -> dict[Object, dict[str
     proposals = ask_by_image(engine, [(obj, field) for obj in objects for field in FIELDS])
     failed = {one.object: one.note for one in proposals if one.status == Proposal.Status.FAILED}
     if len(failed) == len(objects) > 1:
-        raise Refused(f"The model failed to answer: {failed[objects[0]]}")
+        raise Refused(Message("The model failed to answer: %(error)s", error=failed[objects[0]]))
     answers: dict[Object, dict[str, str]] = {obj: {} for obj in objects if obj not in failed}
     for one in proposals:
         if one.value and one.object in answers:

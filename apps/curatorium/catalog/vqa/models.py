@@ -9,6 +9,7 @@ from curatorium.catalog.models import Claim, Collection, Image, Object, Source
 from curatorium.catalog.vqa.flags import describe, priority_of
 from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import Wording
+from curatorium.core.message_field import MessageJSONField
 from curatorium.terms.languages import direction_of, language_name
 
 
@@ -90,7 +91,7 @@ class Pair(models.Model):
     # Of a pair that was made here.
     claim = models.ForeignKey(Claim, models.SET_NULL, null=True, related_name="+", db_index=False)
     field = models.TextField(blank=True)
-    stages = models.JSONField(null=True)  # a list, each with at least `stage` and `note`
+    stages = MessageJSONField(null=True)  # a list, each with at least `stage` and `note`
 
     objects = PairManager()
 

@@ -12,6 +12,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.jobs.waiting import wait_for
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Comparison, Preview, Snapshot
 from curatorium.datasets.recipe_rows import objects_for
 from curatorium.datasets.recipes import Recipe
@@ -46,13 +47,15 @@ def start_snapshot(name: str, recipe: Recipe, by: User | None) -> Snapshot:
     job, (recipe, collections) = _start("freeze snapshot", by), _checked(recipe, by)
     name = " ".join(storable(name).split())
     if not 0 < len(name) <= 100:
-        raise Refused("A snapshot needs a name of 1 to 100 characters.")
+        raise Refused(Message("A snapshot needs a name of 1 to 100 characters."))
     # One that never froze gives up its name.
     Snapshot.objects.filter(name=name, digest="").exclude(job__state=Job.State.RUNNING).delete()
     try:
         snapshot = Snapshot.objects.create(name=name, recipe=recipe.as_json(), job=job)
     except IntegrityError:
-        raise Refused(f"There is already a snapshot called “{name}”. Choose another name.") from None
+        raise Refused(
+            Message("There is already a snapshot called “%(name)s”. Choose another name.", name=name)
+        ) from None
     snapshot.collections.set(collections)
     return snapshot
 
@@ -61,7 +64,7 @@ def start_snapshot(name: str, recipe: Recipe, by: User | None) -> Snapshot:
 def start_copy(parent: Snapshot, name: str, by: User | None) -> Snapshot:
     """The same rows, but for those of objects that have since been withheld."""
     if not parent.digest:
-        raise Refused(f"The snapshot “{parent}” is not frozen yet.")
+        raise Refused(Message("The snapshot “%(snapshot)s” is not frozen yet.", snapshot=parent))
     named_now = [one.name for one in parent.collections.all()]
     copy = start_snapshot(name, Recipe(**parent.recipe | {"collections": named_now}), by)
     copy.parent = parent
@@ -88,12 +91,12 @@ def freeze_here(snapshot: Snapshot) -> Snapshot:
 def finish_here(job: Job, label: str) -> None:
     wait_for(job, label, here=True)
     if job.state != Job.State.DONE:
-        raise Refused(job.error or f"It was {job.state} before the end.")
+        raise Refused(job.error or Message("It was %(state)s before the end.", state=job.state))
 
 
 @transaction.atomic
 def start_comparison(old: Snapshot, new: Snapshot, by: User | None) -> Comparison:
     if old == new:
-        raise Refused("Choose two different snapshots.")
+        raise Refused(Message("Choose two different snapshots."))
     useful = Comparison.objects.filter(old=old, new=new, job__state__in=[Job.State.RUNNING, Job.State.DONE])
     return useful.first() or Comparison.objects.create(old=old, new=new, job=_start("compare snapshots", by))

@@ -12,19 +12,22 @@ import numpy as np
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.splits import SPLITS
+from curatorium.core.translation import Message, language_name, place_name
 from curatorium.datasets.recipes import Recipe, Trust
 from curatorium.datasets.rows import Row
-from curatorium.terms.languages import language_name
 
 # What rows are counted by: its name for people, and how to word one of its values.
 DIMENSIONS: dict[str, tuple[str, Callable[[str], str]]] = {
-    "country": ("Country", str),
-    "language": ("Language", language_name),
-    "region": ("Region", str),
-    "trust": ("Trust", lambda level: str(Trust(level).label)),
-    "field": ("Field", lambda name: FIELDS[name].label if name else "Question and answer pairs"),
-    "licence": ("Licence", str),
-    "collection": ("Collection", str),
+    "country": (Message("Country"), place_name),
+    "language": (Message("Language"), language_name),
+    "region": (Message("Region"), place_name),
+    "trust": (Message("Trust"), lambda level: str(Trust(level).label)),
+    "field": (
+        Message("Field"),
+        lambda name: FIELDS[name].label if name else Message("Question and answer pairs"),
+    ),
+    "licence": (Message("Licence"), str),
+    "collection": (Message("Collection"), str),
 }
 THINNED = "thinned"  # training rows that a cap or the temperature took out
 Cell = tuple[str, str]  # country and language
@@ -91,7 +94,9 @@ def balance(summary: Mapping[str, Any]) -> list[Dimension]:
         for value, counts in summary["by"][name].items():
             splits = [counts[split] for split in SPLITS]
             share = sum(splits) / (summary["rows"] or 1)
-            groups.append(Group(value, wording(value) or "Not recorded", splits, counts[THINNED], share))
+            groups.append(
+                Group(value, wording(value) or Message("Not recorded"), splits, counts[THINNED], share)
+            )
         dimensions.append(Dimension(name, label, sorted(groups, key=lambda one: (-one.rows, one.value))))
     return dimensions
 

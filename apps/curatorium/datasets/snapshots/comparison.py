@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import Trust
 from curatorium.datasets.rows import Row
@@ -17,13 +18,13 @@ from curatorium.datasets.snapshots.queries import stored_rows
 
 # A row counts once, under the first of these that fits it.
 DIFFERENCES = {
-    "added": "Added",
-    "removed": "Removed",
-    "reworded": "Question or answer changed",
-    "moved": "Moved to another split",
-    "retrusted": "Trust changed",
-    "other": "Image, country, credit or the like changed",
-    "same": "Unchanged",
+    "added": Message("Added"),
+    "removed": Message("Removed"),
+    "reworded": Message("Question or answer changed"),
+    "moved": Message("Moved to another split"),
+    "retrusted": Message("Trust changed"),
+    "other": Message("Image, country, credit or the like changed"),
+    "same": Message("Unchanged"),
 }
 EXAMPLES = 20
 

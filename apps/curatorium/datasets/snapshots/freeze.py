@@ -16,6 +16,7 @@ from curatorium.catalog.splits import SPLITS
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import share, stored_path
+from curatorium.core.translation import Message, joined
 from curatorium.datasets.consistency import consistent_read, reporting
 from curatorium.datasets.models import Preview, Snapshot
 from curatorium.datasets.recipe_rows import RecipeRows, objects_for
@@ -52,7 +53,7 @@ def take(snapshot: Snapshot, lease: Lease) -> None:
                     snapshot, ((row, True) for row in read_rows(parent, progress=progress)), folder
                 )
             left_out = Counter(parent.summary["left_out"])
-            left_out["Withheld since"] += parent.summary["rows"] - counter.summary({})["rows"]
+            left_out[Message("Withheld since")] += parent.summary["rows"] - counter.summary({})["rows"]
         else:
             source = RecipeRows(recipe)
             with reporting(lease, objects_for(recipe).count()) as progress:
@@ -60,7 +61,9 @@ def take(snapshot: Snapshot, lease: Lease) -> None:
             left_out = source.left_out
         snapshot.summary = counter.summary(left_out)
         if not snapshot.summary["rows"]:
-            raise Refused(f"Nothing matches, so there is nothing to freeze. {_why(left_out)}".strip())
+            raise Refused(
+                joined([Message("Nothing matches, so there is nothing to freeze."), _why(left_out)])
+            )
         snapshot.checksums = {path.name: sha256_of(path) for path in folder.iterdir()}
         share(folder, named=snapshot.folder)
         with lease.checkpoint():
@@ -77,8 +80,14 @@ def _room() -> Path:
 
 
 def _why(left_out: dict[str, Any]) -> str:
-    reasons = ", ".join(f"{reason.lower()} ({rows:,})" for reason, rows in left_out.items())
-    return f"Left out: {reasons}." if reasons else ""
+    reasons = joined(
+        (
+            Message("%(reason)s (%(count)s)", reason=reason.lower(), count=rows)
+            for reason, rows in left_out.items()
+        ),
+        ", ",
+    )
+    return Message("Left out: %(reasons)s.", reasons=reasons) if reasons else ""
 
 
 def _sampled(source: RecipeRows, progress: Progress) -> Iterator[tuple[Row, bool]]:

@@ -14,6 +14,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.storage import fetched
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
 from curatorium.datasets.selection import Progress
@@ -37,8 +38,14 @@ def find_snapshot(user: User | None, name: str) -> Snapshot:
     snapshots, name = frozen_snapshots(user), storable(name.strip())
     if found := snapshots.filter(name=name).first() or snapshots.filter(pk=as_id(name) or 0).first():
         return found
-    known = ", ".join(f"“{one}”" for one in snapshots.values_list("name", flat=True)[:20]) or "none yet"
-    raise Refused(f"There is no snapshot called “{name}”. The snapshots are: {known}.")
+    known = ", ".join(f"“{one}”" for one in snapshots.values_list("name", flat=True)[:20]) or Message(
+        "none yet"
+    )
+    raise Refused(
+        Message(
+            "There is no snapshot called “%(name)s”. The snapshots are: %(known)s.", name=name, known=known
+        )
+    )
 
 
 def withheld_in(snapshot: Snapshot) -> list[Object]:
@@ -80,6 +87,12 @@ def stored_rows(
 def _rows_in(snapshot: Snapshot, split: str) -> Iterator[Row]:
     path = fetched(snapshot.folder / rows_file(split))
     if not (path.is_file() and sha256_of(path) == snapshot.checksums.get(path.name)):
-        raise Refused(f"The snapshot “{snapshot}” is damaged: {path} is missing or has been changed.")
+        raise Refused(
+            Message(
+                "The snapshot “%(snapshot)s” is damaged: %(path)s is missing or has been changed.",
+                snapshot=snapshot,
+                path=path,
+            )
+        )
     with gzip.open(path) as file:
         yield from map(Row.from_line, file)

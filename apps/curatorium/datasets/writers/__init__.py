@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from curatorium.core.translation import Message
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.changes import write_changes
 from curatorium.datasets.writers.errata import write_errata
@@ -37,67 +38,86 @@ def _write_parquet(selection: Selection, folder: Path, progress: Progress, prefe
 
 FORMATS = {
     "llava": Format(
-        "Training set (LLaVA)", "Questions and answers with images, for LLaVA-NeXT and Pangea.", write_llava
+        Message("Training set (LLaVA)"),
+        Message("Questions and answers with images, for LLaVA-NeXT and Pangea."),
+        write_llava,
     ),
     "jsonl": Format(
-        "Catalogue (JSON Lines)", "Each object's current values and images.", write_jsonl, ".jsonl"
+        Message("Catalogue (JSON Lines)"),
+        Message("Each object's current values and images."),
+        write_jsonl,
+        ".jsonl",
     ),
     "csv": Format(
-        "Catalogue (CSV)",
-        "An object a row. It can be imported again.",
+        Message("Catalogue (CSV)"),
+        Message("An object a row. It can be imported again."),
         partial(write_catalogue, write_csv),
         ".csv",
     ),
     "xlsx": Format(
-        "Catalogue (Excel)",
-        "A workbook that can be imported again.",
+        Message("Catalogue (Excel)"),
+        Message("A workbook that can be imported again."),
         partial(write_catalogue, write_xlsx),
         ".xlsx",
     ),
     "linked-art": Format(
-        "Catalogue (Linked Art)", "JSON-LD, with machine-made statements marked.", write_linked_art, ".jsonld"
+        Message("Catalogue (Linked Art)"),
+        Message("JSON-LD, with machine-made statements marked."),
+        write_linked_art,
+        ".jsonld",
     ),
     "handover-csv": Format(
-        "Hand-over (CSV)",
-        "What has changed since the last hand-over, in your collection system's own columns.",
+        Message("Hand-over (CSV)"),
+        Message("What has changed since the last hand-over, in your collection system's own columns."),
         hand_over_csv,
         ".csv",
         only_changed=True,
     ),
     "handover-xlsx": Format(
-        "Hand-over (Excel)", "The same, as a workbook.", hand_over_xlsx, ".xlsx", only_changed=True
+        Message("Hand-over (Excel)"),
+        Message("The same, as a workbook."),
+        hand_over_xlsx,
+        ".xlsx",
+        only_changed=True,
     ),
     "changes-csv": Format(
-        "Accepted changes (CSV)",
-        "Old and new values, with who, when and why.",
+        Message("Accepted changes (CSV)"),
+        Message("Old and new values, with who, when and why."),
         partial(write_changes, write_csv),
         ".csv",
         only_changed=True,
     ),
     "changes-xlsx": Format(
-        "Accepted changes (Excel)",
-        "Old and new values, as a workbook.",
+        Message("Accepted changes (Excel)"),
+        Message("Old and new values, as a workbook."),
         partial(write_changes, write_xlsx),
         ".xlsx",
         only_changed=True,
     ),
     "parquet": Format(
-        "Training set (Parquet)", "Questions and answers with images, for Hugging Face TRL.", _write_parquet
+        Message("Training set (Parquet)"),
+        Message("Questions and answers with images, for Hugging Face TRL."),
+        _write_parquet,
     ),
     "dpo": Format(
-        "Preference pairs (Parquet)",
-        "Each correction beside the model's wrong answer, for DPO.",
+        Message("Preference pairs (Parquet)"),
+        Message("Each correction beside the model's wrong answer, for DPO."),
         partial(_write_parquet, preferences=True),
     ),
     "lmms-eval": Format(
-        "Test task (lmms-eval)", "The test split, as a task that lmms-eval runs.", write_lmms_eval
+        Message("Test task (lmms-eval)"),
+        Message("The test split, as a task that lmms-eval runs."),
+        write_lmms_eval,
     ),
     "proposals": Format(
-        "Proposals (JSON Lines)", "What one run proposed, right or wrong.", write_proposals, ".jsonl"
+        Message("Proposals (JSON Lines)"),
+        Message("What one run proposed, right or wrong."),
+        write_proposals,
+        ".jsonl",
     ),
     "errata": Format(
-        "Errata (JSON Lines)",
-        "Imported pairs that were corrected or rejected, for their dataset's makers.",
+        Message("Errata (JSON Lines)"),
+        Message("Imported pairs that were corrected or rejected, for their dataset's makers."),
         write_errata,
         ".jsonl",
     ),

@@ -7,19 +7,32 @@ from pathlib import Path
 
 from curatorium.catalog.models import Object
 from curatorium.core.batches import Spool
+from curatorium.core.translation import Message
 from curatorium.datasets.handover import Pending, Stage, pending_in
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.source_layout import Row, SourceLayout
+from curatorium.datasets.withheld import listed
 from curatorium.datasets.writers.tables import Cells, write_csv, write_xlsx
 from curatorium.imports.readers.spreadsheet_guards import without_formula
 from curatorium.terms.encodings import encoding_name
 
-_NOTES = {
-    Stage.NOT_TAKEN: "Changes that are here again, since the source's last export still lacked them: {:,}.",
-    Stage.AWAITED: "Changes that an earlier hand-over holds, and that have not come back yet: {:,}. "
-    "If that file was lost, hand over again and repeat them (--repeat).",
-    Stage.DISPUTED: "Changes that are held back until someone decides them in “Changes in the source”: {:,}.",
-}
+
+def _note_on(stage: Stage, count: int) -> str:
+    return {
+        Stage.NOT_TAKEN: Message(
+            "Changes that are here again, since the source's last export still lacked them: %(count)s.",
+            count=count,
+        ),
+        Stage.AWAITED: Message(
+            "Changes that an earlier hand-over holds, and that have not come back yet: %(count)s. "
+            "If that file was lost, hand over again and repeat them (--repeat).",
+            count=count,
+        ),
+        Stage.DISPUTED: Message(
+            "Changes that are held back until someone decides them in “Changes in the source”: %(count)s.",
+            count=count,
+        ),
+    }[stage]
 
 
 class _Table:
@@ -64,14 +77,21 @@ class _Table:
 
     def _tell(self) -> None:
         notes = self._selection.notes
-        notes += [_NOTES[stage].format(count) for stage, count in self._left.items() if count]
+        notes += [_note_on(stage, count) for stage, count in self._left.items() if count]
         if self.layout.columns and (
             added := [name for name in self.header if name not in self.layout.columns]
         ):
-            notes.append(f"The source has no such columns, so they were added: {_listed(added)}.")
+            notes.append(
+                Message(
+                    "The source has no such columns, so they were added: %(columns)s.", columns=_listed(added)
+                )
+            )
         if self._parted:
             notes.append(
-                f"A value holds its column's separator, and may be split: see {_listed(self._parted)}."
+                Message(
+                    "A value holds its column's separator, and may be split: see %(places)s.",
+                    places=_listed(self._parted),
+                )
             )
 
     def __iter__(self) -> Iterator[Cells]:
@@ -79,7 +99,7 @@ class _Table:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names[:10]) + (" and others" if names[10:] else "")
+    return listed(names, 10)
 
 
 def hand_over_xlsx(selection: Selection, path: Path, progress: Progress) -> int:
@@ -91,8 +111,11 @@ def hand_over_csv(selection: Selection, path: Path, progress: Progress) -> int:
     table = _Table(selection, progress)
     if guarded := [row[0] for row in table if any(without_formula(cell) != cell for cell in row)]:
         selection.notes.append(
-            f"A cell that a spreadsheet would run as a formula has an apostrophe before it: see "
-            f"{_listed(guarded)}. The hand-over for Excel needs none."
+            Message(
+                "A cell that a spreadsheet would run as a formula has an apostrophe before it: see "
+                "%(places)s. The hand-over for Excel needs none.",
+                places=_listed(guarded),
+            )
         )
     delimiter, encoding = (
         table.layout.dialect.get(*one) for one in (("delimiter", ","), ("encoding", "utf-8-sig"))
@@ -102,6 +125,10 @@ def hand_over_csv(selection: Selection, path: Path, progress: Progress) -> int:
     except UnicodeEncodeError as error:
         letter = error.object[error.start]
         selection.notes.append(
-            f"The file is UTF-8, since the source's {encoding_name(encoding)} has no “{letter}”."
+            Message(
+                "The file is UTF-8, since the source's %(encoding)s has no “%(letter)s”.",
+                encoding=encoding_name(encoding),
+                letter=letter,
+            )
         )
         return write_csv(path, table.header, table, without_formula, delimiter)

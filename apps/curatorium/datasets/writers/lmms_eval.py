@@ -8,6 +8,7 @@ from typing import Any
 
 from curatorium.catalog.vqa.wording import split_label
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.datasets.rows import Row, neutralised
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers import lmms_task
@@ -65,7 +66,11 @@ def write_lmms_eval(selection: Selection, folder: Path, progress: Progress) -> i
                 copy_image(row, folder)
                 array.add(_record(row))
         if not array.count:
-            raise Refused(f"“{source}” has no test row with an image, so there is no task to write.")
+            raise Refused(
+                Message(
+                    "“%(source)s” has no test row with an image, so there is no task to write.", source=source
+                )
+            )
         (folder / "task.yaml").write_text(_TASK.format(task=task, row=lmms_task.ROW))
         shutil.copyfile(lmms_task.__file__, folder / "utils.py")
     return array.count

@@ -12,8 +12,9 @@ from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageJSONField
 from curatorium.core.storage import fetched, stored_path
-from curatorium.core.translation import Message, load_message, with_messages
+from curatorium.core.translation import Message, load_message
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.marks import Mark, Provenance
 from curatorium.inference.proposals.models import Run
@@ -25,9 +26,9 @@ class Score(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="scores")
     collections = models.ManyToManyField(Collection, related_name="+")  # all must be open to a reader
     languages = models.JSONField(default=list)  # of its pairs; likewise
-    provenance = models.JSONField()  # the fields of a Provenance
+    provenance = MessageJSONField()  # the fields of a Provenance
     summary = models.JSONField()  # see summary.summarise
-    headlines = models.JSONField()  # as much of the summary as a leaderboard shows, and `messages`
+    headlines = models.JSONField()  # as much of the summary as a leaderboard shows
     # Equal where the items, their references, the setting and the judge are: only such scores are ranked.
     contest = models.CharField(max_length=64, db_index=True)
     digest = models.CharField(max_length=64, unique=True)  # of the provenance and the marks
@@ -55,10 +56,9 @@ class Score(models.Model):
 
     @cached_property
     def about(self) -> Provenance:
-        headings = {one["name"]: one["heading"] for one in self.headlines["dimensions"]}
-        return Provenance(
-            **with_messages(self.provenance | {"dimensions": headings}, self.headlines.get("messages", ()))
-        )
+        names = (one["name"] for one in self.headlines["dimensions"])  # in order
+        headings = {name: self.provenance["dimensions"][name] for name in names}
+        return Provenance(**self.provenance | {"dimensions": headings})
 
     @property
     def key(self) -> str:

@@ -18,7 +18,7 @@ from curatorium.catalog.queries import hidden_from
 from curatorium.core.accounts.models import User
 from curatorium.core.batches import batches, collecting_rarely
 from curatorium.core.storage import appearing_whole, share
-from curatorium.core.translation import Message, dump_messages
+from curatorium.core.translation import Message, dump_message
 from curatorium.evaluation.scoring.baselines import with_commonest
 from curatorium.evaluation.scoring.labels import slice_name
 from curatorium.evaluation.scoring.marks import MARK_FIELDS, Mark, Provenance, as_row
@@ -52,13 +52,12 @@ def _with_baselines(about: Provenance, marks: Iterable[Mark]) -> tuple[Provenanc
 @collecting_rarely()
 def _drawn(about: Provenance, marks: Iterable[Mark], run: Run | None) -> Score:
     summary = summarise(table := Table(marks, about.dimensions), about)
-    provenance, dimensions = asdict(about), [one | {"slices": []} for one in summary["dimensions"]]
     return Score(
         run=run,
         languages=sorted(table.languages),
-        provenance=provenance,
+        provenance=asdict(about),
         summary=summary,
-        headlines=summary | {"dimensions": dimensions, "messages": dump_messages(provenance)},
+        headlines=summary | {"dimensions": [one | {"slices": []} for one in summary["dimensions"]]},
         contest=_contest(about, table),
     )
 
@@ -113,8 +112,8 @@ def _written(
         # Encoded together, which is twice as quick. No text can hold the joint, since its quotes are escaped.
         listed = _as_json([dict(zip(MARK_FIELDS, as_row(mark), strict=True)) for mark in batch])
         lines = (listed[1:-1].replace('}, {"answer": ', '}\n{"answer": ') + "\n").encode()
-        if reasons := dump_messages([mark.reason for mark in batch]):
-            write(f"{_as_json(reasons)}\n".encode())
+        if reasons := dict.fromkeys(mark.reason for mark in batch if isinstance(mark.reason, Message)):
+            write(f"{_as_json(list(map(dump_message, reasons)))}\n".encode())
         write(lines)
         digest(lines)
         yield from batch

@@ -5,7 +5,7 @@ from typing import Any
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.statistics import Change
-from curatorium.core.translation import Message, dump_messages, with_messages
+from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.recipes import Recipe, RowEvidence
 from curatorium.datasets.rows import Row
@@ -51,13 +51,12 @@ def comparisons(training: Training) -> list[Comparison]:
             stored["unsure"],
             stored.get("evidence", Recipe.evidence),
         )
-        for stored in (with_messages(one, one.get("messages", ())) for one in training.scores)
+        for stored in training.scores
     ]
 
 
 def summarise(training: Training) -> list[dict[str, Any]]:
-    compared = (asdict(_compare(training, snapshot)) for snapshot in scored_snapshots(training))
-    return [one | {"messages": dump_messages(one)} for one in compared]
+    return [asdict(_compare(training, snapshot)) for snapshot in scored_snapshots(training)]
 
 
 def _compare(training: Training, snapshot: Snapshot) -> Comparison:

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.db.models import Avg, F, Max
 
 from curatorium.core.charts import LineChart
-from curatorium.core.translation import Message, number
+from curatorium.core.translation import Message, in_few_digits
 from curatorium.evaluation.training.models import Training
 
 MOST_POINTS = 60
@@ -63,11 +63,6 @@ class Curve:
 
     def _y(self, loss: float) -> str:
         return f"{self.bottom - loss / (self._rule * _RULES) * (self.bottom - _TOP):.1f}"
-
-
-def in_few_digits(value: float) -> str:
-    text = f"{value:g}"
-    return text if "e" in text else number(value, len(text.partition(".")[2]))
 
 
 def _round_up(value: float) -> float:

@@ -3,6 +3,7 @@ from pathlib import Path
 from django.db import models
 
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageJSONField
 from curatorium.core.storage import stored_name, stored_path
 from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
@@ -26,7 +27,7 @@ class Training(AskedOfModel):
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     stage = models.CharField(max_length=10, choices=Stage.choices, default=Stage.LEARNING)
     result = models.ForeignKey(Profile, models.SET_NULL, null=True, related_name="+")
-    scores = models.JSONField(default=list)  # see comparing.summarise
+    scores = MessageJSONField(default=list)  # see comparing.summarise
 
     def __str__(self) -> str:
         return self.name

@@ -3,9 +3,8 @@
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.core.translation import Message, joined
+from curatorium.core.translation import Message, in_few_digits, joined
 from curatorium.evaluation.training.comparison import Comparison, comparisons
-from curatorium.evaluation.training.curve import in_few_digits
 from curatorium.evaluation.training.models import Training
 from curatorium.evaluation.training.plans import METHODS, WORDINGS, Plan
 from curatorium.evaluation.training.queries import left_out
@@ -46,7 +45,7 @@ def as_json(training: Training) -> dict[str, Any]:
         "folder": training.result and str(training.model_folder),
         "steps": list(training.steps.order_by("number").values("number", "loss", "validation_loss")),
         "left_out": left_out(training),
-        "scores": [{key: one[key] for key in one if key != "messages"} for one in training.scores],
+        "scores": training.scores,
     }
 
 

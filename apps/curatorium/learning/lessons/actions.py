@@ -19,6 +19,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.confirmations import check_may_send
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.queries import proposable
@@ -32,7 +33,7 @@ from curatorium.terms.text import storable
 
 REFLECT, SANDBOX = "reflect", "sandbox"
 LONGEST_WORDS = 200
-NO_SAY = "This lesson also speaks for collections that are not open to you."
+NO_SAY = Message("This lesson also speaks for collections that are not open to you.")
 
 
 def may_change(user: User, lesson: Lesson) -> bool:
@@ -50,23 +51,37 @@ def checked(rule: Rule) -> Rule:
     """With its words tidied. Refuses one that could not be applied."""
     find, write = (unicodedata.normalize("NFC", storable(one)).strip() for one in (rule.find, rule.write))
     if max(len(find), len(write)) > LONGEST_WORDS:
-        raise Refused(f"A lesson's words can be {LONGEST_WORDS} characters long at most.")
+        raise Refused(
+            Message("A lesson's words can be %(most)s characters long at most.", most=LONGEST_WORDS)
+        )
     if rule.kind is Kind.PHRASE:
         if not find:
-            raise Refused("Give the words to find.")
+            raise Refused(Message("Give the words to find."))
         if find == write:
-            raise Refused("The words to write are the same as the words to find.")
+            raise Refused(Message("The words to write are the same as the words to find."))
         if unknown := sorted(set(SLOT.findall(write)) - set(SLOT.findall(find))):
-            raise Refused(f"{{{unknown[0]}}} is among the words to write, but not among the words to find.")
+            raise Refused(
+                Message(
+                    "{%(slot)s} is among the words to write, but not among the words to find.",
+                    slot=unknown[0],
+                )
+            )
         if VALUE in write:
-            raise Refused(f"{VALUE} is only for a lesson that adds words around every value.")
+            raise Refused(
+                Message("%(slot)s is only for a lesson that adds words around every value.", slot=VALUE)
+            )
         return Rule(Kind.PHRASE, write, find)
     if rule.kind is Kind.FRAME:
         if write.count(VALUE) != 1 or not re.search(r"\S", write.replace(VALUE, "")):
-            raise Refused(f"Give the words to write with {VALUE} once among them, as in “Made in {VALUE}”.")
+            raise Refused(
+                Message(
+                    "Give the words to write with %(slot)s once among them, as in “Made in %(slot)s”.",
+                    slot=VALUE,
+                )
+            )
         return Rule(Kind.FRAME, write)
     if rule not in fixed_rules():
-        raise Refused("That is not a kind of lesson.")
+        raise Refused(Message("That is not a kind of lesson."))
     return rule
 
 
@@ -76,23 +91,23 @@ def write_lesson(
     """A new one, or an edit, which retires the one that it `replaces`."""
     user.require(Permission.REVIEW)
     if field and field not in proposed_fields():
-        raise Refused(f"There is no field “{storable(field)}”.")
+        raise Refused(Message("There is no field “%(field)s”.", field=storable(field)))
     rule = checked(rule)
     collections = [] if user.sees_all_collections else list(user.collections.all())
     if not (user.sees_all_collections or collections):
-        raise Refused("No collection is open to you, so the lesson would apply nowhere.")
+        raise Refused(Message("No collection is open to you, so the lesson would apply nowhere."))
     words = {"field": field, "kind": rule.kind.value, "find": rule.find, "write": rule.write}
     with transaction.atomic():
         if replaces:
             _require_say(user, replaces)
             Lesson.objects.select_for_update().get(pk=replaces.pk)
             if Lesson.objects.filter(replaces=replaces).exists():
-                raise Stale("This lesson has been edited since you opened it. Nothing was saved.")
+                raise Stale(Message("This lesson has been edited since you opened it. Nothing was saved."))
             retire(user, replaces)
             collections = _scope_of_edit(replaces, collections)
         twins = Lesson.objects.filter(origin=Lesson.Origin.CURATOR, retired_by=None, **words)
         if any(set(twin.only_in.all()) == set(collections) for twin in twins):
-            raise Refused("That lesson has been written already.")
+            raise Refused(Message("That lesson has been written already."))
         lesson = Lesson.objects.create(
             origin=Lesson.Origin.CURATOR,
             note=storable(note).strip(),
@@ -112,7 +127,7 @@ def _scope_of_edit(lesson: Lesson, editors: list[Collection]) -> list[Collection
     if lesson.is_written or (closed := kept_out_of(lesson)) is None:
         return scope
     if not (scope := [one for one in scope or Collection.objects.all() if one.pk not in closed]):
-        raise Refused("None of this lesson's corrections still stands. Write a new lesson instead.")
+        raise Refused(Message("None of this lesson's corrections still stands. Write a new lesson instead."))
     return scope
 
 
@@ -130,7 +145,7 @@ def retire(user: User, lesson: Lesson) -> None:
 def restore(user: User, lesson: Lesson) -> None:
     _require_say(user, lesson)
     if Lesson.objects.filter(replaces=lesson).exists():
-        raise Refused("This lesson was edited. Change the one that took its place.")
+        raise Refused(Message("This lesson was edited. Change the one that took its place."))
     Lesson.objects.filter(pk=lesson.pk).update(retired_by=None)
     for name in (
         [lesson.field] if lesson.field else proposed_fields()
@@ -148,7 +163,7 @@ def start_reflection(by: User | None) -> Job:
     if by:
         by.require(Permission.PROPOSE)
     if not open_to(by, teaching_decisions(), "object__collection").filter(action="correct").exists():
-        raise Refused("There are no corrections to reflect on yet.")
+        raise Refused(Message("There are no corrections to reflect on yet."))
     going = Job.objects.filter(kind=REFLECT, state=Job.State.RUNNING, started_by=by).first()
     return going or start_job(REFLECT, Queue.MODELS, {}, by)
 
@@ -200,7 +215,10 @@ def choose_objects(
     teaching = heapq.nsmallest(taught, (one for one in shuffled(held_out=False) if one[2] not in groups))
     if not kept or not teaching:
         raise Refused(
-            f"“{collection}” has too few objects with images to teach with some and test on others."
+            Message(
+                "“%(collection)s” has too few objects with images to teach with some and test on others.",
+                collection=collection,
+            )
         )
     return [pk for _, pk, _ in teaching], [pk for _, pk, _ in kept]
 

@@ -4,6 +4,8 @@ from django.db import models
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Collection
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageJSONField
+from curatorium.core.translation import Message
 from curatorium.learning.lessons.style.rules import Kind, Rule
 from curatorium.review.models import Decision
 
@@ -52,7 +54,7 @@ class Lesson(models.Model):
 
     @property
     def field_label(self) -> str:
-        return FIELDS[self.field].label if self.field else "Every field"
+        return FIELDS[self.field].label if self.field else Message("Every field")
 
 
 class Testimony(models.Model):
@@ -72,4 +74,4 @@ class Trial(models.Model):
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    report = models.JSONField(null=True)
+    report = MessageJSONField(null=True)

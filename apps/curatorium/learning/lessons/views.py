@@ -13,6 +13,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, translated
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.learning.lessons import actions
 from curatorium.learning.lessons.corrections import catch_up
@@ -25,14 +26,14 @@ from curatorium.learning.lessons.style.support import ENOUGH_OBJECTS, State
 from curatorium.review.forms import status_of
 
 _SECTIONS = {
-    "Waiting for a curator": (State.SUGGESTED,),
-    "In use": (State.IN_USE,),
-    "Not in use": (State.LAPSED, State.UNSUPPORTED, State.RETIRED),
+    Message("Waiting for a curator"): (State.SUGGESTED,),
+    Message("In use"): (State.IN_USE,),
+    Message("Not in use"): (State.LAPSED, State.UNSUPPORTED, State.RETIRED),
 }
 _CHANGES = {
-    "approve": (actions.approve, "Approved"),
-    "retire": (actions.retire, "Retired"),
-    "restore": (actions.restore, "Restored"),
+    "approve": (actions.approve, Message("Approved")),
+    "retire": (actions.retire, Message("Retired")),
+    "restore": (actions.restore, Message("Restored")),
 }
 _CORRECTIONS_LISTED = 5
 
@@ -98,9 +99,18 @@ def write(request: SignedIn, pk: int | None = None) -> HttpResponse:
 def change(request: SignedIn, pk: int) -> HttpResponse:
     lesson = _status(request, pk).lesson
     if (chosen := _CHANGES.get(request.POST.get("change", ""))) is None:
-        raise Refused("A lesson can be approved, retired or restored.")
+        raise Refused(Message("A lesson can be approved, retired or restored."))
     chosen[0](request.user, lesson)
-    messages.success(request, f"{chosen[1]}: {lesson}. Proposals already made stay as they are.")
+    messages.success(
+        request,
+        translated(
+            Message(
+                "%(change)s: %(lesson)s. Proposals already made stay as they are.",
+                change=chosen[1],
+                lesson=lesson,
+            )
+        ),
+    )
     return _to_lesson(lesson)
 
 

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from curatorium.core.batches import batches
 from curatorium.core.fetching import WIKIMEDIA_A_MINUTE, Fetcher, FetchFailed, is_wikimedia
+from curatorium.core.translation import Message
 from curatorium.imports.readers.damaged_text import mended
 from curatorium.imports.readers.values import objects, plain_text, text_at
 from curatorium.imports.records import ImageRef
@@ -39,9 +40,11 @@ class Wikimedia:
             is_wikimedia(urlsplit(one).hostname or "") for one in self._addresses.values()
         ):
             return ""
-        return (
-            f"Wikimedia allows {WIKIMEDIA_A_MINUTE[False]} requests a minute, and {WIKIMEDIA_A_MINUTE[True]} "
-            "once an admin sets CURATORIUM_CONTACT to an e-mail address."
+        return Message(
+            "Wikimedia allows %(usual)s requests a minute, and %(raised)s once an admin sets "
+            "CURATORIUM_CONTACT to an e-mail address.",
+            usual=WIKIMEDIA_A_MINUTE[False],
+            raised=WIKIMEDIA_A_MINUTE[True],
         )
 
     def search(self, conditions: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -99,9 +102,17 @@ class Wikimedia:
             reply = None
         host = urlsplit(address).hostname
         if not isinstance(reply, dict):
-            raise FetchFailed(f"{host} answered with something that is not the API’s JSON.")
+            raise FetchFailed(
+                Message("%(host)s answered with something that is not the API’s JSON.", host=host)
+            )
         if "error" in reply:
-            raise FetchFailed(f"{host} answered: {text_at(reply['error'], 'info', 'code')[:300]}")
+            raise FetchFailed(
+                Message(
+                    "%(host)s answered: %(error)s",
+                    host=host,
+                    error=text_at(reply["error"], "info", "code")[:300],
+                )
+            )
         return reply
 
 
@@ -121,8 +132,8 @@ def _image(name: str, details: Node) -> ImageRef | NotOnCommons:
         return " ".join(plain_text(next(filter(None, texts), "")).split())[:500]
 
     if not (address := text_at(details, "thumburl", "url")):
-        return NotOnCommons("Commons has no such file.")
+        return NotOnCommons(Message("Commons has no such file."))
     if not (licence := said("LicenseShortName", "UsageTerms")):
-        return NotOnCommons("Commons states no licence for it.")
+        return NotOnCommons(Message("Commons states no licence for it."))
     credit = ", ".join(filter(None, (said("Attribution", "Artist", "Credit"), f"Wikimedia Commons: {name}")))
     return ImageRef(address, credit, licence)

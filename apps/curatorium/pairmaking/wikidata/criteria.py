@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers.values import term_list
 from curatorium.pairmaking.wikidata.api import Node, Wikimedia
 from curatorium.pairmaking.wikidata.statements import HUMAN, ITEM, items_of
@@ -22,7 +23,13 @@ KINDS = {
 def kind_id(typed: str) -> str:
     if found := KINDS.get(fold(typed)) or (typed.upper() if ITEM.fullmatch(typed.upper()) else ""):
         return found
-    raise Refused(f"“{typed[:80]}” is not a kind. Give a Wikidata id, or one of: {', '.join(KINDS)}.")
+    raise Refused(
+        Message(
+            "“%(text)s” is not a kind. Give a Wikidata id, or one of: %(choices)s.",
+            text=typed[:80],
+            choices=", ".join(KINDS),
+        )
+    )
 
 
 def country_key(typed: str) -> str:
@@ -30,7 +37,9 @@ def country_key(typed: str) -> str:
     if ITEM.fullmatch(typed.upper()):
         return typed.upper()
     if not (code := country_code(typed.replace("_", " "))):
-        raise Refused(f"“{typed[:80]}” is not a country. Give its name, or its Wikidata id.")
+        raise Refused(
+            Message("“%(text)s” is not a country. Give its name, or its Wikidata id.", text=typed[:80])
+        )
     known = term_list("wikidata")["labels"].items()
     return next((item for item, name in known if name.istitle() and country_code(name) == code), code)
 
@@ -47,7 +56,13 @@ class Criteria:
             key = country_key(typed)
             found = [key] if ITEM.fullmatch(key) else list(api.search([[f"P297={key}"]]))
             if not found:
-                raise Refused(f"Wikidata has no country with the code {key}. Give the id of “{typed}”.")
+                raise Refused(
+                    Message(
+                        "Wikidata has no country with the code %(key)s. Give the id of “%(text)s”.",
+                        key=key,
+                        text=typed,
+                    )
+                )
             ids += found
         return cls(ids, list(map(kind_id, kinds)))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.archives import DAMAGE
 from curatorium.imports.readers import wikidata
 from curatorium.imports.readers.json_stream import json_values
@@ -35,7 +36,12 @@ class Dump:
         inside = sorted(one for one in path.glob("[!.]*") if one.suffix.lower() in SUFFIXES)
         self._files = inside if path.is_dir() else [path]
         if not (self._files and self._files[0].is_file()):
-            raise Refused(f"There is no dump at {path}. Give a .json, .gz or .bz2 file, or a folder of them.")
+            raise Refused(
+                Message(
+                    "There is no dump at %(path)s. Give a .json, .gz or .bz2 file, or a folder of them.",
+                    path=path,
+                )
+            )
 
     def __iter__(self) -> Iterator[Node]:
         read = 0
@@ -62,15 +68,17 @@ def _entities_in(file: Path) -> Iterator[Node]:
         with _unpacked(file) as text:
             for item in json_values(text):
                 if item.cause:
-                    raise Refused(f"{item.place}: {item.fault}")
+                    raise Refused(Message("%(place)s: %(reason)s", place=item.place, reason=item.fault))
                 wrapped = [one for all_of in objects(item.node, "entities") for one in all_of.values()]
                 for node in objects(wrapped or item.node):
                     if wikidata.recognises(node) and isinstance(node["id"], str):
                         is_empty = False
                         yield from () if wikidata.what_it_is(node) else (node,)
     except Refused as refusal:
-        raise Refused(f"{file.name}: {refusal}") from refusal
+        raise Refused(Message("%(file)s: %(reason)s", file=file.name, reason=refusal)) from refusal
     except (*DAMAGE, OSError) as error:
-        raise Refused(f"{file.name} is damaged, cut short or unreadable: {error}.") from error
+        raise Refused(
+            Message("%(file)s is damaged, cut short or unreadable: %(error)s.", file=file.name, error=error)
+        ) from error
     if is_empty:
-        raise Refused(f"{file.name} holds no Wikidata entity.")
+        raise Refused(Message("%(file)s holds no Wikidata entity.", file=file.name))

@@ -16,6 +16,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.fetching import FetchFailed
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.imports import merge_plan
 from curatorium.imports.catalog_writer import write
 from curatorium.imports.image_import import images_at
@@ -60,7 +61,7 @@ class _Selector:
         self.glossary = Glossary(names.look_up, self.plan.languages)
 
     def _report_reading(self, read: int) -> None:
-        self.lease.report(warning=f"Reading the dump: {read:,} entities so far.")
+        self.lease.report(warning=Message("Reading the dump: %(count)s entities so far.", count=read))
 
     def run(self) -> None:
         if not self.plan.offline:
@@ -77,7 +78,9 @@ class _Selector:
                 )
         if not self.batch.entities.exists():
             raise Refused(
-                "No entity is of that country and kind. A kind counts only where it is stated itself."
+                Message(
+                    "No entity is of that country and kind. A kind counts only where it is stated itself."
+                )
             )
         with self.lease.checkpoint(warning=""):
             Import.objects.filter(pk=self.record.pk).update(finished=True, format="Wikidata")
@@ -154,7 +157,7 @@ class _Selector:
             self.api.fetcher.download(found.location, path := folder / "image")
             image = images_at([path], keep=True)[path]
         if isinstance(image, str):
-            raise FetchFailed(f"What Commons gave is {image}.")
+            raise FetchFailed(Message("What Commons gave is %(fault)s.", fault=image))
         return ObjectImage(image=image, name=name, credit=found.credit, licence=found.licence)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from curatorium.catalog.fields import FIELDS, PERIOD, TITLE
 from curatorium.catalog.vqa.properties import properties_of
+from curatorium.core.translation import Message
 from curatorium.imports.readers import wikidata
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.values import objects, term_list, text_at
@@ -118,7 +119,14 @@ def select_facts(node: Node, glossary: Glossary, library: Library) -> Selection:
     selection = Selection(subject_of(node))
     for name in library.properties_of(selection.subject):
         if name == TITLE.name and (labels := glossary.labels(node)):
-            selection.facts.append(Fact(name, Value(node["id"], labels), f"The label of {node['id']}.", name))
+            selection.facts.append(
+                Fact(
+                    name,
+                    Value(node["id"], labels),
+                    Message("The label of %(entity)s.", entity=node["id"]),
+                    name,
+                )
+            )
         elif name not in FIELDS:
             _select(node, name, glossary, selection)
     return selection
@@ -141,8 +149,12 @@ def _select(node: Node, name: str, glossary: Glossary, selection: Selection) -> 
         statement, value = usable[0]
         others = [glossary.value(one) for one in sorted(named_in(node, [name]))] + [v for _, v in usable[1:]]
         field = next((one for one in FIELDS if name in properties_of(one)), "")
-        cited = (
-            f"{name} of {node['id']} in Wikidata, statement {text_at(statement, 'id') or 'without an id'}."
+        number = text_at(statement, "id") or Message("without an id")
+        cited = Message(
+            "%(property)s of %(entity)s in Wikidata, statement %(number)s.",
+            property=name,
+            entity=node["id"],
+            number=number,
         )
         several = not value.span and len({str(items(one.get("mainsnak"))) for one in held}) > 1
         selection.facts.append(Fact(name, value, cited, field, None, several, others))
@@ -160,12 +172,12 @@ def _value(node: Node, name: str, statement: Node, glossary: Glossary) -> Value:
     if not named:
         return _date(node, statement)
     if objects(statement, "qualifiers", _END_TIME) and subject_of(node) != "person":
-        raise Unusable("No longer holds")
+        raise Unusable(Message("No longer holds"))
     value = glossary.value(named[0])
     if named[0] == ANONYMOUS or (name in MAKERS and any(one.unknown for one in parse_makers(value.name))):
         raise Unusable(UNKNOWN)
     if not value.labels:
-        raise Unusable("The value has no label in these languages")
+        raise Unusable(Message("The value has no label in these languages"))
     if name in MAKERS:  # a name needs no translation
         value.labels.setdefault(ANY_LANGUAGE, value.name)
     return value
@@ -177,4 +189,4 @@ def _date(node: Node, statement: Node) -> Value:
     if dates := next(wikidata.records(alone, [])).fields[PERIOD.name]:
         return museum.date_value(dates[0].wording, dates[0].year_begin, dates[0].year_end)
     is_stated = objects(statement, "mainsnak", "datavalue")
-    raise Unusable("The value is neither an item nor a date" if is_stated else UNKNOWN)
+    raise Unusable(Message("The value is neither an item nor a date") if is_stated else UNKNOWN)

@@ -106,7 +106,10 @@ def _episode(subjects: Sequence[Subject], reviewer: Reviewer, learner: Learner) 
     return {
         "fit": _count(fits),
         "turns": round(fmean(len(one.turns) for one in exchanges), 2) if exchanges else None,
-        "exchanges": [{"turns": one.turns, "settled": one.settled} for one in exchanges[:_EXCHANGES_KEPT]],
+        "exchanges": [
+            {"turns": [(offer, reaction.value) for offer, reaction in one.turns], "settled": one.settled}
+            for one in exchanges[:_EXCHANGES_KEPT]
+        ],
     }
 
 

@@ -15,7 +15,6 @@ _CLOSE_DATING = 25  # years
 
 @dataclass(frozen=True)
 class Language:
-    name: str
     century: str
     year: str
     circa: str
@@ -24,11 +23,11 @@ class Language:
 
 
 LANGUAGES = {
-    "en": Language("English", "{} century", "{}", "circa {}", "{} B.C.", "Korea"),
-    "zh": Language("Chinese", "{}世纪", "{}年", "约{}", "公元前{}", "朝鲜半岛"),
-    "fr": Language("French", "{} siècle", "{}", "vers {}", "{} av. J.-C.", "Corée"),
-    "ja": Language("Japanese", "{}世紀", "{}年", "{}頃", "紀元前{}", "朝鮮半島"),
-    "ar": Language("Arabic", "القرن {}", "{}", "حوالي {}", "{} قبل الميلاد", "كوريا"),
+    "en": Language("{} century", "{}", "circa {}", "{} B.C.", "Korea"),
+    "zh": Language("{}世纪", "{}年", "约{}", "公元前{}", "朝鲜半岛"),
+    "fr": Language("{} siècle", "{}", "vers {}", "{} av. J.-C.", "Corée"),
+    "ja": Language("{}世紀", "{}年", "{}頃", "紀元前{}", "朝鮮半島"),
+    "ar": Language("القرن {}", "{}", "حوالي {}", "{} قبل الميلاد", "كوريا"),
 }
 
 

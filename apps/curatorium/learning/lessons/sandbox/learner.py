@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from curatorium.catalog.broader_terms import Hierarchy, Value, hierarchies_of, peer_fields
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind
 from curatorium.learning.lessons.sandbox.subjects import FIELDS, Sight
 from curatorium.learning.lessons.style.induction import draw, observations_on
@@ -29,10 +30,10 @@ class Setting:
 
 
 SETTINGS = {
-    "none": Setting("No memory", precedents=False, lessons=False),
-    "precedents": Setting("Precedents", precedents=True, lessons=False),
-    "lessons": Setting("Lessons", precedents=False, lessons=True),
-    "both": Setting("Both", precedents=True, lessons=True),
+    "none": Setting(Message("No memory"), precedents=False, lessons=False),
+    "precedents": Setting(Message("Precedents"), precedents=True, lessons=False),
+    "lessons": Setting(Message("Lessons"), precedents=False, lessons=True),
+    "both": Setting(Message("Both"), precedents=True, lessons=True),
 }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from curatorium.core.charts import LineChart, Series
 from curatorium.core.statistics import Share
-from curatorium.learning.lessons.sandbox.languages import LANGUAGES
+from curatorium.core.translation import Message, language_name, number
 from curatorium.learning.lessons.sandbox.learner import SETTINGS
 
 
@@ -21,7 +21,7 @@ class Findings:
 
     @property
     def name(self) -> str:
-        return LANGUAGES[self.code].name
+        return language_name(self.code)
 
     @property
     def settings(self) -> list[dict[str, Any]]:
@@ -41,9 +41,9 @@ class Findings:
     @property
     def charts(self) -> list[LineChart]:
         return [
-            self._chart("First offers, in each episode", "in_episode", "Episode", 1),
-            self._chart("Unseen objects", "unseen", "Episodes so far", 0),
-            self._chart("Unseen types of object", "unseen_types", "Episodes so far", 0),
+            self._chart(Message("First offers, in each episode"), "in_episode", Message("Episode"), 1),
+            self._chart(Message("Unseen objects"), "unseen", Message("Episodes so far"), 0),
+            self._chart(Message("Unseen types of object"), "unseen_types", Message("Episodes so far"), 0),
         ]
 
     @property
@@ -60,7 +60,10 @@ class Findings:
     def _chart(self, title: str, measure: str, step_name: str, first: int) -> LineChart:
         series = [Series(one["label"], [Share(*count) for count in one[measure]]) for one in self.settings]
         return LineChart(
-            f"{self.name}: {title.lower()}", step_name, range(first, first + len(series[0].shares)), series
+            Message("%(language)s: %(chart)s", language=self.name, chart=title.lower()),
+            step_name,
+            range(first, first + len(series[0].shares)),
+            series,
         )
 
 
@@ -113,6 +116,6 @@ def _shown(share: Share) -> str:
 
 def _points(rise: list[float] | None) -> str:
     if rise is None or not any(rise):
-        return "no change"
-    change, low, high = (f"{100 * one:+.0f}" for one in rise)
-    return f"{change} points ({low} to {high})"
+        return Message("no change")
+    change, low, high = (number(100 * one, signed=True) for one in rise)
+    return Message("%(change)s points (%(low)s to %(high)s)", change=change, low=low, high=high)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from curatorium.catalog.fields import CREATOR, ORIGIN, PERIOD
+from curatorium.core.translation import Message
 from curatorium.learning.lessons.sandbox.languages import plainly
 from curatorium.learning.lessons.sandbox.subjects import Subject
 from curatorium.terms.dates import parse_years
@@ -22,7 +23,7 @@ _GIVEN_THEN_SURNAME = (
     r"^(Possibly |)(?!Possibly )((?:[A-Z][\w.'-]* )(?:[\w.'-]+ ){0,2})([A-Z][\w'-]*[^\W\dA-Z])$"
 )
 TURNS = 4
-OWN_LANGUAGE = "Dates and countries in the house's language"
+OWN_LANGUAGE = Message("Dates and countries in the house's language")
 _ENGLISH_DATE = re.compile(r"cent|\bB?CE\b|\d(?:st|nd|rd|th|s)\b")
 
 
@@ -57,7 +58,11 @@ def _term(field: str, avoided: str, preferred: str) -> Norm:
         f"(?!{re.escape(preferred.removeprefix(avoided))})" if avoided in preferred else ""
     )
     return _swap(
-        f"“{preferred}” for “{avoided}”", field, find, preferred, f"(?<![a-z]){re.escape(preferred)}"
+        Message("“%(preferred)s” for “%(avoided)s”", preferred=preferred, avoided=avoided),
+        field,
+        find,
+        preferred,
+        f"(?<![a-z]){re.escape(preferred)}",
     )
 
 
@@ -71,7 +76,7 @@ def _present_day(mark: str) -> Norm:
         return (mark if is_ancient else "") + value.removeprefix(mark)
 
     return Norm(
-        f"“{mark.strip()}” before an ancient object's country, and no other's",
+        Message("“%(mark)s” before an ancient object's country, and no other's", mark=mark.strip()),
         ORIGIN.name,
         restyle,
         f"^{mark}",
@@ -94,14 +99,14 @@ def _han(number: int) -> str:
 
 
 _SURNAME_FIRST = _swap(
-    "Surname first",
+    Message("Surname first"),
     CREATOR.name,
     _GIVEN_THEN_SURNAME,
     lambda name: f"{name[1]}{name[3]}, {name[2].strip()}",
     ", ",
 )
 _SURNAME_IN_CAPITALS = _swap(
-    "Surname first, in capitals",
+    Message("Surname first, in capitals"),
     CREATOR.name,
     _GIVEN_THEN_SURNAME.replace("(?!Possibly )", r"(?!Possibly |\S*[A-Z]{2})"),
     lambda name: f"{name[1]}{name[3].upper()} {name[2].strip()}",
@@ -120,7 +125,7 @@ HOUSES: dict[str, tuple[Norm, ...]] = {
     ),
     "zh": (
         _swap(
-            "Centuries in Chinese numerals",
+            Message("Centuries in Chinese numerals"),
             PERIOD.name,
             r"(?<!\d)\d\d?(?=世纪)",
             lambda n: _han(int(n[0])),
@@ -128,13 +133,13 @@ HOUSES: dict[str, tuple[Norm, ...]] = {
             True,
         ),
         _term(PERIOD.name, "公元前", "前"),
-        _swap("“制” after the country", ORIGIN.name, "(?<!制)$", "制", "制$"),
+        _swap(Message("“制” after the country"), ORIGIN.name, "(?<!制)$", "制", "制$"),
         _present_day("今"),
         _SURNAME_FIRST,
     ),
     "fr": (
         _swap(
-            "Centuries in Roman numerals",
+            Message("Centuries in Roman numerals"),
             PERIOD.name,
             r"\d+(?=er? siècle)",
             lambda n: _roman(int(n[0])),
@@ -148,7 +153,7 @@ HOUSES: dict[str, tuple[Norm, ...]] = {
         _SURNAME_IN_CAPITALS,
     ),
     "ja": (
-        _digits("Full-width digits", "０１２３４５６７８９"),
+        _digits(Message("Full-width digits"), "０１２３４５６７８９"),
         _term(PERIOD.name, "紀元前", "前"),
         _term(PERIOD.name, "頃", "ごろ"),
         _term(ORIGIN.name, "アメリカ合衆国", "米国"),
@@ -156,7 +161,7 @@ HOUSES: dict[str, tuple[Norm, ...]] = {
         _SURNAME_FIRST,
     ),
     "ar": (
-        _digits("Arabic-Indic digits", "٠١٢٣٤٥٦٧٨٩"),
+        _digits(Message("Arabic-Indic digits"), "٠١٢٣٤٥٦٧٨٩"),
         _term(PERIOD.name, "قبل الميلاد", "ق.م."),
         _term(PERIOD.name, "حوالي", "نحو"),
         _term(ORIGIN.name, "الولايات المتحدة", "الولايات المتحدة الأمريكية"),
@@ -167,9 +172,9 @@ HOUSES: dict[str, tuple[Norm, ...]] = {
 
 
 class Reaction(StrEnum):
-    ACCEPTS = "Yes, that will do."
-    REWORDS = "That is right, but not how we put it."
-    OBJECTS = "No, I don't think so."
+    ACCEPTS = Message("Yes, that will do.")
+    REWORDS = Message("That is right, but not how we put it.")
+    OBJECTS = Message("No, I don't think so.")
 
 
 @dataclass(frozen=True)

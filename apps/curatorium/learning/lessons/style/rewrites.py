@@ -23,14 +23,6 @@ LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970
 _STRAY = re.compile(r"\(\s*\)|^[\s,;]+|[\s,;]+$|\s+(?=[,;)])|(?<=\s)\s+|(?<=,)\s*,")
 _LANGUAGES = "en zh zh_Hant fr ja ar de es it pt nl sv pl ru uk el tr fa he hi bn ko th vi id sw"
 LANGUAGES = _LANGUAGES.split()
-DIGITS = {
-    "0": "Western",
-    "٠": "Arabic-Indic",
-    "۰": "Persian",
-    "०": "Devanagari",
-    "০": "Bengali",
-    "０": "full-width",
-}
 _NO_PERSON = (
     vocabulary.FIRM | vocabulary.BUSINESSES | vocabulary.MASTERS | vocabulary.NOBODY | vocabulary.ROLES
 )
@@ -154,11 +146,6 @@ def names_a_place_in(language: str, text: str) -> bool:
 
 def place_name(place: Place, language: str) -> str:
     return place.name if language == "en" else _territories(language).get(place.code, "")
-
-
-@cache
-def language_name(language: str) -> str:
-    return Locale.parse(language).english_name or language
 
 
 @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
+from curatorium.core.translation import Message, language_name
 from curatorium.learning.lessons.style import rewrites
 from curatorium.learning.lessons.style.meaning import Meaning, compare
 from curatorium.learning.lessons.style.rewrites import SLOT, replace_phrase
@@ -34,13 +35,13 @@ class Rule:
 
     def __str__(self) -> str:
         if self.kind is Kind.FRAME:
-            return f"Write each value as {_quoted(self.write.replace(VALUE, '…'))}"
+            return Message("Write each value as %(words)s", words=_quoted(self.write.replace(VALUE, "…")))
         if self.kind is not Kind.PHRASE:
             return fixed_rules()[self]
         return (
-            f"Write {_quoted(self.write)} for {_quoted(self.find)}"
+            Message("Write %(write)s for %(find)s", write=_quoted(self.write), find=_quoted(self.find))
             if self.write
-            else f"Leave out {_quoted(self.find)}"
+            else Message("Leave out %(find)s", find=_quoted(self.find))
         )
 
     def rewrite(self, text: str) -> str:
@@ -75,20 +76,29 @@ def _quoted(words: str) -> str:
     return f"“\u2068{shown}\u2069”" if is_mixed else f"“{shown}”"
 
 
+def _language(code: str) -> str:
+    return Message("Chinese (Traditional)") if code == "zh_Hant" else language_name(code)
+
+
 @lru_cache(maxsize=1)
 def fixed_rules() -> dict[Rule, str]:
     """Those that have no words of their own, and what each says."""
     return {
-        Rule(Kind.NAME_ORDER, "surname"): "Put the surname first",
-        Rule(Kind.NAME_ORDER, "given"): "Put the given name first",
-        Rule(Kind.PLACE_ORDER, "broad"): "Put the broadest place first",
-        Rule(Kind.PLACE_ORDER, "narrow"): "Put the narrowest place first",
-        Rule(Kind.CASE, "capital"): "Begin with a capital",
-        Rule(Kind.CASE, "lower"): "Write in lower case",
-        Rule(Kind.CASE, "upper"): "Write in capitals",
-        **{Rule(Kind.DIGITS, zero): f"Use {name} digits" for zero, name in rewrites.DIGITS.items()},
+        Rule(Kind.NAME_ORDER, "surname"): Message("Put the surname first"),
+        Rule(Kind.NAME_ORDER, "given"): Message("Put the given name first"),
+        Rule(Kind.PLACE_ORDER, "broad"): Message("Put the broadest place first"),
+        Rule(Kind.PLACE_ORDER, "narrow"): Message("Put the narrowest place first"),
+        Rule(Kind.CASE, "capital"): Message("Begin with a capital"),
+        Rule(Kind.CASE, "lower"): Message("Write in lower case"),
+        Rule(Kind.CASE, "upper"): Message("Write in capitals"),
+        Rule(Kind.DIGITS, "0"): Message("Use Western digits"),
+        Rule(Kind.DIGITS, "٠"): Message("Use Arabic-Indic digits"),
+        Rule(Kind.DIGITS, "۰"): Message("Use Persian digits"),
+        Rule(Kind.DIGITS, "०"): Message("Use Devanagari digits"),
+        Rule(Kind.DIGITS, "০"): Message("Use Bengali digits"),
+        Rule(Kind.DIGITS, "０"): Message("Use full-width digits"),
         **{
-            Rule(Kind.LANGUAGE, one): f"Name countries in {rewrites.language_name(one)}"
+            Rule(Kind.LANGUAGE, one): Message("Name countries in %(language)s", language=_language(one))
             for one in rewrites.LANGUAGES
         },
     }
