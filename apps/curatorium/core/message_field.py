@@ -43,7 +43,7 @@ class MessageField(models.TextField):  # type: ignore[type-arg]
         return name, "django.db.models.TextField", arguments, options
 
 
-class MessageJSONField(models.JSONField):  # type: ignore[type-arg]
+class MessageJSONField(models.JSONField):
     """A list or dict whose keys and values may be messages.
 
     It is stored in English, with one more entry that says where each message was and what it was made from.

@@ -127,7 +127,7 @@ class StageReport:
 
 def remarks(counter: StageCounts) -> list[str]:
     """What the counts alone might let a reader miss."""
-    said = []
+    said: list[str] = []
     if unpictured := sum(count for key, count in counter.counts.items() if key[2] == NO_IMAGE):
         said.append(
             plural(

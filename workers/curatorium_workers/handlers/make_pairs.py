@@ -134,6 +134,7 @@ def _filter(batch: Batch, drafts: list[Draft], counter: StageCounts) -> tuple[li
     asked = {obj: _looks(obj) for obj in by_object if is_on and obj.pk not in refused}
     replies = _ask(spec, [request for requests in asked.values() for request in requests])
     kept, mismatches = [], []
+    reason: str
     for obj, own in by_object.items():
         if note := refused.get(obj.pk, ""):
             outcome, reason = Outcome.DROPPED, _MISMATCH

@@ -9,6 +9,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import remove
+from curatorium.core.translation import Message
 from curatorium.evaluation.training import actions
 from curatorium.evaluation.training.comparison import summarise
 from curatorium.evaluation.training.models import Training
@@ -51,8 +52,13 @@ def _base_of(lease: Lease, training: Training) -> EngineSpec:
     revision = Checkpoint.find(spec.model, spec.revision).revision()
     if training.revision not in ("", revision):
         raise Refused(
-            f"{training.model_name} has changed since this training began, from “{training.revision}” to "
-            f"“{revision}”. Put it back and resume, or train again."
+            Message(
+                "%(model)s has changed since this training began, from “%(before)s” to “%(now)s”. Put "
+                "it back and resume, or train again.",
+                model=training.model_name,
+                before=training.revision,
+                now=revision,
+            )
         )
     training.engine, training.revision = training.engine or {"model": spec.model}, revision
     with lease.checkpoint():

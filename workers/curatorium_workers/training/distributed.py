@@ -20,6 +20,7 @@ import torch
 from accelerate import Accelerator
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import EngineSpec
@@ -27,8 +28,12 @@ from curatorium_workers.engines.checkpoint import gist
 from curatorium_workers.training.learner import Learner, Loss
 from curatorium_workers.training.packing import Teaching
 
-_TOO_LARGE = "Training ran out of memory. Use LoRA, turn on 4-bit in the base's profile, or use a larger GPU."
-_LOST = "A training process stopped, perhaps for lack of memory. Resume to go on from the last checkpoint."
+_TOO_LARGE = Message(
+    "Training ran out of memory. Use LoRA, turn on 4-bit in the base's profile, or use a larger GPU."
+)
+_LOST = Message(
+    "A training process stopped, perhaps for lack of memory. Resume to go on from the last checkpoint."
+)
 
 
 class DistributedLearner:
@@ -96,7 +101,12 @@ def _distributed(spec: EngineSpec, plan: Plan, encodings: Path) -> Iterator[Dist
     devices = {"cuda": torch.cuda.device_count(), "cpu": os.cpu_count() or 1}.get(kind, 1)
     if plan.processes > devices:
         raise Refused(
-            f"{plan.processes} processes need a device each, and this worker has {devices} ({kind})."
+            Message(
+                "%(processes)s processes need a device each, and this worker has %(devices)s (%(kind)s).",
+                processes=plan.processes,
+                devices=devices,
+                kind=kind,
+            )
         )
     spawning, pipes, processes = multiprocessing.get_context("spawn"), [], []
     with tempfile.TemporaryDirectory() as meeting:
@@ -126,7 +136,11 @@ def _serve(pipe: Connection, rank: int, meeting: str, spec: EngineSpec, plan: Pl
             method, arguments = pipe.recv()
             pipe.send(getattr(learner, method)(*arguments))
     except Exception as error:
-        said = str(error) if isinstance(error, Refused) else f"Training process {rank} failed: {gist(error)}."
+        said = (
+            str(error)
+            if isinstance(error, Refused)
+            else Message("Training process %(rank)s failed: %(error)s.", rank=rank, error=gist(error))
+        )
         with suppress(OSError):
             pipe.send(Refused(_TOO_LARGE if hardware.is_out_of_memory(error) else said))
 
@@ -143,5 +157,11 @@ def _join(rank: int, count: int, meeting: str, on_cpu: bool) -> Accelerator:
     )
     accelerator = Accelerator(cpu=on_cpu)
     if accelerator.num_processes != count:  # each would then learn from its own share alone
-        raise Refused(f"Accelerate found {accelerator.num_processes} of the {count} training processes.")
+        raise Refused(
+            Message(
+                "Accelerate found %(found)s of the %(count)s training processes.",
+                found=accelerator.num_processes,
+                count=count,
+            )
+        )
     return accelerator

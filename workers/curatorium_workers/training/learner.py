@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.core.storage import appearing_whole
+from curatorium.core.translation import Message
 from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import LONGEST_SIDE, EngineSpec
@@ -77,7 +78,9 @@ class Learner:
                 weight.grad = self._summed(own).div_(loss.tokens)
             size = torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
             if not math.isfinite(loss.total + size.item()):
-                raise Refused("The model's numbers overflowed. Train again with a lower learning rate.")
+                raise Refused(
+                    Message("The model's numbers overflowed. Train again with a lower learning rate.")
+                )
             for group in self._optimiser.param_groups:
                 group["lr"] = rate * group["pace"]
             self._optimiser.step()

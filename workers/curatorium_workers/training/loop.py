@@ -10,6 +10,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import fetched, share, stored_path
+from curatorium.core.translation import Message
 from curatorium.datasets.snapshots.queries import read_rows
 from curatorium.evaluation.training.examples import Example, ExampleFile, examples_in
 from curatorium.evaluation.training.models import Step, Training
@@ -32,7 +33,12 @@ class TrainingLoop:
     def learn(self) -> None:
         examples, validation = self._examples("train"), self._examples("validation")
         if not len(examples):
-            raise Refused(f"The training split of “{self._training.snapshot}” has nothing to learn from.")
+            raise Refused(
+                Message(
+                    "The training split of “%(snapshot)s” has nothing to learn from.",
+                    snapshot=self._training.snapshot,
+                )
+            )
         per_epoch = math.ceil(len(examples) / self._plan.batch)
         steps = per_epoch * self._plan.epochs
         with learning(self._spec, self._plan, stored_path("encodings")) as learner:
@@ -48,7 +54,7 @@ class TrainingLoop:
                 if step == steps or time.monotonic() >= save_at:
                     save_at = self._save(learner, step)
         if not self._training.steps.exclude(loss=None).exists():
-            raise Refused("Nothing was learned: every example was withheld, unreadable or too long.")
+            raise Refused(Message("Nothing was learned: every example was withheld, unreadable or too long."))
 
     def save_model(self) -> None:
         if not self._training.model_folder.exists():

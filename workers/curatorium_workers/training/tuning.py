@@ -9,6 +9,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.evaluation.training.plans import Plan
 from curatorium_workers.engines.base import EngineSpec
 from curatorium_workers.engines.checkpoint import Checkpoint
@@ -80,8 +81,11 @@ class Parts(NamedTuple):
 def parts_of(loaded: LoadedModel) -> Parts:
     if loaded.processor is None or not can_pack(loaded.model.config):
         raise Refused(
-            f"A model of the design “{loaded.model.config.model_type}” cannot be fine-tuned here. Choose "
-            "CulturalPangea, Pangea, SmolVLM, Idefics3, LLaVA or LLaVA-NeXT."
+            Message(
+                "A model of the design “%(model_type)s” cannot be fine-tuned here. Choose "
+                "CulturalPangea, Pangea, SmolVLM, Idefics3, LLaVA or LLaVA-NeXT.",
+                model_type=loaded.model.config.model_type,
+            )
         )
     inner = loaded.model.model
     if hasattr(inner, "connector"):
