@@ -19,6 +19,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, ObjectImage
 from curatorium.catalog.queries import is_machine_made
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.imports.readers.own_tables import (
     BETWEEN,
@@ -89,7 +90,11 @@ def _fill(book: Workbook, header: Cells, rows: Iterable[Cells]) -> int:
         for at, cell in enumerate(row):
             if len(cell.encode("utf-16-le")) > 2 * LONGEST_CELL:
                 raise Refused(
-                    f"The {header[at]} of “{row[0]}” is too long for a cell of XLSX. Export as CSV."
+                    Message(
+                        "The %(column)s of “%(object)s” is too long for a cell of XLSX. Export as CSV.",
+                        column=header[at],
+                        object=row[0],
+                    )
                 )
             if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take it for its own XML
                 sheet.write_rich_string(line, at, cell[0], cell[1], cell[2:], text)

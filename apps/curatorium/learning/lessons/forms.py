@@ -3,11 +3,15 @@ from typing import Any
 from django import forms
 
 from curatorium.catalog.fields import FIELDS, proposed_fields
+from curatorium.core.translation import Message
 from curatorium.learning.lessons.actions import LONGEST_WORDS, PLAN_LIMITS, Plan
 from curatorium.learning.lessons.models import Lesson
 from curatorium.learning.lessons.style.rules import VALUE, Kind, Rule, fixed_rules
 
-_WORDED = {Kind.PHRASE.value: "Replace words", Kind.FRAME.value: "Add words around every value"}
+_WORDED = {
+    Kind.PHRASE.value: Message("Replace words"),
+    Kind.FRAME.value: Message("Add words around every value"),
+}
 
 
 def _choice_of(rule: Rule) -> str:
@@ -23,19 +27,29 @@ def _words(label: str, help_text: str, longest: int = LONGEST_WORDS) -> forms.Ch
 
 class LessonForm(forms.Form):
     field = forms.ChoiceField(
-        choices=lambda: [*((name, FIELDS[name].label) for name in proposed_fields()), ("", "Every field")],
+        label=Message("Field"),
+        choices=lambda: [
+            *((name, FIELDS[name].label) for name in proposed_fields()),
+            ("", Message("Every field")),
+        ],
         required=False,
     )
     kind = forms.ChoiceField(
-        label="What it does",
+        label=Message("What it does"),
         choices=[*_WORDED.items(), *((_choice_of(rule), says) for rule, says in fixed_rules().items())],
     )
-    find = _words("Words to find", "For replacing. {1} and {2} stand for any number, as in “{1}th century”.")
-    write = _words(
-        "Words to write",
-        f"Empty leaves the words out. To add words, write {VALUE} among them: “Made in {VALUE}”.",
+    find = _words(
+        Message("Words to find"),
+        Message("For replacing. {1} and {2} stand for any number, as in “{1}th century”."),
     )
-    note = _words("Why", "Optional. A source, or who asked for it.", 1000)
+    write = _words(
+        Message("Words to write"),
+        Message(
+            "Empty leaves the words out. To add words, write %(slot)s among them: “Made in %(slot)s”.",
+            slot=VALUE,
+        ),
+    )
+    note = _words(Message("Why"), Message("Optional. A source, or who asked for it."), 1000)
 
     @staticmethod
     def initial_for(lesson: Lesson) -> dict[str, Any]:
@@ -58,6 +72,6 @@ def _size(label: str, name: str) -> forms.IntegerField:
 
 
 class PlanForm(forms.Form):
-    episodes = _size("Episodes", "episodes")
-    objects_per_episode = _size("Objects in each", "objects_per_episode")
-    unseen = _size("Unseen objects", "unseen")
+    episodes = _size(Message("Episodes"), "episodes")
+    objects_per_episode = _size(Message("Objects in each"), "objects_per_episode")
+    unseen = _size(Message("Unseen objects"), "unseen")
