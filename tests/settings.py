@@ -12,6 +12,8 @@ os.environ.update(
     CURATORIUM_HOME=_home,
     CURATORIUM_URL="",
     CURATORIUM_S3_URL="",
+    CURATORIUM_PASSWORDS="",
+    **{f"CURATORIUM_OIDC_{name}": "" for name in ("ISSUER", "CLIENT_ID", "GROUPS")},
     DATABASE_URL=os.environ["TEST_DATABASE_URL"] if ON_POSTGRES else "",
     REDIS_URL=os.environ.get("TEST_REDIS_URL", "") if ON_POSTGRES else "",
     DJANGO_ALLOW_ASYNC_UNSAFE="true",  # Playwright runs an event loop in the test's thread

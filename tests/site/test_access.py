@@ -38,6 +38,9 @@ def test_every_route_declares_a_permission_and_few_are_public():
         "/healthz/",
         "/sign-in/",
         "/sign-in/987654/",
+        "/sign-on/",
+        "/sign-on/callback/",
+        "/sign-on/confirm/",
         "/sign-out/",
     }
 

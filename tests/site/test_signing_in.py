@@ -131,8 +131,11 @@ def test_a_token_is_kept_hashed_and_can_be_revoked(curator, admin, client, way):
     assert status() == 200 and secret not in str(Token.objects.values().get())
     client.force_login(curator if way in ("own page", "new token") else admin)
     if way == "own page":
-        assert "Revoke it" in client.get("/account/").text
-        assert "You have none" in client.post("/account/token/", {"revoke": ""}, follow=True).text
+        assert ">Revoke<" in client.get("/account/").text
+        assert (
+            "You have none"
+            in client.post("/account/token/", {"revoke": Token.objects.get().pk}, follow=True).text
+        )
     elif way == "new token":
         assert "no-store" in client.post("/account/token/")["Cache-Control"]
     elif way == "people page":

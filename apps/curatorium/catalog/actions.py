@@ -6,10 +6,12 @@ from curatorium.catalog import withholding
 from curatorium.catalog.fields import BUILT_IN
 from curatorium.catalog.models import Collection, Note, Object
 from curatorium.catalog.queries import EXTRA_FIELDS_OPTION, objects_of, open_to, reread_fields
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.options import set_option
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 
 LONGEST_NOTE = 10_000
@@ -47,6 +49,11 @@ def withhold(user: User, obj: Object, reason: str) -> int:
     not_yet = Object.objects.filter(pk=obj.pk).exclude(withheld=True, withheld_cause="")
     if not_yet.update(withheld=True, withheld_reason=reason, withheld_cause=""):
         Note.objects.create(object=obj, user=user, kind=Note.Kind.WITHHELD, text=reason)
+        audit.record(
+            audit.Event.WITHHOLDING,
+            user,
+            Message("Withheld %(id)s in “%(collection)s”.", id=obj.external_id, collection=obj.collection),
+        )
     withholding.follow_objects([obj.pk])
     return open_to(user, withholding.sharing_with(obj)).count()
 
@@ -62,6 +69,11 @@ def release(user: User, obj: Object) -> str:
     withholding.lift(obj, objects_of(user))
     if not (others := withholding.withheld_for(obj)) or was_its_own:
         Note.objects.create(object=obj, user=user, kind=Note.Kind.RELEASED)
+        audit.record(
+            audit.Event.WITHHOLDING,
+            user,
+            Message("Released %(id)s in “%(collection)s”.", id=obj.external_id, collection=obj.collection),
+        )
     if not others:
         return ""
     names = [f"“{other}” in “{other.collection}”" for other in open_to(user, others)[:5]]

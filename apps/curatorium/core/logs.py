@@ -15,7 +15,7 @@ _SECRET_SHAPES = [
     re.compile(r"((?:/|%2F)sign-in(?:/|%2F))\w+", re.IGNORECASE),
     re.compile(r"(://[^\s/:@]*:)[^\s/]+(?=@)"),
     re.compile(r"(\b(?:Bearer|Token) )[\w.~+/=-]{16,}"),
-    re.compile(r"((?:key|token|secret|password|signature|credential)=)[^\s&'\"]+", re.IGNORECASE),
+    re.compile(r"((?:key|token|secret|password|signature|credential|[?&]code)=)[^\s&'\"]+", re.IGNORECASE),
 ]
 _secrets: frozenset[str] = frozenset()
 

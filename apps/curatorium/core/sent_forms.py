@@ -26,11 +26,14 @@ from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from curatorium.core.models import SentForm
+from curatorium.core.translation import Message
 
 KEPT_FOR = timedelta(days=7)
 LONGEST_WAIT = timedelta(seconds=60)  # for the first reply, from when its request came
 DOUBLE_CLICK = timedelta(seconds=3)  # a later repeat may have been meant, so it is remarked on
-SENT_BEFORE = "This form had already been sent, and was not acted on again. To repeat it, reload its page."
+SENT_BEFORE = Message(
+    "This form had already been sent, and was not acted on again. To repeat it, reload its page."
+)
 log = logging.getLogger(__name__)
 
 

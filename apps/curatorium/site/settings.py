@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from curatorium.core.logs import conceal, logging_settings
 from curatorium.core.proxies import exempt_this_machine
+from curatorium.site.access.configuration import passwords_from, sign_on_from
 from curatorium.site.home import languages_in, prepare_database, prepare_home, secret_key, shared_storage
 
 env = environ.Env()
@@ -85,6 +86,7 @@ INSTALLED_APPS = [
     "curatorium.evaluation.scoring",
     "curatorium.evaluation.benchmarks",
     "curatorium.evaluation.training",
+    "curatorium.site.access",
     "curatorium.site.operations",
     "curatorium.site",
     "curatorium_workers",
@@ -107,6 +109,7 @@ MIDDLEWARE = [
     "curatorium.site.middleware.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+MESSAGE_STORAGE = "curatorium.core.flash_messages.TranslatingStorage"
 ROOT_URLCONF = "curatorium.site.urls"
 
 # A wheel holds templates and styles inside the package; a checkout holds them at its root.
@@ -143,7 +146,13 @@ if _bucket := env.str("CURATORIUM_S3_URL", ""):
     STORAGES["shared"] = shared_storage(_bucket)
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+SIGN_ON, PASSWORDS = sign_on_from(os.environ), passwords_from(os.environ)
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend"
+    if PASSWORDS
+    else "curatorium.core.accounts.backends.WithoutPasswords",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -195,10 +204,22 @@ SPECTACULAR_SETTINGS = {
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 exempt_this_machine(
-    *(env.str(name, "") for name in ("HF_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"))
+    *(
+        env.str(name, "")
+        for name in ("HF_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "CURATORIUM_OIDC_ISSUER")
+    )
 )
 
 LOGGING = logging_settings(env.str("CURATORIUM_LOG_FORMAT", ""), env.str("CURATORIUM_LOG_LEVEL", ""))
 conceal(
-    SECRET_KEY, *(env.str(name, "") for name in ("HF_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"))
+    SECRET_KEY,
+    *(
+        env.str(name, "")
+        for name in (
+            "HF_TOKEN",
+            "AWS_SECRET_ACCESS_KEY",
+            "AWS_SESSION_TOKEN",
+            "CURATORIUM_OIDC_CLIENT_SECRET",
+        )
+    ),
 )

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.translation import Message
 
 View = TypeVar("View", bound=Callable[..., Any])
 PUBLIC = "public"
@@ -40,7 +41,7 @@ class AccessMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
         permission = declared_permission(view)
         if permission is None:
-            raise PermissionDenied("This page does not say who may open it.")
+            raise PermissionDenied(Message("This page does not say who may open it."))
         # An API view has its own authentication, after which HasRole makes the same check.
         if permission == PUBLIC or hasattr(view, "cls"):
             return None

@@ -1,6 +1,12 @@
 """Who signed in, changed rights, took data out, deleted or withheld. Actions write it, and admins read it."""
 
+from datetime import timedelta
+
+from django.http import HttpRequest
+from django.utils import timezone
+
 from curatorium.core.accounts.models import AuditEntry, User
+from curatorium.core.accounts.throttle import client_address
 from curatorium.terms.text import storable
 
 Event = AuditEntry.Event
@@ -14,3 +20,11 @@ def record(event: Event, by: User | str | None, text: str, address: str = "") ->
     if storable(text) != text:  # a file's name, say
         text = storable(text)
     AuditEntry.objects.create(event=event, person=str(by or "")[:150], text=text, address=address)
+
+
+def record_failure(request: HttpRequest, person: User | None, text: str) -> None:
+    """For failures that nothing limits. A minute's repeats are one entry, or they would bury the rest."""
+    address, since = client_address(request), timezone.now() - timedelta(minutes=1)
+    alike = AuditEntry.objects.filter(at__gt=since, address=address, person=str(person or ""), text=text)
+    if not alike.exists():
+        record(Event.FAILED_SIGN_IN, person, text, address)

@@ -1,12 +1,13 @@
 import unicodedata
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from curatorium.core.accounts.roles import GRANTS, Permission, Role
+from curatorium.core.accounts.roles import GRANTS, Permission, Role, refusal
 from curatorium.core.message_field import MessageField
 
 
@@ -35,7 +36,7 @@ class UserManager(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
-    username = models.CharField("name", max_length=150, unique=True)
+    username = models.CharField(pgettext_lazy("of a person", "name"), max_length=150, unique=True)
     role = models.CharField(max_length=20, choices=Role.choices)
     languages = models.JSONField(default=list, blank=True)  # an annotator's; empty means all
     sees_all_collections = models.BooleanField(default=True)  # otherwise those they are a member of
@@ -67,6 +68,11 @@ class User(AbstractBaseUser):
     def may(self) -> frozenset[Permission]:
         return GRANTS[self.role] if self.is_active else frozenset()
 
+    @property
+    def is_connected(self) -> bool:
+        """To the provider that the site has now, whose groups then say what they may do."""
+        return bool(self.subject and settings.SIGN_ON and self.issuer == settings.SIGN_ON.issuer)
+
     def get_session_auth_hash(self) -> str:
         """Django ends a session once this has changed."""
         of_password = super().get_session_auth_hash()
@@ -74,7 +80,7 @@ class User(AbstractBaseUser):
 
     def require(self, permission: Permission) -> None:
         if permission not in self.may:
-            raise PermissionDenied(f"The {self.role} role may not {permission}.")
+            raise PermissionDenied(refusal(self.role, permission))
 
 
 class Token(models.Model):

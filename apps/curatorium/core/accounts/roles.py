@@ -4,13 +4,15 @@ from enum import StrEnum
 
 from django.db import models
 
+from curatorium.core.translation import Message
+
 
 class Role(models.TextChoices):
-    ADMIN = "admin"
-    CURATOR = "curator"
-    ANNOTATOR = "annotator"
-    VIEWER = "viewer"
-    COMMUNITY = "community", "Community reviewer"
+    ADMIN = "admin", Message("Admin")
+    CURATOR = "curator", Message("Curator")
+    ANNOTATOR = "annotator", Message("Annotator")
+    VIEWER = "viewer", Message("Viewer")
+    COMMUNITY = "community", Message("Community reviewer")
 
 
 class Permission(StrEnum):
@@ -24,6 +26,21 @@ class Permission(StrEnum):
     ADMINISTER = "administer"
     WITHHOLD = "withhold"
     SUGGEST = "suggest"
+
+
+def refusal(role: str, permission: Permission) -> str:
+    name = Role(role).label.lower()
+    sentences = {
+        Permission.VIEW: Message("The %(role)s role may not view.", role=name),
+        Permission.ANNOTATE: Message("The %(role)s role may not annotate.", role=name),
+        Permission.REVIEW: Message("The %(role)s role may not review.", role=name),
+        Permission.IMPORT: Message("The %(role)s role may not import.", role=name),
+        Permission.PROPOSE: Message("The %(role)s role may not propose.", role=name),
+        Permission.EXPORT: Message("The %(role)s role may not export.", role=name),
+        Permission.ADMINISTER: Message("The %(role)s role may not administer.", role=name),
+        Permission.WITHHOLD: Message("The %(role)s role may not withhold.", role=name),
+    }
+    return sentences.get(permission, Message("The %(role)s role may not do that.", role=name))
 
 
 _VIEWER = frozenset({Permission.SIGN_IN, Permission.VIEW})

@@ -8,9 +8,12 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
+from curatorium.catalog.models import Collection
 from curatorium.core.accounts.models import User, folded_name
 from curatorium.core.accounts.roles import Role
+from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
+from curatorium.site.access import provider
 from curatorium.site.operations.archive import listed
 from curatorium.site.operations.checkups import Checkup, Finding, failed, gist, ok, warning
 from curatorium.site.operations.checkups.database import database, locale
@@ -79,6 +82,27 @@ def access() -> Iterator[Finding]:
         )
 
 
+def sign_on() -> Iterator[Finding]:
+    if not (configured := settings.SIGN_ON):
+        return
+    try:
+        provider.client()
+    except Refused as refusal:
+        cause = refusal.__cause__
+        mend = "Check CURATORIUM_OIDC_ISSUER. Until then, `curatorium user link NAME` lets someone in."
+        yield failed(
+            f"The provider cannot be used: {gist(cause if isinstance(cause, Exception) else refusal)}.", mend
+        )
+    else:
+        yield ok(f"The provider at {configured.issuer} answers.")
+    names = {name for _, grant in configured.rules for name in grant.collections or ()}
+    if unknown := sorted(name for name in names if not Collection.objects.named(name)):
+        yield warning(
+            f"Groups are mapped to collections that the site does not have: {listed(unknown)}.",
+            "If one was renamed, give its new name in CURATORIUM_OIDC_GROUPS.",
+        )
+
+
 CHECKUPS: dict[str, Checkup] = {
-    one.__name__: one for one in (database, locale, broker, workers, storage, access)
+    one.__name__: one for one in (database, locale, broker, workers, storage, access, sign_on)
 }
