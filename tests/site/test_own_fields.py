@@ -161,7 +161,7 @@ def test_filling_it_later_leaves_what_a_person_has_entered(museum, admin, curato
     assert values("007", "subjects") == ["Fish"]
 
 
-@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl", "linked-art"])
 @pytest.mark.parametrize("added", ["before", "after"])
 def test_its_values_come_back_from_an_export(db, format, added):
     fields = (

@@ -17,13 +17,18 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
         pk: {"external_id": external_id, "fields": {name: [] for name in names}, "images": []}
         for pk, external_id in external_ids.items()
     }
-    guessed = defaultdict(set)
+    guessed, spoken = defaultdict(set), defaultdict(list)
     claims = Claim.objects.filter(object__in=external_ids, current=True)
-    for pk, name, wording, is_guess in claims.values_list("object", "field", "wording", is_machine_made()):
+    rows = claims.values_list("object", "field", "wording", "language", is_machine_made())
+    for pk, name, wording, language, is_guess in rows:
         if name in names:
             documents[pk]["fields"][name].append(wording)
+            spoken[pk, name].append(language)
             if is_guess:
                 guessed[pk].add(name)
+    for (pk, name), languages in spoken.items():
+        if any(languages):
+            documents[pk].setdefault("languages", {})[name] = languages
     for pk, fields in guessed.items():
         documents[pk]["machine_made"] = [name for name in names if name in fields]
     for view in ObjectImage.objects.filter(object__in=external_ids).select_related("image"):

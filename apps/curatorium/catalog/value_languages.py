@@ -27,32 +27,39 @@ def reader_first(values: Iterable[AnySaid], reader: str) -> list[AnySaid]:
 
 def in_one_language(values: Sequence[AnySaid]) -> list[AnySaid]:
     """Without the translations of the first language's values."""
-    return [one for one in values if not _translates(one, values, {values[0].language})]
+    first = [one for one in values if one.language == values[0].language]
+    return [one for one in values if one in first or _is_another(one, first)]
 
 
-def _translates(value: Said, values: Sequence[Said], languages: set[str]) -> bool:
+def _is_another(value: Said, others: Sequence[Said]) -> bool:
     """Two makers with an identifier each are two, in whichever languages they are named."""
-    linked = [one.authority for one in values if one.language in languages]
-    is_another = value.authority and linked and all(linked) and value.authority not in linked
-    return value.language not in languages and not is_another
+    linked = [one.authority for one in others]
+    return bool(value.authority and linked and all(linked) and value.authority not in linked)
 
 
 def untouched_by(new: Sequence[Said], held: Sequence[AnySaid]) -> list[AnySaid]:
     """The values in the languages of which the new ones say nothing."""
     if not (new and held):
         return []
-    languages = {one.language or _language_meant(one.wording, held) for one in new}
-    return [one for one in held if _translates(one, held, languages)]
+    meant, said = {one.language or _meant_by(one, held) for one in new}, {one.wording for one in new}
+    replaced = [one for one in held if _language(one) in meant or (one.wording in said and not one.language)]
+    return [one for one in held if one not in replaced and not _is_another(one, replaced)]
 
 
-def _language_meant(wording: str, held: Sequence[Said]) -> str:
-    """That of the values for which a wording without a language stands. A model writes English."""
-    if repeated := [one.language for one in held if one.wording == wording]:
-        return repeated[0]
-    if len({one.language for one in held}) == 1:
-        return held[0].language
-    alike = [one.language for one in held if _script(one.wording) == _script(wording)]
-    return min(alike, key=lambda code: (base_language(code) != "en", code != ""), default="")
+def has_languages(values: Sequence[Said]) -> bool:
+    return len(set(map(_language, values))) > 1
+
+
+def _language(value: Said) -> str:
+    """Where the source did not say, the script is the best sign of it."""
+    return value.language or _script(value.wording)
+
+
+def _meant_by(value: Said, held: Sequence[Said]) -> str:
+    """The language of the values for which one without a language stands. A model writes English."""
+    alike = [one for one in held if one.wording == value.wording or not has_languages(held)]
+    alike = alike or [one for one in held if _script(one.wording) == _script(value.wording)] or [value]
+    return _language(min(alike, key=lambda one: (base_language(one.language) != "en", bool(one.language))))
 
 
 def _script(text: str) -> str:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from curatorium.catalog.models import Claim, Image, Object, Source
 from curatorium.catalog.queries import active_fields, current_claims
 from curatorium.catalog.splits import split_of
+from curatorium.catalog.value_languages import in_one_language, reader_first
 from curatorium.catalog.vqa import queries
 from curatorium.catalog.vqa.conversations import as_record
 from curatorium.catalog.vqa.flags import Flag
@@ -203,9 +204,10 @@ class RecipeRows:
             self.left_out[reason] += 1
             return None
         reviewers = min(map(review.reviewer_count, trusted))
-        answer = "; ".join(claim.wording for claim in trusted)
+        taught = in_one_language(reader_first(trusted, PROMPT_LANGUAGE))
+        answer = "; ".join(claim.wording for claim in taught)
         right = {fold(answer), *(fold(claim.wording) for claim in claims)}
-        languages = (language_code(claim.language) for claim in trusted if claim.language)
+        languages = (language_code(claim.language) for claim in taught if claim.language)
         return Row(
             **_about(obj, view.image),
             field=name,

@@ -6,6 +6,7 @@ Each of an object's imports is played again for that field, so that a withdrawal
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db.models import F
@@ -14,11 +15,13 @@ from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, 
 from curatorium.catalog.fields import OBJECT_TYPE
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
+from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.imports.merge_plan import COLUMN, digest
 from curatorium.imports.models import Entry, Import
 from curatorium.imports.readers.column_names import own_field_named
 from curatorium.imports.readers.columns import NestedColumns, SourceRow
+from curatorium.imports.readers.json_records import STANDARDS
 from curatorium.imports.readers.nested import read_nested
 from curatorium.imports.readers.own_tables import EXACT, own_records
 from curatorium.imports.records import Record, Value
@@ -89,6 +92,7 @@ def _values(name: str, raws: Sequence[Raw], imports: set[Import]) -> Iterator[li
     for raw in raws:
         columns.learn(raw)
     keys = {one.path[0] for one in columns.by_name.values() if own_field_named(one.name) == name}
+    keys |= {"external_id", "images", "languages"}  # of our own JSON
     rows = [SourceRow("", {key: raw[key] for key in raw if key in keys} | {"id": "1"}) for raw in raws]
     if not rows:
         return
@@ -102,6 +106,9 @@ def _values(name: str, raws: Sequence[Raw], imports: set[Import]) -> Iterator[li
     for raw, read in zip(raws, reading.records, strict=True):
         if EXACT in raw:
             read = next(own_records(list(raw), [SourceRow("", raw)]))
+        elif standard := next((one for one in STANDARDS if one.recognises(raw)), None):
+            with suppress(Refused):
+                read = next(iter(standard.records(SourceRow("", raw), [])), read)
         yield read.fields.get(name, []) if isinstance(read, Record) else []
 
 

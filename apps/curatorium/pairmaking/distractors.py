@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from curatorium.catalog.fields import FieldKind, fields_of
+from curatorium.catalog.fields import CREATOR, FieldKind, field_kind
 from curatorium.catalog.models import Object
 from curatorium.judging.rules.wording import weighty_words
 from curatorium.pairmaking.dates import wrong_spans
@@ -20,16 +20,19 @@ from curatorium.terms.places.gazetteer import all_places
 WRONG_OPTIONS = 3
 POOL_SIZE = 300
 CANDIDATES = 12  # enough that each language finds three with a label
-MAKERS = {*fields_of(FieldKind.NAME), "P170", "P84"}
-# No rule can show that "Dish" is untrue of a bowl, or "Metal" of "Steel, gilded".
-FREE_TEXT = set(fields_of(FieldKind.TEXT, FieldKind.TERM))
+MAKERS = {CREATOR.name, "P170", "P84"}
 _STEM = 5
 Pool = dict[str, list[dict[str, Any]]]
 
 
+def is_free_text(fact: Fact) -> bool:
+    """No rule can show that "Dish" is untrue of a bowl, or "Metal" of "Steel, gilded"."""
+    return field_kind(fact.property) in (FieldKind.TEXT, FieldKind.TERM)
+
+
 def add_to_pool(pool: Pool, obj: Object, facts: Iterable[Fact]) -> None:
     for fact in facts:
-        if fact.value.span or fact.property in FREE_TEXT:
+        if fact.value.span or is_free_text(fact):
             continue
         held = pool.setdefault(fact.property, [])
         if len(held) < POOL_SIZE and all(one["key"] != fact.value.key for one in held):
@@ -42,7 +45,7 @@ def wrong_values(fact: Fact, obj: Object, pool: Pool, chance: random.Random) -> 
     if right := fact.value.span:
         spans = wrong_spans(right, [one.span.years for one in true if one.span], WRONG_OPTIONS, chance)
         return [Value(str(span), date=list(span)) for span in spans]
-    if fact.property in FREE_TEXT:
+    if is_free_text(fact):
         return []
     candidates = [Value(**one) for one in pool.get(fact.property, ())]
     if fact.value.country:
@@ -90,7 +93,7 @@ def _differ(one: Value, other: Value, about: str) -> bool:
         return False
     if one.labels.items() & other.labels.items():
         return False
-    if about in MAKERS:
+    if about in MAKERS or field_kind(about) is FieldKind.NAME:
         pairs = ((a, b) for a in parse_makers(one.name) for b in parse_makers(other.name))
         are_items = bool(one.classes and other.classes)
         return all(_two_people(a, b, are_items) for a, b in pairs if a.name and b.name)

@@ -16,7 +16,7 @@ from curatorium.core.jobs.models import Job
 from curatorium.core.translation import Message, joined
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.counts import Outcome, Stage, StageCounts
-from curatorium.pairmaking.distractors import FREE_TEXT, WRONG_OPTIONS, first_distinct, wrong_values
+from curatorium.pairmaking.distractors import WRONG_OPTIONS, first_distinct, is_free_text, wrong_values
 from curatorium.pairmaking.facts import Fact, Selection, Value
 from curatorium.pairmaking.models import Batch, Counted
 from curatorium.pairmaking.rewording import Filled
@@ -144,7 +144,7 @@ def add_options(batch: Batch, drafts: Sequence[Draft], library: Library, counter
         wordings = [one.worded(draft.language, phrases) for one in found[obj.pk, fact.property]]
         draft.wrong = first_distinct(draft.filled.value, wordings)
         free_text = Message("Free text, of which no other value is surely wrong")
-        too_few = free_text if fact.property in FREE_TEXT else Message("Too few values are surely wrong")
+        too_few = free_text if is_free_text(fact) else Message("Too few values are surely wrong")
         lacking = {
             Kind.OPEN: Message("Several answers are right, so it is not asked open-ended")
             if fact.is_one_of_several

@@ -27,6 +27,8 @@ _OTHER_WORDS = {
     "mon",
     "run",
     "est",
+    "kg",
+    "lb",
 }
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
 _ENGLISH_NAMES: dict[str, str] = dict(Locale("en").languages)

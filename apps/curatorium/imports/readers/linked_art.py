@@ -17,6 +17,7 @@ from curatorium.catalog.fields import (
     TECHNIQUE,
     TITLE,
 )
+from curatorium.imports.readers.column_names import own_field_named
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker, makers_in, qualifies
 from curatorium.imports.readers.values import (
@@ -101,6 +102,9 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
         DESCRIPTION.name: once_each(statements_of(node, *_DESCRIPTION)),
         INSCRIPTION.name: once_each(statements_of(node, *_INSCRIPTION) + _worded(objects(node, "carries"))),
     }
+    for note in objects(node, "referred_to_by"):  # as we export a museum's own fields
+        if own := own_field_named(text_at(next(iter(objects(note, "identified_by")), None), "content")):
+            fields[own] = distinct([*fields.get(own, ()), *_worded([note])])
     rights = [
         text_at(kind, "id")
         if is_url(text_at(kind, "id")) and "getty" not in text_at(kind, "id")

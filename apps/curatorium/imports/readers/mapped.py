@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, filterfalse, islice, zip_longest
+from typing import Any
 
 from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
 from curatorium.core.errors import Refused
@@ -19,7 +20,7 @@ from curatorium.imports.readers.cells import (
     separator_in,
 )
 from curatorium.imports.readers.column_names import meaning_of, split_language
-from curatorium.imports.readers.columns import Column, SourceRow, flat_columns, unused
+from curatorium.imports.readers.columns import Column, SourceRow, flat_columns, texts_at, unused
 from curatorium.imports.readers.guessing import DATING, Guess
 from curatorium.imports.readers.limits import SAMPLE_RECORDS
 from curatorium.imports.readers.makers import maker, makers_in, qualifier_in
@@ -237,6 +238,8 @@ class Table:
             _identify(fields.get(name, []), cells.get(name, []), cells[target])
         for name in self._languages:
             fields[name] = self._with_languages(name, fields[name], row)
+        if self.layout.verbatim and isinstance(row.source.get("languages"), dict):
+            _with_exported_languages(fields, row.source)
         credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
         urls, numbers = texts.get("source_url", ()), texts.get("accession_number", ())
         return checked(
@@ -367,6 +370,14 @@ def _with_country(place: str, country: str) -> str:
         one.kind is Kind.COUNTRY for one in read_places(place).places
     )
     return place if has_one else f"{place}, {country}"
+
+
+def _with_exported_languages(fields: dict[str, list[Value]], document: dict[str, Any]) -> None:
+    """Our own JSON lists them beside the values."""
+    for name in fields.keys() & document["languages"].keys():
+        wordings, codes = (texts_at(document, (part, name))[0] for part in ("fields", "languages"))
+        known = dict(zip(wordings, codes, strict=False))
+        fields[name] = [one._replace(language=known.get(one.wording, "")[:35]) for one in fields[name]]
 
 
 def _identify(values: list[Value], wordings: list[list[str]], uris: list[list[str]]) -> None:

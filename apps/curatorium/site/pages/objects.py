@@ -10,12 +10,14 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.translation import get_language
 from django.views.decorators.http import require_POST
 
 from curatorium.catalog import actions
-from curatorium.catalog.fields import FIELDS, Field
+from curatorium.catalog.fields import FIELDS, TITLE, Field
 from curatorium.catalog.models import Claim, Note, Object
 from curatorium.catalog.queries import current_claims, objects_of, open_to, shown_fields
+from curatorium.catalog.value_languages import reader_first
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -60,8 +62,12 @@ def one_object(request: SignedIn, pk: int) -> HttpResponse:
 def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editing: str = "") -> HttpResponse:
     claims = current_claims([obj.pk])[obj.pk]
     typed = [one for one in _typed(request.POST) if one.wording]
+    titles = [claim for claim in claims[TITLE.name] if not claim.machine_made]
+    title = next(iter(reader_first(titles, get_language())), None)
     context: dict[str, Any] = {
         "object": obj,
+        "title": title,
+        "heading": title.wording if title and title != titles[0] else obj,
         "entries": [
             Entry(field, claims[field.name], typed if field.name == editing else None)
             for field in shown_fields()
