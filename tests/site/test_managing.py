@@ -41,6 +41,7 @@ SITE_WIDE = {
     *("proposals.Profile", "proposals.Usage", "proposals.CachedReply", "judging.Calibration"),
     *("review.NamedQueue", "review.Assignment", "memory.Encoder", "lessons.Lesson", "lessons.Lesson_only_in"),
     *("datasets.Preview", "ingest.Upload", "workbench.BulkChange"),
+    *("catalog.Community", "catalog.Membership", "catalog.Withholding"),
 }
 # Nothing refers from these to a collection: deleting refuses, or finds them in a way of its own.
 HANDLED_APART = {"catalog.Image", "review.Submission", "datasets.Snapshot", "scoring.Score", "vqa.Repeat"}

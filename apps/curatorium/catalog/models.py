@@ -5,6 +5,8 @@ from django.conf import settings
 from django.db import models
 
 from curatorium.core.accounts.models import folded_name
+from curatorium.core.message_field import MessageField
+from curatorium.core.translation import Message
 from curatorium.terms.dates import YearRange, describe_years
 from curatorium.terms.text import storable
 
@@ -69,9 +71,10 @@ class Opening(models.Func):
 
 class Object(models.Model):
     class Cause(models.TextChoices):
-        """Why it is withheld, where no curator did it."""
+        """Why it is withheld, where no curator did it on its page. The first that applies is given."""
 
         LABEL = "label"
+        HOLD = "hold"  # a selection's or a community's: see holds.py
         PHOTOGRAPH = "photograph"  # that a withheld object shows too
 
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="holdings", db_index=False)
@@ -178,14 +181,24 @@ class Source(models.Model):
         PERSON = "person"  # typed by them
         ACCEPTED = "accepted"  # a model's words, accepted by a person
         POLICY = "policy"  # a model's words, which no person has seen
+        SUGGESTED = "suggested"  # a source community's words, accepted by a person
+        AMENDED = "amended"  # the same, reworded
 
     kind = models.CharField(max_length=10, choices=Kind.choices)
-    name = models.TextField(blank=True)  # the file, or the model
+    name = models.TextField(blank=True)  # the file, the model or the community
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     @property
+    def is_suggested(self) -> bool:
+        return self.kind in (Source.Kind.SUGGESTED, Source.Kind.AMENDED)
+
+    @property
     def description(self) -> str:
+        if self.kind == Source.Kind.SUGGESTED:
+            return Message("Suggested by %(name)s, accepted by %(person)s", name=self.name, person=self.user)
+        if self.kind == Source.Kind.AMENDED:
+            return Message("Suggested by %(name)s, amended by %(person)s", name=self.name, person=self.user)
         return {
             "import": f"Imported from {self.name}",
             "person": f"Entered by {self.user}",
@@ -240,6 +253,62 @@ class Claim(models.Model):
         return not self.confirmed and self.source.kind == Source.Kind.POLICY
 
 
+class Community(models.Model):
+    """A source community. Its reviewers see its objects and nothing else."""
+
+    name = models.CharField(max_length=200, unique=True)  # as it is credited
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    """It counts only while the person has the role of community reviewer."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="membership")
+    community = models.ForeignKey(Community, models.CASCADE, related_name="memberships")
+
+
+class CommunityObject(models.Model):
+    community = models.ForeignKey(Community, models.CASCADE, related_name="entries", db_index=False)
+    object = models.ForeignKey(Object, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["community", "object"], name="community_object_once")]
+
+
+class Withholding(models.Model):
+    """Objects that were withheld together, and can be released together. No user means a command."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    community = models.ForeignKey(Community, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField()
+    selection = MessageField(blank=True)  # in words
+    size = models.IntegerField()
+    digest = models.CharField(max_length=64)  # of its objects' ids, which tells a repeat
+    job = models.OneToOneField("jobs.Job", models.PROTECT, null=True, related_name="+")  # or its undo's
+    created = models.DateTimeField(auto_now_add=True)
+    undone = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    undone_reason = models.TextField(blank=True)
+
+
+class Hold(models.Model):
+    """A withholding, as it applies to one object."""
+
+    withholding = models.ForeignKey(Withholding, models.PROTECT, related_name="holds", db_index=False)
+    object = models.ForeignKey(Object, models.PROTECT, related_name="holds")
+    lifted = models.DateTimeField(null=True)
+    lifted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    lifted_reason = models.TextField(blank=True)  # given where an admin overrules a community
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["withholding", "object"], name="hold_once")]
+
+
 class Note(models.Model):
     """A comment on an object, or the reason why it was withheld or released."""
 
@@ -251,5 +320,7 @@ class Note(models.Model):
     object = models.ForeignKey(Object, models.PROTECT, related_name="notes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind.choices)
+    # A comment that is between this community and the curators.
+    community = models.ForeignKey(Community, models.PROTECT, null=True, related_name="+")
     text = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)

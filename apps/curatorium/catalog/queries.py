@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Model, OuterRef, Q, QuerySet
 
 from curatorium.catalog.fields import FIELDS, ON_SITE, Definition, Field, OnSite, own_field
-from curatorium.catalog.models import Claim, Collection, Object, Source
+from curatorium.catalog.models import Claim, Collection, Community, CommunityObject, Note, Object, Source
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
+from curatorium.core.accounts.roles import Permission, Role
 from curatorium.core.errors import Refused
 from curatorium.core.models import Option
 from curatorium.terms.text import storable
@@ -22,6 +22,12 @@ ClaimsByField = dict[str, list[Claim]]
 
 def sees_withheld(user: User | None) -> bool:
     return user is None or Permission.REVIEW in user.may
+
+
+def community_of(user: User | None) -> Community | None:
+    if user is None or user.role != Role.COMMUNITY:
+        return None
+    return Community.objects.filter(memberships__user=user).first()
 
 
 def hidden_from(user: User | None) -> QuerySet[Object]:
@@ -37,6 +43,10 @@ def open_to(
     `collection` is the path from a row to its own. A row is about the object on that path, or else its own.
     A run that borrows precedents repeats their wording, so it and its rows belong to the lender too.
     """
+    if user and user.role == Role.COMMUNITY:  # their objects, even withheld, and no other kind of row
+        theirs = CommunityObject.objects.filter(community__memberships__user=user).values("object")
+        path = _path_to_object(rows.model, collection)
+        return rows.filter(**{f"{path}__in": theirs}) if path else rows.none()
     if not sees_withheld(user) and (path := _path_to_object(rows.model, collection)):
         rows = rows.exclude(**{f"{path}__in": hidden_from(user).values("pk")})
     if user is None or user.sees_all_collections:
@@ -80,6 +90,20 @@ def is_open_to(user: User | None, *collection_ids: int | None) -> bool:
 
 def objects_of(user: User | None) -> QuerySet[Object]:
     return open_to(user, Object.objects.all())
+
+
+def comments_of(user: User) -> QuerySet[Note]:
+    """Oldest first. What a community and the curators say to each other is for them alone."""
+    comments = Note.objects.filter(kind=Note.Kind.COMMENT).select_related("user", "community").order_by("pk")
+    if user.role == Role.COMMUNITY:
+        comments = comments.filter(community__memberships__user=user)
+    elif Permission.REVIEW not in user.may:
+        comments = comments.filter(community=None)
+    return open_to(user, comments, "object__collection")
+
+
+def communities_of(obj: Object) -> QuerySet[Community]:
+    return Community.objects.filter(entries__object=obj)
 
 
 def find_collection(user: User | None, name: str) -> Collection:

@@ -14,7 +14,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.pictures import UnreadableImage
 
 
-@requires(Permission.VIEW)
+@requires(Permission.SIGN_IN)
 @cache_control(private=True, max_age=3600)
 def image(request: SignedIn, pk: int, size: str) -> HttpResponseBase:
     views = open_to(request.user, ObjectImage.objects.filter(image=pk), "object__collection")

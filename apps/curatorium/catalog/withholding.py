@@ -1,6 +1,6 @@
-"""What withholds an object: a curator, a label that restricts its use, or a withheld object's photograph.
+"""What withholds an object: a curator, a label that restricts its use, a hold, or a withheld photograph.
 
-The first two are the object's own, and only a curator lifts them. The third follows from them. All three set
+The first three are the object's own, and only a person lifts them. The last follows from them. All four set
 `Object.withheld`, which is all that the rest of the code reads.
 """
 
@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from curatorium.catalog.duplicates import shown_families
 from curatorium.catalog.labels import restrictions
-from curatorium.catalog.models import Collection, Image, Object, ObjectImage, WithheldImage
+from curatorium.catalog.models import Collection, Hold, Image, Object, ObjectImage, WithheldImage
 from curatorium.core.accounts import audit
 from curatorium.core.translation import plural
 
@@ -86,11 +86,30 @@ def lift(obj: Object, within: QuerySet[Object]) -> None:
     """A curator's release of a locked object. `within` are the objects over which they have a say."""
     released = sorted({*obj.released_labels, *_restrictions(obj)})
     Object.objects.filter(pk=obj.pk).update(**_RELEASED, released_labels=released)
-    WithheldImage.objects.filter(object=obj).delete()
+    WithheldImage.objects.filter(~Exists(_holds("object")), object=obj).delete()
     # A photograph that the other object no longer shows can be let go in no other way.
-    others = list((withheld_for(obj) & within).values_list("pk", flat=True))
+    by_community = Exists(_holds("pk").exclude(withholding__community=None))
+    others = list((withheld_for(obj) & within).filter(~by_community).values_list("pk", flat=True))
     WithheldImage.objects.filter(object__in=others, image__in=obj.views.values("image")).delete()
-    follow_objects(others)
+    follow_holds([obj.pk, *others])
+
+
+def follow_holds(ids: Sequence[int]) -> None:
+    """Call once holds on these objects have been placed or lifted. A stronger cause stays as it is."""
+    objects, holds = Object.objects.filter(pk__in=ids), _holds("pk")
+    no_stronger = Q(withheld=False) | Q(withheld_cause__in=[Object.Cause.HOLD, Object.Cause.PHOTOGRAPH])
+    reason = Subquery(holds.order_by("-pk").values("withholding__reason")[:1])
+    objects.filter(no_stronger, Exists(holds)).update(
+        withheld=True, withheld_reason=reason, withheld_cause=Object.Cause.HOLD
+    )
+    freed = objects.filter(~Exists(holds), withheld_cause=Object.Cause.HOLD)
+    WithheldImage.objects.filter(object__in=freed).delete()
+    freed.update(**_RELEASED)
+    follow_objects(ids)
+
+
+def _holds(of_object: str) -> QuerySet[Hold]:
+    return Hold.objects.filter(object=OuterRef(of_object), lifted=None)
 
 
 def outlive(collection: Collection) -> None:

@@ -26,7 +26,11 @@ BATCH = 250
 _DERIVED_APPS = ("catalog", "ingest", "search", "memory", "vqa")
 # A model's work, which goes with its object unless a person has decided or flagged it.
 UNDECIDED = ("proposals.Proposal", "review.Item")
-_REASONS = {"review.Decision": "it has been reviewed"}
+_REASONS = {
+    "review.Decision": "it has been reviewed",
+    "catalog.Hold": "someone has withheld it",
+    "review.Suggestion": "a community has made a suggestion about it",
+}
 
 Change = dict[str, Any]
 
