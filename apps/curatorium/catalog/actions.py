@@ -1,17 +1,25 @@
 from collections.abc import Iterable
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from curatorium.catalog import withholding
+from curatorium.catalog import holds, withholding
 from curatorium.catalog.fields import BUILT_IN
-from curatorium.catalog.models import Collection, Note, Object
-from curatorium.catalog.queries import EXTRA_FIELDS_OPTION, objects_of, open_to, reread_fields
+from curatorium.catalog.models import Collection, Community, Note, Object
+from curatorium.catalog.queries import (
+    EXTRA_FIELDS_OPTION,
+    communities_of,
+    community_of,
+    objects_of,
+    open_to,
+    reread_fields,
+)
 from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
+from curatorium.core.accounts.roles import Permission, Role
 from curatorium.core.errors import Refused
 from curatorium.core.options import set_option
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined
 from curatorium.terms.text import storable
 
 LONGEST_NOTE = 10_000
@@ -33,12 +41,20 @@ def ensure_collection(name: str) -> Collection:
     return Collection.objects.get_or_create(name=name)[0]
 
 
-def comment(user: User, obj: Object, text: str) -> None:
-    user.require(Permission.ANNOTATE)
+def comment(user: User, obj: Object, text: str, community: Community | None = None) -> None:
+    """With a `community`, it is between that and the curators, as a community reviewer's always is."""
+    if user.role == Role.COMMUNITY:
+        user.require(Permission.SUGGEST)
+        if not (community := community_of(user)):
+            raise PermissionDenied
+    else:
+        user.require(Permission.REVIEW if community else Permission.ANNOTATE)
+    if community and community not in communities_of(obj):
+        raise Refused(Message("This object is not open to that community."))
     text = _note_text(text, "A comment")
     last = obj.notes.order_by("pk").last()
-    if not (last and last.user_id == user.pk and last.text == text):  # a form sent twice
-        Note.objects.create(object=obj, user=user, kind=Note.Kind.COMMENT, text=text)
+    if not (last and (last.user_id, last.text, last.community) == (user.pk, text, community)):  # sent twice
+        Note.objects.create(object=obj, user=user, kind=Note.Kind.COMMENT, text=text, community=community)
 
 
 @transaction.atomic
@@ -59,26 +75,52 @@ def withhold(user: User, obj: Object, reason: str) -> int:
 
 
 @transaction.atomic
-def release(user: User, obj: Object) -> str:
-    """Release it in spite of its present labels. Returns why it stays withheld all the same, if it does."""
-    user.require(Permission.REVIEW)
+def release(user: User, obj: Object, reason: str = "") -> str:
+    """Lift whatever they may, labels included. Returns why it stays withheld all the same, if it does.
+
+    A community lifts only its own holds. Nobody else does, but for an admin who gives it a `reason`.
+    """
+    user.require(Permission.WITHHOLD)
     obj = Object.objects.select_for_update(no_key=True).get(pk=obj.pk)
     if not obj.withheld:
         return ""
-    was_its_own = obj.withheld_cause != Object.Cause.PHOTOGRAPH
+    if user.role == Role.COMMUNITY:
+        return _release_for_community(user, obj)
+    lifted = holds.lift(obj.holds.filter(withholding__community=None), user)
+    if reason.strip():
+        user.require(Permission.ADMINISTER)
+        lifted += holds.lift(obj.holds.all(), user, holds.checked_reason(reason))
     withholding.lift(obj, objects_of(user))
-    if not (others := withholding.withheld_for(obj)) or was_its_own:
+    others = withholding.withheld_for(obj)
+    was_its_own = obj.withheld_cause in ("", Object.Cause.LABEL)
+    if is_noted := was_its_own or not (others or lifted):
         Note.objects.create(object=obj, user=user, kind=Note.Kind.RELEASED)
-        audit.record(
-            audit.Event.WITHHOLDING,
-            user,
-            Message("Released %(id)s in “%(collection)s”.", id=obj.external_id, collection=obj.collection),
+    if is_noted or lifted:
+        said = Message("Released %(id)s in “%(collection)s”.", id=obj.external_id, collection=obj.collection)
+        audit.record(audit.Event.WITHHOLDING, user, said)
+    if hold := obj.holds.filter(lifted=None).first():
+        return Message(
+            "It stays withheld by “%(name)s”. Only that community or an admin can lift that.",
+            name=hold.withholding.community,
         )
     if not others:
         return ""
-    names = [f"“{other}” in “{other.collection}”" for other in open_to(user, others)[:5]]
-    which = ", ".join(names) or "an object in a collection that is closed to you"
-    return f"It stays withheld while another with the same photograph is: {which}."
+    names = [
+        Message("“%(object)s” in “%(collection)s”", object=other, collection=other.collection)
+        for other in open_to(user, others)[:5]
+    ]
+    which = joined(names, ", ") or Message("an object in a collection that is closed to you")
+    return Message("It stays withheld while another with the same photograph is: %(which)s.", which=which)
+
+
+def _release_for_community(user: User, obj: Object) -> str:
+    if holds.lift(holds.holds_on(obj, user), user):
+        withholding.follow_holds([obj.pk])
+        said = Message("Released %(id)s in “%(collection)s”.", id=obj.external_id, collection=obj.collection)
+        audit.record(audit.Event.WITHHOLDING, user, said)
+    if Object.objects.filter(pk=obj.pk, withheld=True).exists():
+        return Message("Your community no longer withholds it. It stays withheld for another reason.")
+    return ""
 
 
 def _note_text(text: str, what: str) -> str:

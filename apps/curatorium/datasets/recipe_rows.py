@@ -134,6 +134,8 @@ def origin_of(source: Source) -> str:
         "person": "Written by a person",
         "accepted": f"Proposed by {source.name}",
         "policy": f"Proposed by {source.name}",
+        "suggested": f"Suggested by {source.name}",
+        "amended": f"Suggested by {source.name}, amended by a person",
     }[source.kind]
 
 

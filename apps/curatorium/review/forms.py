@@ -102,6 +102,7 @@ class NoteForm(forms.Form):
     comment = Text()
     reason = Text()
     release = Sent()
+    community = Id()
 
 
 class PairForm(SaveForm):

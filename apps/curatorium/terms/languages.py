@@ -6,7 +6,10 @@ from functools import cache, lru_cache
 from babel import Locale
 from babel.core import get_global
 
+from curatorium.terms.text import fold
+
 UNDETERMINED = "und"
+UNCODED = "mis"
 _SYNONYMS = {"iw": "he", "in": "id", "ji": "yi", "jw": "jv", "nb": "no"}
 _CHINESE_SCRIPTS = {"simplified": "zh", "traditional": "zh-hant"}  # CulturalGround's `zh` is simplified
 _TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,2})")
@@ -41,6 +44,16 @@ def language_code(text: str) -> str | None:
     written = text.strip().casefold()
     tag = _TAG.fullmatch(_CODES.get(written, written).lower().replace("_", "-"))
     return _SYNONYMS.get(tag[1], tag[1]) + tag[2] if tag else _in_words(written)
+
+
+def language_called(text: str, reader: Locale) -> str:
+    """The code for what a speaker calls their language, in English or in the reader's. None is refused."""
+    for names in (reader.languages, _ENGLISH_NAMES):
+        if named := next((code for code, name in names.items() if fold(name) == fold(text) != ""), None):
+            return language_code(named) or UNCODED
+    code = language_code(text)
+    # "Zia" is a people's name for their language, and `zia` the code of another.
+    return code if code and (text.islower() or base_language(code) in _ENGLISH_NAMES) else UNCODED
 
 
 def _in_words(written: str) -> str | None:
