@@ -116,5 +116,5 @@ def templates(request: SignedIn) -> HttpResponse:
 @require_POST
 def set_addresses(request: SignedIn) -> HttpResponse:
     actions.set_addresses(request.user, cleaned(AddressesForm(request.POST)))
-    messages.success(request, translated(Message("New batches will ask these addresses.")))
+    messages.success(request, Message("New batches will ask these addresses."))
     return redirect(f"{reverse('pairmaking:start')}?from=wikidata")

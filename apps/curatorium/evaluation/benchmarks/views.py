@@ -12,7 +12,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
-from curatorium.core.translation import Message, joined, language_name, place_name, plural, translated
+from curatorium.core.translation import Message, joined, language_name, place_name, plural
 from curatorium.evaluation.benchmarks import actions
 from curatorium.evaluation.benchmarks.findings import label_of
 from curatorium.evaluation.benchmarks.forms import FilesForm, LogForm, ProbeForm, PublishedForm
@@ -79,22 +79,18 @@ def add_log(request: SignedIn) -> HttpResponse:
             names = Message("%(one)s and %(other)s", one=names, other=other)
         messages.success(
             request,
-            translated(
-                plural(
-                    "%(count)s new answer was read as %(names)s.",
-                    "%(count)s new answers were read as %(names)s.",
-                    arrival.created,
-                    names=names,
-                )
+            plural(
+                "%(count)s new answer was read as %(names)s.",
+                "%(count)s new answers were read as %(names)s.",
+                arrival.created,
+                names=names,
             ),
         )
         if arrival.rejected:
             first = joined(arrival.rejected[:_REJECTIONS_SHOWN])
             messages.warning(
                 request,
-                translated(
-                    Message("Left out: %(count)s. %(reasons)s", count=len(arrival.rejected), reasons=first)
-                ),
+                Message("Left out: %(count)s. %(reasons)s", count=len(arrival.rejected), reasons=first),
             )
         return arrival.benchmark_run or reverse("scoring:run", args=[arrival.runs[0].pk])
 
@@ -146,5 +142,5 @@ def change(request: SignedIn, pk: int) -> HttpResponse:
     try:
         actions.BenchmarkControls(run, request.user).apply(request.POST.get("change", ""))
     except Refused as refusal:
-        messages.error(request, translated(str(refusal)))
+        messages.error(request, str(refusal))
     return redirect(run)

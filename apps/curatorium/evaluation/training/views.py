@@ -8,7 +8,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
-from curatorium.core.translation import Message, translated
+from curatorium.core.translation import Message
 from curatorium.evaluation.training.actions import TrainingControls
 from curatorium.evaluation.training.comparison import comparisons
 from curatorium.evaluation.training.curve import curve_of
@@ -57,10 +57,10 @@ def change(request: SignedIn, pk: int) -> HttpResponse:
     try:
         TrainingControls(training, request.user).apply(request.POST.get("change", ""))
     except Refused as refusal:
-        messages.error(request, translated(str(refusal)))
+        messages.error(request, str(refusal))
     if training.pk is None:
         messages.success(
-            request, translated(Message("“%(training)s” and its files have been deleted.", training=training))
+            request, Message("“%(training)s” and its files have been deleted.", training=training)
         )
         return redirect("training:list")
     return redirect("training:training", pk)

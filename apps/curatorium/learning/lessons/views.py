@@ -13,7 +13,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
 from curatorium.core.paging import page_of
-from curatorium.core.translation import Message, translated
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.learning.lessons import actions
 from curatorium.learning.lessons.corrections import catch_up
@@ -103,12 +103,10 @@ def change(request: SignedIn, pk: int) -> HttpResponse:
     chosen[0](request.user, lesson)
     messages.success(
         request,
-        translated(
-            Message(
-                "%(change)s: %(lesson)s. Proposals already made stay as they are.",
-                change=chosen[1],
-                lesson=lesson,
-            )
+        Message(
+            "%(change)s: %(lesson)s. Proposals already made stay as they are.",
+            change=chosen[1],
+            lesson=lesson,
         ),
     )
     return _to_lesson(lesson)
