@@ -40,7 +40,7 @@ SITE_WIDE = {
     *("core.Option", "core.SentForm", "jobs.Job", "jobs.Chunk", "jobs.Worker", "catalog.Source"),
     *("proposals.Profile", "proposals.Usage", "proposals.CachedReply", "judging.Calibration"),
     *("review.NamedQueue", "review.Assignment", "memory.Encoder", "lessons.Lesson", "lessons.Lesson_only_in"),
-    *("datasets.Preview", "ingest.Upload", "workbench.BulkChange"),
+    *("glossaries.Glossary", "datasets.Preview", "ingest.Upload", "workbench.BulkChange"),
     *("catalog.Community", "catalog.Membership", "catalog.Withholding"),
 }
 # Nothing refers from these to a collection: deleting refuses, or finds them in a way of its own.

@@ -19,6 +19,7 @@ from curatorium.judging.cases import Case, Ruling
 from curatorium.judging.models import Judging
 from curatorium.judging.queries import awaiting_verdict, thresholds_of
 from curatorium.judging.rules import settle
+from curatorium.judging.vocabularies import with_meanings
 from curatorium.review.enqueue import after_judging, enqueue
 from curatorium_workers import ensemble
 from curatorium_workers.asking import CachingEngine
@@ -36,7 +37,7 @@ def judge_spec() -> EngineSpec:
 
 def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
     """The model is loaded only if the rules leave something. One that is new here is calibrated first."""
-    thresholds = thresholds_of(spec.model)
+    cases, thresholds = with_meanings(cases), thresholds_of(spec.model)
     if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
         record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")

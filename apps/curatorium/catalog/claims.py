@@ -17,6 +17,7 @@ from curatorium.catalog.fields import (
     FieldKind,
     field_kind,
 )
+from curatorium.catalog.glossaries.occurrences import follow_claims
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.value_languages import in_one_language
 from curatorium.terms.dates import YearRange, is_misread_in, parse_years
@@ -132,6 +133,7 @@ def replace_in_fields(fields: Sequence[tuple[Sequence[Claim], Sequence[Claim]]])
         Claim.objects.filter(pk__in=[claim.pk for claim in retired]).update(current=False)
     Claim.objects.bulk_update(moved, ["position", "current"])
     Claim.objects.bulk_create(unsaved)
+    follow_claims([claim for current, wanted in fields for claim in wanted if claim not in current])
     return [
         Change(
             added=[claim.pk for claim in wanted if claim not in current],

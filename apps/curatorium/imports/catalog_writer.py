@@ -17,6 +17,7 @@ from curatorium.catalog.claims import (
     summarise,
 )
 from curatorium.catalog.fields import fields_of
+from curatorium.catalog.glossaries.occurrences import follow_objects
 from curatorium.catalog.image_text import index_text
 from curatorium.catalog.models import Claim, Object, ObjectImage
 from curatorium.catalog.splits import join_duplicates
@@ -75,6 +76,7 @@ def _create(record: Import, merges: Sequence[Merge]) -> None:
 
     bulk.insert_values(Object, _OBJECT_COLUMNS, objects())
     bulk.insert_values(Claim, ["object", "source", *Draft._fields], claims)
+    follow_objects(ids)
 
 
 def _update(record: Import, merge: Merge) -> None:

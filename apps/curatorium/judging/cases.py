@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from dataclasses import field as dataclass_field
 from enum import StrEnum
 
+from curatorium.catalog.vocabularies.meaning import Meaning
+
 
 class Label(StrEnum):
     CORRECT = "correct"
@@ -30,6 +32,8 @@ class Case:
     language: str = ""
     # The object's other catalogued fields, in which to look for contradictions.
     record: Mapping[str, tuple[Reference, ...]] = dataclass_field(default_factory=dict)
+    # What the field's vocabulary says of the proposal and the references, by their wordings.
+    meanings: Mapping[str, Meaning] = dataclass_field(default_factory=dict)
 
 
 @dataclass(frozen=True)

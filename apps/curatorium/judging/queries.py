@@ -12,6 +12,7 @@ from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.calibration import Thresholds, shipped_thresholds
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.models import FAILED, Calibration, Verdict
+from curatorium.judging.vocabularies import with_meanings
 
 
 def references_in(claims: Sequence[Claim]) -> tuple[Reference, ...]:
@@ -47,9 +48,10 @@ def holds(verdict: Verdict | None, claims: Sequence[Claim]) -> bool:
 def awaiting_verdict(proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, Case]]:
     for batch in batches((one for one in proposals if one.status == Proposal.Status.PROPOSED), 500):
         claims, verdicts = current_claims(one.object_id for one in batch), current_verdicts(batch)
-        for proposal in batch:
-            if not holds(verdicts.get(proposal.pk), claims[proposal.object_id][proposal.field]):
-                yield proposal, case_of(proposal, claims[proposal.object_id])
+        held = {one: claims[one.object_id][one.field] for one in batch}
+        waiting = [one for one in batch if not holds(verdicts.get(one.pk), held[one])]
+        cases = [case_of(one, claims[one.object_id]) for one in waiting]
+        yield from zip(waiting, with_meanings(cases, [held[one] for one in waiting]), strict=True)
 
 
 def ids_awaiting_verdict(run: Run) -> Iterator[int]:

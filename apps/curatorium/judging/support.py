@@ -13,8 +13,8 @@ from curatorium.inference.facts import GENRES, TOPICS
 from curatorium.inference.proposals.models import Proposal
 from curatorium.judging.cases import Case, Label, Reference, Ruling
 from curatorium.judging.models import Support
-from curatorium.judging.rules import settle
 from curatorium.judging.rules.findings import quoted
+from curatorium.judging.vocabularies import settle_here
 from curatorium.terms.makers import parse_makers
 from curatorium.terms.makers.spelling import is_given_name
 from curatorium.terms.mentions import Basis, Mention, find_mentions
@@ -68,7 +68,7 @@ def _recalled_by_release(proposal: Proposal) -> bool:
 
 
 def _label(proposal: Proposal, wording: str) -> Label | None:
-    ruling = settle(Case(proposal.field, proposal.value, (Reference(wording),)))
+    ruling = settle_here(Case(proposal.field, proposal.value, (Reference(wording),)))
     return ruling.label if ruling else None
 
 

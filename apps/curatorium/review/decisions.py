@@ -18,6 +18,7 @@ from curatorium.catalog.claims import (
     source_claims,
 )
 from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.glossaries.queries import terms_in
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.queries import ClaimsByField, current_claims, is_open_to
 from curatorium.catalog.vqa.facts import fact_changed
@@ -26,11 +27,14 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Chunk, Queue
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.queries import current_verdicts, holds
-from curatorium.judging.rules import settle
+from curatorium.judging.vocabularies import settle_here
 from curatorium.review import decision_core
+from curatorium.review.contentious.keeping import keep_in_fields
+from curatorium.review.contentious.wordings import borne_out
 from curatorium.review.models import Action, Decision, Item, Submission
 from curatorium.review.queries import house_rules, standing_decisions
 from curatorium.review.statements import MOST_VALUES, Statement, as_stored, checked
@@ -50,6 +54,7 @@ class Choice:
     # With CORRECT, in place of `value`: all that the field is to hold. A claim repeated exactly stays.
     statements: Sequence[Statement] | None = None
     restores: Sequence[Claim] = ()  # earlier claims that return, with their sources, where they are repeated
+    keeps_terms: bool = False  # with ACCEPT: the person was shown its contentious terms, and lets them stay
 
     @property
     def is_from_source(self) -> bool:
@@ -143,6 +148,7 @@ def record(submission: Submission, objects: dict[int, Object], sheets: Sequence[
     decision_core.append(submission)
     claims, verdicts = current_claims(objects), current_verdicts(proposals)
     regions, decisions = {pk: obj.region for pk, obj in objects.items()}, []
+    keeping = []
     for sheet in sheets:
         obj, held = objects[sheet.object_id], claims[sheet.object_id]
         decision_core.check_version(f"“{obj}”", sheet.version, obj.version)
@@ -167,10 +173,14 @@ def record(submission: Submission, objects: dict[int, Object], sheets: Sequence[
                     result=vars(changes[choice.field]),
                 )
             )
+            if choice.action == Action.KEEP or (choice.action == Action.ACCEPT and choice.keeps_terms):
+                vouched = changes[choice.field].vouched
+                keeping.append((decisions[-1], [one for one in held[choice.field] if one.pk in vouched]))
         save_summary(obj, chain(*held.values()))
         if vars(obj)["has_pairs"]:
             fact_changed(obj, [name for name, change in changes.items() if change.alters])
     Decision.objects.bulk_create(decisions)
+    keep_in_fields(keeping)
     items = [sheet.item for sheet in sheets if sheet.item]
     settle_items(items, relocated=[pk for pk, obj in objects.items() if obj.region != regions[pk]])
     if submission.user and any(item.audit for item in items):
@@ -240,6 +250,8 @@ def _carry_out(
         name, current = choice.field, claims[choice.field]
         if (wanted := _replacement(submission, obj, choice, current)) is None:
             vouched[name], emptied[name] = staying(choice, current), choice.keeps and name in obj.emptied
+            if choice.action == Action.ACCEPT and not choice.is_from_source:
+                vouched[name] = borne_out(vouched[name], choice.wording, choice.keeps_terms)
         else:
             replaced[name], vouched[name], emptied[name] = wanted, wanted, not wanted
             mark_emptied(obj, name, not wanted)
@@ -266,9 +278,19 @@ def _replacement(
         return None
     if choice.is_from_source:
         return None if choice.keep_wording else source_claims(obj, choice.field)
-    if staying(choice, current):
+    link = choice.proposal.authority if submission.user else ""  # no link comes in without a person
+    same = staying(choice, current)
+    if same and not (link and len(current) == 1 and not (choice.keep_wording or same[0].authority)):
         return None
-    return [draft_claim(obj, choice.field, choice.wording, _source(submission, choice.proposal))]
+    if not choice.keeps_terms and (terms := terms_in(choice.wording, choice.field)):
+        said = Message(
+            "“%(term)s” is a contentious term, which only a person can keep.", term=terms[0].wording
+        )
+        raise Refused(said)
+    # Where the catalogue has the words already, only the link is new, and that is the person's.
+    source = _source(submission, None if same and not same[0].machine_made else choice.proposal)
+    said_before = Statement.of(same[0]) if same else Statement(choice.wording)
+    return [draft_claim(obj, choice.field, source=source, **asdict(replace(said_before, authority=link)))]
 
 
 def _corrected(submission: Submission, obj: Object, choice: Choice, current: list[Claim]) -> list[Claim]:
@@ -281,7 +303,8 @@ def _corrected(submission: Submission, obj: Object, choice: Choice, current: lis
             obj,
             choice.field,
             source=_source(submission, proposal if {one.wording, one.unqualified} & models_words else None),
-            **asdict(one),
+            **asdict(one)
+            | {"authority": one.authority or (proposal.authority_of(one.unqualified) if proposal else "")},
         )
         for one in choice.statements or ()
     ]
@@ -308,5 +331,5 @@ def _says_right(choice: Choice) -> bool | None:
     if fold(choice.proposal.value) in (fold(one.wording) for one in references):
         return True
     # "Dürer, Albrecht" retyped as "Albrecht Dürer" may be house style, and no fault in the proposal.
-    ruling = settle(Case(choice.field, choice.proposal.value, references))
+    ruling = settle_here(Case(choice.field, choice.proposal.value, references))
     return None if ruling and ruling.label is Label.CORRECT else False

@@ -8,10 +8,12 @@ from django.db.models import Case, F, Q, Value, When
 
 from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Claim
+from curatorium.catalog.queries import current_claims
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.judging import cases
-from curatorium.judging.rules import settle
+from curatorium.judging.vocabularies import settle_here
+from curatorium.review.contentious.wordings import wording_doubts
 from curatorium.review.models import Action
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.terms.places.gazetteer import Kind, all_places
@@ -40,20 +42,27 @@ def vague(through: str = "") -> Q:
     )
 
 
-def held_back(proposals: Sequence[Proposal], blind: bool = False) -> dict[int, str]:
-    """Why, by the proposal's id. With `blind`, it tells nothing of what reviewers have said."""
+def held_back(
+    proposals: Sequence[Proposal], blind: bool = False, doubts: dict[int, str] | None = None
+) -> dict[int, str]:
+    """Why, by the proposal's id. With `blind`, it tells nothing of what reviewers have said.
+
+    A caller that has their `wording_doubts` already may give them.
+    """
+    if doubts is None:
+        doubts = wording_doubts(proposals, current_claims(one.object_id for one in proposals), blind)
     reason = Case(
         When(image_replaced(), then=Value(REPLACED)), When(vague(), then=Value(VAGUE)), default=Value("")
     )
     stored = Proposal.objects.filter(pk__in=[one.pk for one in proposals])
     reasons = {pk: why for pk, why in stored.values_list("pk", reason) if why}
     if blind:
-        return reasons
+        return doubts | reasons
     rulings = defaultdict(list)
     for ruling in sorted(_rulings({one.object_id for one in proposals}), reverse=True):
         rulings[ruling.object, ruling.field].append(ruling)
     rejected = (one.pk for one in proposals if _is_rejected(one, rulings[one.object_id, one.field]))
-    return dict.fromkeys(rejected, REJECTED) | reasons
+    return doubts | dict.fromkeys(rejected, REJECTED) | reasons
 
 
 class _Ruling(NamedTuple):
@@ -105,7 +114,7 @@ def _is_rejected(proposal: Proposal, newest_first: Iterable[_Ruling]) -> bool:
     def is_like(wordings: list[str]) -> bool:
         """Another run may word it otherwise: "Dürer, Albrecht" for "Albrecht Dürer"."""
         asked = (cases.Case(proposal.field, proposal.value, (cases.Reference(one),)) for one in wordings)
-        return any(ruling and ruling.label is cases.Label.CORRECT for ruling in map(settle, asked))
+        return any(ruling and ruling.label is cases.Label.CORRECT for ruling in map(settle_here, asked))
 
     for ruling in newest_first if proposal.value else ():
         if is_among(ruling.upheld):

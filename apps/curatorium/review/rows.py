@@ -17,6 +17,7 @@ from curatorium.inference.proposals.models import Proposal
 from curatorium.judging.cases import Label
 from curatorium.judging.models import FAILED, Verdict
 from curatorium.judging.queries import current_verdicts, holds
+from curatorium.review.contentious.wordings import OUTDATED, TERM_CATALOGUED, wording_doubts
 from curatorium.review.decisions import Choice
 from curatorium.review.exclusions import REPLACED, held_back
 from curatorium.review.grounds import Grounds
@@ -42,6 +43,7 @@ class FieldRow:
     is_blind: bool = False
     from_source: bool = False
     held_back: str = ""  # why only a choice on this field can accept it
+    doubt: str = ""  # about its wording or the catalogue's: see `wording_doubts`
     is_queued: bool = False  # its run picked it out for review
     awaits_second: bool = False
     seconded_by: int | None = None  # in a second review, who has dealt with it already
@@ -58,10 +60,22 @@ class FieldRow:
         """Accepting then leaves the catalogue's wording, which is usually the fuller."""
         if not self.claims or self.from_source:
             return False
-        if self.verdict and self.verdict.label == Label.CORRECT:
+        if self.verdict and self.verdict.label == Label.CORRECT and not self.is_reworded:
             return True
         # An auditor says only whether it is right, and corrects the field to change it.
         return self.is_blind or fold(self.proposal.value) in (fold(claim.wording) for claim in self.claims)
+
+    @property
+    def is_reworded(self) -> bool:
+        """The proposal does without a contentious or outdated wording that the catalogue has."""
+        is_same = fold(self.proposal.value) in (fold(claim.wording) for claim in self.claims)
+        return self.doubt in (TERM_CATALOGUED, OUTDATED) and not is_same
+
+    @property
+    def adds_link(self) -> bool:
+        """The catalogue has the proposal's very words, without their identifier."""
+        held = [(claim.wording, claim.authority) for claim in self.claims]
+        return bool(self.proposal.authority) and held == [(self.proposal.value, "")] and not self.is_blind
 
     @property
     def is_queried(self) -> bool:
@@ -167,7 +181,14 @@ class FieldRow:
             return Choice(self.field.name, Action.CORRECT, proposal, statements=self._statements())
         if self.action not in Action.values:
             raise Refused(f"That choice for the {label} is no longer on offer.")
-        return Choice(self.field.name, Action(self.action), proposal, keep_wording=self.agrees)
+        keep_wording = self.agrees and not self.adds_link
+        return Choice(
+            self.field.name,
+            Action(self.action),
+            proposal,
+            keep_wording=keep_wording,
+            keeps_terms=not self.is_blind,
+        )
 
     def choice_of_accept_all(self) -> Choice | None:
         """It accepts only where the page said that it would."""
@@ -216,8 +237,6 @@ def rows_of(
     order = [field.name for field in in_order(one.field for one in made)]
     proposals = sorted(made, key=lambda proposal: order.index(proposal.field))
     barred = {one.pk: REPLACED for one in proposals if vars(one)["is_replaced"]}
-    if not one_by_one:
-        barred = held_back(proposals, blind=bool(second) or item.hides_verdicts)
     awaited, seconded = (awaiting_second(item), seconded_by(item)) if second else (set(), {})
     claims = current_claims([item.object_id])[item.object_id]
     verdicts, decisions = current_verdicts(proposals), latest_decisions(proposals)
@@ -231,6 +250,10 @@ def rows_of(
         earlier = Verdict.objects.filter(decisions__in=[first.decision for first in firsts.values()])
         verdicts |= {verdict.proposal_id: verdict for verdict in earlier}
         decisions = {pk: one for pk, one in decisions.items() if one.submission.user_id is None}
+    blind = bool(second) or item.hides_verdicts
+    doubts = wording_doubts(proposals, {item.object_id: claims}, blind)
+    if not one_by_one:
+        barred = held_back(proposals, blind, doubts)
     rows = []
     for proposal in proposals:
         name, why = proposal.field, barred.get(proposal.pk, "")
@@ -250,6 +273,7 @@ def rows_of(
                 is_blind=item.hides_verdicts,
                 from_source=item.from_source,
                 held_back=why,
+                doubt=doubts.get(proposal.pk, ""),
                 is_queued=name in (item.fields or ()),
                 awaits_second=name in awaited,
                 seconded_by=seconded.get(name),

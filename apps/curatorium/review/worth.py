@@ -13,9 +13,9 @@ from curatorium.core.accounts.models import User
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.cases import Case, Label
 from curatorium.judging.queries import references_in
-from curatorium.judging.rules import settle
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.judging.rules.wording import stock_phrase
+from curatorium.judging.vocabularies import settle_here
 from curatorium.review.exclusions import REJECTED, held_back
 from curatorium.review.models import UNFINISHED, Item
 from curatorium.review.queries import standing_decisions
@@ -125,7 +125,7 @@ def _is_doubt(proposal: Proposal, claims: Sequence[Claim]) -> bool:
     weighed = proposal.evidence.get("doubt")
     if not (weighed or (weighed is None and (proposal.confidence or 0) >= CONFIDENCE_TO_DOUBT)):
         return False
-    ruling = settle(Case(proposal.field, proposal.value, references)) if proposal.value else None
+    ruling = settle_here(Case(proposal.field, proposal.value, references)) if proposal.value else None
     if weighed:
         return not ruling or ruling.label is not Label.CORRECT
     # Any picture can be given another title, so a different one casts no doubt.

@@ -53,6 +53,9 @@ class Phrases(Generic[Meaning]):
         for phrase in listed.split(","):
             self.put(words_of(phrase), meaning)
 
+    def may_be_in(self, tokens: Sequence[str]) -> bool:
+        return not self._longest.keys().isdisjoint(tokens)
+
     def scan(self, tokens: Sequence[str]) -> Iterator[tuple[tuple[str, ...], Meaning | None]]:
         """The text in pieces: the longest known phrase at each point, or else one token and None."""
         start = 0

@@ -13,6 +13,7 @@ from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
 from curatorium.inference.facts import facts_of
 from curatorium.inference.proposals.actions import record_failures, record_proposals
+from curatorium.inference.proposals.concepts import name_concepts
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.inference.proposals.queries import covered, fields_wanted
 from curatorium.learning.lessons.house_style import apply_lessons
@@ -86,6 +87,7 @@ def _proposals(lease: Lease, run: Run, objects: Sequence[Object], wanted: Sequen
         )
     advise(run, drafts, facts, weighings, prior)
     apply_lessons(run, drafts)
+    name_concepts(drafts)
     return drafts
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from curatorium.catalog.glossaries.occurrences import follow_pairs
 from curatorium.catalog.models import Object
 from curatorium.catalog.search.queries import matching, nearest_first, words_sought
 from curatorium.catalog.vqa.models import Pair, PairWords
@@ -40,7 +41,9 @@ def words_by_entity(texts: Iterable[tuple[int, str]], objects: QuerySet[Any]) ->
 
 def index(texts: Iterable[tuple[int, str]]) -> None:
     """Given each new pair's object and `text_of`."""
-    bulk.insert_values(PairWords, ["object", "search_text"], words_by_entity(texts, Object.objects.all()))
+    rows = words_by_entity(texts, Object.objects.all())
+    bulk.insert_values(PairWords, ["object", "search_text"], rows)
+    follow_pairs([pk for pk, _ in rows])
 
 
 def reindex(object_ids: Collection[int]) -> None:

@@ -10,8 +10,8 @@ from curatorium.evaluation.scoring.marks import Mark
 from curatorium.evaluation.scoring.run_marks import BROADER, References, RunMarks
 from curatorium.evaluation.scoring.summary import grouped
 from curatorium.judging.cases import Case, Label, Reference
-from curatorium.judging.rules import settle
 from curatorium.judging.rules.choices import yes_or_no
+from curatorium.judging.vocabularies import settle_here
 from curatorium.terms.text import fold
 
 Guesses = dict[str, str]
@@ -78,5 +78,5 @@ def with_commonest_values(marking: RunMarks) -> tuple[Iterator[Mark], Guesses]:
 
 
 def _is_right(field: str, guess: str, references: References) -> bool:
-    ruling = settle(Case(field, guess, tuple(Reference(*one) for one in references)))
+    ruling = settle_here(Case(field, guess, tuple(Reference(*one) for one in references)))
     return ruling is not None and ruling.label == Label.CORRECT

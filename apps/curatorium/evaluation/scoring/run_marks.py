@@ -34,6 +34,7 @@ from curatorium.judging.models import FAILED, Verdict
 from curatorium.judging.queries import as_stored, references_in
 from curatorium.judging.rules import settle
 from curatorium.judging.rules.choices import judge_choice, judge_yes_or_no
+from curatorium.judging.vocabularies import settle_here
 from curatorium.review.models import Action, Decision
 from curatorium.review.queries import standing_decisions
 from curatorium.review.workbench.comparison import answers_in
@@ -175,7 +176,7 @@ def _persons_label(case: Case, decision: Decision) -> Label | None:
         return {"accept": Label.CORRECT, "reject": Label.INCORRECT}.get(decision.action)
     if fold(case.proposal) in (fold(one.wording) for one in case.references):
         return Label.CORRECT
-    ruling = settle(case)
+    ruling = settle_here(case)
     return Label.PARTIAL if ruling and ruling.label in (Label.CORRECT, Label.PARTIAL) else Label.INCORRECT
 
 
@@ -356,7 +357,7 @@ def _mark_rows(marking: RunMarks, run: Run, snapshot: Snapshot, rows: Sequence[R
         mark = marking.add(
             proposal,
             case,
-            fitting or (settle(case) if proposal.value else None),
+            fitting or (settle_here(case) if proposal.value else None),
             decision if as_stored(references_in(standing)) == stored else None,
             reviews.audits.get(proposal.pk),
             object=row.external_id,

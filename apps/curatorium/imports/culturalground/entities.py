@@ -8,6 +8,7 @@ from django.db.models import Case, F, OuterRef, Q, When
 
 from curatorium.catalog.claims import sort_key, summarise
 from curatorium.catalog.fields import ORIGIN, TITLE
+from curatorium.catalog.glossaries.occurrences import follow_objects
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import first_group
 from curatorium.catalog.vqa import search
@@ -83,6 +84,7 @@ def ensure(record: Import, entities: Mapping[str, Entity]) -> dict[str, Held]:
         )
         bulk.insert_values(Object, columns.split(), objects)
         bulk.insert_values(Claim, ["object", "field", "wording", "language", "source"], claims)
+        follow_objects([row[0] for row in objects])
         bulk.insert_values(Entry, ["of", "object", "created"], ((record.pk, row[0], True) for row in objects))
     return held
 
@@ -103,6 +105,7 @@ def _add_titles(record: Import, entities: Mapping[int, Entity]) -> None:
         return
     rows = [(pk, TITLE.name, one.label, one.language, record.source_id) for pk, one in labelled.items()]
     bulk.insert_values(Claim, ["object", "field", "wording", "language", "source"], rows)
+    follow_objects(list(labelled))
     objects = Object.objects.filter(pk__in=labelled).defer("raw").prefetch_related("claims__source")
     for obj in objects:
         summarise(obj, (claim for claim in obj.claims.all() if claim.current))

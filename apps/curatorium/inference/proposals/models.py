@@ -222,6 +222,19 @@ class Proposal(models.Model):
             models.Index(fields=["image"], condition=models.Q(image__isnull=False), name="proposal_by_image"),
         ]
 
+    @property
+    def concept(self) -> dict[str, str]:
+        """Of its value: the `uri`, the `vocabulary` and the `broader` terms. Empty where it has none."""
+        return self.evidence.get("concepts", {}).get(self.value, {})
+
+    @property
+    def authority(self) -> str:
+        return self.authority_of(self.value)
+
+    def authority_of(self, wording: str) -> str:
+        """The identifier of its value, or of an alternative."""
+        return self.evidence.get("concepts", {}).get(wording, {}).get("uri", "")
+
 
 class Question(AskedOfModel):
     """Something that a person asked about an object. The answer is no part of the catalogue."""

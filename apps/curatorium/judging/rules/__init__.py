@@ -8,10 +8,11 @@ from curatorium.judging.cases import Case, Label, Reference, Ruling
 from curatorium.judging.rules.choices import LONGEST_VALUE, judge_answer, judge_choice, yes_or_no
 from curatorium.judging.rules.contradictions import find_contradiction
 from curatorium.judging.rules.creator import settle_creator
-from curatorium.judging.rules.findings import Finding, best_or_open, quoted
+from curatorium.judging.rules.findings import WORST_FIRST, Finding, best_or_open, quoted
 from curatorium.judging.rules.free_text import judge_phrasing
 from curatorium.judging.rules.period import judge_period, stated_years
 from curatorium.judging.rules.place import judge_place
+from curatorium.judging.rules.vocabulary import judge_concepts
 from curatorium.judging.rules.wording import alternatives, gives_orders, stock_phrase, weighty_words
 from curatorium.terms.dates import describe_years
 from curatorium.terms.denials import split_denial
@@ -153,6 +154,13 @@ def _by_catalogues_denial(case: Case) -> Ruling | None:
 
 
 def _by_field(case: Case) -> Ruling | None:
+    """Neither a vocabulary nor the built-in tables know every link, so the kinder of the two stands."""
+    finding = judge_concepts(case)
+    rulings = filter(None, (_by_kind(case), finding and _ruling(finding)))
+    return max(rulings, key=lambda one: WORST_FIRST.index(one.label), default=None)
+
+
+def _by_kind(case: Case) -> Ruling | None:
     if field_kind(case.field) is FieldKind.NAME:
         return settle_creator(case)
     wordings = [reference.wording for reference in case.references]

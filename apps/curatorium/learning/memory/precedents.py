@@ -13,6 +13,7 @@ from curatorium.catalog.duplicates import are_duplicates
 from curatorium.catalog.fields import CULTURE
 from curatorium.catalog.images import SIZES, original
 from curatorium.catalog.models import Image, Object
+from curatorium.catalog.vocabularies.thesaurus import Thesaurus, thesaurus_of
 from curatorium.core.batches import batches
 from curatorium.core.pictures import open_picture, perceptual_hash
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
@@ -50,13 +51,14 @@ class Precedent:
     bag: Bag
     _says: dict[str, tuple[list[Hierarchy], Evidence]] = field(default_factory=dict)
 
-    def says(self, name: str) -> tuple[list[Hierarchy], Evidence]:
+    def says(self, name: str, thesaurus: Thesaurus | None) -> tuple[list[Hierarchy], Evidence]:
         if name not in self._says:
             by = name if name in self.claims else CULTURE.name  # which may stand in for an origin
             text = f"{self.name}: {'; '.join(self.facts.wordings(by))}"
             claims = tuple(self.claims.get(by, ()))
             evidence = Evidence(EvidenceKind.PRECEDENT, text, object=self.facts.object, claims=claims)
-            self._says[name] = hierarchies_of(name, self.facts.record), evidence
+            record = thesaurus.reworded(self.facts.record) if thesaurus else self.facts.record
+            self._says[name] = hierarchies_of(name, record), evidence
         return self._says[name]
 
 
@@ -143,8 +145,9 @@ class Precedents:
         bags = [self._memory.words.bag(facts) for facts in objects]
         shortlists = [self._shortlist(*one, peer_fields(field)) for one in zip(objects, bags, strict=True)]
         self._memory.check(pk for shortlist in shortlists for pk in shortlist)
+        thesaurus = thesaurus_of(field)
         return [
-            count_votes(field, self._ballots(field, *one))
+            count_votes(field, self._ballots(field, thesaurus, *one))
             for one in zip(objects, bags, shortlists, strict=True)
         ]
 
@@ -162,7 +165,9 @@ class Precedents:
             by_image = admitted(memory.look_alikes(facts, fields))
         return sorted({*by_image, *admitted(memory.words.nearest(bag, fields, _ASKED_FOR))})
 
-    def _ballots(self, field: str, facts: Facts, bag: Bag, shortlist: list[int]) -> list[Ballot]:
+    def _ballots(
+        self, field: str, thesaurus: Thesaurus | None, facts: Facts, bag: Bag, shortlist: list[int]
+    ) -> list[Ballot]:
         vectors, peers = self._memory.vectors, peer_fields(field)
         found = self._memory.admitted(self._scope, facts, shortlist)
         found = [one for one in found if not one.claims.keys().isdisjoint(peers)]
@@ -181,7 +186,11 @@ class Precedents:
         closest = (found[at].facts for at in np.argsort(-kernel[0, 1:], kind="stable").tolist())
         with_field = (one for one in closest if field in one.record)
         self.nearest[facts.object, field] = list(islice(with_field, _MOST_FOR_PROMPTS))
-        return [Ballot(weight, *one.says(field)) for one, weight in zip(found, weights, strict=True)]
+        if thesaurus:  # so that synonyms pool their votes
+            thesaurus.read(wording for one in found for wording in one.facts.wordings(field))
+        return [
+            Ballot(weight, *one.says(field, thesaurus)) for one, weight in zip(found, weights, strict=True)
+        ]
 
 
 def _without_copies(cover: Image, found: list[Precedent], vectors: dict[int, Vectors]) -> list[Precedent]:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, TITLE
 from curatorium.catalog.image_text import TextLine
+from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
 from curatorium.inference.facts import GENRES, TOPICS
 from curatorium.learning.record.makers import Known, Makers
+from curatorium.learning.record.named import named_in
 from curatorium.learning.record.wordings import Wordings
 from curatorium.learning.scope import Scope
 from curatorium.terms.dates import read_dating
@@ -86,13 +88,21 @@ def _on_label(lines: Sequence[TextLine], mention: Mention) -> Evidence:
 class Stated:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._wordings = cache(partial(Wordings, scope))
+        self._wordings, self._thesaurus = cache(partial(Wordings, scope)), cache(thesaurus_of)
 
     @cached_property
     def _makers(self) -> Makers:
         return Makers(self._scope)
 
     def candidates(self, objects: Sequence[Facts], field: str) -> list[list[Candidate]]:
+        stated = self._stated(objects, field)
+        if thesaurus := self._thesaurus(field):
+            for own, named in zip(stated, named_in(thesaurus, objects), strict=True):
+                known = thesaurus.preferred(one.value for one in own).values()  # the same words count once
+                own += pooled([one for one in named if one.value not in known])
+        return stated
+
+    def _stated(self, objects: Sequence[Facts], field: str) -> list[list[Candidate]]:
         if not (topic := TOPICS.get(field)):
             return [[] for _ in objects]
         said = [said_of(facts, topic) for facts in objects]
@@ -151,7 +161,10 @@ class Stated:
     def _places(self, field: str, facts: Facts, said: Sequence[Said]) -> Iterator[Candidate]:
         for one in said:
             mention, strength = one.mention, _STRENGTHS[one.mention.basis]
-            wording = self._wordings(field).for_place(facts, mention.wording)
+            is_listed = (thesaurus := self._thesaurus(field)) and thesaurus.meaning(mention.wording)
+            wording = (
+                mention.wording if is_listed else self._wordings(field).for_place(facts, mention.wording)
+            )
             if mention.basis is Basis.PASSING and mention.topic is Topic.CULTURE and not mention.place:
                 strength = _STRENGTHS[Basis.DESCRIBED] if wording else 0  # "Kuba mask", but not "Large mask"
             elif mention.basis is Basis.ALONE and one.genre is Genre.INSCRIPTION:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from django.db.models import QuerySet
 
 from curatorium.catalog.fields import FieldKind, fields_of
+from curatorium.catalog.glossaries.queries import current_finder
 from curatorium.catalog.models import Object
 from curatorium.catalog.splits import TEST_FROM
+from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.inference.evidence import Facts
 from curatorium.inference.facts import facts_of
 from curatorium.learning.memory.models import Encoder
@@ -44,6 +46,7 @@ class Adviser:
 
     def refresh(self) -> None:
         self._memory.refresh()
+        self._finder = current_finder(fresh=True)
         self._sources: dict[Scope, dict[str, Source]] = {}
         self._precedents = Precedents(self._memory, self.scope)
         encoder = self._memory.encoder
@@ -59,14 +62,26 @@ class Adviser:
 
     def weigh(self, objects: Sequence[Facts], field: str) -> list[Weighing]:
         found, nearest = self._found(self.scope, objects, field), self._precedents.nearest
+        thesaurus = thesaurus_of(field)
         return [
-            Weighing(field, own, self._trust_for(facts, field), len(nearest.get((facts.object, field), ())))
+            Weighing(
+                field,
+                own,
+                self._trust_for(facts, field),
+                len(nearest.get((facts.object, field), ())),
+                thesaurus,
+                self._finder,
+            )
             for facts, own in zip(objects, found, strict=True)
         ]
 
     def precedents(self, facts: Facts, field: str) -> list[Facts]:
         """For a prompt, once the object is weighed. In an image-only run a model sees none."""
-        return [] if self._image_only else self._precedents.nearest.get((facts.object, field), [])
+        nearest = [] if self._image_only else self._precedents.nearest.get((facts.object, field), [])
+        finder = self._finder  # a model would copy a contentious term
+        return [
+            one for one in nearest if not (finder and finder.keys_in("; ".join(one.wordings(field)), field))
+        ]
 
     def _found(self, scope: Scope, objects: Sequence[Facts], field: str) -> list[Found]:
         if scope not in self._sources:
@@ -75,6 +90,12 @@ class Adviser:
             self._sources[scope] = {**others, PRECEDENTS: precedents}
         masked = [self._masked(facts, field) for facts in objects]
         given = {name: source.candidates(masked, field) for name, source in self._sources[scope].items()}
+        if thesaurus := thesaurus_of(field):
+            said = thesaurus.preferred(one.value for each in given.values() for own in each for one in own)
+            given = {
+                name: [[replace(one, value=said[one.value]) for one in own] for own in each]
+                for name, each in given.items()
+            }
         return [dict(zip(given, own, strict=True)) for own in zip(*given.values(), strict=True)]
 
     def _trust_for(self, facts: Facts, field: str) -> Trust:

@@ -17,7 +17,7 @@ _NEAR_IN_AGE = 0.08  # about 50 years at 1600, and 250 at 1000 BCE
 
 def is_doubted(outcome: Outcome, truth: Truth) -> bool:
     """A sure statement contradicts it, or nearly all the evidence points to other lands or ages."""
-    if not outcome.offers or field_kind(truth.field) in (FieldKind.TEXT, FieldKind.TERM):
+    if outcome.is_barred or not outcome.offers or field_kind(truth.field) in (FieldKind.TEXT, FieldKind.TERM):
         return False  # anything can be described in other words
     best = outcome.offers[0]
     is_stated = best.is_quoted or EvidenceKind.MODEL in best.kinds

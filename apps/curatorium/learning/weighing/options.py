@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from curatorium.catalog.broader_terms import Hierarchy, Term, Tier, Value, hierarchies_of
 from curatorium.catalog.fields import FieldKind, field_kind
+from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.inference.evidence import Candidate, EvidenceKind
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.rules import settle
@@ -123,12 +124,16 @@ class Truth:
     """What an object's catalogue entry says of one field, for marking answers."""
 
     def __init__(self, name: str, record: Mapping[str, Sequence[Value]]) -> None:
-        self.field, self.values = name, record[name]
-        self.hierarchies = hierarchies_of(name, record)
+        self.field, self.values, self._thesaurus = name, record[name], thesaurus_of(name)
+        self.hierarchies = hierarchies_of(
+            name, self._thesaurus.reworded(record) if self._thesaurus else record
+        )
 
     def ruling(self, wording: str) -> Label | None:
         references = tuple(Reference(one.wording, *(one.years or ())) for one in self.values)
-        ruling = settle(Case(self.field, wording, references))
+        said = [wording, *(one.wording for one in self.values)]
+        meanings = self._thesaurus.read(said) if self._thesaurus else {}
+        ruling = settle(Case(self.field, wording, references, meanings=meanings))
         return ruling.label if ruling else None
 
     def has_main(self, hierarchy: Hierarchy) -> bool:

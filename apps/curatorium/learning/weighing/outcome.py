@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from curatorium.catalog.broader_terms import Hierarchy, Term
+from curatorium.catalog.broader_terms import Hierarchy, Term, Tier
 from curatorium.catalog.fields import FieldKind, field_kind
+from curatorium.catalog.glossaries.finder import Finder
+from curatorium.catalog.vocabularies.thesaurus import Thesaurus
 from curatorium.inference.evidence import Candidate, EvidenceKind
 from curatorium.learning.weighing.options import QUOTED, Found, Option, hierarchy_of, is_region, options_of
 from curatorium.learning.weighing.trust import SUREST, TrackRecord, Trust, support_for
 
 SAFE = 0.5  # more likely right than wrong
 ALTERNATIVES = 3
+ANSWER = "answer"  # the basis of a model's candidate
 _NEGLIGIBLE, _NEGLIGIBLE_LEAD = 0.01, 0.1
 _WEAK_LEAD_CEILING = 0.5  # a likeness never proves a hand
 
@@ -41,6 +44,7 @@ class Outcome:
     is_shown: bool = False  # whether the best guess is the value
     hint: str = ""
     support: float = 0.0  # for the model's answer: see trust.support_for
+    is_barred: bool = False  # the likeliest answer is a contentious term from other objects
 
     @property
     def value(self) -> str:
@@ -55,11 +59,26 @@ class Outcome:
 class Weighing:
     """The candidates for one object and field."""
 
-    def __init__(self, field: str, found: Found, trust: Trust, precedents: int = 0) -> None:
+    def __init__(
+        self,
+        field: str,
+        found: Found,
+        trust: Trust,
+        precedents: int = 0,
+        thesaurus: Thesaurus | None = None,
+        finder: Finder | None = None,
+    ) -> None:
         self.field, self._trust, self.precedents = field, trust, precedents
+        self._thesaurus, self._finder = thesaurus, finder
         self._hints = [one for candidates in found.values() for one in candidates if one.is_hint]
         chances = trust.chances(options_of(field, found))
         self._options = {option.hierarchy.main: (option, chance) for option, chance in chances.items()}
+
+    def worded(self, answer: Candidate) -> Candidate:
+        """A model's answer in the vocabulary's wording, as the other candidates are."""
+        if not self._thesaurus:
+            return answer
+        return replace(answer, value=self._thesaurus.preferred([answer.value])[answer.value])
 
     def support(self, answer: Candidate) -> float:
         of_none = 1 - sum(chance for _, chance in self._options.values())
@@ -109,9 +128,29 @@ class Weighing:
     def _settled(self, offers: list[Offer], first_stands: bool = False) -> Outcome:
         offers = [one for one in offers if not one.is_weak_lead or one.chance >= _NEGLIGIBLE_LEAD]
         offers[first_stands:] = sorted(offers[first_stands:], key=lambda one: -one.chance)
+        allowed = [self._without_borrowed_terms(one) for one in offers]
+        if allowed and not allowed[0]:  # its votes still count, or a runner-up would pass for the answer
+            return Outcome([*filter(None, allowed)], hint=self._hint(offers), is_barred=True)
+        offers = [*filter(None, allowed)]
         if offers and (first_stands or _is_safe(offers[0])):
             return Outcome(offers, is_shown=True)
         return Outcome(offers, hint=self._hint(offers))
+
+    def _terms(self, text: str) -> set[str]:
+        return set(self._finder.keys_in(text, self.field)) if self._finder else set()
+
+    def _without_borrowed_terms(self, offer: Offer) -> Offer | None:
+        """Only the object's own words or the model's may bring a contentious term into a proposal."""
+        if not self._terms(offer.wording):
+            return offer
+        quoted = [item.text for one in offer.candidates for item in one.evidence if item.kind in QUOTED]
+        answers = [one.value for one in offer.candidates if one.basis == ANSWER]
+        own = self._terms(" | ".join(quoted + answers))
+        others = [one.value for one in offer.candidates if not one.is_hint]
+        # Another wording must claim no more than this one did.
+        plain = [one for one in others if not hierarchy_of(self.field, one).details]
+        fit = (one for one in (offer.wording, *plain * (not offer.is_weak_lead)) if self._terms(one) <= own)
+        return replace(offer, wording=wording) if (wording := next(fit, None)) else None
 
     def _offer(self, option: Option, chance: float) -> Offer:
         chance = max(chance, 1e-9)
@@ -135,13 +174,18 @@ class Weighing:
         """The narrowest region or span that is safe."""
         pooled: Counter[Term] = Counter()
         for offer in offers:
-            pooled.update(dict.fromkeys(offer.hierarchy.broader, offer.chance))
-        if offers and offers[0].chance >= SAFE and not offers[0].is_specific:
-            return offers[0].candidates[0].value
-        if safe := [term for term, chance in pooled.items() if chance >= SAFE]:
-            return min(safe, key=lambda term: (term.width, -pooled[term])).wording
-        stated = max(self._hints, key=lambda one: one.strength, default=None)
-        return stated.value if stated and stated.strength >= SAFE else ""
+            pooled.update(dict.fromkeys([*offer.hierarchy.broader, *self._broader(offer)], offer.chance))
+        vague = [one.candidates[0].value for one in offers[:1] if one.chance >= SAFE and not one.is_specific]
+        safe = sorted((term for term in pooled if pooled[term] >= SAFE), key=lambda t: (t.width, -pooled[t]))
+        stated = sorted((one for one in self._hints if one.strength >= SAFE), key=lambda one: -one.strength)
+        hints = [*vague, *(term.wording for term in safe), *(one.value for one in stated)]
+        return next((hint for hint in hints if not self._terms(hint)), "")
+
+    def _broader(self, offer: Offer) -> list[Term]:
+        """The vocabulary's. The deeper one lies the narrower it is, and the top is wider than a region."""
+        meaning = self._thesaurus and self._thesaurus.meaning(offer.wording)
+        above = reversed(meaning.broader) if meaning else ()
+        return [Term(Tier.BROAD, uri, label, 1 - 2 * depth) for depth, (uri, label) in enumerate(above)]
 
 
 def _is_safe(offer: Offer) -> bool:

@@ -7,13 +7,14 @@ from django.db.models import Exists, OuterRef
 from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Object
 from curatorium.catalog.splits import TEST_FROM
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts, stored_evidence
 from curatorium.inference.facts import facts_of, stated_claims
 from curatorium.inference.proposals.models import TRIAL_MODEL, Proposal, Run
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.learning.weighing.doubts import is_doubted
 from curatorium.learning.weighing.options import QUOTED, Truth, is_region
-from curatorium.learning.weighing.outcome import Outcome, Weighing
+from curatorium.learning.weighing.outcome import ANSWER, Outcome, Weighing
 from curatorium.learning.weighing.trust import Mark, TrackRecord
 
 Key = tuple[int, str]  # an object and a field
@@ -21,6 +22,7 @@ _ANSWERS_MARKED, _RUNS_MARKED = 600, 5
 # A description can be apt without being the catalogue's, so it is not marked.
 _DESCRIPTIVE = FieldKind.TEXT, FieldKind.TERM
 _ENOUGH_PRECEDENTS = 8
+_BARRED = Message("The evidence points to a contentious term, which is not copied from other objects.")
 
 
 def prior_of(model: str, is_large: bool) -> float:
@@ -43,7 +45,7 @@ class ModelAnswers:
         if not any(item.kind is EvidenceKind.MODEL for item in items):
             items.append(Evidence(EvidenceKind.MODEL, f"The model answered “{draft.value}”."))
         reason = draft.evidence.get("reason") or "The model says so."
-        return Candidate(draft.value, items, self._prior, "answer", reason=reason)
+        return Candidate(draft.value, items, self._prior, ANSWER, reason=reason)
 
 
 def advise(
@@ -60,7 +62,9 @@ def advise(
     for field in run.prompts:
         asked = [facts[one.object_id].masked(field) for one in drafts if one.field == field]
         given = zip(asked, model.candidates(asked, field), strict=True)
-        answers |= {(one.object, field): said[0] for one, said in given if said}
+        answers |= {
+            (one.object, field): weighings[one.object, field].worded(said[0]) for one, said in given if said
+        }
     records = {}
     if answers:
         fresh = {key: (answer.value, weighings[key].support(answer)) for key, answer in answers.items()}
@@ -82,6 +86,10 @@ def _rewrite(proposal: Proposal, outcome: Outcome) -> None:
     of_model = {"model_answer": proposal.value, "support": round(outcome.support, 2)}
     proposal.status = Proposal.Status.PROPOSED if outcome.is_shown else Proposal.Status.ABSTAINED
     proposal.value, proposal.alternatives = outcome.value, outcome.alternatives
+    if outcome.is_barred:
+        proposal.best_guess, proposal.confidence, proposal.note = "", None, _BARRED
+        proposal.evidence = stored_evidence([], hint=outcome.hint) | of_model
+        return
     if not outcome.offers:
         proposal.best_guess, proposal.confidence = "", None
         proposal.note = proposal.note or "Nothing points to a value."

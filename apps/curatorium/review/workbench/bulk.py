@@ -23,6 +23,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import resume, start_job, stop
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.review.contentious.queries import undecided_pairs
 from curatorium.review.workbench import decisions, edits, reviews, selection
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import Action, BulkChange, PairDecision, Way
@@ -48,7 +49,8 @@ def preview(scope: Scope, action: str, details: Mapping[str, Any]) -> BulkChange
         chosen = list(islice(_chosen(scope, action, details), MOST_PAIRS + 1))
         if len(chosen) > MOST_PAIRS:
             raise Refused(f"That is over {MOST_PAIRS:,} pairs, the most at one time. Narrow the selection.")
-        pairs = [pair for pair in chosen if _is_fit(pair, action, details)]
+        contentious = undecided_pairs(chosen) if action == Action.ACCEPT else set()
+        pairs = [pair for pair in chosen if pair not in contentious and _is_fit(pair, action, details)]
         unfit = len(chosen) - len(pairs)
     by_entity = defaultdict(list)
     for pair in pairs + unseen:

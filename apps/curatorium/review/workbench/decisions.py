@@ -1,7 +1,7 @@
 """Accepting, correcting, rejecting and adding pairs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -19,7 +19,10 @@ from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.translation import Message
 from curatorium.review import decision_core
+from curatorium.review.contentious.keeping import keep_in_pair
+from curatorium.review.contentious.queries import terms_in_pairs
 from curatorium.review.workbench import checks, edits, reviews, siblings
 from curatorium.review.workbench.models import (
     Action,
@@ -43,6 +46,8 @@ class Ruling:
     note: str = ""
     # Whether a changed answer is another fact, and not just other words. None leaves it to `spreads`.
     fact_changed: bool | None = None
+    # The person was shown the pair's contentious terms, and those that they leave are to stay.
+    keeps_terms: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -99,13 +104,23 @@ def decide(
         read_ruling(decision, checks.unsettled(pair, check.settlement) if check else pair, ruling)
         if check:
             return _answer_check(decision, check)
+        terms = terms_in_pairs([pair]).get(pair, [])
+        undecided = [one.term.wording for one in terms if not one.kept_by]
+        if undecided and decision.action == Action.ACCEPT and not ruling.keeps_terms:
+            raise Refused(
+                Message("“%(term)s” is a contentious term, which only a person can keep.", term=undecided[0])
+            )
         pending = reviews.reviews_of(pair) if decision.stood_before else []
         decision.way = _way(decision, pending, as_lead)
         if decision.way in (Way.BLIND, Way.SETTLING):
             decision.round = pending[0].round if pending else pair.version
         if decision.way == Way.BLIND:
-            return _review(decision, pending, ruling.fact_changed)
-        return apply_decision(decision, ruling.fact_changed)
+            _review(decision, pending, ruling.fact_changed)
+        else:
+            apply_decision(decision, ruling.fact_changed)
+        if ruling.keeps_terms and decision.action != Action.REJECT:
+            keep_in_pair(decision, terms)
+        return decision
 
 
 def _note_before(decision: PairDecision, pair: Pair) -> None:

@@ -105,6 +105,7 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
             ruling = replace(ruling, parts=given["wording"]._asdict(), fact_changed=given["fact_changed"])
         elif action == "settle":
             ruling = decisions.ruling_of(request.user, pair, given["review"])
+        ruling = replace(ruling, keeps_terms=True)
         decision = decisions.decide(request.user, pair, given["version"], key, ruling)
         if decision.way not in NOT_APPLIED:
             _warn_if_flagged(request, decision.pair)

@@ -14,6 +14,7 @@ from curatorium.catalog.vqa.queries import FACETS, Filter, buckets_open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message
 from curatorium.review.workbench.models import PairBatch
 from curatorium.terms.languages import language_code, language_name
 from curatorium.terms.places import country_of
@@ -31,6 +32,7 @@ class Scope:
     reviewer: str = ""
     batch: PairBatch | None = None
     among: QuerySet[Pair] | None = None  # for a caller's own narrowing, which no address holds
+    term: str = ""  # the key of a contentious term that nobody has kept, or ANY_TERM
 
     @classmethod
     def read(cls, user: User, given: Mapping[str, object]) -> "Scope":
@@ -40,14 +42,16 @@ class Scope:
         if (country := chosen.get("country", NONE)) != NONE and country.islower():
             chosen["country"] = country_of(country.replace("_", " ").title()) or country
         collection = find_collection(user, str(given["collection"])) if given.get("collection") else None
-        words, reviewer = (storable(str(given.get(name) or ""))[:1000].strip() for name in ("q", "reviewer"))
+        words, reviewer, term = (
+            storable(str(given.get(name) or ""))[:1000].strip() for name in ("q", "reviewer", "term")
+        )
         batch = None
         if given.get("batch"):
             batch = open_to(user, PairBatch.objects.filter(pk=as_id(given["batch"]) or 0)).first()
             if batch is None:
                 raise Refused("There is no such batch.")
         facets = Filter(**{name: "" if value == NONE else value for name, value in chosen.items()})
-        return cls(user, collection, facets, words, reviewer, batch)
+        return cls(user, collection, facets, words, reviewer, batch, term=term)
 
     @property
     def listed(self) -> list[int] | None:
@@ -56,7 +60,7 @@ class Scope:
     @property
     def is_picked(self) -> bool:
         """Whether its pairs are named one by one, and so are few."""
-        return bool(self.reviewer) or self.listed is not None or self.among is not None
+        return bool(self.reviewer or self.term) or self.listed is not None or self.among is not None
 
     @property
     def is_plain(self) -> bool:
@@ -88,7 +92,12 @@ class Scope:
     def query(self) -> dict[str, str]:
         named = {"collection": self.collection.name} if self.collection else {}
         named |= {name: value or NONE for name, value in self.filter.chosen().items()}
-        more = {"q": self.words, "reviewer": self.reviewer, "batch": str(self.batch.pk) if self.batch else ""}
+        more = {
+            "q": self.words,
+            "term": self.term,
+            "reviewer": self.reviewer,
+            "batch": str(self.batch.pk) if self.batch else "",
+        }
         return named | {name: value for name, value in more.items() if value}
 
     @property
@@ -98,6 +107,7 @@ class Scope:
             self.batch and f"in the batch “{self.batch}”",
             *(value_name(*chosen) for chosen in self.filter.chosen().items()),
             self.words and f"with “{self.words}”",
+            self.term and Message("with a contentious term"),
             self.reviewer and f"reviewed by {self.reviewer}",
         ]
         return " · ".join(str(part) for part in parts if part) or "All pairs"

@@ -13,6 +13,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.review import decision_core
+from curatorium.review.contentious.queries import waiting_in_pairs
 from curatorium.review.workbench import reviews
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import Action, PairDecision, Way
@@ -53,6 +54,8 @@ def pairs_in(
     if scope.reviewer:
         work = _work_shown(scope.user, User.objects.named(scope.reviewer))
         pairs = pairs.filter(pk__in=work.values("pair"))
+    if scope.term:
+        pairs = pairs.filter(pk__in=waiting_in_pairs(scope.term).values("pair"))
     if scope.listed is not None:
         pairs = pairs.filter(pk__in=scope.listed)
     if scope.among is not None:

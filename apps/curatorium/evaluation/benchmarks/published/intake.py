@@ -14,6 +14,7 @@ from django.db.models import ProtectedError
 
 from curatorium.catalog.claims import draft_claim, summarise
 from curatorium.catalog.fields import ORIGIN
+from curatorium.catalog.glossaries.occurrences import follow_claims
 from curatorium.catalog.models import Collection, Image, Object, ObjectImage
 from curatorium.catalog.splits import first_group, join_duplicates
 from curatorium.core.accounts.models import User
@@ -261,6 +262,7 @@ def _create(record: Import, external_id: str, entry: Entry, image: Image) -> Obj
     obj.save()
     for claim in claims:
         claim.save()
+    follow_claims(claims)
     credit = entry.source * (not is_address)
     ObjectImage.objects.create(object=obj, image=image, position=0, credit=credit, licence=entry.licence)
     return obj

@@ -1,0 +1,1 @@
+"""Deciding about contentious terms: the queue, and what people have kept."""
