@@ -14,6 +14,8 @@ class AutoSchema(openapi.AutoSchema):
     def get_operation_id(self) -> str:
         """An action is named by its path alone: `runs_judge`, and not `runs_judge_create`."""
         name = super().get_operation_id()
+        if self.method == "GET" and hasattr(self.view, "post") and not self.path.endswith("}/"):
+            return name.replace("_retrieve", "_list")
         is_action = len(self._tokenize_path()) > 1 and not hasattr(self.view, "get")
         return name.removesuffix("_create") if is_action else name.replace("_partial_update", "_update")
 

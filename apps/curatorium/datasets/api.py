@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -7,13 +6,12 @@ from django.urls import path, reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curatorium.catalog.queries import find_collection
-from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.api import ApiView, Document, JobSerializer, texts
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.datasets.actions import select, select_snapshot, start_export
@@ -27,19 +25,13 @@ from curatorium.datasets.writers import FORMATS
 from curatorium.inference.proposals.queries import find_run
 from curatorium.review.browsing.selection import Selected
 
-Document = dict[str, Any]
-
-
-def _texts() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False)
-
 
 class RecipeSerializer(serializers.Serializer):
     collections = serializers.ListField(child=serializers.CharField())
     trust = serializers.ListField(child=serializers.ChoiceField(Trust.choices), required=False)
-    countries = _texts()
-    languages = _texts()
-    licences = _texts()
+    countries = texts(required=False)
+    languages = texts(required=False)
+    licences = texts(required=False)
     within = serializers.CharField(required=False, allow_blank=True, help_text="The query of a Browse page.")
     country_cap = serializers.IntegerField(required=False, allow_null=True)
     language_cap = serializers.IntegerField(required=False, allow_null=True)
@@ -74,6 +66,7 @@ class WorkSerializer(serializers.Serializer):
     done = serializers.IntegerField()
     total = serializers.IntegerField(allow_null=True)
     error = serializers.CharField()
+    job = JobSerializer()
 
 
 class ResultSerializer(WorkSerializer):
@@ -98,8 +91,8 @@ class ExportSerializer(WorkSerializer):
 
 
 def _work(record: Snapshot | Export | Preview | Comparison) -> Document:
-    job = record.job
-    return {"id": record.pk, "state": job.state, "done": job.done, "total": job.total, "error": job.error}
+    job = JobSerializer(record.job).data
+    return {"id": record.pk, "job": job} | {name: job[name] for name in ("state", "done", "total", "error")}
 
 
 def _snapshots(snapshots: Sequence[Snapshot]) -> list[Document]:
@@ -127,16 +120,8 @@ def _exports(exports: Sequence[Export]) -> list[Document]:
     return documents
 
 
-class ValidatingView(GenericAPIView):
-    def given(self) -> Document:
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
-
-
-class _View(ValidatingView):
+class _View(ApiView):
     permission = Permission.EXPORT
-    queryset = Export.objects.none()  # for the schema
 
 
 class Snapshots(_View):
@@ -144,14 +129,13 @@ class Snapshots(_View):
 
     @extend_schema(responses=SnapshotSerializer(many=True))
     def get(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(snapshots_of(caller(request)).select_related("job"))
-        return self.get_paginated_response(_snapshots(page))
+        return self.page(snapshots_of(self.user).select_related("job"), _snapshots)
 
     @extend_schema(responses={202: SnapshotSerializer})
     def post(self, request: Request) -> Response:
         """Start freezing a snapshot."""
         given = self.given()
-        snapshot = actions.start_snapshot(given.pop("name"), Recipe(**given), caller(request))
+        snapshot = actions.start_snapshot(given.pop("name"), Recipe(**given), self.user)
         return Response(_snapshots([snapshot])[0], 202)
 
 
@@ -159,7 +143,7 @@ class OneSnapshot(_View):
     serializer_class = SnapshotSerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        return Response(_snapshots([get_object_or_404(snapshots_of(caller(request)), pk=pk)])[0])
+        return Response(_snapshots([get_object_or_404(snapshots_of(self.user), pk=pk)])[0])
 
 
 class Previews(_View):
@@ -168,7 +152,7 @@ class Previews(_View):
     @extend_schema(responses={202: ResultSerializer})
     def post(self, request: Request) -> Response:
         """Start counting what a snapshot would hold. This replaces your last count."""
-        preview = actions.start_preview(Recipe(**self.given()), caller(request))
+        preview = actions.start_preview(Recipe(**self.given()), self.user)
         return Response(_work(preview) | {"result": None}, 202)
 
 
@@ -176,7 +160,7 @@ class OnePreview(_View):
     serializer_class = ResultSerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        preview = get_object_or_404(Preview, pk=pk, job__started_by=caller(request))
+        preview = get_object_or_404(Preview, pk=pk, job__started_by=self.user)
         return Response(_work(preview) | {"result": preview.summary})
 
 
@@ -186,7 +170,7 @@ class Comparisons(_View):
     @extend_schema(responses={202: ResultSerializer})
     def post(self, request: Request) -> Response:
         """Start comparing two snapshots. Ask again for the same two until `result` is there."""
-        user, given = caller(request), self.given()
+        user, given = self.user, self.given()
         old, new = (find_snapshot(user, given[side]) for side in ("old", "new"))
         comparison = actions.start_comparison(old, new, user)
         return Response(_work(comparison) | {"result": comparison.result}, 202)
@@ -197,13 +181,12 @@ class Exports(_View):
 
     @extend_schema(responses=ExportSerializer(many=True))
     def get(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(exports_of(caller(request)))
-        return self.get_paginated_response(_exports(page))
+        return self.page(exports_of(self.user), _exports)
 
     @extend_schema(responses={202: ExportSerializer})
     def post(self, request: Request) -> Response:
         """Start an export."""
-        user, given = caller(request), self.given()
+        user, given = self.user, self.given()
         format = given.pop("format")
         if given.keys() == {"snapshot"}:
             selection = select_snapshot(find_snapshot(user, given["snapshot"]), format)
@@ -222,14 +205,14 @@ class OneExport(_View):
     serializer_class = ExportSerializer
 
     def get(self, request: Request, pk: int) -> Response:
-        return Response(_exports([get_object_or_404(exports_of(caller(request)), pk=pk)])[0])
+        return Response(_exports([get_object_or_404(exports_of(self.user), pk=pk)])[0])
 
 
 class Download(_View):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         """409 if it holds an object that has since been withheld."""
-        return download_of(get_object_or_404(exports_of(caller(request)), pk=pk), caller(request))
+        return download_of(get_object_or_404(exports_of(self.user), pk=pk), self.user)
 
 
 urlpatterns = [

@@ -1,34 +1,56 @@
+"""Reviewing objects: taking the next, deciding it, a second view, a ruling, and undoing."""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db import transaction
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from curatorium.catalog.api import ObjectSerializer, api_documents
 from curatorium.catalog.models import Object
-from curatorium.catalog.queries import find_collection
-from curatorium.core.accounts.api import caller
+from curatorium.catalog.queries import current_claims, find_collection
+from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.errors import Refused
+from curatorium.core.api import ApiView, Document, Strict, texts
+from curatorium.core.errors import Refused, Stale
+from curatorium.core.translation import load_message
 from curatorium.inference.evidence import EvidenceKind
 from curatorium.inference.proposals.models import Proposal
-from curatorium.inference.proposals.queries import evidence_shown
-from curatorium.review.decisions import Choice, Sheet, Statement, decide
+from curatorium.inference.proposals.queries import evidence_shown, find_run
+from curatorium.judging.models import FAILED, Verdict
+from curatorium.judging.queries import current_verdicts, holds
+from curatorium.review import assignments, decision_core, second_review
+from curatorium.review.browsing.selection import Selected
+from curatorium.review.decisions import Choice, Sheet, Statement, decide, lock_objects
 from curatorium.review.models import Action, Item, Submission
 from curatorium.review.queries import find_item, proposals_in, undecided_in
-from curatorium.review.queues import EVERY_PROPOSAL, EVERYTHING
+from curatorium.review.queues import EVERY_PROPOSAL, EVERYTHING, required_queue
 from curatorium.review.reservations import ItemScope, next_item
+from curatorium.review.rows import rows_of
 from curatorium.review.undo import undo
+from curatorium.terms.text import storable
 
 _DETAILS = ("qualifier", "citation", "authority")
+_OF_BROWSING = ("sort", "after", "view")  # in a page's address, and no part of its selection
+
+
+def browse_query(text: str) -> None:
+    """A validator. A misspelt filter would select everything."""
+    filters = {name for name, values in QueryDict(text).lists() if any(values) or "=" not in text}
+    if unknown := sorted(filters - {*Selected(text).query, *_OF_BROWSING}):
+        raise serializers.ValidationError(f"Browse has no filter “{storable(unknown[0])[:60]}”.")
 
 
 class NextSerializer(serializers.Serializer):
     collection = serializers.CharField(required=False)
+    run = serializers.CharField(required=False)
+    queue = serializers.CharField(required=False, help_text="A key from `queues/`, such as `second`.")
     all = serializers.BooleanField(required=False, help_text="Also proposals that were not worth queueing.")
 
 
@@ -60,11 +82,22 @@ _EVIDENCE = tuple(EvidenceSerializer().fields)
 _SERVED = tuple(ProposalSerializer().fields)  # a script may send a proposal back as it came
 
 
+class DisputeSerializer(serializers.Serializer):
+    field = serializers.CharField()
+    before = texts()
+    first = texts()
+    second = texts()
+    now = texts()
+    seen = serializers.CharField(help_text="To send back with the ruling.")
+
+
 class ItemSerializer(serializers.Serializer):
     item = serializers.IntegerField()
     version = serializers.IntegerField()
     object = ObjectSerializer()
+    part = serializers.ChoiceField(["decide", "second", "settle"], help_text="The route that it waits for.")
     proposals = ProposalSerializer(many=True)
+    disputes = DisputeSerializer(many=True)
 
 
 class ChoiceSerializer(serializers.Serializer):
@@ -95,20 +128,40 @@ class ChoiceSerializer(serializers.Serializer):
         return given
 
 
-class DecideSerializer(serializers.Serializer):
-    version = serializers.IntegerField()
+class SecondViewSerializer(serializers.Serializer):
     request_key = serializers.CharField(max_length=200)
     decisions = ChoiceSerializer(many=True)
 
 
+class DecideSerializer(SecondViewSerializer):
+    version = serializers.IntegerField()
+
+
+class RulingSerializer(Strict):
+    field = serializers.CharField()
+    seen = serializers.CharField()
+    take = serializers.ChoiceField(["first", "second", "both", "keep", "correct"])
+    value = serializers.CharField(required=False, help_text="With `correct`.")
+
+    def validate(self, given: Document) -> Document:
+        if ("value" in given) != (given["take"] == "correct"):
+            raise serializers.ValidationError({"value": ["It goes with `correct`, and nothing else."]})
+        return given
+
+
+class SettleSerializer(Strict):
+    version = serializers.IntegerField()
+    request_key = serializers.CharField(max_length=200)
+    rulings = RulingSerializer(many=True)
+
+
+class FlagSerializer(Strict):
+    to = serializers.CharField(required=False, help_text="A colleague's name. Otherwise anyone.")
+    note = serializers.CharField(required=False, allow_blank=True)
+
+
 class SubmissionSerializer(serializers.Serializer):
     submission = serializers.IntegerField()
-
-
-def validated(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
 
 
 def _answered(item: Item) -> list[Proposal]:
@@ -125,76 +178,197 @@ def _choice(proposal: Proposal, given: dict[str, Any]) -> Choice:
     return Choice(proposal.field, Action.CORRECT, proposal, statements=[Statement(wording, **details)])
 
 
-class Next(APIView):
+def _choices(item: Item, decisions: Sequence[Document]) -> list[Choice]:
+    proposals, choices = {proposal.pk: proposal for proposal in _answered(item)}, []
+    for one in decisions:
+        if (proposal := proposals.get(one["proposal"])) is None:
+            raise Refused(f"Proposal {one['proposal']} is not part of item {item.pk}.")
+        choices.append(_choice(proposal, one))
+    return choices
+
+
+def proposal_documents(
+    user: User, proposals: Sequence[Proposal], verdicts: Mapping[int, Verdict]
+) -> list[Document]:
+    """`verdicts` are those that may be shown, by proposal."""
+    evidence, unjudged = evidence_shown(user, proposals), Verdict()
+    return [
+        {
+            "id": one.pk,
+            "field": one.field,
+            "value": one.value or None,
+            "confidence": one.confidence,
+            "verdict": verdicts.get(one.pk, unjudged).label or None,
+            "support": verdicts.get(one.pk, unjudged).support or None,
+            "conflict": verdicts.get(one.pk, unjudged).contradiction,
+            "reason": load_message(one.evidence.get("reason", "")),
+            "hint": load_message(one.evidence.get("hint")) or None,
+            "alternatives": one.alternatives,
+            "evidence": [
+                {name: getattr(each, name) for name in each.dump() if name in _EVIDENCE}
+                for each in evidence[one.pk]
+            ],
+        }
+        for one in proposals
+    ]
+
+
+def _for_first(user: User, item: Item, every: bool) -> Document:
+    proposals = [one for one in undecided_in(item) if every or item.asks(one.field)]
+    fields, verdicts = {one.pk: one.field for one in proposals}, {}
+    if any(one.verdict for one in proposals) and not item.hides_verdicts:
+        claims, latest = current_claims([item.object_id])[item.object_id], current_verdicts(proposals)
+        verdicts = {
+            pk: one for pk, one in latest.items() if one.label == FAILED or holds(one, claims[fields[pk]])
+        }
+    return {"part": "decide", "proposals": proposal_documents(user, proposals, verdicts)}
+
+
+def _for_second(user: User, item: Item, obj: Document) -> Document:
+    """It puts the object's document back as the first reviewer found it."""
+    rows = rows_of(item, QueryDict(), second=user)
+    obj["fields"] |= {row.field.name: [claim.wording for claim in row.claims] for row in rows}
+    guessed = {row.field.name: any(one.machine_made for one in row.claims) for row in rows}
+    obj["machine_made"] = [
+        name for name in obj["fields"] if guessed.get(name, name in obj.get("machine_made", ()))
+    ]
+    rows = [row for row in rows if row.awaits_second]
+    verdicts = {row.proposal.pk: row.verdict for row in rows if row.verdict}
+    return {"part": "second", "proposals": proposal_documents(user, [row.proposal for row in rows], verdicts)}
+
+
+def _for_third(user: User, item: Item) -> Document:
+    disputes = [
+        {"field": one.field.name, "seen": one.shown}
+        | {
+            side: [said.wording for said in getattr(one, side)]
+            for side in ("before", "first", "second", "now")
+        }
+        for one in second_review.disputes_in(item, user)
+    ]
+    return {"part": "settle", "proposals": [], "disputes": disputes}
+
+
+def saved(submission: Submission) -> Response:
+    return Response({"submission": submission.pk}, status=201)
+
+
+class _View(ApiView):
     permission = Permission.REVIEW
 
-    @extend_schema(request=NextSerializer, responses={200: ItemSerializer, 204: None})
+
+class Next(_View):
+    serializer_class = NextSerializer
+
+    @extend_schema(responses={200: ItemSerializer, 204: None})
     def post(self, request: Request) -> Response:
         """Reserve the next object. Asking again gives the same one, until it is decided."""
-        user = caller(request)
-        asked = validated(NextSerializer, request)
-        name, every = asked.get("collection"), asked.get("all")
-        scope = ItemScope(user, find_collection(user, name).pk if name else None)
-        item = next_item(scope, EVERY_PROPOSAL if every else EVERYTHING)
-        if item is None:
+        user, asked = self.user, self.given()
+        name, run = asked.get("collection"), asked.get("run")
+        scope = ItemScope(
+            user, find_collection(user, name).pk if name else None, find_run(user, run).pk if run else None
+        )
+        usual = EVERY_PROPOSAL if asked.get("all") else EVERYTHING
+        queue = required_queue(user, asked["queue"]) if "queue" in asked else usual
+        if (item := next_item(scope, queue)) is None:
             return Response(status=204)
-        proposals = [one for one in undecided_in(item) if every or item.asks(one.field)]
-        evidence, is_blind = evidence_shown(user, proposals), item.hides_verdicts
-        listed = [
-            {
-                "id": one.pk,
-                "field": one.field,
-                "value": one.value or None,
-                "confidence": one.confidence,
-                "verdict": None if is_blind else one.verdict,
-                "support": None if is_blind else one.support or None,
-                "conflict": bool(one.conflict and not is_blind),
-                "reason": one.evidence.get("reason", ""),
-                "hint": one.evidence.get("hint") or None,
-                "alternatives": one.alternatives,
-                "evidence": [
-                    {name: value for name, value in each.dump().items() if name in _EVIDENCE}
-                    for each in evidence[one.pk]
-                ],
-            }
-            for one in proposals
-        ]
         obj = Object.objects.select_related("collection").get(pk=item.object_id)
-        document = api_documents([obj])[0]
-        return Response({"item": item.pk, "version": obj.version, "object": document, "proposals": listed})
+        (document,) = api_documents([obj])
+        if item.second and second_review.may_settle(user, item):
+            work = _for_third(user, item)
+        elif item.second and second_review.may_second(user, item):
+            work = _for_second(user, item, document)
+        else:
+            work = _for_first(user, item, asked.get("all") or queue.shows_every)
+        return Response({"item": item.pk, "version": obj.version, "object": document, "disputes": [], **work})
 
 
-class Decide(APIView):
-    permission = Permission.REVIEW
+class Decide(_View):
+    serializer_class = DecideSerializer
 
-    @extend_schema(request=DecideSerializer, responses={201: SubmissionSerializer})
+    @extend_schema(responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Decide some of an item's proposals. A repeat changes nothing. A stale version or key gives 409."""
-        item = find_item(caller(request), pk, related=())
-        given = validated(DecideSerializer, request)
-        proposals = {proposal.pk: proposal for proposal in _answered(item)}
-        choices = []
-        for one in given["decisions"]:
-            if (proposal := proposals.get(one["proposal"])) is None:
-                raise Refused(f"Proposal {one['proposal']} is not part of item {item.pk}.")
-            choices.append(_choice(proposal, one))
-        sheet = Sheet(item.object_id, given["version"], choices, item)
-        return Response({"submission": decide(caller(request), given["request_key"], [sheet]).pk}, status=201)
+        item, given = find_item(self.user, pk, related=()), self.given()
+        sheet = Sheet(item.object_id, given["version"], _choices(item, given["decisions"]), item)
+        return saved(decide(self.user, given["request_key"], [sheet]))
 
 
-class Undo(APIView):
-    permission = Permission.REVIEW
+class Second(_View):
+    serializer_class = SecondViewSerializer
 
+    @extend_schema(responses={201: SubmissionSerializer})
+    @transaction.atomic
+    def post(self, request: Request, pk: int) -> Response:
+        """Give a blind second view, which changes nothing in the catalogue."""
+        item, given = find_item(self.user, pk), self.given()
+        obj, choices = (
+            lock_objects(self.user, [item.object_id])[item.object_id],
+            _choices(item, given["decisions"]),
+        )
+        content = "second", pk, [one.content for one in choices]
+        if not (submission := decision_core.begin(Submission, self.user, given["request_key"], content)).pk:
+            second_review.record_opinion(submission, obj, item, choices)
+        return saved(submission)
+
+
+class Settle(_View):
+    serializer_class = SettleSerializer
+
+    @extend_schema(responses={201: SubmissionSerializer})
+    @transaction.atomic
+    def post(self, request: Request, pk: int) -> Response:
+        """As a third person, rule on the fields where two reviews differ."""
+        item, given = find_item(self.user, pk), self.given()
+        obj = lock_objects(self.user, [item.object_id])[item.object_id]
+        submission = decision_core.begin(Submission, self.user, given["request_key"], (pk, given["rulings"]))
+        if not submission.pk:
+            disputes = {
+                (one.field.name, one.shown): one for one in second_review.disputes_in(item, self.user)
+            }
+            choices = []
+            for one in given["rulings"]:
+                if (dispute := disputes.get((one["field"], one["seen"]))) is None:
+                    raise Stale(f"“{one['field'][:60]}” is not disputed as you saw it. Nothing was saved.")
+                choices.append(dispute.choice(one["take"], [Statement(one.get("value", ""))]))
+            second_review.record_rulings(submission, obj, item, given["version"], choices)
+        return saved(submission)
+
+
+class Skip(_View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """It stays open to everyone else."""
+        assignments.skip(self.user, find_item(self.user, pk))
+        return Response(status=204)
+
+
+class Flag(_View):
+    serializer_class = FlagSerializer
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Take it out of the usual queues until a colleague has decided it."""
+        item, given = find_item(self.user, pk), self.given()
+        if (to := User.objects.named(given["to"]) if "to" in given else None) is None and "to" in given:
+            raise Refused(f"{given['to']} cannot review this collection.")
+        assignments.flag(self.user, item, to, given.get("note", ""))
+        return Response(status=204)
+
+
+class Undo(_View):
     @extend_schema(request=None, responses={201: SubmissionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Undo one of your own submissions. An admin may undo anyone's."""
-        return Response(
-            {"submission": undo(caller(request), get_object_or_404(Submission, pk=pk)).pk}, status=201
-        )
+        return saved(undo(self.user, get_object_or_404(Submission, pk=pk)))
 
 
 urlpatterns = [
     path("review/next/", Next.as_view()),
     path("review/<int:pk>/decide/", Decide.as_view()),
+    path("review/<int:pk>/second/", Second.as_view()),
+    path("review/<int:pk>/settle/", Settle.as_view()),
+    path("review/<int:pk>/skip/", Skip.as_view()),
+    path("review/<int:pk>/flag/", Flag.as_view()),
     path("submissions/<int:pk>/undo/", Undo.as_view()),
 ]

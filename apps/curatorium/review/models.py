@@ -159,9 +159,11 @@ class Submission(LogEntry):
 
     user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="submissions")
     policy = models.CharField(max_length=100, blank=True)  # in place of a person
+    position = models.BigIntegerField(null=True)  # see feed.py
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "request_key"], name="request_once")]
+        indexes = [models.Index(fields=["position", "id"], name="submission_position")]
 
 
 class Decision(models.Model):

@@ -4,14 +4,13 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curatorium.catalog.queries import find_collection
-from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.api import ApiView, many
 from curatorium.core.errors import Refused
 from curatorium.evaluation.benchmarks import actions, reports
 from curatorium.evaluation.benchmarks.logs import read_log
@@ -92,20 +91,14 @@ class LogArrivalSerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-class _View(GenericAPIView):
+class _View(ApiView):
     permission = Permission.VIEW
-    queryset = BenchmarkRun.objects.none()  # for the schema
-
-    def given(self) -> dict[str, Any]:
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
 
     def run(self, pk: int) -> BenchmarkRun:
-        return get_object_or_404(benchmark_runs(caller(self.request)), pk=pk)
+        return get_object_or_404(benchmark_runs(self.user), pk=pk)
 
     def start(self, action: Any) -> Response:
-        user, given = caller(self.request), self.given()
+        user, given = self.user, self.given()
         model = choose_model(name := given.pop("model", ""))
         if name and not model.profile:  # loading a folder or a hub id is an admin's decision
             raise Refused(f"There is no model profile called “{name}”.")
@@ -116,8 +109,8 @@ class _View(GenericAPIView):
 class Runs(_View):
     @extend_schema(operation_id="benchmarks_list", responses=BenchmarkProgressSerializer(many=True))
     def get(self, request: Request) -> Response:
-        page: Any = self.paginate_queryset(benchmark_runs(caller(request)).defer("findings"))
-        return self.get_paginated_response(list(map(reports.progress_of, page)))
+        runs = benchmark_runs(self.user).defer("findings")
+        return self.page(runs, lambda rows: list(map(reports.progress_of, rows)))
 
 
 class Probes(_View):
@@ -149,7 +142,7 @@ class Changes(_View):
 
     @extend_schema(responses={202: BenchmarkRunSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        actions.BenchmarkControls(self.run(pk), caller(request)).apply(self.given()["change"])
+        actions.BenchmarkControls(self.run(pk), self.user).apply(self.given()["change"])
         return Response(reports.as_json(self.run(pk)), 202)
 
 
@@ -159,8 +152,9 @@ class Answers(_View):
     )
     def get(self, request: Request, pk: int) -> Response:
         """Each prompt as it was put, the raw reply, and how it was read."""
-        page: Any = self.paginate_queryset(answers_in(self.run(pk), request.query_params.dict()))
-        return self.get_paginated_response(BenchmarkAnswerSerializer(page, many=True).data)
+        return self.page(
+            answers_in(self.run(pk), request.query_params.dict()), many(BenchmarkAnswerSerializer)
+        )
 
 
 class Files(_View):
@@ -172,7 +166,7 @@ class Files(_View):
     def post(self, request: Request) -> Response:
         """Start reading CVQA, MaRVL or an archive of Country211's folders."""
         given = self.given()
-        intake = start_upload(given["files"], given.get("images"), given["collection"], caller(request))
+        intake = start_upload(given["files"], given.get("images"), given["collection"], self.user)
         return Response(reports.intake_json(intake), 202)
 
 
@@ -181,7 +175,7 @@ class OneIntake(_View):
 
     @extend_schema(responses=IntakeSerializer)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(reports.intake_json(get_object_or_404(intakes_of(caller(request)), pk=pk)))
+        return Response(reports.intake_json(get_object_or_404(intakes_of(self.user), pk=pk)))
 
 
 class Logs(Files):
@@ -190,7 +184,7 @@ class Logs(Files):
     @extend_schema(responses={201: LogArrivalSerializer})
     def post(self, request: Request) -> Response:
         """Read a sample log of lmms-eval as a run."""
-        user, given = caller(request), self.given()
+        user, given = self.user, self.given()
         collection = find_collection(user, given["collection"]) if "collection" in given else None
         return Response(
             read_log(keep_upload(given["file"]).path, given["name"], user, collection).as_json(), 201

@@ -8,11 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.api import ApiView, JobSerializer
 from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
-from curatorium.datasets.api import ValidatingView
 from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring import reports
@@ -38,6 +37,7 @@ class ScoringSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     state = serializers.ChoiceField(Job.State.choices, source="job.state")
     error = serializers.CharField(source="job.error")
+    job = JobSerializer()
     score = serializers.IntegerField(source="score_id", allow_null=True)
 
 
@@ -62,12 +62,11 @@ class CellQueueSerializer(serializers.Serializer):
     size = serializers.IntegerField()
 
 
-class _View(ValidatingView):
+class _View(ApiView):
     permission = Permission.VIEW
-    queryset = Score.objects.none()  # for the schema
 
     def score(self) -> Score:
-        user, key = caller(self.request), self.kwargs["key"]
+        user, key = self.user, self.kwargs["key"]
         if key.startswith("run-"):
             return find_score(user, key)
         return seen_by(user, get_object_or_404(scores_of(user), pk=as_id(key) or 0))
@@ -77,10 +76,10 @@ class Scores(_View):
     @extend_schema(parameters=[OpenApiParameter("run")], responses=ListedScoreSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Kept scores, oldest first, each with its provenance and its headline figure."""
-        scores = scores_of(caller(request)).defer("summary")
+        scores = scores_of(self.user).defer("summary")
         if run := request.query_params.get("run"):
-            scores = scores.filter(run=find_run(caller(request), run))
-        page = [seen_by(caller(request), one) for one in self.paginate_queryset(scores) or ()]
+            scores = scores.filter(run=find_run(self.user, run))
+        page = [seen_by(self.user, one) for one in self.paginate_queryset(scores) or ()]
         return self.get_paginated_response([reports.identity_of(s) | {"figure": s.headline} for s in page])
 
 
@@ -91,7 +90,7 @@ class Scorings(_View):
     @extend_schema(responses={202: ScoringSerializer})
     def post(self, request: Request) -> Response:
         """Start judging and scoring a run."""
-        user, given = caller(request), self.given()
+        user, given = self.user, self.given()
         snapshot = find_snapshot(user, given["snapshot"]) if "snapshot" in given else None
         return Response(
             ScoringSerializer(start_scoring(find_run(user, given["run"]), snapshot, user)).data, 202
@@ -103,14 +102,14 @@ class OneScoring(_View):
 
     def get(self, request: Request, pk: int) -> Response:
         """`score` is null until it is kept."""
-        scoring: Scoring = get_object_or_404(scorings_of(caller(request)), pk=pk)
+        scoring: Scoring = get_object_or_404(scorings_of(self.user), pk=pk)
         return Response(ScoringSerializer(scoring).data)
 
 
 class Leaderboards(_View):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
-        return Response({"leaderboards": list(map(reports.board_as_json, leaderboards(caller(request))))})
+        return Response({"leaderboards": list(map(reports.board_as_json, leaderboards(self.user)))})
 
 
 class Compared(_View):
@@ -120,12 +119,12 @@ class Compared(_View):
     )
     def get(self, request: Request) -> Response:
         """B less A, on the answers that are scored in both."""
-        a, b = (find_score(caller(request), request.query_params.get(side, "")) for side in "ab")
+        a, b = (find_score(self.user, request.query_params.get(side, "")) for side in "ab")
         return Response(reports.comparison_as_json(compare(a, b)))
 
 
 class OneScore(_View):
-    @extend_schema(operation_id="score_retrieve", description=_KEY, responses=OpenApiTypes.OBJECT)
+    @extend_schema(operation_id="scores_retrieve", description=_KEY, responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, key: str) -> Response:
         return Response(reports.as_json(self.score()))
 
@@ -135,7 +134,7 @@ class Answers(_View):
     def get(self, request: Request, key: str) -> Response:
         """The answers behind a figure. `awaiting_audit` counts the objects that are held back."""
         cell = Cell.read(self.score(), request.query_params)
-        every, blind = cell.visible_marks(caller(request))
+        every, blind = cell.visible_marks(self.user)
         marks, start = list(filter(cell.takes, every)), as_id(request.query_params.get("cursor", "")) or 0
         end = start + ANSWERS_PER_PAGE
         following = replace_query_param(request.build_absolute_uri(), "cursor", end) if marks[end:] else None
@@ -153,7 +152,7 @@ class Queues(_View):
     @extend_schema(responses={201: CellQueueSerializer})
     def post(self, request: Request, key: str) -> Response:
         """Make a review queue of the objects behind a figure."""
-        queue = queue_cell(Cell.read(self.score(), self.given()), caller(request))
+        queue = queue_cell(Cell.read(self.score(), self.given()), self.user)
         return Response(CellQueueSerializer(queue).data, 201)
 
 
@@ -163,7 +162,7 @@ class Download(_View):
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, key: str) -> HttpResponse:
-        return download_of(self.score(), request.query_params.get("as", ""), caller(request))
+        return download_of(self.score(), request.query_params.get("as", ""), self.user)
 
 
 urlpatterns = [

@@ -7,16 +7,14 @@ from curatorium.catalog.queries import find_collection
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
-from curatorium.inference.proposals.actions import RunControls, discard_if_empty, start_run
+from curatorium.inference.proposals.actions import discard_if_empty
 from curatorium.inference.proposals.models import NO_MODEL, VQA, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.inference.proposals.queries import failures_of, find_run, status_counts
-from curatorium.inference.proposals.selection import regions, select_objects, selection_in
 from curatorium.inference.proposals.spending import totals, usage_of
-from curatorium.review.workbench.answer_runs import AnswerControls, start_answering
 from curatorium.review.worth import findings_of
-from curatorium.site import commands, pair_options
-from curatorium.terms.text import fold, storable
+from curatorium.site import commands, pair_options, proposing
+from curatorium.terms.text import storable
 
 REASONS_PRINTED = 5
 _OF_OBJECTS, _OF_PAIRS = (
@@ -93,41 +91,9 @@ def _start(options: dict[str, Any]) -> Run:
             "--country and --language go only with --task vqa, and --words, --region, --missing, "
             "--field, --evidence and --memory-from only without it."
         )
-    if options["task"] == VQA:
-        if options["model"] == NO_MODEL:
-            raise Refused("Only a model can answer pairs. Name one, or leave --model out.")
-        choice = pair_options.choice_in(options)
-        return start_answering(
-            collection,
-            choose_model(options["model"]),
-            None,
-            facets={"country": choice.countries, "language": choice.languages},
-            only_new=options["new"],
-            limit=choice.limit,
-            judge_at_once=options["judge"],
-        )
     commands.check_fields(options["missing"] and [options["missing"]], FIELDS)
-    selection = selection_in({**options, "region": options["region"] and _region(options["region"])})
-    return start_run(
-        collection,
-        select_objects(collection, {**selection, "field": options["field"]}),
-        choose_model(options["model"]),
-        None,
-        selection=selection,
-        limit=options["limit"],
-        fields=options["field"] or (),
-        evidence=options["evidence"] or "",
-        memory=options["memory"] != "off",
-        memory_from=find_collection(None, options["memory_from"]) if options["memory_from"] else None,
-        judge_at_once=options["judge"],
-    )
-
-
-def _region(typed: str) -> str:
-    for name in regions():
-        if fold(name) == fold(typed):
-            return name
-    raise Refused(f"“{storable(typed)}” is not a region. The regions are: {'; '.join(regions())}.")
+    given = options | {"memory": options["memory"] != "off"}
+    return proposing.start(collection, choose_model(options["model"]), given, None)
 
 
 def _take_up(options: dict[str, Any]) -> Run:
@@ -138,8 +104,7 @@ def _take_up(options: dict[str, Any]) -> Run:
     run = find_run(None, options["resume"] or options["retry"] or "")
     if options["collection"] is not None and find_collection(None, options["collection"]) != run.collection:
         raise Refused(f"{run} belongs to “{run.collection}”.")
-    controls = AnswerControls if run.task == VQA else RunControls
-    controls(run, None).apply("resume" if options["resume"] else "retry")
+    proposing.controls_of(run, None).apply("resume" if options["resume"] else "retry")
     return run
 
 

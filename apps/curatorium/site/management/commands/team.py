@@ -1,11 +1,11 @@
-from dataclasses import asdict
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from curatorium.catalog.queries import collections_of, find_collection
 from curatorium.core.statistics import Estimate
-from curatorium.review.team.report import Agreement, report
+from curatorium.review.team.documents import as_json
+from curatorium.review.team.report import report
 from curatorium.review.team.tally import Figures
 from curatorium.site import commands
 
@@ -20,35 +20,14 @@ class Command(commands.Command):
         name = options["collection"]
         found = report(None, collections_of(None) if name is None else [find_collection(None, name)])
         assert found.agreement
-        people, lines = [], []
+        lines = []
         for person in found.people:
-            languages = [asdict(part) | _data(figures) for part, figures in person.parts]
-            people.append({"name": person.user.username, **_data(person.figures), "languages": languages})
             lines.append(f"{person.user.username}: {_text(person.figures)}")
             lines += [f"  {part}: {_text(figures)}" for part, figures in person.parts]
-        languages = [asdict(part) | _agreement(one) for part, one in found.parts]
-        data = {
-            "people": people,
-            "ranked_by": found.ranked_by,
-            "agreement": _agreement(found.agreement) | {"languages": languages},
-        }
         for label, one in [("Everyone", found.agreement), *((f"  {p}", one) for p, one in found.parts)]:
             alpha = "" if one.alpha is None else f", Krippendorff's alpha {one.alpha:.2f}"
             lines += [f"{label}: agreement {_range(one.share)}{alpha}"] if one.share.n else []
-        return commands.Outcome(data, "\n".join(lines) or "No decision counts here yet.")
-
-
-def _estimate(figure: Estimate) -> dict[str, Any]:
-    ends = {"low": figure.low, "high": figure.high} if figure.n else {"low": None, "high": None}
-    return {"value": figure.value, **ends, "n": figure.n}
-
-
-def _data(figures: Figures) -> dict[str, Any]:
-    return {name: _estimate(one) if isinstance(one, Estimate) else one for name, one in vars(figures).items()}
-
-
-def _agreement(one: Agreement) -> dict[str, Any]:
-    return _estimate(one.share) | {"alpha": one.alpha}
+        return commands.Outcome(as_json(found), "\n".join(lines) or "No decision counts here yet.")
 
 
 def _range(figure: Estimate, form: str = ".0%") -> str:
