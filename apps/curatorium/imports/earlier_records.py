@@ -7,11 +7,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, save_summary
+from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, summarise
 from curatorium.catalog.fields import OBJECT_TYPE
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
@@ -28,6 +29,15 @@ from curatorium.imports.records import Record, Value
 
 BATCH = 200
 Raw = dict[str, Any]
+
+
+class _Step(NamedTuple):
+    """What one import did to one object's field."""
+
+    entry: Entry
+    digest: str  # of what the source had said before
+    old: list[Claim]
+    new: list[Claim]  # the same list, if nothing changed
 
 
 def fill_field(lease: Lease) -> None:
@@ -58,20 +68,36 @@ def _fill(name: str, ids: list[int]) -> int:
         entries[entry.object_id].append(entry)
     past = [one for pk, own in entries.items() for one in reversed(list(_after_each(objects[pk], own)))]
     read = _values(name, [raw for _, raw, _ in past], {entry.of for entry, *_ in past})
-    said: dict[int, list[Claim]] = {}
+    said: dict[int, list[Claim]] = {}  # by object, what the source stands by
+    steps = []
     for (entry, _, object_type), values in zip(past, read, strict=True):
         obj = objects[entry.object_id]
-        if name == OBJECT_TYPE and not values:
-            values = [Value(object_type)] if object_type else []
-        if values or obj.pk in said:
-            said[obj.pk] = _replay(obj, entry, name, values, said.get(obj.pk, []))
+        if name == OBJECT_TYPE and object_type and not values:
+            values = [Value(object_type)]
+        was, old = obj.source_digests.get(name, ""), said.get(obj.pk, [])
+        if was != digest(values):
+            obj.source_digests[name] = digest(values)
+            said[obj.pk] = [draft_claim(obj, name, source=entry.of.source, **one._asdict()) for one in values]
+            for claim in old:
+                claim.current, claim.retracted = False, True
+        if obj.pk in said:
+            steps.append(_Step(entry, was, old, said[obj.pk]))
     held = current_claims(said)
     for pk, claims in said.items():
-        if not is_reviewed(objects[pk], name, held[pk][name]):
-            replace_claims(held[pk][name], claims)
+        stands = is_reviewed(objects[pk], name, held[pk][name])
+        for at, claim in enumerate(claims):
+            claim.current, claim.position = not stands, at
+        if not stands:
+            if guessed := held[pk][name]:
+                replace_claims(guessed, [])
             held[pk][name] = claims
-        objects[pk].save(update_fields=["source_digests"])
-        save_summary(objects[pk], (claim for field in held[pk].values() for claim in field))
+    Claim.objects.bulk_create(claim for step in steps if step.new is not step.old for claim in step.new)
+    for step in steps:
+        _note(step, name)
+    for pk in said:
+        summarise(obj := objects[pk], chain(*held[pk].values()))
+        obj.version += 1
+        obj.save(update_fields=["source_digests", "search_text", "object_type", "version"])
     return sum(map(bool, said.values()))
 
 
@@ -112,21 +138,15 @@ def _values(name: str, raws: Sequence[Raw], imports: set[Import]) -> Iterator[li
         yield read.fields.get(name, []) if isinstance(read, Record) else []
 
 
-def _replay(obj: Object, entry: Entry, name: str, values: list[Value], old: list[Claim]) -> list[Claim]:
-    """Note what one import said of the field. Returns the claims that the source stands by after it."""
-    was, new = obj.source_digests.get(name, ""), old
+def _note(step: _Step, name: str) -> None:
+    """Make the entry what the import would have left. That of an object's first lists no changes."""
+    entry = step.entry
+    if entry.created and not entry.changes:
+        return
     entry.changes.pop(name, None)  # of the object's type, from when it was no field
-    if was != digest(values):
-        obj.source_digests[name] = digest(values)
-        new = [draft_claim(obj, name, source=entry.of.source, **value._asdict()) for value in values]
-        for claim in new:
-            claim.current = False
-        Claim.objects.bulk_create(new)
-        Claim.objects.filter(pk__in=[claim.pk for claim in old]).update(retracted=True)
-        if not entry.created:
-            ids = [[claim.pk for claim in claims] for claims in (old, new)]
-            entry.changes[name] = {"was": was, "retired": ids[0], "added": ids[1]}
+    if step.new is not step.old:
+        retired, added = ([claim.pk for claim in claims] for claims in (step.old, step.new))
+        entry.changes[name] = {"was": step.digest, "retired": retired, "added": added}
     if name in entry.of.mapping and name not in entry.stated.split():
         entry.stated += f" {name}"
     entry.save(update_fields=["changes", "stated"])
-    return new
