@@ -102,6 +102,8 @@ def test_a_collection_counts_neither_a_guess_nor_unknown_as_recorded(curator, ge
     rest = {"reviewed": 1, "by_machine": 1, "unknown": 1, "empty": 1}
     assert makers_for(curator) == ({"recorded": 3, **rest}, 0.5)
     assert makers_for(make_user("viewer")) == ({"recorded": 2, **rest}, 0.4)
+    listed = get(curator, "/objects/", collection=museum.name, missing="creator").context["page"].rows
+    assert [one.external_id for one in listed] == ["e"]
 
 
 def test_a_collection_shows_only_its_own_waiting_work(run, curator, get):

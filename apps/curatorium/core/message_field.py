@@ -30,7 +30,7 @@ def unpack(stored: Any) -> Any:
         return stored
 
 
-class MessageField(models.TextField):  # type: ignore[type-arg]
+class MessageField(models.TextField):
     def from_db_value(self, value: str | None, *_: Any) -> str | None:
         return unpack(value)
 

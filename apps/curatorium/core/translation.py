@@ -154,5 +154,6 @@ def dump_message(text: Parameter) -> Any:
 def load_message(dump: Any) -> Any:
     if not isinstance(dump, list):
         return dump
-    template, parameters, many, is_lower = [*dump, "", False][:4]
+    template, parameters = dump[:2]
+    many, is_lower = dump[2:] or ("", False)
     return Message.of(template, many, {name: load_message(one) for name, one in parameters.items()}, is_lower)

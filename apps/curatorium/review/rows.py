@@ -121,12 +121,6 @@ class FieldRow:
         return Action.ACCEPT if is_safe and self.agrees and is_plain else Action.LEAVE
 
     @property
-    def safe_effect(self) -> str:
-        if self.safe_action == Action.ACCEPT:
-            return "agrees" if self.claims else "fills in"
-        return "leaves" if self.safe_action else ""
-
-    @property
     def shown(self) -> dict[str, str]:
         """What the row holds and each key would do, for the form to bring back.
 

@@ -23,7 +23,7 @@ from curatorium.review.workbench import comments
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.queue import batches_waiting, count_left
 
-_PRESSING = {
+_PRESSING: dict[str, str] = {
     "flagged": Message("Flagged for you by a colleague"),
     "disputes": Message("Disagreements about objects"),
     "source": Message("Reviewed values that the source has changed"),

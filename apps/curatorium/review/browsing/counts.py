@@ -1,7 +1,9 @@
 """How many objects each value of each facet would give."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.core.cache import cache
 from django.db.models import Count
@@ -13,6 +15,7 @@ from curatorium.review.browsing.selection import Selected
 
 FEW = 5000  # up to here, counting is quick enough to do with the page, and every time
 KEPT_SECONDS = 60
+Counted = TypeVar("Counted")
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,14 @@ def count(user: User, selected: Selected) -> Counts:
 
 
 def count_lately(user: User, selected: Selected) -> Counts:
+    return lately(user, f"facets {selected}", lambda: count(user, selected))
+
+
+def lately(user: User, name: str, work_out: Callable[[], Counted]) -> Counted:
     """For a large catalogue: counts that may be up to a minute old, though never of a hidden object."""
     seen = [list(rows.values_list("pk", flat=True)) for rows in (collections_of(user), hidden_from(user))]
-    scope = f"{seen} {selected}"
+    scope = f"{seen} {name}"
     key = f"counts:{hashlib.sha256(scope.encode()).hexdigest()}"
     if (counts := cache.get(key)) is None:
-        cache.set(key, counts := count(user, selected), KEPT_SECONDS)
+        cache.set(key, counts := work_out(), KEPT_SECONDS)
     return counts

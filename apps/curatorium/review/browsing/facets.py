@@ -116,6 +116,17 @@ class State:
         return self.wordings.get(value, value)
 
 
+class Missing(State):
+    """It is not counted here: a collection's page has the counts, and links to them."""
+
+    def wording(self, value: str) -> str:
+        return FIELDS[value].label if value in FIELDS else value
+
+
+def _without(objects: Objects, field: str) -> Objects:
+    return objects.filter(~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True)))
+
+
 def _withheld(objects: Objects, value: str) -> Objects:
     withheld = Object.objects.filter(withheld=True).values("pk")  # from their own small index
     return objects.filter(pk__in=withheld) if value == "yes" else objects.none()
@@ -171,6 +182,7 @@ FACETS: tuple[Facet, ...] = (
     LongColumn("type", "Type", "object_type"),
     State("review", "Review", REVIEW_STATES, with_review_state, count_review_states),
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict, count_verdicts),
+    Missing("missing", Message("Not recorded"), {}, _without, lambda *_: {}),
     State("withheld", "Access", {"yes": "Withheld"}, _withheld, _count_withheld),
 )
 

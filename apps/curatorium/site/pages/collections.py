@@ -19,7 +19,7 @@ from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import SOURCE_TASK, Run
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review.browsing.completeness import Completeness, completeness_of
-from curatorium.review.browsing.counts import are_few
+from curatorium.review.browsing.counts import are_few, lately
 from curatorium.site.operations import managing
 from curatorium.site.steps import waiting_for, worth_doing
 
@@ -54,7 +54,11 @@ def one_collection(request: SignedIn, pk: int) -> HttpResponse:
     user, collection = request.user, get_object_or_404(collections_of(request.user), pk=pk)
     objects = objects_of(user).filter(collection=collection)
     is_large = not are_few(objects)
-    total, by_field = completeness_of(objects)
+    total, by_field = (
+        lately(user, f"completeness {pk}", lambda: completeness_of(objects))
+        if is_large
+        else completeness_of(objects)
+    )
     counted = [(field, by_field.get(field.name, Completeness(empty=total))) for field in shown_fields()]
     context = {
         "collection": collection,
