@@ -17,7 +17,7 @@ from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
 import stamina
@@ -111,9 +111,10 @@ class Fetcher:
         self._headers = {"User-Agent": user_agent(), "Accept": "*/*", "Connection": "close"}
         self._lock = threading.Lock()
 
-    def get(self, url: str, max_bytes: int = GET_BYTES) -> bytes:
+    def get(self, url: str, max_bytes: int = GET_BYTES, form: dict[str, str] | None = None) -> bytes:
+        """A `form` is posted. It may be sent more than once, so it must only ask something."""
         body = io.BytesIO()
-        self._fetch(url, body, max_bytes)
+        self._fetch(url, body, max_bytes, urlencode(form).encode() if form else None)
         return body.getvalue()
 
     def download(self, url: str, to: Path, max_bytes: int = DOWNLOAD_BYTES) -> None:
@@ -126,26 +127,32 @@ class Fetcher:
         finally:
             partial.unlink(missing_ok=True)
 
-    def _fetch(self, written: str, out: IO[bytes], max_bytes: int) -> None:
+    def _fetch(self, written: str, out: IO[bytes], max_bytes: int, form: bytes | None = None) -> None:
         deadline = time.monotonic() + self._seconds
         url = _web_address(written)
         for _ in range(REDIRECTS + 1):
             # stamina does not wait: the host's turn is put off instead, for every thread that shares it.
             for attempt in stamina.retry_context(on=_is_busy, attempts=ATTEMPTS, timeout=None, wait_max=0):
                 with attempt:
-                    location = self._request(url, out, max_bytes, deadline, attempt.num)
+                    location = self._request(url, out, max_bytes, deadline, attempt.num, form)
             if location is None:
                 return
             host, url = url.host, _web_address(location, url)
         raise FetchFailed(f"{host} redirected more than {REDIRECTS} times.")
 
     def _request(
-        self, url: httpx.URL, out: IO[bytes], max_bytes: int, deadline: float, attempt: int
+        self,
+        url: httpx.URL,
+        out: IO[bytes],
+        max_bytes: int,
+        deadline: float,
+        attempt: int,
+        form: bytes | None,
     ) -> str | None:
         """Copies the file to `out`, or gives the address that it has moved to."""
         if time.monotonic() < self._unasked_until.get(url.host, 0):
             raise _turned_away(url.host)
-        with self._response(url, deadline) as response:
+        with self._response(url, deadline, form) as response:
             status, location = response.status, response.getheader("Location")
             self._note_challenge(url.host, response.getheader("Cf-Mitigated") == "challenge")
             if status == 200:
@@ -167,7 +174,9 @@ class Fetcher:
             self._unasked_until[host] = time.monotonic() + _CHALLENGED_SECONDS
 
     @contextmanager
-    def _response(self, url: httpx.URL, deadline: float) -> Iterator[http.client.HTTPResponse]:
+    def _response(
+        self, url: httpx.URL, deadline: float, form: bytes | None
+    ) -> Iterator[http.client.HTTPResponse]:
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         addresses, proxy = self._route(url, host, port)
         self._wait_for_turn(url.host, deadline)
@@ -190,7 +199,8 @@ class Fetcher:
                 connection = http.client.HTTPConnection(host, port)
                 # The checked socket is the only one: a second look-up could give another address.
                 connection.sock, connection.auto_open = sock, 0
-                connection.request("GET", target, headers=headers)
+                headers |= {"Content-Type": "application/x-www-form-urlencoded"} if form else {}
+                connection.request("POST" if form else "GET", target, form, headers)
                 yield stack.enter_context(connection.getresponse())
         except ssl.SSLCertVerificationError as error:
             raise FetchFailed(f"{host} has a certificate that cannot be trusted.") from error

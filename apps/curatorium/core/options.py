@@ -4,6 +4,8 @@ from typing import Any
 
 from curatorium.core.models import Option
 
+ALLOWED_HOSTS_OPTION = "allowed_hosts"
+
 
 def get_option(key: str, default: Any) -> Any:
     return next(iter(Option.objects.filter(key=key).values_list("value", flat=True)), default)
@@ -11,3 +13,8 @@ def get_option(key: str, default: Any) -> Any:
 
 def set_option(key: str, value: Any) -> None:
     Option.objects.update_or_create(key=key, defaults={"value": value})
+
+
+def allowed_hosts() -> list[str]:
+    """Those that may be fetched from though their addresses are private."""
+    return get_option(ALLOWED_HOSTS_OPTION, [])

@@ -17,7 +17,7 @@ from curatorium.core.fetching import Fetcher, FetchFailed
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.core.options import get_option, set_option
+from curatorium.core.options import ALLOWED_HOSTS_OPTION, allowed_hosts, set_option
 from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import scratch_folder
@@ -27,14 +27,9 @@ from curatorium.imports.records import is_url
 from curatorium.terms.image_names import is_label
 from curatorium.terms.text import storable
 
-ALLOWED_HOSTS_OPTION = "allowed_hosts"
 COMMONS_WIDTH = 1280  # one of the widths that Wikimedia keeps ready. Its originals run to 100 MB.
 _ON_COMMONS = re.compile(r"https?://commons\.wikimedia\.org/wiki/Special:FilePath/[^?#]+")
 _HOST = re.compile(r"([a-z0-9_]([a-z0-9_.-]{0,251}[a-z0-9])?|\[[0-9a-f:.]+\])(:\d{1,5})?")
-
-
-def allowed_hosts() -> list[str]:
-    return get_option(ALLOWED_HOSTS_OPTION, [])
 
 
 def allow_hosts(by: User, hosts: Sequence[str]) -> None:

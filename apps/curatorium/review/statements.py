@@ -5,21 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from curatorium.catalog.models import Claim
+from curatorium.catalog.vocabularies.authorities import authority_link
 from curatorium.core.errors import Refused
 from curatorium.terms.makers import parse_makers
 from curatorium.terms.text import fold, storable
 
 LONGEST_VALUE = 5000
 MOST_VALUES = 50
-_GETTY = re.compile(
-    r"(?:(?:https?://)?vocab\.getty\.edu/(?:page/)?)?(ulan|tgn|aat)[/: ]\s*(\d{1,12})(?:-place|-agent)?/?"
-    r"|https?://www\.getty\.edu/vow/(ulan|tgn|aat)FullDisplay\?\S*subjectid=(\d{1,12})",
-    re.IGNORECASE | re.ASCII,
-)
-_WIKIDATA = re.compile(
-    r"(?:(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/|wikidata[: ]\s*)?q(\d{1,12})",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 @dataclass(frozen=True)
@@ -101,18 +93,3 @@ def checked(statement: Statement, label: str) -> Statement:
         wording = f"{qualifier[0].upper()}{qualifier[1:]} {wording}"
     authority = authority_link(statement.authority, label)
     return replace(statement, wording=wording, qualifier=qualifier, citation=citation, authority=authority)
-
-
-def authority_link(text: str, label: str) -> str:
-    """The lasting address of a ULAN, TGN, AAT or Wikidata record, from its page's address or its id."""
-    if not (text := storable(text).strip()):
-        return ""
-    if getty := _GETTY.fullmatch(text):
-        vocabulary, number = filter(None, getty.groups())
-        return f"http://vocab.getty.edu/{vocabulary.lower()}/{number}"
-    if wikidata := _WIKIDATA.fullmatch(text):
-        return f"http://www.wikidata.org/entity/Q{wikidata[1]}"
-    raise Refused(
-        f"The {label}'s authority “{text[:100]}” is not a ULAN, TGN, AAT or Wikidata record. "
-        "Paste its address, or write it like “ulan 500115493” or “Q5580”."
-    )

@@ -1,10 +1,11 @@
 """Storing an edition of a vocabulary, in small transactions that may be repeated."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -40,14 +41,15 @@ class Entry:
 def usual_language(entries: Sequence[Entry]) -> str:
     """English where most concepts have it, and otherwise the commonest."""
     counts = Counter(language for entry in entries for language in {tag for _, tag in entry.preferred})
-    english = sum(count for tag, count in counts.items() if tag.partition("-")[0] == "en")
+    english = sum(uses for tag, uses in counts.items() if tag.partition("-")[0] == "en")
     return "en" if english * 2 > len(entries) else max(sorted(counts), key=counts.__getitem__, default="")
 
 
 def store_edition(
     vocabulary: Vocabulary, entries: Sequence[Entry], writing: Writing = lambda _: transaction.atomic()
-) -> None:
+) -> dict[str, int]:
     """What it drops is retired and not deleted, so that the catalogue's links to it keep their meaning."""
+    counts = Counter(added=0, changed=0, dropped=0)
     language = vocabulary.language or usual_language(entries)
     held = {uri: (pk, digest) for uri, pk, digest in vocabulary.concepts.values_list("uri", "pk", "digest")}
     for done, batch in enumerate(batches(entries, _AT_ONCE)):
@@ -56,10 +58,12 @@ def store_edition(
             pk, digest = held.pop(entry.uri, (None, ""))
             if (concept := concept_of(vocabulary, entry, language, pk)).digest != digest:
                 changed.append(concept)
+        counts.update("changed" if concept.pk else "added" for concept in changed)
         keys = [list(keys_of(concept)) for concept in changed]
         with writing(done * _AT_ONCE + len(batch)):
             _write(changed, keys)
     for dropped in batches((pk for pk, digest in held.values() if digest), _AT_ONCE):
+        counts["dropped"] += len(dropped)
         with writing(len(entries)):
             Concept.objects.filter(pk__in=dropped).update(retired=True, digest="")
             Key.objects.filter(concept__in=dropped, kind__in=[Key.NAME, Key.TAIL]).delete()
@@ -74,6 +78,48 @@ def store_edition(
     bulk.analyse(Concept, "vocabulary_id", "uri")
     vocabulary.refresh_from_db()
     note_new_vocabulary()
+    return dict(counts)
+
+
+def keep_identifiers(vocabulary: Vocabulary, entries: Sequence[Entry], unnamed: Collection[str]) -> None:
+    """A table without ids has only labels to go by. A concept is the same if they and its broader term are.
+
+    Failing that, it is the same if it alone had and has the label, now perhaps as an alternative one.
+    """
+    if not unnamed or not (held := list(vocabulary.concepts.filter(uri__startswith=vocabulary.base))):
+        return
+    given = {entry.uri for entry in entries} - set(unnamed)
+    old: list[Concept | Entry] = [one for one in held if one.uri not in given]
+    new: list[Concept | Entry] = [one for one in entries if one.uri in unnamed]
+    renamed: dict[str, str] = {}
+
+    def marks(
+        some: list[Concept | Entry], step: int, among: Sequence[Concept | Entry]
+    ) -> dict[Any, list[str]]:
+        labels, found = {one.uri: plain(one.preferred[0][0]) for one in among}, defaultdict(list)
+        for one in some:
+            parents = frozenset(map(labels.get, one.broader)) if step == 0 else None
+            for key in {plain(text) for text, _ in one.preferred + one.alternative * (step == 2)}:
+                found[key, parents].append(one.uri)
+        return found
+
+    for step in range(3):
+        before, taken = marks(old, min(step, 1), held), set(renamed.values())
+        for mark, uris in marks(new, step, entries).items():
+            earlier = before.get(mark, [])
+            if len(uris) == len(earlier) == 1 and uris[0] not in renamed and earlier[0] not in taken:
+                taken.add(renamed.setdefault(uris[0], earlier[0]))
+        old, new = (
+            [one for one in old if one.uri not in taken],
+            [one for one in new if one.uri not in renamed],
+        )
+    in_use = {one.uri for one in held} | {one.uri for one in entries}
+    for uri in {one.uri for one in new} & set(renamed.values()):  # made from a label that another had first
+        renamed[uri] = next(fresh for n in count(2) if (fresh := f"{uri}-{n}") not in in_use)
+    for entry in entries:
+        entry.uri = renamed.get(entry.uri, entry.uri)
+        entry.broader = sorted(renamed.get(uri, uri) for uri in entry.broader)
+        entry.replaced_by = renamed.get(entry.replaced_by, entry.replaced_by)
 
 
 def concept_of(vocabulary: Vocabulary, entry: Entry, language: str, pk: int | None = None) -> Concept:

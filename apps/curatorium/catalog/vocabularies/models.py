@@ -1,5 +1,8 @@
+from urllib.parse import quote
+
 from django.conf import settings
 from django.db import models
+from django.utils.text import slugify
 
 from curatorium.core.jobs.models import Job
 
@@ -22,6 +25,11 @@ class Vocabulary(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def base(self) -> str:
+        """Begins the URI of a concept whose file gives it none. Added again, a vocabulary gets the same."""
+        return f"urn:curatorium:{quote(slugify(self.name, allow_unicode=True) or self.name, safe='')}:"
 
 
 class Concept(models.Model):

@@ -3,9 +3,11 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from textwrap import shorten
 
 from curatorium.catalog.vocabularies.keys import plain, uri_key
 from curatorium.catalog.vocabularies.models import Concept, Key, Vocabulary
+from curatorium.core.accounts.models import folded_name
 from curatorium.core.batches import batches
 
 _AT_ONCE = 900
@@ -30,6 +32,11 @@ def note_new_vocabulary() -> None:
 def vocabularies_of(field: str) -> list[Vocabulary]:
     """Oldest first."""
     return [one for one in vocabularies_in_use() if field in one.fields]
+
+
+def find_vocabulary(name: str) -> Vocabulary | None:
+    """In any letter case, and whether or not it is in use."""
+    return next((one for one in Vocabulary.objects.all() if folded_name(one.name) == folded_name(name)), None)
 
 
 def by_key(
@@ -122,6 +129,15 @@ def ancestors(concepts: Iterable[Concept], levels: int = 50) -> dict[Concept, li
         return line[1:]
 
     return {one: above(one) for one in asked}
+
+
+def broader_terms(concepts: Iterable[Concept], language: str = "") -> dict[Concept, str]:
+    """What tells each from its namesakes: "Andalusia, Spain", or failing that the start of its note."""
+    return {
+        one: ", ".join(parent.label_in(language) if language else parent.label for parent in above[:3])
+        or shorten(one.note, 100, placeholder="…")
+        for one, above in ancestors(concepts, levels=2).items()
+    }
 
 
 def descendants(concept: Concept, most: int = 5000) -> list[Concept]:

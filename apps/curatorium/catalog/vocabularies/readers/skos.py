@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, Namespace
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.store import Store
 
 from curatorium.catalog.vocabularies.editions import Entry, usual_language
@@ -18,6 +18,7 @@ from curatorium.terms.text import storable
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 GETTY = Namespace("http://vocab.getty.edu/ontology#")
 ISO = Namespace("http://purl.org/iso25964/skos-thes#")
+_CONTENTIOUS = URIRef("https://w3id.org/culco#ContentiousIssue")
 _MEANINGS = {
     "type": [RDF.type],
     "preferred": [SKOS.prefLabel, XL.prefLabel],
@@ -129,6 +130,13 @@ def read_skos(path: Path, base: str, language: str = "") -> Reading:
             continue
         notes[entry.uri] = sorted(said.texts(node, "note", through="value"))
         reading.add(entry)
+    if not reading.entries and any(_CONTENTIOUS in types for types in said.said["type"].values()):
+        raise Refused(
+            Message(
+                "This is a glossary of contentious terms. "
+                "Load it under Contentious terms, or by `curatorium glossary add`."
+            )
+        )
     if not reading.entries:
         raise Refused(Message("The file is RDF, but holds no SKOS concept that has a label."))
     language = language or usual_language(reading.entries)

@@ -1,0 +1,43 @@
+"""The parts of a value, and the other ways in which a vocabulary may write the same name."""
+
+import re
+from collections.abc import Iterator
+
+from curatorium.catalog.fields import FieldKind
+from curatorium.catalog.vocabularies.keys import plain
+
+_BETWEEN_PARTS = re.compile(r"[,;:|/>()\[\]，、；（）،\n]|\s[-–—]+\s")
+_MOST_PARTS, _MOST_WORDS = 8, 12
+# Words that say what kind of thing a culture is, and not which.
+_CLASS_WORDS = (
+    *("people", "peoples", "culture", "cultures", "style", "styles", "tribe", "group"),
+    *("volk", "volken", "cultuur", "culturen"),
+)
+
+
+def parts_of(text: str) -> list[str]:
+    """None if there are so many that it is a list or a sentence."""
+    parts = [part.strip() for part in _BETWEEN_PARTS.split(text) if any(map(str.isalnum, part))]
+    return parts if len(parts) <= _MOST_PARTS else []
+
+
+def variants(text: str, kind: FieldKind | None) -> Iterator[str]:
+    """Keys that are tried where its own names nothing."""
+    words = (key := plain(text)).split()
+    if len(parts := parts_of(text)) == 2 and "," in text:  # "Dürer, Albrecht" and "bowls, tea"
+        yield plain(f"{parts[1]} {parts[0]}")
+    if kind is FieldKind.NAME and len(parts) == 1:
+        yield from (" ".join(words[at:] + words[:at]) for at in range(1, min(len(words), 5)))
+    if kind is FieldKind.CULTURE and words:
+        bare = " ".join(words[:-1]) if words[1:] and words[-1] in _CLASS_WORDS else key
+        yield from (bare, *(f"{bare} {word}" for word in _CLASS_WORDS))
+    if kind is FieldKind.TERM and len(key) > 2:  # thesauri name things in the plural
+        yield from (f"{key}s", re.sub(r"(?<=[sxzh])$", "es", key), re.sub(r"y$", "ies", key))
+        yield re.sub(r"(?<=\w\w[^s])s$", "", key)
+
+
+def phrases_in(text: str) -> Iterator[str]:
+    """Its runs of words. A label among them is worth showing, and is never clear."""
+    words = plain(text).split()[:_MOST_WORDS]
+    runs = (" ".join(words[at : at + size]) for size in (3, 2, 1) for at in range(len(words) - size + 1))
+    return (run for run in runs if len(run) > 2 and run not in _CLASS_WORDS)
