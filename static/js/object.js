@@ -1,4 +1,6 @@
 // What is typed on an object's page is kept in this tab until it is saved, whatever becomes of the connection.
+import { steerTerms } from "./terms.js";
+
 const forms = [...document.querySelectorAll("form[data-draft]")];
 const boxes = (form) => [...form.querySelectorAll("textarea, input:not([type=hidden])")];
 const basis = (form) => [...form.querySelectorAll("[name=version], [name=seen]")];
@@ -33,6 +35,7 @@ for (const form of forms) {
 
 // A wording may run to several lines, but Enter saves it as it would a single one.
 document.addEventListener("keydown", (event) => {
+  if (steerTerms(event.target, event.key)) return event.preventDefault();
   if (event.key === "Enter" && !event.shiftKey && event.target.name === "wording") {
     event.preventDefault();
     event.target.form.requestSubmit();

@@ -1,5 +1,6 @@
 // The review desk: moving between fields, keeping drafts, saving in the background, and having the next object ready.
-import { addValue, startCorrecting, steerTerms } from "./review-corrections.js";
+import { addValue, startCorrecting } from "./review-corrections.js";
+import { steerTerms } from "./terms.js";
 import { isTyping } from "./review-keys.js";
 
 const RENEW_AFTER_MS = 5 * 60 * 1000;
@@ -213,7 +214,7 @@ document.addEventListener(
     // While a save is under way, a key would land on an object that is about to leave.
     if (one("#sheet").hasAttribute("aria-busy")) return key.length === 1 || key === "Enter" ? event.preventDefault() : null;
     if (target.closest("dialog")) return key === "Enter" && isTyping(target) ? use(() => one("[name=flag]").click()) : null;
-    if (target.matches(".correction") && steerTerms(target, key)) return event.preventDefault();
+    if (steerTerms(target, key)) return event.preventDefault();
     if (target.list && key.startsWith("Arrow")) return;
     const step = { ArrowDown: 1, ArrowUp: -1, Escape: 0 }[key];
     if (step !== undefined && !target.closest(".masthead")) return use(() => move(step));

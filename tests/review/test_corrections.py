@@ -65,14 +65,14 @@ def test_a_qualifier_is_not_said_twice_and_a_year_stays_a_year(museum, curator):
         ),
     ],
 )
-def test_authority_links(typed, link):
+def test_authority_links(db, typed, link):
     assert authority_link(typed, "maker") == link
 
 
 @pytest.mark.parametrize(
     "typed", ["500115493", "javascript:alert(1)", "https://wikidata.org.example/wiki/Q1"]
 )
-def test_other_links_are_refused(typed):
+def test_other_links_are_refused(db, typed):
     with pytest.raises(Refused, match="not a ULAN, TGN, AAT or Wikidata"):
         authority_link(typed, "maker")
 

@@ -1,13 +1,19 @@
-"""Help with typing a correction: the collection's own terms, and how a date is understood."""
+"""Help with typing a correction: concepts, the collection's own terms, and how a date is understood."""
 
 import time
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Min, Q, QuerySet
+from django.utils.translation import get_language
 
-from curatorium.catalog.models import Claim, Collection, Source
+from curatorium.catalog.models import Claim, Collection, Object, Source
+from curatorium.catalog.vocabularies import services
+from curatorium.catalog.vocabularies.models import Vocabulary
+from curatorium.catalog.vocabularies.queries import vocabularies_of
+from curatorium.catalog.vocabularies.suggestions import Suggestion, suggest
+from curatorium.core.translation import joined
 from curatorium.terms.dates import describe_years, read_dating
 from curatorium.terms.text import fold
 
@@ -21,6 +27,41 @@ class Term(NamedTuple):
     wording: str
     authority: str
     folded: str
+
+
+def terms_here(collection: Collection, field: str, typed: str) -> list[dict[str, str]]:
+    """Concepts come first, since they bring their identifiers."""
+    concepts = [*map(_offered, suggest(vocabularies_of(field), typed, language=get_language()))]
+    offered = {one["wording"] for one in concepts}
+    own = [
+        {"wording": term.wording, "authority": term.authority, "hint": "", "language": ""}
+        for term in terms_like(collection, field, typed)
+        if term.wording not in offered
+    ]
+    return concepts + own[: max(_SHOWN - len(concepts), 2)]
+
+
+def _offered(one: Suggestion) -> dict[str, str]:
+    concept = one.concept
+    return {
+        "wording": concept.label,
+        "authority": concept.uri,
+        "hint": one.hint,
+        "language": concept.language,
+    }
+
+
+def services_for(obj: QuerySet[Object], field: str, typed: str) -> list[Vocabulary]:
+    """Those that may be told what is typed: none, unless it is about an object that is not withheld."""
+    found = [one for one in vocabularies_of(field) if one.service]
+    return found if found and len(typed.strip()) > 1 and obj.filter(withheld=False).exists() else []
+
+
+def terms_outside(obj: QuerySet[Object], field: str, typed: str) -> tuple[list[dict[str, str]], str]:
+    """With why any look-up failed."""
+    answers = [services.complete(one, typed) for one in services_for(obj, field, typed)]
+    found = Suggestion.of([concept for answer in answers for concept in answer.concepts[:_SHOWN]])
+    return [*map(_offered, found)], joined(answer.failure for answer in answers)
 
 
 def terms_like(collection: Collection, field: str, typed: str) -> list[Term]:
@@ -47,8 +88,10 @@ def _vocabulary(collection: int, created: datetime, field: str, stretch: int) ->
     """Counted once in each stretch of time, and not at each keystroke. `created` tells a reused id apart."""
     claims = Claim.objects.filter(object__collection=collection, field=field, current=True)
     counted = claims.exclude(source__kind=Source.Kind.POLICY).values_list("wording")
-    rows = counted.annotate(link=Max("authority"), uses=Count("pk")).order_by("-uses", "wording")
-    return [Term(wording, link, fold(wording)) for wording, link, _ in rows[:_VOCABULARY]]
+    links = {"link": Max("authority"), "rival": Min("authority", filter=~Q(authority=""), default="")}
+    rows = counted.annotate(**links, uses=Count("pk")).order_by("-uses", "wording")[:_VOCABULARY]
+    # Namesakes share a wording, which then brings neither's identifier.
+    return [Term(wording, link * (link == rival), fold(wording)) for wording, link, rival, _ in rows]
 
 
 def date_as_understood(typed: str) -> str:

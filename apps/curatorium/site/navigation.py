@@ -85,6 +85,7 @@ SECTIONS = (
             Page(Message("People"), "people"),
             Page(Message("Models"), "proposals:profiles"),
             Page(Message("Fields"), "fields"),
+            Page(Message("Vocabularies"), "vocabularies:list"),
             Page(Message("Audit log"), "access:log"),
             Page(Message("Status"), "operations:status"),
         ),

@@ -54,6 +54,7 @@ class _Named:
     meant: list[Concept] = field(default_factory=list)  # it is one of these, if any
     scores: dict[Concept, float] = field(default_factory=dict)  # with those that only resemble it
     is_exact: bool = False
+    halves: list[str] = field(default_factory=list)  # two names with no comma between: "Córdoba Spain"
 
     def add(self, concepts: Iterable[Concept], score: float, meant: bool = False) -> None:
         for one in concepts:
@@ -120,7 +121,12 @@ class _Matcher:
 
     def _in_files(self, texts: list[str]) -> dict[str, _Named]:
         named = self._names(texts)
-        parts = {part for text in texts if not named[text].is_exact for part in parts_of(text)}
+        parts = {
+            part
+            for text in texts
+            if not named[text].is_exact
+            for part in named[text].halves or parts_of(text)
+        }
         return self._names(parts - set(texts)) | named
 
     def _by_name(self, keys: Iterable[str]) -> dict[str, list[Concept]]:
@@ -156,6 +162,12 @@ class _Matcher:
                     known[other], 0.3 + 0.4 * min(len(key), len(other)) / max(len(key), len(other))
                 )
             named[text].meant = _misspelt(key, near[text], known)
+            cuts = (
+                [key[:at], key[at + 1 :]]
+                for at in range(len(key))
+                if key[at] == " " and parts_of(text) == [text]
+            )
+            named[text].halves = next((two for two in cuts if known[two[0]] and known[two[1]]), [])
         return named
 
     def _sendable(self, texts: list[str]) -> list[str]:
@@ -191,7 +203,7 @@ class _Matcher:
 
     def _decide(self, texts: list[str], named: dict[str, _Named]) -> dict[str, Match]:
         known = {one.pk: one for one in self.vocabularies}
-        parts = {text: [] if named[text].is_exact else parts_of(text) for text in texts}
+        parts = {text: [] if named[text].is_exact else named[text].halves or parts_of(text) for text in texts}
         placed = {
             one for text in texts for part in parts[text] if parts[text][1:] for one in named[part].meant
         }

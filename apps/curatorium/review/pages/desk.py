@@ -18,8 +18,9 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.forms import cleaned
+from curatorium.core.forms import as_id, cleaned
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import translated
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments, queues, reservations, second_review
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
@@ -31,7 +32,7 @@ from curatorium.review.queries import find_item
 from curatorium.review.reservations import ItemScope, hold
 from curatorium.review.rows import FieldRow, choices_in, rows_of, seen_in, typed_in
 from curatorium.review.statements import Statement
-from curatorium.review.suggestions import date_as_understood, terms_like
+from curatorium.review.suggestions import date_as_understood, services_for, terms_here, terms_outside
 from curatorium.review.worth import findings_of, own_contradictions
 
 
@@ -242,8 +243,15 @@ def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     collection = get_object_or_404(collections_of(request.user), pk=pk)
     asked = cleaned(TermsForm(request.GET))
     field, typed = asked["field"], asked["q"]
-    terms = [
-        {"wording": one.wording, "authority": one.authority} for one in terms_like(collection, field, typed)
-    ]
+    obj = collection.holdings.filter(pk=as_id(request.GET.get("object")))
+    if "outside" in request.GET:
+        terms, failure = terms_outside(obj, field, typed)
+        return JsonResponse({"terms": terms, "reading": translated(failure)})
     reading = date_as_understood(typed) if field_kind(field) is FieldKind.DATE else ""
-    return JsonResponse({"terms": terms, "reading": reading})
+    return JsonResponse(
+        {
+            "terms": terms_here(collection, field, typed),
+            "reading": translated(reading),
+            "outside": bool(services_for(obj, field, typed)),
+        }
+    )

@@ -39,7 +39,7 @@ _NAMES = {
     "replaced_by": "replaced by, is replaced by, use, use instead, see",
     "language": "language, lang, language code, langue, sprache, taal, idioma",
 }
-_ROLES = {plain(name): role for role, names in _NAMES.items() for name in names.split(", ")}
+_ROLES = {plain(name).replace(" ", ""): role for role, names in _NAMES.items() for name in names.split(", ")}
 _LABELS = ("preferred", "alternative", "hidden", "note")
 _REFERENCES = ("broader", "narrower", "links", "replaced_by")
 _PREFIX = re.compile(r"^(?:https?://\S+[#/]|(?:skos|skosxl|rdfs|owl|dct|dcterms|dc)[:_])", re.IGNORECASE)
@@ -70,11 +70,8 @@ def known_language(text: str) -> str:
 
 
 def _role(words: Sequence[str]) -> str:
-    name = " ".join(words)
-    squeezed = (
-        role for known, role in _ROLES.items() if known.replace(" ", "") in (name, name.removesuffix("s"))
-    )
-    if role := _ROLES.get(name) or _ROLES.get(name.removesuffix("s")) or next(squeezed, ""):
+    singular = (word.removesuffix("s") if len(word) > 2 else word for word in words)
+    if role := _ROLES.get("".join(words)) or _ROLES.get("".join(singular)):
         return role
     stem = _role(words[:-1]) if 1 < len(words) < 6 else ""
     if stem in _REFERENCES and words[-1].removesuffix("s") in ("id", "uri", "url", "code", "label", "name"):

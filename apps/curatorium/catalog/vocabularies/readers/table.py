@@ -136,7 +136,7 @@ def _draft(line: int, header: list[str], columns: list[Column], cells: list[str]
     for name, (role, language), cell in filled:
         several = [one for part in _BETWEEN.split(cell) if (one := tidy(part))]
         if role == "preferred":
-            entry.preferred += [_label(one, language or of_row) for one in map(tidy, cell.split("|")) if one]
+            _prefer(entry, [_label(one, language or of_row) for one in map(tidy, cell.split("|")) if one])
         elif role in ("alternative", "hidden"):
             getattr(entry, role).extend(_label(one, language or of_row) for one in several)
             if len(several) == 1 and cell.count(",") > 1:
@@ -173,12 +173,16 @@ def _link(column: str, text: str, reading: Reading) -> str:
     return link
 
 
-def _merge(into: _Draft, other: _Draft) -> None:
+def _prefer(entry: Entry, labels: list[list[str]]) -> None:
     """Of two preferred labels in one language, the first stays so."""
-    languages = {language for _, language in into.entry.preferred}
-    for label in other.entry.preferred:
-        if label not in into.entry.preferred:
-            (into.entry.alternative if label[1] in languages else into.entry.preferred).append(label)
+    for label in labels:
+        if label not in entry.preferred:
+            is_second = any(language == label[1] for _, language in entry.preferred)
+            (entry.alternative if is_second else entry.preferred).append(label)
+
+
+def _merge(into: _Draft, other: _Draft) -> None:
+    _prefer(into.entry, other.entry.preferred)
     for kind in ("alternative", "hidden", "links"):
         getattr(into.entry, kind).extend(getattr(other.entry, kind))
     into.entry.note = into.entry.note or other.entry.note
