@@ -56,7 +56,7 @@ def authority_link(text: str, label: str) -> str:
                 raise Refused(
                     Message(
                         "“%(address)s” is not in “%(vocabulary)s”. "
-"If it is new, an admin can load a new edition.",
+                        "If it is new, an admin can load a new edition.",
                         address=text,
                         vocabulary=vocabulary,
                     )

@@ -161,7 +161,7 @@ class _Matcher:
                 named[text].add(
                     known[other], 0.3 + 0.4 * min(len(key), len(other)) / max(len(key), len(other))
                 )
-            named[text].meant = _misspelt(key, near[text], known)
+            named[text].meant = _misspelt(text, near[text], known)
             cuts = (
                 [key[:at], key[at + 1 :]]
                 for at in range(len(key))
@@ -291,12 +291,12 @@ class _Matcher:
         return {text: list(some) for text, some in records.items()}
 
 
-def _misspelt(key: str, near: list[Near], known: dict[str, list[Concept]]) -> list[Concept]:
+def _misspelt(text: str, near: list[Near], known: dict[str, list[Concept]]) -> list[Concept]:
     """The concepts of the nearest labels. In a short word, one that is a slip further off is a rival too."""
-    near = [one for one in near if known[one.key]]
-    if not near or not is_misspelling(key, near[0]):
+    near, name = [one for one in near if known[one.key]], plain(unqualified(text)[0])
+    if not near or not is_misspelling(plain(text), name, near[0]):
         return []
-    reach = near[0].slips + (len(key) < 7)
+    reach = near[0].slips + (len(name) < 7)
     return list(dict.fromkeys(concept for one in near if one.slips <= reach for concept in known[one.key]))
 
 

@@ -64,21 +64,21 @@ def most_slips(text: str) -> int:
     return 0 if len(text) < 5 else 1 if len(text) < 14 else 2
 
 
-def is_misspelling(text: str, near: Near) -> bool:
-    """Not where the difference has a meaning: "Ramses II" and "III", or "Gambia" and "Zambia"."""
-    if near.slips > most_slips(text) or _NUMBERS.findall(text) != _NUMBERS.findall(near.key):
+def is_misspelling(text: str, name: str, near: Near) -> bool:
+    """Not where the difference has a meaning: "Ramses II" and "III", or "Gambia" and "Zambia".
+
+    `name` is the text without its qualifier, which makes a short name no longer.
+    """
+    if near.slips > most_slips(name) or _NUMBERS.findall(text) != _NUMBERS.findall(near.key):
         return False
     if text.replace(" ", "") == near.key.replace(" ", ""):
         return True
     own, other = text.split(), near.key.split()
     pairs = zip(own, other, strict=True) if len(own) == len(other) else ()
-    if any(
-        one != two and (min(len(one), len(two)) < 2 or OSA.distance(one, two) > 1 + (len(two) > 9))
-        for one, two in pairs
-    ):
+    if any(one != two and (min(len(one), len(two)) < 2 or OSA.distance(one, two) > 1) for one, two in pairs):
         return False
     # A changed first letter is seldom a slip, and often another name.
-    if near.slips == 1 and len(text) == len(near.key) and text[1:] == near.key[1:] and len(text) < 8:
+    if near.slips == 1 and len(text) == len(near.key) and text[1:] == near.key[1:] and len(name) < 8:
         return False
     meant = read_places(text)
     return bool(meant.unread) or set(meant.places) == set(read_places(near.key).places)
