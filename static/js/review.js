@@ -15,7 +15,7 @@ let renewed = 0;
 const seen = new WeakSet();
 
 // Unsaved choices are kept in this browser, so that a lost connection or sign-in loses no typing.
-const CHOICE = /^(action|value|qualifier|citation|authority|also)-|^flag-note$/;
+const CHOICE = /^(action|value|qualifier|citation|authority|also|reply)-|^flag-note$/;
 const prefixOf = (desk) => `review-draft ${desk.dataset.person} `;
 const draftKey = (desk) => prefixOf(desk) + desk.dataset.item;
 
@@ -247,7 +247,9 @@ document.addEventListener(
 );
 
 document.addEventListener("pressed", ({ target }) => {
-  if (target.type === "radio" && target.value !== "correct") move(1);
+  const reply = target.value === "reject" && target.closest(".field")?.querySelector(".reply");
+  if (reply) reply.focus();
+  else if (target.type === "radio" && target.value !== "correct") move(1);
 });
 
 for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => target.closest("#sheet") && changed());

@@ -47,7 +47,7 @@ def test_the_api(item, api, curator):
     client.get("/api/v1/objects/")  # notes that the token is in use
     with queries(6):
         assert client.get("/api/v1/objects/?collection=Museum").json()["results"]
-    with queries(10):
+    with queries(11):
         served = client.post("/api/v1/review/next/", {"collection": "Museum"}).json()
     sent = {
         "version": served["version"],
@@ -75,7 +75,7 @@ def test_browsing(item, client, curator):
     client.force_login(curator)
     with queries(17):
         assert client.get("/objects/").status_code == 200
-    with queries(13):
+    with queries(15):
         assert client.get(f"/objects/{item.object_id}/").status_code == 200
 
 

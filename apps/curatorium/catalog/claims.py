@@ -91,7 +91,7 @@ def draft(field: str, wording: str, **details: Any) -> Draft:
 
 
 def draft_claim(obj: Object, field: str, wording: str, source: Source, **details: Any) -> Claim:
-    by_person = source.kind in (Source.Kind.PERSON, Source.Kind.ACCEPTED)
+    by_person = source.kind not in (Source.Kind.IMPORT, Source.Kind.POLICY)
     return Claim(object=obj, source=source, confirmed=by_person, **draft(field, wording, **details)._asdict())
 
 

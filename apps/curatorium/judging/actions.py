@@ -9,7 +9,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.inference.proposals.confirmations import check_may_judge
-from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Proposal, Run
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, VQA, Proposal, Run
 from curatorium.judging.calibration import Thresholds
 from curatorium.judging.cases import Case, Label, Ruling
 from curatorium.judging.models import FAILED, Calibration, Judging, Verdict
@@ -25,8 +25,8 @@ def start_judging(run: Run, by: User | None) -> Job:
     """Judge whatever has no verdict, or has one on values that the catalogue has since changed."""
     if by:
         by.require(Permission.PROPOSE)
-    if run.task == SOURCE_TASK:
-        raise Refused(f"“{run}” holds changes in the source, and no model's proposals, so it is not judged.")
+    if run.task in TASKS_WITHOUT_MODEL:
+        raise Refused(f"“{run}” holds no model's proposals, so it is not judged.")
     items = list(ids_awaiting_verdict(run))
     return start_judging_job(run, "judge", items, by)
 

@@ -27,6 +27,8 @@ from curatorium.judging.models import FAILED, Verdict
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review import assignments, decision_core, second_review
 from curatorium.review.browsing.selection import Selected
+from curatorium.review.communities.api import SuggestionSerializer
+from curatorium.review.communities.queries import outcomes, suggestions_of
 from curatorium.review.decisions import Choice, Sheet, Statement, decide, lock_objects
 from curatorium.review.models import Action, Item, Submission
 from curatorium.review.queries import find_item, proposals_in, undecided_in
@@ -97,6 +99,7 @@ class ItemSerializer(serializers.Serializer):
     object = ObjectSerializer()
     part = serializers.ChoiceField(["decide", "second", "settle"], help_text="The route that it waits for.")
     proposals = ProposalSerializer(many=True)
+    suggestion = SuggestionSerializer(required=False, help_text="If the proposal is a source community's.")
     disputes = DisputeSerializer(many=True)
 
 
@@ -107,6 +110,9 @@ class ChoiceSerializer(serializers.Serializer):
     qualifier = serializers.CharField(default="", allow_blank=True, help_text="Such as “attributed to”.")
     citation = serializers.CharField(default="", allow_blank=True, help_text="The evidence for the value.")
     authority = serializers.CharField(default="", allow_blank=True, help_text="ULAN, TGN, AAT or Wikidata.")
+    reply = serializers.CharField(
+        default="", allow_blank=True, help_text="To a community. `reject` needs it."
+    )
     keep_wording = serializers.BooleanField(
         default=False, help_text="Accept, but leave the catalogue as it is."
     )
@@ -172,10 +178,16 @@ def _choice(proposal: Proposal, given: dict[str, Any]) -> Choice:
     action, value = Action(given["action"]), given["value"] or ""
     details = {name: given[name] for name in _DETAILS}
     if not any(details.values()):
-        return Choice(proposal.field, action, proposal, value, given["keep_wording"])
+        return Choice(proposal.field, action, proposal, value, given["keep_wording"], reply=given["reply"])
     # To accept with details is to write the model's words with them, and they stay the model's.
     wording = proposal.value if action == Action.ACCEPT else value
-    return Choice(proposal.field, Action.CORRECT, proposal, statements=[Statement(wording, **details)])
+    return Choice(
+        proposal.field,
+        Action.CORRECT,
+        proposal,
+        statements=[Statement(wording, **details)],
+        reply=given["reply"],
+    )
 
 
 def _choices(item: Item, decisions: Sequence[Document]) -> list[Choice]:
@@ -221,7 +233,10 @@ def _for_first(user: User, item: Item, every: bool) -> Document:
         verdicts = {
             pk: one for pk, one in latest.items() if one.label == FAILED or holds(one, claims[fields[pk]])
         }
-    return {"part": "decide", "proposals": proposal_documents(user, proposals, verdicts)}
+    served = {"part": "decide", "proposals": proposal_documents(user, proposals, verdicts)}
+    for outcome in outcomes(suggestions_of(user).filter(item=item)) if item.from_source else ():
+        served["suggestion"] = SuggestionSerializer(outcome).data
+    return served
 
 
 def _for_second(user: User, item: Item, obj: Document) -> Document:

@@ -28,18 +28,18 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Chunk, Queue
 from curatorium.core.translation import Message
-from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.inference.proposals.models import SOURCE_TASK, SUGGESTION_TASK, Proposal
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.judging.vocabularies import settle_here
 from curatorium.review import decision_core
 from curatorium.review.contentious.keeping import keep_in_fields
 from curatorium.review.contentious.wordings import borne_out
-from curatorium.review.models import Action, Decision, Item, Submission
+from curatorium.review.models import Action, Decision, Item, Submission, Suggestion
 from curatorium.review.queries import house_rules, standing_decisions
-from curatorium.review.statements import MOST_VALUES, Statement, as_stored, checked
+from curatorium.review.statements import LONGEST_VALUE, MOST_VALUES, Statement, as_stored, checked
 from curatorium.review.states import settle_items
-from curatorium.terms.text import fold
+from curatorium.terms.text import fold, storable
 
 AUTO_ACCEPT_JOB = "auto_accept"
 
@@ -55,6 +55,12 @@ class Choice:
     statements: Sequence[Statement] | None = None
     restores: Sequence[Claim] = ()  # earlier claims that return, with their sources, where they are repeated
     keeps_terms: bool = False  # with ACCEPT: the person was shown its contentious terms, and lets them stay
+    reply: str = ""  # to a community, on its suggestion
+
+    @property
+    def suggestion(self) -> Suggestion | None:
+        is_one = self.proposal is not None and self.proposal.run.task == SUGGESTION_TASK
+        return self.proposal.suggestion if self.proposal and is_one else None
 
     @property
     def is_from_source(self) -> bool:
@@ -76,6 +82,7 @@ class Choice:
             self.value,
             self.keep_wording,
             said,
+            *filter(None, [self.reply]),
         )
 
     @property
@@ -168,6 +175,7 @@ def record(submission: Submission, objects: dict[int, Object], sheets: Sequence[
                     field=choice.field,
                     action=choice.action,
                     value=choice.wording,
+                    reply=storable(choice.reply).strip(),
                     way=Decision.Way.AUDIT if choice.field in audited else sheet.way,
                     proposal_right=_says_right(choice) if submission.user else None,
                     result=vars(changes[choice.field]),
@@ -216,6 +224,10 @@ def _check(obj: Object, choice: Choice) -> Choice:
     if choice.field not in FIELDS:
         raise Refused(f"There is no field “{choice.field[:60]}”.")
     label = FIELDS[choice.field].label.lower()
+    if choice.suggestion:
+        _check_answer(choice, choice.suggestion)
+    elif choice.reply:
+        raise Refused(Message("Only a community's suggestion takes a reply."))
     if choice.proposal and choice.proposal.status == Proposal.Status.WITHDRAWN:
         raise Stale(f"The source no longer gives that {label}. Nothing was saved.")
     if choice.action == Action.ACCEPT and not (choice.wording or choice.is_from_source):
@@ -229,6 +241,20 @@ def _check(obj: Object, choice: Choice) -> Choice:
     claims = list(obj.claims.filter(field=choice.field))
     said = dict.fromkeys(as_stored(one, claims, label) for one in choice.statements)
     return replace(choice, value="", statements=list(said))
+
+
+def _check_answer(choice: Choice, suggestion: Suggestion) -> None:
+    if Proposal.objects.filter(pk=suggestion.proposal_id, status=Proposal.Status.WITHDRAWN).exists():
+        raise Stale(Message("The community has taken this suggestion back. Nothing was saved."))
+    if standing_decisions().filter(proposal=suggestion.proposal_id).exclude(action=Action.REJECT).exists():
+        raise Stale(Message("This suggestion has been accepted. Undo that, or edit the object's record."))
+    is_emptied = choice.statements is not None and not choice.statements
+    if choice.action not in (Action.ACCEPT, Action.CORRECT, Action.REJECT) or choice.keeps or is_emptied:
+        raise Refused(Message("Accept the suggestion, amend it or decline it."))
+    if choice.action == Action.REJECT and not storable(choice.reply).strip():
+        raise Refused(Message("To decline a suggestion, write the community a reply."))
+    if len(choice.reply) > LONGEST_VALUE:
+        raise Refused(Message("A reply takes %(most)s characters at most.", most=LONGEST_VALUE))
 
 
 def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
@@ -248,7 +274,11 @@ def _carry_out(
     replaced, vouched, emptied = {}, {}, {}
     for choice in choices:
         name, current = choice.field, claims[choice.field]
-        if (wanted := _replacement(submission, obj, choice, current)) is None:
+        if choice.suggestion and choice.action != Action.REJECT:
+            replaced[name], vouched[name] = _with_suggested(submission, obj, choice, current)
+            emptied[name] = False
+            mark_emptied(obj, name, False)
+        elif (wanted := _replacement(submission, obj, choice, current)) is None:
             vouched[name], emptied[name] = staying(choice, current), choice.keeps and name in obj.emptied
             if choice.action == Action.ACCEPT and not choice.is_from_source:
                 vouched[name] = borne_out(vouched[name], choice.wording, choice.keeps_terms)
@@ -310,6 +340,31 @@ def _corrected(submission: Submission, obj: Object, choice: Choice, current: lis
     ]
 
 
+def _with_suggested(
+    submission: Submission, obj: Object, choice: Choice, current: list[Claim]
+) -> tuple[list[Claim], list[Claim]]:
+    """All that the field is to hold, and what the curator vouches for: not the values that merely stay."""
+    suggestion, held, vouched = choice.suggestion, {claim.wording: claim for claim in current}, []
+    assert suggestion
+    for one in (choice.action == Action.CORRECT and choice.statements) or [Statement(choice.wording)]:
+        if one.wording not in held or one not in (Statement(one.wording), Statement.of(held[one.wording])):
+            kind = Source.Kind.SUGGESTED if one.wording == suggestion.proposal.value else Source.Kind.AMENDED
+            source = Source.objects.create(kind=kind, name=suggestion.community.name, user=submission.user)
+            # As a citation, the credit goes wherever the value's details do.
+            citation = "; ".join(filter(None, [suggestion.credit, one.citation]))
+            said = replace(one, language=one.language or suggestion.language, citation=citation)
+            held[one.wording] = draft_claim(obj, choice.field, source=source, **asdict(said))
+        vouched.append(held[one.wording])
+    added, wanted = [claim for claim in vouched if not claim.pk], []
+    for claim in current:
+        is_replaced = claim.wording == suggestion.replaces or not held[claim.wording].pk
+        if claim in vouched or not (is_replaced or claim.machine_made):
+            wanted.append(claim)
+        elif is_replaced:  # the new value takes its place in the order
+            wanted, added = wanted + added, []
+    return wanted + added, vouched
+
+
 def _source(submission: Submission, proposal: Proposal | None) -> Source:
     """A submission's claims share one for the person, and one for each model."""
     kind, name = Source.Kind.PERSON, ""
@@ -323,7 +378,7 @@ def _source(submission: Submission, proposal: Proposal | None) -> Source:
 
 def _says_right(choice: Choice) -> bool | None:
     """Whether the choice calls a model's proposal right or wrong. Keeping the catalogue says neither."""
-    if not (choice.proposal and choice.proposal.value) or choice.is_from_source:
+    if not (choice.proposal and choice.proposal.value) or choice.is_from_source or choice.suggestion:
         return None
     if choice.action != Action.CORRECT:
         return {Action.ACCEPT: True, Action.REJECT: False}.get(choice.action)

@@ -6,10 +6,11 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.models import Collection, Community, Object
 from curatorium.core.accounts.roles import Permission
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.models import Verdict
+from curatorium.terms.languages import UNCODED
 
 USER = settings.AUTH_USER_MODEL
 
@@ -113,7 +114,7 @@ class Item(Reservable, SecondReviewed):
 
     draw = models.FloatField(default=draw)  # its place in a random order, fixed before anyone has seen it
     audit = models.BooleanField(default=False)  # reviewed without the verdict
-    from_source = models.BooleanField(default=False)
+    from_source = models.BooleanField(default=False)  # offered by an import or a source community
     uncatalogued = models.BooleanField(default=False)
     sureness = models.FloatField(default=1.0)  # of its least sure proposal
     suspicion = models.FloatField(default=0.0)  # that the catalogue is wrong
@@ -183,12 +184,33 @@ class Decision(models.Model):
     field = models.CharField(max_length=20)
     action = models.CharField(max_length=12, choices=Action.choices)
     value = models.TextField(blank=True)
+    reply = models.TextField(blank=True, db_default="", default="")  # to a community, on its suggestion
     result = models.JSONField()  # a catalog.claims.Change
     way = models.CharField(max_length=10, choices=Way.choices, default=Way.PLAIN)
     proposal_right = models.BooleanField(null=True)  # None unless a person said so of a model's proposal
 
     class Meta:
         indexes = [models.Index(fields=["way", "id"], name="decision_way")]
+
+
+class Suggestion(models.Model):
+    """What a community reviewer says of a field. Its wording is the proposal's, and its item has no other."""
+
+    object = models.ForeignKey(Object, models.PROTECT, related_name="suggestions")
+    proposal = models.OneToOneField(Proposal, models.PROTECT, related_name="suggestion")
+    item = models.OneToOneField(Item, models.PROTECT, related_name="suggestion")
+    community = models.ForeignKey(Community, models.PROTECT, related_name="+")
+    user = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    language = models.TextField()  # a code
+    language_name = models.TextField()  # as they gave it
+    reason = models.TextField()
+    replaces = models.TextField(blank=True)  # the wording that it corrects. Without one, it adds a value.
+    created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def credit(self) -> str:
+        """A language that has no code would otherwise be lost on the way to the catalogue."""
+        return self.community.name + f" ({self.language_name})" * (self.language == UNCODED)
 
 
 class Opinion(models.Model):

@@ -9,10 +9,10 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.translation import Message, number
-from curatorium.inference.proposals.models import Proposal
+from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
 from curatorium.review.decision_core import held_by_others, open_to_second, open_to_third
-from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum
-from curatorium.review.queries import standing_decisions, standing_opinions, still_proposed
+from curatorium.review.models import Decision, Flag, Item, Member, NamedQueue, Skip, Stratum, Suggestion
+from curatorium.review.queries import items_of, standing_decisions, standing_opinions, still_proposed
 
 Items = QuerySet[Item]
 MOST_COUNTED = 200
@@ -119,6 +119,17 @@ def _skipped(items: Items, user: User) -> Items:
     return awaited.alias(skipped_at=at).order_by("skipped_at")
 
 
+def suggested(items: Items) -> Items:
+    """Found from the suggestions, which are few."""
+    return items.filter(pk__in=Suggestion.objects.values("item"))
+
+
+SUGGESTIONS = Queue(
+    "suggestions",
+    Message("Suggestions from communities"),
+    Message("Names and corrections from source communities. They are served before anything else."),
+    lambda items, user: waiting(suggested(items), user),
+)
 EVERYTHING = Queue("all", Message("All that is waiting"), Message("Oldest first."), waiting)
 EVERY_PROPOSAL = Queue(
     "every",
@@ -143,6 +154,7 @@ SECOND = Queue(
 QUEUES = {
     queue.key: queue
     for queue in (
+        SUGGESTIONS,
         EVERYTHING,
         Queue(
             "uncatalogued",
@@ -176,7 +188,7 @@ QUEUES = {
             "source",
             Message("Changes in the source"),
             Message("A newer import differs from a reviewed value."),
-            lambda items, user: waiting(items, user).filter(from_source=True),
+            lambda items, user: waiting(items, user).filter(from_source=True, run__task=SOURCE_TASK),
         ),
         Queue(
             "flagged",
@@ -203,6 +215,10 @@ QUEUES = {
         EVERY_PROPOSAL,
     )
 }
+
+
+def suggestions_waiting(user: User) -> int:
+    return SUGGESTIONS.select(items_of(user), user).count()
 
 
 def first_in(queue: Queue, items: Items, user: User) -> list[int]:

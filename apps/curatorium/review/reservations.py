@@ -11,7 +11,18 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.review.decision_core import held_by_others, reserve
 from curatorium.review.models import Item
 from curatorium.review.queries import items_of
-from curatorium.review.queues import AUDIT, EVERYTHING, SECOND, Items, Queue, assigned_to, free_for, untouched
+from curatorium.review.queues import (
+    AUDIT,
+    EVERYTHING,
+    SECOND,
+    SUGGESTIONS,
+    Items,
+    Queue,
+    assigned_to,
+    free_for,
+    suggested,
+    untouched,
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +42,7 @@ class ItemScope:
 def next_item(scope: ItemScope, chosen: Queue | None, after: Item | None = None) -> Item | None:
     """Reserve the next item of a queue, or of the usual order. With `after`, the one to preload."""
     user, ahead = scope.user, bool(after)
-    for queue in [chosen] if chosen else _usual_queues(user):
+    for queue in _queues(user, chosen):
         items = scope.items.exclude(object=after.object_id) if after else scope.items
         item = _reserve_first(user, queue.select(items, user), ahead)
         if item is None and queue is AUDIT:
@@ -41,10 +52,24 @@ def next_item(scope: ItemScope, chosen: Queue | None, after: Item | None = None)
     return None
 
 
-def _usual_queues(user: User) -> Iterator[Queue]:
-    yield from assigned_to(user)
-    if Item.objects.filter(second=Item.Second.WANTED).exists():  # far cheaper than finding that queue empty
-        yield SECOND
+# One query, and far cheaper than finding those queues empty.
+_ANY_WAITING = User.objects.values_list(
+    Exists(suggested(Item.objects.filter(state=Item.State.OPEN))),
+    Exists(Item.objects.filter(second=Item.Second.WANTED)),
+)
+
+
+def _queues(user: User, chosen: Queue | None) -> Iterator[Queue]:
+    if chosen and chosen is not EVERYTHING:
+        yield chosen
+        return
+    any_suggestion, any_second = _ANY_WAITING.get(pk=user.pk)
+    if any_suggestion:
+        yield SUGGESTIONS
+    if not chosen:
+        yield from assigned_to(user)
+        if any_second:
+            yield SECOND
     yield EVERYTHING
 
 

@@ -54,6 +54,7 @@ class FieldRow:
     action: str = ""
     typed: Sequence[Statement] = ()
     keeps_others: bool = False
+    reply: str = ""
 
     @property
     def agrees(self) -> bool:
@@ -172,7 +173,9 @@ class FieldRow:
             None if self.proposal.status == Proposal.Status.FAILED or self.is_replaced else self.proposal
         )
         if self.action == Action.CORRECT or self.action in self.offers:
-            return Choice(self.field.name, Action.CORRECT, proposal, statements=self._statements())
+            return Choice(
+                self.field.name, Action.CORRECT, proposal, statements=self._statements(), reply=self.reply
+            )
         if self.action not in Action.values:
             raise Refused(f"That choice for the {label} is no longer on offer.")
         keep_wording = self.agrees and not self.adds_link
@@ -276,6 +279,7 @@ def rows_of(
                 action=form.get(f"action-{name}", ""),
                 typed=typed_in(form, name),
                 keeps_others=f"also-{name}" in form,
+                reply=form.get(f"reply-{name}", ""),
             )
         )
     return rows

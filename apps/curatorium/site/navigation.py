@@ -33,11 +33,22 @@ class Section:
 
 SECTIONS = (
     Section(
+        Message("Your community"),
+        [Role.COMMUNITY],
+        (
+            Page(Message("Objects"), "communities:start"),
+            Page(Message("Suggestions and replies"), "communities:suggestions"),
+            Page(Message("Withholdings"), "communities:withholdings", roles=[Role.COMMUNITY]),
+        ),
+    ),
+    Section(
         Message("Objects"),
         (*_CURATORS, Role.VIEWER),
         (
             Page(Message("Browse"), "browse", ("/questions/",)),
             Page(Message("Collections"), "collections"),
+            Page(Message("Communities"), "communities:list"),
+            Page(Message("Withholdings"), "communities:withholdings", roles=_CURATORS),
             Page(Message("Import"), "ingest:imports"),
             Page(Message("Export"), "datasets:exports"),
         ),

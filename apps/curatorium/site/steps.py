@@ -64,7 +64,8 @@ def waiting_for(user: User, collection: Collection | None = None) -> list[Step]:
 
 def _in_queues(user: User, collection: Collection | None, within: dict[str, str]) -> Iterator[Step]:
     items = items_of(user).filter(collection=collection) if collection else items_of(user)
-    titled = {queue.key: (_assigned(queue.label), queue) for queue in queues.assigned_to(user)}
+    titled = {queues.SUGGESTIONS.key: (str(Message("Communities have made suggestions")), queues.SUGGESTIONS)}
+    titled |= {queue.key: (_assigned(queue.label), queue) for queue in queues.assigned_to(user)}
     for key, title in _PRESSING.items():
         titled.setdefault(key, (title, queues.QUEUES[key]))
     shown = []

@@ -23,7 +23,7 @@ from curatorium.evaluation.scoring.run_marks import (
     mark_pairs,
 )
 from curatorium.evaluation.scoring.scores import draft_score, keep_score
-from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Profile, Run
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, VQA, Profile, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.review.workbench.comparison import judge_run
 
@@ -59,10 +59,10 @@ def score_run(run: Run, snapshot: Snapshot | None, by: User | None, wait: Callab
 def _mark(
     run: Run, snapshot: Snapshot | None, user: User | None = None, until_unjudged: bool = False
 ) -> RunMarks:
-    if run.task == SOURCE_TASK:
+    if run.task in TASKS_WITHOUT_MODEL:
         raise Refused(
             Message(
-                "“%(run)s” holds changes in the source, and no model's proposals, so it is not scored.",
+                "“%(run)s” holds no model's proposals, so it is not scored.",
                 run=run,
             )
         )

@@ -17,6 +17,8 @@ NO_MODEL = "none"  # in place of a model's name: the run has the other evidence 
 VQA = "vqa"  # the task of a run that answers pairs, and the field of its proposals
 
 SOURCE_TASK = "source"  # the task of a run that holds an import's offers, and no model's proposals
+SUGGESTION_TASK = "suggestions"  # likewise, for what source communities suggest
+TASKS_WITHOUT_MODEL = (SOURCE_TASK, SUGGESTION_TASK)
 
 
 class Profile(models.Model):

@@ -11,7 +11,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import Page, page_of
 from curatorium.inference.evidence import Evidence
-from curatorium.inference.proposals.models import SOURCE_TASK, VQA, Proposal, Run
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, VQA, Proposal, Run
 from curatorium.terms.text import storable
 
 Reasons = dict[str, list[str]]
@@ -63,9 +63,12 @@ def answering_runs(user: User | None) -> QuerySet[Run]:
 
 
 def _model_runs(user: User | None) -> QuerySet[Run]:
-    """What an import offers for review is kept as a run too, and is left out."""
+    """What an import or a community offers for review is kept as a run too, and is left out."""
     return open_to(
-        user, Run.objects.filter(deleted=False).exclude(task=SOURCE_TASK).select_related("collection", "job")
+        user,
+        Run.objects.filter(deleted=False)
+        .exclude(task__in=TASKS_WITHOUT_MODEL)
+        .select_related("collection", "job"),
     )
 
 

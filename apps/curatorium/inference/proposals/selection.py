@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.catalog.search.queries import matching
-from curatorium.inference.proposals.models import SOURCE_TASK, Proposal
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, Proposal
 from curatorium.inference.proposals.queries import answered
 from curatorium.terms.places.gazetteer import Kind, all_places
 
@@ -32,7 +32,9 @@ def select_objects(collection: Collection, selection: Mapping[str, Any]) -> Quer
             ~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True))
         )
     if selection.get("new"):
-        proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(run__task=SOURCE_TASK)
+        proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(
+            run__task__in=TASKS_WITHOUT_MODEL
+        )
         # A run on some fields alone leaves an object new for the others.
         unanswered = Q()
         for name in selection.get("field") or ():

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from curatorium.catalog.fields import proposed_fields
 from curatorium.catalog.models import Claim
 from curatorium.core.options import get_option, set_option
-from curatorium.inference.proposals.models import SOURCE_TASK
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL
 from curatorium.learning.lessons.models import Lesson, Testimony
 from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.learning.lessons.style.induction import draw
@@ -30,7 +30,7 @@ def teaching_decisions() -> QuerySet[Decision]:
         action__in=[Action.ACCEPT, Action.CORRECT], field__in=proposed_fields(), object__withheld=False
     )
     by_hand = decisions.filter(submission__user__isnull=False).exclude(way=Decision.Way.BULK)
-    return by_hand.exclude(proposal__run__task=SOURCE_TASK)
+    return by_hand.exclude(proposal__run__task__in=TASKS_WITHOUT_MODEL)
 
 
 def latest_examples(decisions: QuerySet[Decision], field: str) -> list[Example]:

@@ -16,7 +16,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import resume
 from curatorium.core.jobs.models import Job
 from curatorium.core.translation import Message
-from curatorium.inference.proposals.models import SOURCE_TASK, Run
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, Run
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review.browsing.completeness import Completeness, completeness_of
 from curatorium.review.browsing.counts import are_few, lately
@@ -107,7 +107,8 @@ def delete_run(request: SignedIn, pk: int) -> HttpResponse:
     if managing.deletions().filter(kind=managing.DELETE_RUN, params__id=pk).exists():
         return redirect("collections")
     return _delete(
-        request, get_object_or_404(open_to(request.user, Run.objects.exclude(task=SOURCE_TASK)), pk=pk)
+        request,
+        get_object_or_404(open_to(request.user, Run.objects.exclude(task__in=TASKS_WITHOUT_MODEL)), pk=pk),
     )
 
 

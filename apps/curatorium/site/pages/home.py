@@ -2,7 +2,7 @@
 
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
 
 from curatorium.catalog.queries import collections_of, objects_of
@@ -13,9 +13,11 @@ from curatorium.inference.proposals.queries import runs_of
 from curatorium.site.steps import has_decisions, waiting_for, worth_doing
 
 
-@requires(Permission.VIEW)
+@requires(Permission.SIGN_IN)
 def home(request: SignedIn) -> HttpResponse:
     user = request.user
+    if Permission.VIEW not in user.may:
+        return redirect("communities:start")
     is_beginning = Permission.IMPORT in user.may and not has_decisions(user)
     context = {
         "needs_password": not user.has_usable_password(),

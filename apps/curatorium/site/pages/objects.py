@@ -15,14 +15,24 @@ from django.views.decorators.http import require_POST
 
 from curatorium.catalog import actions
 from curatorium.catalog.fields import FIELDS, TITLE, Field
-from curatorium.catalog.models import Claim, Note, Object
-from curatorium.catalog.queries import current_claims, objects_of, open_to, shown_fields
+from curatorium.catalog.holds import holds_on
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.queries import (
+    comments_of,
+    communities_of,
+    current_claims,
+    objects_of,
+    open_to,
+    shown_fields,
+)
 from curatorium.catalog.value_languages import reader_first
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
+from curatorium.inference.proposals.models import SUGGESTION_TASK
 from curatorium.review.browsing.history import history_of
+from curatorium.review.communities.queries import outcomes, suggestions_of
 from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.forms import NoteForm, ValuesForm, status_of
 from curatorium.review.statements import edited
@@ -72,8 +82,14 @@ def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editin
             Entry(field, claims[field.name], typed if field.name == editing else None)
             for field in shown_fields()
         ],
-        "items": open_to(request.user, obj.items.select_related("run")).order_by("-pk")[:10],
-        "comments": obj.notes.filter(kind=Note.Kind.COMMENT).select_related("user").order_by("pk"),
+        "items": open_to(
+            request.user, obj.items.exclude(run__task=SUGGESTION_TASK).select_related("run")
+        ).order_by("-pk")[:10],
+        "comments": comments_of(request.user).filter(object=obj),
+        "communities": communities_of(obj),
+        "outcomes": outcomes(suggestions_of(request.user).filter(object=obj).order_by("-pk")),
+        "holds": (holds := holds_on(obj, request.user).filter(lifted=None) if obj.withheld else ()),
+        "is_held_by_community": any(hold.withholding.community for hold in holds),
         "history": history_of(obj, request.user),
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
@@ -140,7 +156,9 @@ def restore(request: SignedIn, pk: int) -> HttpResponse:
 @requires(Permission.ANNOTATE)
 @require_POST
 def comment(request: SignedIn, pk: int) -> HttpResponse:
-    actions.comment(request.user, _object(request, pk), cleaned(NoteForm(request.POST))["comment"])
+    obj, given = _object(request, pk), cleaned(NoteForm(request.POST))
+    community = get_object_or_404(communities_of(obj), pk=given["community"]) if given["community"] else None
+    actions.comment(request.user, obj, given["comment"], community)
     messages.success(request, "Your comment is saved.")
     return redirect(reverse("object", args=[pk], fragment="comments"))
 
@@ -150,7 +168,7 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
 def withhold(request: SignedIn, pk: int) -> HttpResponse:
     given = cleaned(NoteForm(request.POST))
     if given["release"]:
-        if why_not := actions.release(request.user, _object(request, pk)):
+        if why_not := actions.release(request.user, _object(request, pk), given["reason"]):
             messages.warning(request, why_not)
     elif others := actions.withhold(request.user, _object(request, pk), given["reason"]):
         messages.warning(request, f"Other objects with the same photograph are withheld with it: {others:,}.")
