@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Value
-from django.db.models.functions import Concat
 
-from curatorium.core.jobs.models import Job
+from curatorium.core.jobs.actions import warn
 from curatorium.core.logs import conceal
 from curatorium.core.storage import fetched_folder, stored_path
+from curatorium.core.translation import Message
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
 from curatorium.evaluation.training.queries import check_usable
 from curatorium.inference.proposals.models import PANGEA, TRIAL_MODEL, Run
@@ -128,6 +127,10 @@ def _follow(run: Run | BenchmarkRun, address: str, revision: str) -> None:
         "revision": run.revision if is_stated else revision,
     }
     if type(run).objects.filter(pk=run.pk, engine__base_url=old).update(**moved):
-        note = f"This began at {old}. An admin confirmed that {address} serves the same model.\n"
-        Job.objects.filter(pk=run.job_id or 0).update(warning=Concat(Value(note), "warning"))
+        note = Message(
+            "This began at %(old)s. An admin confirmed that %(new)s serves the same model.",
+            old=old,
+            new=address,
+        )
+        warn(run.job_id or 0, note)
     run.refresh_from_db(fields=["engine", "revision"])

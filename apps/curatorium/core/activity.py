@@ -17,4 +17,4 @@ def activity(describe: Callable[[], str]) -> Iterator[None]:
 
 
 def current_activity() -> str:
-    return "".join(describe() for describe in _under_way[-1:])
+    return next((describe() for describe in _under_way[-1:]), "")

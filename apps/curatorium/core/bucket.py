@@ -13,6 +13,7 @@ from django.core.files.storage import storages
 
 from curatorium.core.batches import batches
 from curatorium.core.errors import ServiceUnavailable
+from curatorium.core.translation import Message
 
 _ABSENT = ("404", "NoSuchKey")
 _DELETED_AT_ONCE = 1000  # S3's limit
@@ -47,7 +48,9 @@ class Bucket:
         except (Boto3Error, BotoCoreError, ClientError, ValueError) as error:
             if name and isinstance(error, ClientError) and error.response["Error"].get("Code") in _ABSENT:
                 raise FileNotFoundError(errno.ENOENT, "No such file in the bucket", name) from error
-            raise StorageAway(f"The file store {self} cannot be used: {error}") from error
+            raise StorageAway(
+                Message("The file store %(store)s cannot be used: %(error)s", store=self, error=error)
+            ) from error
 
     def put(self, name: str, file: Path) -> None:
         with self._client() as client:
@@ -96,9 +99,18 @@ class Bucket:
                 refused += [error for error in reply.get("Errors", ()) if error.get("Code") not in _ABSENT]
         if refused:
             first = refused[0]
-            others = f" and {len(refused) - 1:,} more" * (len(refused) > 1)
+            files = first.get("Key")
+            if others := len(refused) - 1:
+                files = Message("%(first)s and %(others)s more", first=files, others=others)
             cause = first.get("Message") or first.get("Code")
-            raise StorageAway(f"The file store {self} did not delete {first.get('Key')}{others}: {cause}")
+            raise StorageAway(
+                Message(
+                    "The file store %(store)s did not delete %(files)s: %(cause)s",
+                    store=self,
+                    files=files,
+                    cause=cause,
+                )
+            )
 
 
 def _checked_by_md5(request: Any, **_: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 
 LARGEST_ID = 2**63 - 1
 
@@ -21,8 +22,10 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     """The values of a form that is not shown again with its errors."""
     if not form.is_valid():
         faults = (
-            f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])
+            Message("%(label)s: %(fault)s", label=form[name].label, fault=errors[0])
+            if name in form.fields
+            else str(errors[0])
             for name, errors in form.errors.items()
         )
-        raise Refused(" ".join(faults))
+        raise Refused(joined(faults))
     return form.cleaned_data

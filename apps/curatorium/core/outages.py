@@ -8,9 +8,10 @@ from django.conf import settings
 from django.db import Error, InterfaceError, OperationalError
 
 from curatorium.core.errors import ServiceUnavailable
+from curatorium.core.translation import Message
 
-DISK_FULL = "The disk is full."
-DATABASE_AWAY = "The database did not answer."
+DISK_FULL = Message("The disk is full.")
+DATABASE_AWAY = Message("The database did not answer.")
 _SQLITE = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_BUSY: DATABASE_AWAY,
@@ -18,7 +19,7 @@ _SQLITE = {
 }
 # By how PostgreSQL's code begins: a lost connection, a deadlock, no resources, a shutdown.
 _POSTGRES = {
-    "53100": "The database's disk is full.",
+    "53100": Message("The database's disk is full."),
     **dict.fromkeys(("08", "40", "53", "57P"), DATABASE_AWAY),
 }
 

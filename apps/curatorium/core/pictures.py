@@ -18,6 +18,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageChops, ImageCms, TiffImagePlugin, UnidentifiedImageError
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 
 PIXEL_LIMIT = 300_000_000
 # Pillow's own limit is below a museum's large scans.
@@ -26,7 +27,7 @@ Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 # Naming the formats keeps Pillow from handing a file to another program, as it does with PostScript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, OverflowError, struct.error)
-_TOO_LARGE = f"larger than the limit of {PIXEL_LIMIT // 10**6} megapixels"
+_TOO_LARGE = Message("larger than the limit of %(most)s megapixels", most=PIXEL_LIMIT // 10**6)
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -40,7 +41,7 @@ _STRIP_ROWS = 512
 _STRIP_PIXELS = 8_000_000
 _PYRAMID_LEVELS = 12
 _LARGE = 40_000_000  # pixels, which take four bytes each
-_NO_MEMORY = "too large for the memory that is free here"
+_NO_MEMORY = Message("too large for the memory that is free here")
 _one_at_a_time = threading.Lock()
 
 
@@ -79,10 +80,10 @@ def _open(path: Path, longest_side: int | None, is_apart: bool) -> Picture:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise UnreadableImage(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
-        raise UnreadableImage("not a readable image (use JPEG, PNG, WebP or TIFF)") from error
+        raise UnreadableImage(Message("not a readable image (use JPEG, PNG, WebP or TIFF)")) from error
     except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or f"damaged or cut short: {error}"
-        raise UnreadableImage(f"not a readable image ({cause})") from error
+        cause = getattr(error, "strerror", None) or Message("damaged or cut short: %(error)s", error=error)
+        raise UnreadableImage(Message("not a readable image (%(cause)s)", cause=cause)) from error
 
 
 def _open_apart(path: Path, longest_side: int) -> Picture:
@@ -94,7 +95,7 @@ def _open_apart(path: Path, longest_side: int) -> Picture:
         )
     if done.returncode:
         killed = done.returncode == -signal.SIGKILL
-        raise UnreadableImage(_NO_MEMORY if killed else "not a readable image (reading it crashed)")
+        raise UnreadableImage(_NO_MEMORY if killed else Message("not a readable image (reading it crashed)"))
     if isinstance(answer := pickle.loads(done.stdout), UnreadableImage):
         raise answer
     return answer
@@ -112,7 +113,9 @@ def _answer() -> None:
 def _reduced_size(source: Image.Image, longest_side: int | None) -> tuple[int, int]:
     width, height = source.size
     if width * height > PIXEL_LIMIT:
-        raise UnreadableImage(f"{width:,} × {height:,} pixels, {_TOO_LARGE}")
+        raise UnreadableImage(
+            Message("%(width)s × %(height)s pixels, %(fault)s", width=width, height=height, fault=_TOO_LARGE)
+        )
     scale = min(longest_side / max(width, height), 1) if longest_side else 1
     return max(round(width * scale), 1), max(round(height * scale), 1)
 

@@ -20,6 +20,7 @@ from rest_framework.views import exception_handler
 from curatorium.core.api import faults_in
 from curatorium.core.errors import Refused, ServiceUnavailable, Stale
 from curatorium.core.outages import outage_in
+from curatorium.core.translation import Message, joined
 
 Respond = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -92,9 +93,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """The reply to an unexpected error, which says so when the cause is a full disk or a lost database."""
     if not (outage := outage_in(sys.exception())):
         return defaults.server_error(request)
-    reason = (
-        f"{outage} What was saved before is safe. Try again shortly: sending a decision twice does no harm."
+    advice = Message(
+        "What was saved before is safe. Try again shortly: sending a decision twice does no harm."
     )
+    reason = joined([outage, advice])
     headers = {"Retry-After": "5"}
     if request.path.startswith("/api/") or not request.accepts("text/html"):
         return JsonResponse({"detail": reason, "cause": outage}, status=503, headers=headers)

@@ -26,7 +26,8 @@ _without_strokes = _replacing({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı":
 
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which databases and UTF-8 refuse, with U+FFFD."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    # Sound text comes back as it is, so that a message that can be translated stays one.
+    return _UNSTORABLE.sub("\ufffd", text) if _UNSTORABLE.search(text) else text
 
 
 def fold(text: str) -> str:

@@ -13,6 +13,7 @@ from huggingface_hub.utils import build_hf_headers, http_stream_backoff
 from tqdm import tqdm
 
 from curatorium.core.activity import activity
+from curatorium.core.translation import Message
 
 WEIGHTS = "model.safetensors"
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit
@@ -41,7 +42,12 @@ def _progress(model: str) -> Iterator[type[tqdm]]:
         if not bars:
             return ""
         received, size = (max(getattr(bar, name) for bar in bars) / 1e6 for name in ("received", "size"))
-        return f"Downloading {model}, which is done only once: {received:,.0f} of {size:,.0f} MB."
+        return Message(
+            "Downloading %(model)s, which is done only once: %(received)s of %(size)s MB.",
+            model=model,
+            received=round(received),
+            size=round(size),
+        )
 
     with activity(describe):
         yield Bar

@@ -17,9 +17,7 @@ def record(event: Event, by: User | str | None, text: str, address: str = "") ->
 
     Call it inside the action's transaction. `by` is None for a command, which nobody signs in to run.
     """
-    if storable(text) != text:  # a file's name, say
-        text = storable(text)
-    AuditEntry.objects.create(event=event, person=str(by or "")[:150], text=text, address=address)
+    AuditEntry.objects.create(event=event, person=str(by or "")[:150], text=storable(text), address=address)
 
 
 def record_failure(request: HttpRequest, person: User | None, text: str) -> None:

@@ -13,6 +13,7 @@ from curatorium.core.jobs.broker import nudge
 from curatorium.core.jobs.leases import LEASE, hand_back
 from curatorium.core.jobs.models import Chunk, Job, Queue, Worker
 from curatorium.core.jobs.queries import workers_on
+from curatorium.core.translation import Message, joined
 from curatorium.terms.text import storable
 
 URGENT_TURN = -1
@@ -93,6 +94,20 @@ def stop(job: Job, state: Job.State, error: str = "") -> None:
     if going.update(state=state, error=storable(error), retry_at=None, trouble=""):
         job.chunks.update(held=True)
     job.refresh_from_db()
+
+
+@transaction.atomic
+def warn(job_id: int, line: str, replacing: str = "") -> None:
+    """Adds a line to a job's warning, in place of any that begins with `replacing`."""
+    job = Job.objects.filter(pk=job_id)
+    old = job.select_for_update().values_list("warning", flat=True).first() or ""
+    if not isinstance(old, Message):
+        lines = old.splitlines()
+    else:  # `joined` keeps its parts as parameters
+        lines = list(map(str, old.parameters.values())) if "\n" in old.template else [old]
+    kept = [one for one in lines if not (replacing and one.startswith(replacing))]
+    line = line if isinstance(line, Message) else " ".join(line.split())
+    job.update(warning=joined([*kept, storable(line)], "\n"))
 
 
 def note_trouble(job: Job, trouble: str) -> None:

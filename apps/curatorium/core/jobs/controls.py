@@ -10,6 +10,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs import actions
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 
 Owner = TypeVar("Owner")
 
@@ -24,7 +25,7 @@ class JobControls(Generic[Owner]):
     # The methods that `apply` will call. A subclass may list others of its own.
     allowed: ClassVar[Sequence[str]] = ("pause", "resume")
     parameter: ClassVar[str] = "action"  # the buttons' name in the form
-    resume_label: ClassVar[str] = "Resume"
+    resume_label: ClassVar[str] = Message("Resume")
     retry_queue: ClassVar[Queue] = Queue.MODELS
 
     def __init__(self, owner: Owner, by: User | None) -> None:
@@ -47,7 +48,7 @@ class JobControls(Generic[Owner]):
 
     def apply(self, action: str) -> None:
         if action not in self.allowed:
-            raise Refused(f"It can only be told to {', '.join(self.allowed)}.")
+            raise Refused(Message("It can only be told to %(actions)s.", actions=", ".join(self.allowed)))
         getattr(self, action)()
 
     def locked_job(self) -> Job:
@@ -55,7 +56,9 @@ class JobControls(Generic[Owner]):
         if self.by:
             self.by.require(self.permission)
         if (job := self.job) is None:
-            raise Refused(f"“{self.owner}” was read from a file, so there is nothing to run here.")
+            raise Refused(
+                Message("“%(name)s” was read from a file, so there is nothing to run here.", name=self.owner)
+            )
         job.refresh_from_db(from_queryset=Job.objects.select_for_update())
         return job
 
@@ -79,10 +82,14 @@ class JobControls(Generic[Owner]):
         """Do again whatever failed. What succeeded stays as it is."""
         if (job := self.locked_job()).state != Job.State.DONE:
             raise Refused(
-                f"{self.owner} is {job.state}. Its failures can be retried once it has run to its end."
+                Message(
+                    "%(name)s is %(state)s. Its failures can be retried once it has run to its end.",
+                    name=self.owner,
+                    state=Job.State(job.state).label.lower(),
+                )
             )
         if not (items := self.take_failures()):
-            raise Refused(f"{self.owner} has no failure that can be retried.")
+            raise Refused(Message("%(name)s has no failure that can be retried.", name=self.owner))
         self.before_restart()
         actions.add_items(job, self.retry_queue, items, self.chunk_size(len(items)), again=True)
 
@@ -92,9 +99,9 @@ class JobControls(Generic[Owner]):
             return {}
         is_done = job.state == Job.State.DONE
         labels = {
-            "pause": job.is_running and "Pause",
+            "pause": job.is_running and Message("Pause"),
             "resume": not job.is_running and not is_done and self.resume_label,
-            "cancel": job.state in (Job.State.RUNNING, Job.State.PAUSED) and "Cancel the rest",
-            "retry": is_done and job.failed > 0 and "Retry the failures",
+            "cancel": job.state in (Job.State.RUNNING, Job.State.PAUSED) and Message("Cancel the rest"),
+            "retry": is_done and job.failed > 0 and Message("Retry the failures"),
         }
         return {action: label for action, label in labels.items() if label and action in self.allowed}

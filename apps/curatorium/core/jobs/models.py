@@ -2,19 +2,22 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from curatorium.core.message_field import MessageField
+from curatorium.core.translation import Message
+
 
 class Queue(models.TextChoices):
-    FILES = "files"  # imports and exports, which must not wait behind a model
-    MODELS = "models"
+    FILES = "files", Message("Files")  # imports and exports, which must not wait behind a model
+    MODELS = "models", Message("Models")
 
 
 class Job(models.Model):
     class State(models.TextChoices):
-        RUNNING = "running"
-        PAUSED = "paused"
-        DONE = "done"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
+        RUNNING = "running", Message("Running")
+        PAUSED = "paused", Message("Paused")
+        DONE = "done", Message("Done")
+        FAILED = "failed", Message("Failed")
+        CANCELLED = "cancelled", Message("Cancelled")
 
     kind = models.CharField(max_length=40)
     params = models.JSONField(default=dict)
@@ -24,17 +27,17 @@ class Job(models.Model):
     # Of the requests or items that a job goes on past. See Lease.count.
     succeeded = models.BigIntegerField(default=0)
     failed = models.BigIntegerField(default=0)
-    failure = models.TextField(blank=True)  # the latest cause
-    error = models.TextField(blank=True)
-    warning = models.TextField(blank=True)
-    activity = models.TextField(blank=True)  # see core.activity
+    failure = MessageField(blank=True)  # the latest cause
+    error = MessageField(blank=True)
+    warning = MessageField(blank=True)
+    activity = MessageField(blank=True)  # see core.activity
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     # When work last began and how much was done by then, so that a pause does not spoil the estimate.
     paced_from = models.DateTimeField(null=True)
     paced_done = models.BigIntegerField(default=0)
     # The latest interruption that the job outlived, or is waiting out.
-    trouble = models.TextField(blank=True)
+    trouble = MessageField(blank=True)
     trouble_at = models.DateTimeField(null=True)
     retry_at = models.DateTimeField(null=True, db_index=True)
     delays = models.IntegerField(default=0)  # since it last finished a chunk

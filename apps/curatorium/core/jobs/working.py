@@ -16,6 +16,7 @@ from curatorium.core.jobs.kinds import Kind, kinds
 from curatorium.core.jobs.leases import BEAT_SECONDS, HELD, Lease, LeaseLost, beating
 from curatorium.core.jobs.models import Chunk, Job
 from curatorium.core.outages import DATABASE_AWAY, outage_in
+from curatorium.core.translation import Message
 
 MOST_ATTEMPTS = 2
 Result = TypeVar("Result")
@@ -75,9 +76,13 @@ def _break_off(lease: Lease, outage: str, failure: str) -> None:
 
 def _attempt(lease: Lease, kind: Kind) -> None:
     if lease.chunk.attempts > 1:
-        actions.note_trouble(lease.job, "A worker stopped without warning.")
+        actions.note_trouble(lease.job, Message("A worker stopped without warning."))
     if lease.chunk.attempts > MOST_ATTEMPTS:
-        _give_up(lease, kind, f"The worker stopped {MOST_ATTEMPTS} times while it was on this.")
+        _give_up(
+            lease,
+            kind,
+            Message("The worker stopped %(times)s times while it was on this.", times=MOST_ATTEMPTS),
+        )
         return
     try:
         kind.handle(lease)
@@ -121,4 +126,4 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     log.error("A job met an unexpected error.", exc_info=error)
-    return f"Unexpected {type(error).__name__}: {error}"
+    return Message("Unexpected %(kind)s: %(error)s", kind=type(error).__name__, error=error)

@@ -4,6 +4,8 @@ What is to be deleted is hidden at once and gives up its name. A job then takes 
 that each leave whole objects behind, so it can be killed at any moment and go on.
 """
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.db.models import CASCADE, F, Q, QuerySet
 
@@ -20,7 +22,7 @@ from curatorium.core.jobs import actions as jobs
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.storage import remove, remove_files
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined, plural
 from curatorium.datasets.models import Export, Snapshot
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
 from curatorium.evaluation.scoring.models import Score
@@ -30,6 +32,7 @@ from curatorium.learning.lessons.models import Lesson
 from curatorium.review import dequeue
 from curatorium.review.models import Decision, Item, Submission
 from curatorium.review.workbench.models import PairDecision
+from curatorium.site.operations.job_names import work_of
 from curatorium.site.operations.unused_images import free_unused_images
 
 DELETE_COLLECTION, DELETE_RUN = "delete collection", "delete run"
@@ -48,7 +51,7 @@ def _snapshots(collection: Collection) -> QuerySet[Snapshot]:
 def _locked(collection: Collection) -> Collection:
     if found := Collection.objects.select_for_update().filter(pk=collection.pk).first():
         return found
-    raise Refused(f"“{collection}” has been deleted.")
+    raise Refused(Message("“%(name)s” has been deleted.", name=collection))
 
 
 @transaction.atomic
@@ -56,10 +59,14 @@ def rename_collection(collection: Collection, name: str, by: User | None) -> Non
     _require_admin(by)
     name, old = check_collection_name(name), _locked(collection).name
     if name != old and (twins := [one for one in Collection.objects.named_like(name) if one != collection]):
-        raise Refused(f"There is already a collection called “{twins[0]}”.")
+        raise Refused(Message("There is already a collection called “%(name)s”.", name=twins[0]))
     # Its recipe finds the collection by name.
     if freezing := _snapshots(collection).filter(job__state=Job.State.RUNNING).first():
-        raise Refused(f"The snapshot “{freezing}” is being frozen from it. Wait until that is done.")
+        raise Refused(
+            Message(
+                "The snapshot “%(name)s” is being frozen from it. Wait until that is done.", name=freezing
+            )
+        )
     Collection.objects.filter(pk=collection.pk).update(name=name)
     Upload.objects.filter(collection=old, started=None).update(collection=name)
     collection.name = name
@@ -96,9 +103,32 @@ def contents_of_run(run: Run) -> dict[str, int]:
     }
 
 
+_COUNTED: dict[str, Callable[[int], str]] = {
+    "objects": lambda count: plural("%(count)s object", "%(count)s objects", count),
+    "images": lambda count: plural("%(count)s image", "%(count)s images", count),
+    "pairs": lambda count: plural("%(count)s pair", "%(count)s pairs", count),
+    "imports": lambda count: plural("%(count)s import", "%(count)s imports", count),
+    "runs": lambda count: plural("%(count)s run", "%(count)s runs", count),
+    "proposals": lambda count: plural("%(count)s proposal", "%(count)s proposals", count),
+    "decisions": lambda count: plural("%(count)s decision", "%(count)s decisions", count),
+    "comments": lambda count: plural("%(count)s comment", "%(count)s comments", count),
+    "lessons": lambda count: plural("%(count)s lesson", "%(count)s lessons", count),
+    "benchmark_runs": lambda count: plural("%(count)s benchmark run", "%(count)s benchmark runs", count),
+    "scores": lambda count: plural("%(count)s score", "%(count)s scores", count),
+    "exports": lambda count: plural("%(count)s export", "%(count)s exports", count),
+    "undecided_proposals": lambda count: plural(
+        "%(count)s undecided proposal", "%(count)s undecided proposals", count
+    ),
+    "flags": lambda count: plural("%(count)s flag", "%(count)s flags", count),
+}
+
+
 def in_words(contents: dict[str, int]) -> list[str]:
-    named = ((count, name.replace("_", " ")) for name, count in contents.items() if count)
-    return [f"{count:,} {name[:-1] if count == 1 else name}" for count, name in named]
+    return [
+        _COUNTED[name](count) if name in _COUNTED else f"{count:,} {name.replace('_', ' ')}"
+        for name, count in contents.items()
+        if count
+    ]
 
 
 def _lessons_only_in(collection: Collection) -> QuerySet[Lesson]:
@@ -112,11 +142,19 @@ def why_kept(doomed: Collection | Run) -> str:
     if isinstance(doomed, Collection):
         needing = _snapshots(doomed).filter(~Q(digest="") | Q(job__state=Job.State.RUNNING))
         if names := ", ".join(f"“{snapshot}”" for snapshot in needing[:10]):
-            return f"“{doomed}” cannot be deleted while a snapshot needs its objects and images: {names}."
-    if kinds := ", ".join(dict.fromkeys(job.kind for job in _jobs_on(doomed) if job.is_changing)):
-        return (
-            f"“{doomed}” cannot be deleted while jobs are running on it ({kinds}). "
-            "Pause them, or let a worker finish them."
+            return Message(
+                "“%(name)s” cannot be deleted while a snapshot needs its objects and images: %(snapshots)s.",
+                name=doomed,
+                snapshots=names,
+            )
+    if kinds := joined(
+        dict.fromkeys(work_of(job).lower() for job in _jobs_on(doomed) if job.is_changing), ", "
+    ):
+        return Message(
+            "“%(name)s” cannot be deleted while jobs are running on it (%(kinds)s). "
+            "Pause them, or let a worker finish them.",
+            name=doomed,
+            kinds=kinds,
         )
     return ""
 
@@ -145,7 +183,7 @@ def start_deletion(doomed: Collection | Run, typed: str, by: User | None, here: 
         jobs.resume(job := deletions().get(kind=kind, params__id=doomed.pk))
         return job
     if typed.split() != str(doomed).split():
-        raise Refused(f"Nothing was deleted, because the name typed is not “{doomed}”.")
+        raise Refused(Message("Nothing was deleted, because the name typed is not “%(name)s”.", name=doomed))
     if reason := why_kept(doomed):
         raise Refused(reason)
     for paused in _jobs_on(doomed):

@@ -12,6 +12,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Chunk, Queue
 from curatorium.core.storage import remove_files
+from curatorium.core.translation import Message, joined
 from curatorium.datasets.snapshots.queries import frozen_snapshots, stored_rows
 from curatorium.imports.merge_plan import ADDRESSES, VIEWS
 from curatorium.imports.models import Entry, Import
@@ -66,7 +67,9 @@ def free_unused_images(lease: Lease) -> None:
     try:
         wanted, frozen, after = _wanted_back(), _in_snapshots(), 0
     except Refused as damage:
-        lease.report(warning=f"The image files were kept, since any may be needed. {damage}")
+        lease.report(
+            warning=joined([Message("The image files were kept, since any may be needed."), str(damage)])
+        )
         return
     while batch := list(_unshown().filter(pk__gt=after).values_list("pk", "sha256")[:AT_ONCE]):
         after = batch[-1][0]

@@ -8,6 +8,7 @@ from django.db import Error
 
 from curatorium.core.errors import Refused
 from curatorium.core.logs import without_secrets
+from curatorium.core.translation import Message
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 
@@ -42,13 +43,18 @@ def examine(checkups: Mapping[str, Checkup]) -> Iterator[tuple[str, Finding]]:
     """One check's trouble never keeps the others from running."""
     for name, checkup in checkups.items():
         for one in _findings_of(checkup):
-            yield name, Finding(one.status, without_secrets(one.text), one.mend)
+            safe = without_secrets(one.text)
+            yield name, one if safe == one.text else Finding(one.status, safe, one.mend)
 
 
 def _findings_of(checkup: Checkup) -> Iterator[Finding]:
     try:
         yield from checkup()
     except Error:
-        yield Finding("skipped", "This cannot be checked in full without the database.", "Mend that first.")
+        yield Finding(
+            "skipped",
+            Message("This cannot be checked in full without the database."),
+            Message("Mend that first."),
+        )
     except (Refused, OSError) as error:
-        yield failed(f"{gist(error)}.", "Mend that, and check again.")
+        yield failed(f"{gist(error)}.", Message("Mend that, and check again."))

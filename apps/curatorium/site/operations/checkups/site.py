@@ -13,6 +13,7 @@ from curatorium.core.accounts.models import User, folded_name
 from curatorium.core.accounts.roles import Role
 from curatorium.core.errors import Refused
 from curatorium.core.storage import stored_path
+from curatorium.core.translation import Message
 from curatorium.site.access import provider
 from curatorium.site.operations.archive import listed
 from curatorium.site.operations.checkups import Checkup, Finding, failed, gist, ok, warning
@@ -28,9 +29,12 @@ def broker() -> Iterator[Finding]:
             folder.mkdir(exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            yield failed(f"{folder} cannot be written: {error.strerror}.", "Let this user write there.")
+            yield failed(
+                Message("%(path)s cannot be written: %(error)s.", path=folder, error=error.strerror),
+                Message("Let this user write there."),
+            )
         else:
-            yield ok(f"Messages go through {folder}.")
+            yield ok(Message("Messages go through %(path)s.", path=folder))
         return
     import redis  # slow to import
 
@@ -39,46 +43,71 @@ def broker() -> Iterator[Finding]:
             client.ping()
     except (redis.RedisError, ValueError) as error:
         yield failed(
-            f"Redis does not answer: {gist(error)}.",
-            "Start Redis, and check that REDIS_URL looks like redis://host:6379/0.",
+            Message("Redis does not answer: %(error)s.", error=gist(error)),
+            Message("Start Redis, and check that REDIS_URL looks like redis://host:6379/0."),
         )
     else:
-        yield ok("Redis answers.")
+        yield ok(Message("Redis answers."))
 
 
 def workers() -> Iterator[Finding]:
     for queue in queue_states():
-        mend = f"Run `curatorium worker --queue {queue.name}`, or `curatorium serve`, which starts one."
+        mend = Message(
+            "Run `curatorium worker --queue %(queue)s`, or `curatorium serve`, which starts one.",
+            queue=queue.name,
+        )
         if queue.workers:
-            yield ok(f"Workers on the {queue.name} queue: {queue.workers}.")
+            yield ok(
+                Message("Workers on the %(queue)s queue: %(number)s.", queue=queue.name, number=queue.workers)
+            )
         elif queue.waiting and not queue.in_hand:
-            yield failed(f"Work is waiting on the {queue.name} queue, and no worker is up.", mend)
+            yield failed(
+                Message("Work is waiting on the %(queue)s queue, and no worker is up.", queue=queue.name),
+                mend,
+            )
         else:
-            yield warning(f"No worker serves the {queue.name} queue, so pages cannot start its work.", mend)
+            yield warning(
+                Message(
+                    "No worker serves the %(queue)s queue, so pages cannot start its work.", queue=queue.name
+                ),
+                mend,
+            )
 
 
 def access() -> Iterator[Finding]:
     if settings.DEBUG:
         how = failed if settings.PUBLIC_URL else warning
         yield how(
-            "Debug pages are on, and show secrets to whoever meets an error.", "Unset CURATORIUM_DEBUG."
+            Message("Debug pages are on, and show secrets to whoever meets an error."),
+            Message("Unset CURATORIUM_DEBUG."),
         )
     if settings.PUBLIC_URL and not settings.PUBLIC_URL.startswith("https://"):
-        mend = "Put a TLS proxy in front, and begin CURATORIUM_URL with https://."
-        yield warning("Passwords cross the network unencrypted.", mend)
+        mend = Message("Put a TLS proxy in front, and begin CURATORIUM_URL with https://.")
+        yield warning(Message("Passwords cross the network unencrypted."), mend)
     paths = [stored_path(), settings.CURATORIUM_HOME / "secret_key"]
     paths += [Path(connection.settings_dict["NAME"])] if connection.vendor == "sqlite" else []
     for path in paths:
         if path.exists() and all(one.stat().st_mode & 0o077 for one in (path, path.parent)):
-            yield warning(f"Other users can read {path}.", "As its owner, run `chmod go-rwx` on it.")
+            yield warning(
+                Message("Other users can read %(path)s.", path=path),
+                Message("As its owner, run `chmod go-rwx` on it."),
+            )
     if User.objects.exists() and not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
-        yield warning("The site has no admin.", "Run `curatorium user add NAME --role admin`.")
+        yield warning(
+            Message("The site has no admin."), Message("Run `curatorium user add NAME --role admin`.")
+        )
     names = User.objects.filter(is_active=True).order_by("pk").values_list("username", flat=True)
     counts = Counter(map(folded_name, names))
     if alike := [name for name in names if counts[folded_name(name)] > 1]:
         yield warning(
-            f"Names that differ only in letter case are easily taken for each other: {listed(alike)}.",
-            "On the People page, shut one of each out. If it is someone else, invite them by another name.",
+            Message(
+                "Names that differ only in letter case are easily taken for each other: %(names)s.",
+                names=listed(alike),
+            ),
+            Message(
+                "On the People page, shut one of each out. If it is someone else, invite them by "
+                "another name."
+            ),
         )
 
 
@@ -89,17 +118,26 @@ def sign_on() -> Iterator[Finding]:
         provider.client()
     except Refused as refusal:
         cause = refusal.__cause__
-        mend = "Check CURATORIUM_OIDC_ISSUER. Until then, `curatorium user link NAME` lets someone in."
+        mend = Message(
+            "Check CURATORIUM_OIDC_ISSUER. Until then, `curatorium user link NAME` lets someone in."
+        )
         yield failed(
-            f"The provider cannot be used: {gist(cause if isinstance(cause, Exception) else refusal)}.", mend
+            Message(
+                "The provider cannot be used: %(error)s.",
+                error=gist(cause if isinstance(cause, Exception) else refusal),
+            ),
+            mend,
         )
     else:
-        yield ok(f"The provider at {configured.issuer} answers.")
+        yield ok(Message("The provider at %(issuer)s answers.", issuer=configured.issuer))
     names = {name for _, grant in configured.rules for name in grant.collections or ()}
     if unknown := sorted(name for name in names if not Collection.objects.named(name)):
         yield warning(
-            f"Groups are mapped to collections that the site does not have: {listed(unknown)}.",
-            "If one was renamed, give its new name in CURATORIUM_OIDC_GROUPS.",
+            Message(
+                "Groups are mapped to collections that the site does not have: %(names)s.",
+                names=listed(unknown),
+            ),
+            Message("If one was renamed, give its new name in CURATORIUM_OIDC_GROUPS."),
         )
 
 

@@ -12,6 +12,7 @@ from curatorium.core.bucket import StorageAway, the_bucket
 from curatorium.core.errors import Refused
 from curatorium.core.options import get_option, set_option
 from curatorium.core.storage import fetched, is_stored, remove, share, stored_path
+from curatorium.core.translation import Message, number
 from curatorium.imports.uploads import SPARE_BYTES
 from curatorium.pairmaking.templates import read_library
 from curatorium.site.operations.checkups import Finding, failed, gist, ok, warning
@@ -33,18 +34,23 @@ def storage() -> Iterator[Finding]:
             share(probe)
             probe.unlink()
             fetched(probe).read_bytes()
-            yield ok(f"Hosts share files through {bucket}.")
+            yield ok(Message("Hosts share files through %(bucket)s.", bucket=bucket))
         remove(probe)
     except OSError as error:
-        mend = "Let this user write there, make room, or set CURATORIUM_HOME to another folder."
-        yield failed(f"Files cannot be kept in {stored_path()}: {error.strerror}.", mend)
+        mend = Message("Let this user write there, make room, or set CURATORIUM_HOME to another folder.")
+        yield failed(
+            Message("Files cannot be kept in %(path)s: %(error)s.", path=stored_path(), error=error.strerror),
+            mend,
+        )
         return
     except StorageAway as error:
         probe.unlink(missing_ok=True)
         yield failed(
             f"{gist(error)}.",
-            "Make the bucket, and check CURATORIUM_S3_URL, AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and "
-            "AWS_SECRET_ACCESS_KEY. The key must be allowed to list, get, put and delete.",
+            Message(
+                "Make the bucket, and check CURATORIUM_S3_URL, AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID "
+                "and AWS_SECRET_ACCESS_KEY. The key must be allowed to list, get, put and delete."
+            ),
         )
         return
     yield from _images()
@@ -53,7 +59,10 @@ def storage() -> Iterator[Finding]:
 
 def _room() -> Finding:
     free = shutil.disk_usage(stored_path()).free
-    text, mend = f"{stored_path()} has {free / 1e9:,.1f} GB free.", "Make room. Its `copies` may be deleted."
+    text, mend = (
+        Message("%(path)s has %(size)s GB free.", path=stored_path(), size=number(free / 1e9, 1)),
+        Message("Make room. Its `copies` may be deleted."),
+    )
     return failed(text, mend) if free < SPARE_BYTES else warning(text, mend) if free < LOW_BYTES else ok(text)
 
 
@@ -62,12 +71,21 @@ def _images() -> Iterator[Finding]:
     sample = {*digests.order_by("pk")[:_SAMPLED], *digests.order_by("-pk")[:_SAMPLED]}
     if lost := sum(not is_stored(original_path(sha256)) for sha256 in sample):
         mend = (
-            f"Copy the site’s folder `files` to {bucket}, as with `aws s3 sync`."
+            Message("Copy the site’s folder `files` to %(bucket)s, as with `aws s3 sync`.", bucket=bucket)
             if (bucket := the_bucket())
-            else "Give this host the web server’s CURATORIUM_HOME, or set CURATORIUM_S3_URL on every host. "
-            "If the files are lost, import them again or restore a backup."
+            else Message(
+                "Give this host the web server’s CURATORIUM_HOME, or set CURATORIUM_S3_URL on every "
+                "host. If the files are lost, import them again or restore a backup."
+            )
         )
-        yield failed(f"Of the {len(sample)} oldest and newest images, {lost} cannot be found.", mend)
+        yield failed(
+            Message(
+                "Of the %(sampled)s oldest and newest images, %(lost)s cannot be found.",
+                sampled=len(sample),
+                lost=lost,
+            ),
+            mend,
+        )
 
 
 def _digests() -> dict[str, str]:
@@ -84,10 +102,13 @@ def _added_files() -> Iterator[Finding]:
     try:
         read_library()
     except Refused as refusal:
-        yield failed(str(refusal), "Mend that line, or take the file away.")
+        yield failed(str(refusal), Message("Mend that line, or take the file away."))
     served = get_option(_ADMINS_FILES, None) if the_bucket() else None
     if served is not None and (odd := {name for name, _ in served.items() ^ _digests().items()}):
         yield failed(
-            f"The web server started with other versions of {', '.join(sorted(odd))}.",
-            f"Put the same files in every host’s home (here, {settings.CURATORIUM_HOME}), and restart them.",
+            Message("The web server started with other versions of %(files)s.", files=", ".join(sorted(odd))),
+            Message(
+                "Put the same files in every host’s home (here, %(path)s), and restart them.",
+                path=settings.CURATORIUM_HOME,
+            ),
         )
