@@ -4,10 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from curatorium.catalog.models import Claim, Image, ObjectImage
+from django.db.models import Case, OuterRef, Q, Subquery, When
+
+from curatorium.catalog.models import Claim, Image, ObjectImage, Source
 from curatorium.catalog.queries import is_machine_made, shown_fields
 
 Document = dict[str, Any]
+_SUGGESTING = Source.objects.filter(
+    pk=OuterRef("source"), kind__in=[Source.Kind.SUGGESTED, Source.Kind.AMENDED]
+)
+# What a community suggested always has a citation, so few claims' sources are looked up.
+_COMMUNITY = Case(When(~Q(citation=""), then=Subquery(_SUGGESTING.values("name"))))
 
 
 def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image], str]) -> dict[int, Document]:
@@ -19,13 +26,15 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
     }
     guessed, spoken = defaultdict(set), defaultdict(list)
     claims = Claim.objects.filter(object__in=external_ids, current=True)
-    rows = claims.values_list("object", "field", "wording", "language", is_machine_made())
-    for pk, name, wording, language, is_guess in rows:
+    rows = claims.values_list("object", "field", "wording", "language", is_machine_made(), _COMMUNITY)
+    for pk, name, wording, language, is_guess, community in rows:
         if name in names:
             documents[pk]["fields"][name].append(wording)
             spoken[pk, name].append(language)
             if is_guess:
                 guessed[pk].add(name)
+            if community:
+                documents[pk].setdefault("suggested_by", {}).setdefault(name, {})[wording] = community
     for (pk, name), languages in spoken.items():
         if any(languages):
             documents[pk].setdefault("languages", {})[name] = languages

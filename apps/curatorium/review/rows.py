@@ -185,6 +185,7 @@ class FieldRow:
             proposal,
             keep_wording=keep_wording,
             keeps_terms=not self.is_blind,
+            reply=self.reply,
         )
 
     def choice_of_accept_all(self) -> Choice | None:

@@ -127,6 +127,7 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
             *map(_note, unmapped),
             *(_statement(text, kind) for kind, text in notices if text),
             *map(_guess, guesses),
+            *(_credit(claim) for held in sure.values() for claim in held if claim.source.is_suggested),
         ],
         subject_of=[
             _node("LinguisticObject", digitally_carried_by=page)
@@ -150,6 +151,11 @@ def _online(address: str, kind: str) -> list[list[Node]]:
 def _note(claim: Claim) -> Node:
     note = _statement(claim.wording, "Note", language=claim.language)
     return note | {"identified_by": [_text("Name", FIELDS[claim.field].label)]}
+
+
+def _credit(claim: Claim) -> Node:
+    label = FIELDS[claim.field].label
+    return _statement(f"{label} “{claim.wording}”: suggested by {claim.source.name}", "Note")
 
 
 def _guess(claim: Claim) -> Node:
