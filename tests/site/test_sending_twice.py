@@ -96,7 +96,9 @@ def test_no_form_acts_twice(admin, engine):
             assert first.status_code == second.status_code != 403, address
             if first.status_code < 400:
                 assert (first.get("Location"), first.content) == (second.get("Location"), second.content)
-                assert all("core_sentform" in query["sql"] for query in queries), address
+                # Who is asking is read for the page's language.
+                harmless = r'core_sentform|^SELECT .* FROM "(django_session|accounts_user)"'
+                assert all(re.search(harmless, query["sql"]) for query in queries), address
                 acted.add(address)
             transaction.set_rollback(True)
     assert acted >= {"/runs/start/", "/benchmarks/start/", "/exports/", "/objects/1/comment/", "/sign-out/"}

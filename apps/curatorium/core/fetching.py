@@ -25,6 +25,7 @@ from django.conf import settings
 
 from curatorium.core.errors import Refused
 from curatorium.core.proxies import proxy_for
+from curatorium.core.translation import Message, in_few_digits
 
 GET_BYTES = 32 * 1024**2
 DOWNLOAD_BYTES = 1024**3
@@ -138,7 +139,7 @@ class Fetcher:
             if location is None:
                 return
             host, url = url.host, _web_address(location, url)
-        raise FetchFailed(f"{host} redirected more than {REDIRECTS} times.")
+        raise FetchFailed(Message("%(host)s redirected more than %(most)s times.", host=host, most=REDIRECTS))
 
     def _request(
         self,
@@ -165,7 +166,9 @@ class Fetcher:
             self._hold(url.host, self._gap * 4**attempt if pause is None else pause)
         if status == 403:
             raise _turned_away(url.host)
-        raise FetchFailed(f"{url.host} answered {_in_words(status)}.", status, pause)
+        raise FetchFailed(
+            Message("%(host)s answered %(status)s.", host=url.host, status=_in_words(status)), status, pause
+        )
 
     def _note_challenge(self, host: str, is_challenge: bool) -> None:
         """A host that keeps asking for proof of a browser is left alone for a while."""
@@ -180,7 +183,9 @@ class Fetcher:
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         addresses, proxy = self._route(url, host, port)
         self._wait_for_turn(url.host, deadline)
-        too_slow = f"{host} took longer than {self._seconds:g} seconds."
+        too_slow = Message(
+            "%(host)s took longer than %(seconds)s seconds.", host=host, seconds=in_few_digits(self._seconds)
+        )
         try:
             with ExitStack() as stack:
                 target, headers = url.raw_path.decode(), {"Host": url.netloc.decode(), **self._headers}
@@ -203,12 +208,22 @@ class Fetcher:
                 connection.request("POST" if form else "GET", target, form, headers)
                 yield stack.enter_context(connection.getresponse())
         except ssl.SSLCertVerificationError as error:
-            raise FetchFailed(f"{host} has a certificate that cannot be trusted.") from error
+            raise FetchFailed(
+                Message("%(host)s has a certificate that cannot be trusted.", host=host)
+            ) from error
         except (OSError, http.client.HTTPException, ValueError) as error:
             if time.monotonic() >= deadline:
                 raise FetchFailed(too_slow) from error
-            cause = error.strerror if isinstance(error, OSError) else "its reply was broken or cut short"
-            raise FetchFailed(f"Fetching from {host} failed: {cause or 'it did not answer'}.") from error
+            cause = (
+                error.strerror if isinstance(error, OSError) else Message("its reply was broken or cut short")
+            )
+            raise FetchFailed(
+                Message(
+                    "Fetching from %(host)s failed: %(cause)s.",
+                    host=host,
+                    cause=cause or Message("it did not answer"),
+                )
+            ) from error
         if time.monotonic() >= deadline:  # a reply of no stated length seems to end when it is cut off
             raise FetchFailed(too_slow)
 
@@ -220,22 +235,27 @@ class Fetcher:
             addresses = []
         proxy = proxy_for(url.scheme, host, port)
         if not (addresses or proxy):
-            raise FetchFailed(f"The host {host} could not be found.")
+            raise FetchFailed(Message("The host %(host)s could not be found.", host=host))
         # Where only the proxy can look names up, the name and the port are all that can be checked.
         is_open = (
             all(map(is_public, addresses)) if addresses else _PUBLIC_NAME.fullmatch(host) and not url.port
         )
         names = (host.rstrip("."), f"[{host}]", f"{host}:{port}", f"[{host}]:{port}")
         if not is_open and self._allowed.isdisjoint(names):
-            verb = "is" if addresses else "may be"
-            raise FetchFailed(f"{host} {verb} a private or local address. An admin can allow this host.")
+            raise FetchFailed(
+                Message("%(host)s is a private or local address. An admin can allow this host.", host=host)
+                if addresses
+                else Message(
+                    "%(host)s may be a private or local address. An admin can allow this host.", host=host
+                )
+            )
         return addresses, _proxy_address(proxy) if proxy and (is_open or not addresses) else None
 
     def _connect_to_proxy(self, proxy: httpx.URL, deadline: float) -> socket.socket:
         try:
             return self._connect_to_any([proxy.host], proxy.port or 80, deadline)
         except OSError as error:
-            raise FetchFailed(f"The proxy {proxy.host} could not be reached.") from error
+            raise FetchFailed(Message("The proxy %(host)s could not be reached.", host=proxy.host)) from error
 
     def _connect_to_any(self, addresses: list[str], port: int, deadline: float) -> socket.socket:
         for address in addresses[:-1]:
@@ -253,7 +273,12 @@ class Fetcher:
                     return
             if turn >= deadline:
                 wait = turn - now
-                raise FetchFailed(f"{host} is busy. Try again in {wait:,.0f} seconds.", retry_after=wait)
+                raise FetchFailed(
+                    Message(
+                        "%(host)s is busy. Try again in %(seconds)s seconds.", host=host, seconds=round(wait)
+                    ),
+                    retry_after=wait,
+                )
             time.sleep(turn - now)
 
     def _hold(self, host: str, seconds: float) -> None:
@@ -279,8 +304,11 @@ def _web_address(written: str, base: httpx.URL | None = None) -> httpx.URL:
             return url
     except (httpx.InvalidURL, ValueError):
         pass
-    subject = f"{base.host} redirected to something that" if base else "It"
-    raise FetchFailed(f"{subject} is not an http or https address.")
+    if base:
+        raise FetchFailed(
+            Message("%(host)s redirected to something that is not an http or https address.", host=base.host)
+        )
+    raise FetchFailed(Message("It is not an http or https address."))
 
 
 def _in_words(status: int) -> str:
@@ -289,8 +317,11 @@ def _in_words(status: int) -> str:
 
 def _turned_away(host: str) -> FetchFailed:
     return FetchFailed(
-        f"{host} answered 403 Forbidden. Some hosts turn away every program: ask its owner for access, or "
-        "for the files, and import those.",
+        Message(
+            "%(host)s answered 403 Forbidden. Some hosts turn away every program: ask its owner for access, "
+            "or for the files, and import those.",
+            host=host,
+        ),
         403,
     )
 
@@ -301,7 +332,7 @@ def _proxy_address(written: str) -> httpx.URL:
         if (proxy := httpx.URL(written)).scheme == "http" and proxy.host:
             return proxy
     raise FetchFailed(
-        "Fetching needs a proxy whose address starts with http://, in HTTP_PROXY and HTTPS_PROXY."
+        Message("Fetching needs a proxy whose address starts with http://, in HTTP_PROXY and HTTPS_PROXY.")
     )
 
 
@@ -317,7 +348,14 @@ def _tunnel(sock: socket.socket, to: str, proxy: httpx.URL) -> None:
     with http.client.HTTPResponse(sock, method="CONNECT") as reply:
         reply.begin()
     if reply.status != 200:
-        raise FetchFailed(f"The proxy {proxy.host} answered {_in_words(reply.status)} for {to}.")
+        raise FetchFailed(
+            Message(
+                "The proxy %(proxy)s answered %(status)s for %(host)s.",
+                proxy=proxy.host,
+                status=_in_words(reply.status),
+                host=to,
+            )
+        )
 
 
 def _left(deadline: float) -> float:
@@ -345,7 +383,9 @@ def _cut_off_at(deadline: float, sock: socket.socket) -> Iterator[None]:
 
 def _copy(response: http.client.HTTPResponse, out: IO[bytes], max_bytes: int, host: str) -> None:
     if response.getheader("Content-Encoding", "identity").lower() in ("gzip", "br", "deflate", "zstd"):
-        raise FetchFailed(f"{host} sent a compressed reply, though asked for a plain one.")
+        raise FetchFailed(
+            Message("%(host)s sent a compressed reply, though asked for a plain one.", host=host)
+        )
     size = 0
     while size + (response.length or 0) <= max_bytes:
         if not (block := response.read(64 * 1024)):
@@ -353,7 +393,12 @@ def _copy(response: http.client.HTTPResponse, out: IO[bytes], max_bytes: int, ho
                 raise http.client.IncompleteRead(b"", response.length)
             return
         size += out.write(block)
-    raise FetchFailed(f"The file at {host} is larger than the limit of {max_bytes / 1024**2:,.4g} MB.")
+    size_in_words = in_few_digits(float(f"{max_bytes / 1024**2:.4g}"))
+    raise FetchFailed(
+        Message(
+            "The file at %(host)s is larger than the limit of %(size)s MB.", host=host, size=size_in_words
+        )
+    )
 
 
 def _pause_asked(header: str) -> float | None:

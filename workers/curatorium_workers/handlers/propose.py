@@ -8,9 +8,11 @@ from typing import Any
 from django.utils import timezone
 
 from curatorium.catalog.models import Object
+from curatorium.core.jobs.actions import warn
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message, joined, plural
 from curatorium.inference.facts import facts_of
 from curatorium.inference.proposals.actions import record_failures, record_proposals
 from curatorium.inference.proposals.concepts import name_concepts
@@ -23,7 +25,6 @@ from curatorium.learning.weighing.adviser import Adviser
 from curatorium.learning.weighing.outcome import Weighing
 from curatorium.learning.weighing.proposals import Key, advise, prior_of
 from curatorium.review.enqueue import enqueue
-from curatorium.terms.text import storable
 from curatorium_workers import ocr, recall
 from curatorium_workers.asking import ask_fields, asks_about, chunk_of_objects
 from curatorium_workers.engines.base import EngineUnavailable
@@ -31,9 +32,9 @@ from curatorium_workers.loaded import engine_of_run
 from curatorium_workers.verdicts import judge_and_queue
 
 # Each begins a line of the job's warning.
-_NO_MEMORY = "Memory is off for this run."
-_NO_IMAGES = "Precedents are found by their words alone."
-_PREPARING = "Proposals improve as memory looks at the catalogued images, which it does only once."
+_NO_MEMORY = Message("Memory is off for this run.")
+_NO_IMAGES = Message("Precedents are found by their words alone.")
+_PREPARING = Message("Proposals improve as memory looks at the catalogued images, which it does only once.")
 # The seconds that a chunk spends on the catalogue's images: as long as the run has lasted, within these.
 EMBEDS_FOR = 10.0, 90.0
 # The one that this process holds, by its run and what that may recall.
@@ -103,10 +104,7 @@ def _adviser(run: Run, encoder: Encoder | None) -> Adviser:
 def _warn(lease: Lease, opening: str, detail: str) -> None:
     """Replace the line of the job's warning that has this opening. Without a detail, remove it."""
     with lease.checkpoint():
-        job = Job.objects.filter(pk=lease.job.pk)
-        lines = [line for line in job.get().warning.splitlines() if not line.startswith(opening)]
-        added = [f"{opening} {' '.join(detail.split())}"] if detail else []
-        job.update(warning=storable("\n".join(lines + added)))
+        warn(lease.job.pk, joined([opening, detail]) if detail else "", replacing=opening)
 
 
 def _embed(lease: Lease, run: Run) -> Encoder | None:
@@ -122,7 +120,7 @@ def _embed(lease: Lease, run: Run) -> Encoder | None:
             # A benchmark's result must not depend on the machine's speed.
             if run.evidence == Run.Evidence.ALL and time.monotonic() > until:
                 break
-            _warn(lease, _PREPARING, f"{left:,} are left.")
+            _warn(lease, _PREPARING, plural("%(count)s is left.", "%(count)s are left.", left))
         else:
             left = 0
     except EngineUnavailable as error:
@@ -139,6 +137,6 @@ def _embed(lease: Lease, run: Run) -> Encoder | None:
         _warn(lease, _NO_IMAGES if run.memory else _NO_MEMORY, str(error))
         return None
     if left or _PREPARING in Job.objects.get(pk=lease.job.pk).warning:
-        _warn(lease, _PREPARING, f"{left:,} are left." if left else "")
+        _warn(lease, _PREPARING, plural("%(count)s is left.", "%(count)s are left.", left) if left else "")
         lease.report(paced_from=None)  # or the wait would spoil the estimate of the time left
     return encoder
