@@ -57,6 +57,9 @@ def test_a_match_is_clear_only_where_one_concept_accounts_for_the_whole_value():
         "Buenos Aries": "ba",
         "BuenosAires": "ba",
         "Gambia": None,
+        "Sambia": "zambia",
+        "Northern Spain": None,
+        "Córdoba, probably Spain": None,
         "Austria": None,
         "Hacilar III": None,
         "Halsten": None,
@@ -90,6 +93,22 @@ def test_each_kind_of_field_has_its_own_wordings():
         "italian",
         "attic",
     ]
+
+
+def test_a_culture_may_be_written_as_its_country_or_with_a_doubted_town():
+    add_vocabulary(
+        "culture", concept("it", "Italiaans", "Italian"), concept("fr", "French"), concept("bj", "Beninese")
+    )
+    expected = {
+        "Italy": "it",
+        "Benin": None,
+        "Italian, probably Milan": "it",
+        "probably Italian, Milan": None,
+        "Italian, Milan (?)": None,
+        "Italian, or French": None,
+        "Italian, Paris": None,
+    }
+    assert clear("culture", *expected) == expected
 
 
 def test_two_vocabularies_that_name_one_concept_are_no_rivals():

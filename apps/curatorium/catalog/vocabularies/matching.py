@@ -135,7 +135,7 @@ class _Matcher:
 
     def _names(self, texts: Iterable[str]) -> dict[str, _Named]:
         keys, named = {text: plain(text) for text in texts}, defaultdict[str, _Named](_Named)
-        others = {text: set(variants(text, self.kind)) for text in keys}
+        others = {text: set(variants(text, self.kind)) - {""} for text in keys}
         known = self._by_name({*keys.values(), *(key for some in others.values() for key in some)})
         for text, key in keys.items():
             named[text].add(known[key], 1, meant=True)
@@ -237,7 +237,7 @@ class _Matcher:
         return {
             text: Match(
                 fitting[text][0]
-                if len(fitting[text]) == 1 and not _is_doubted(text, fitting[text][0])
+                if len(fitting[text]) == 1 and not self._is_doubted(text, fitting[text][0], named)
                 else None,
                 [Candidate(one, broader[one], round(scores[text][one], 3)) for one in shown[text]],
             )
@@ -259,7 +259,7 @@ class _Matcher:
                     continue
                 if not named[part].is_exact and any(one in place.above for one in named[part].meant):
                     continue
-                if is_alone and place.is_known_in(part, or_around=self.kind is FieldKind.CULTURE):
+                if is_alone and place.is_known_in(parts[at], part, or_around=self.kind is FieldKind.CULTURE):
                     continue
                 # A province between a town and its country, of which the vocabulary knows nothing.
                 beyond = parts[other + 1 :] if other > at else parts[:other]
@@ -273,6 +273,17 @@ class _Matcher:
             one for other in found for one in around[other].above if plain(one.label) != plain(other.label)
         }
         return [one for one in dict.fromkeys(found) if one not in wider] or list(named[text].meant)
+
+    def _is_doubted(self, text: str, concept: Concept, named: dict[str, _Named]) -> bool:
+        """ "Maya (?)" is for a person to link. "German, probably Munich" is surely German."""
+        first, *others = parts_of(text) or [text]
+        if self.kind is FieldKind.CULTURE and others and "?" not in text and named[first].meant == [concept]:
+            text = first
+        # "Côte-d'Or" doubts nothing.
+        labels = [label for label in concept.synonyms if plain(label) == plain(text)] or [concept.label]
+        return is_undecided(text) and (
+            "?" in text.replace(labels[0], "") or not any(map(is_undecided, labels))
+        )
 
     def _records(self, texts: list[str]) -> dict[str, list[frozenset[str]]]:
         """What else the records say that hold each text. Those that say the same count once."""
@@ -320,11 +331,3 @@ def _chosen_by(
     agreed = {one: set(filter(around[one].agrees_with, parts)) for one in namesakes}
     best = max(namesakes, key=lambda one: len(agreed[one]))
     return best if all(one is best or agreed[one] < agreed[best] for one in namesakes) else None
-
-
-def _is_doubted(text: str, concept: Concept) -> bool:
-    """ "Maya (?)" is for a person to link. "Côte-d'Or" doubts nothing."""
-    labels = [label for label in concept.synonyms if plain(label) == plain(text)] or [concept.label]
-    return is_undecided(text) and (
-        text.count("?") > labels[0].count("?") or not any(map(is_undecided, labels))
-    )

@@ -47,9 +47,9 @@ class Surroundings:
         around = {outer for place in self._places for outer in place.lineage}
         return not named.unread and bool(named.places) and around.issuperset(named.places)
 
-    def is_known_in(self, text: str, or_around: bool) -> bool:
+    def is_known_in(self, name: str, text: str, or_around: bool) -> bool:
         """By the built-in tables: Kyoto is in Japan, and with `or_around`, Italians are in Milan."""
-        own, named = read_places(unqualified(self.concept.label)[0]), read_places(text)
+        own, named = read_places(name), read_places(text)
         if own.unread or named.unread or len(own.narrowest) != 1 or not named.places:
             return False
         (place,) = own.narrowest

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from curatorium.catalog.fields import FieldKind
 from curatorium.catalog.vocabularies.keys import plain
+from curatorium.terms.phrases import words_of
+from curatorium.terms.places import Kind, Place, is_demonym, read_places
+from curatorium.terms.places.names import known_names
 
 _BETWEEN_PARTS = re.compile(r"[,;:|/>()\[\]，、；（）،\n]|\s[-–—]+\s")
 _MOST_PARTS, _MOST_WORDS = 8, 12
@@ -31,9 +34,22 @@ def variants(text: str, kind: FieldKind | None) -> Iterator[str]:
     if kind is FieldKind.CULTURE and words:
         bare = " ".join(words[:-1]) if words[1:] and words[-1] in _CLASS_WORDS else key
         yield from (bare, *(f"{bare} {word}" for word in _CLASS_WORDS))
+    if kind in (FieldKind.CULTURE, FieldKind.PLACE) and len(words) == 1 and (country := _country(text)):
+        # Museums write "China" for the culture, and "Espagne" where their thesaurus has only "Spain".
+        demonym = next((name for name in country.also if is_demonym(name, country)), "")
+        yield plain(demonym if kind is FieldKind.CULTURE else country.name)
     if kind is FieldKind.TERM and len(key) > 2:  # thesauri name things in the plural
         yield from (f"{key}s", re.sub(r"(?<=[sxzh])$", "es", key), re.sub(r"y$", "ies", key))
         yield re.sub(r"(?<=\w\w[^s])s$", "", key)
+
+
+def _country(text: str) -> Place | None:
+    """Not by another name that the built-in tables list, which may be that of a part or a former state."""
+    read = read_places(text)
+    if read.unread or len(read.places) != 1 or (place := read.places[0]).kind is not Kind.COUNTRY:
+        return None
+    is_also_another = len(known_names().phrases.get(words_of(text)) or ()) > 1  # Benin, the kingdom
+    return None if is_also_another or plain(text) in map(plain, place.also) else place
 
 
 def phrases_in(text: str) -> Iterator[str]:
