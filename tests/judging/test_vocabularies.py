@@ -10,7 +10,9 @@ from curatorium.judging.cases import Case, Reference
 from curatorium.judging.queries import awaiting_verdict
 from curatorium.judging.rules import settle
 from curatorium.judging.vocabularies import settle_here
-from tests.support.making import make_collection, make_run
+from curatorium.review.browsing.counts import count
+from curatorium.review.browsing.selection import Selected
+from tests.support.making import command, make_collection, make_run
 from tests.support.vocabularies import BASE, add_vocabulary, concept
 
 
@@ -76,3 +78,25 @@ def test_inuit_is_not_the_same_as_eskimo_which_covers_the_yupik_too():
 def test_the_rules_still_need_no_site():
     script = "import sys, curatorium.judging.rules; sys.exit('django.db.models' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_facets_pool_synonyms_and_offer_broader_concepts(curator):
+    command("field", "add", "subjects", "--label", "Subjects", "--kind", "term")
+    add_vocabulary(
+        "subjects",
+        concept("bird", "birds"),
+        *(concept(one, one, broader="bird") for one in ("owls", "hawks")),
+    )
+    add_vocabulary(
+        "culture", concept("sepik", "Sepik"), concept("abelam", "Abelam", "Ambulas", broader="sepik")
+    )
+    rows = [("Abelam", "owls; hawks"), ("ambulas?", "Owls"), ("Sepik", "cats"), ("Kwoma", ""), ("", "")]
+    make_collection(
+        [{"id": str(n), "culture": c, "subjects": s} for n, (c, s) in enumerate(rows)], images=False
+    )
+    for selection in ("", "collection=Museum"):
+        counts = count(curator, Selected(selection)).by_facet
+        assert counts["culture"] == {"Sepik": 3, "Abelam": 2, "Kwoma": 1, "-": 1}
+        assert counts["subjects"] == {"birds": 2, "owls": 2, "hawks": 1, "cats": 1, "-": 2}
+    for name in ("culture", "subjects"):
+        assert {one: count(curator, Selected(f"{name}={one}")).total for one in counts[name]} == counts[name]

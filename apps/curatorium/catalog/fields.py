@@ -219,7 +219,7 @@ RESERVED = frozenset(
     "source machine_made languages curatorium_details "
     # Parameters of Browse and of the API.
     "q from to collection region country century type review verdict withheld sort after view within "
-    "cursor page_size limit format missing "
+    "cursor page_size limit format missing contentious "
     # What stands beside fields in runs, pairs and scores.
     "vqa other mean accuracy exact_match partial_match ctx acc baseline "
     # Parts of an object's page.

@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curatorium.catalog.api import ObjectSerializer, api_documents
+from curatorium.catalog.glossaries.queries import current_finder
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import current_claims, find_collection
 from curatorium.core.accounts.models import User
@@ -66,6 +67,12 @@ class EvidenceSerializer(serializers.Serializer):
     )
 
 
+class ProposedConceptSerializer(serializers.Serializer):
+    uri = serializers.CharField(help_text="It is stored with the value when you accept it.")
+    vocabulary = serializers.CharField()
+    broader = serializers.CharField()
+
+
 class ProposalSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     field = serializers.CharField()
@@ -77,6 +84,8 @@ class ProposalSerializer(serializers.Serializer):
     reason = serializers.CharField()
     hint = serializers.CharField(allow_null=True, help_text="A region or a span of years. It is no value.")
     alternatives = serializers.ListField(child=serializers.CharField())
+    concept = ProposedConceptSerializer(allow_null=True)
+    contentious = texts(help_text="The contentious terms in its value.")
     evidence = EvidenceSerializer(many=True)
 
 
@@ -116,6 +125,7 @@ class ChoiceSerializer(serializers.Serializer):
     keep_wording = serializers.BooleanField(
         default=False, help_text="Accept, but leave the catalogue as it is."
     )
+    keep_terms = serializers.BooleanField(default=False, help_text="Accept it with its contentious terms.")
 
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         """Whatever would not be stored is refused."""
@@ -178,7 +188,15 @@ def _choice(proposal: Proposal, given: dict[str, Any]) -> Choice:
     action, value = Action(given["action"]), given["value"] or ""
     details = {name: given[name] for name in _DETAILS}
     if not any(details.values()):
-        return Choice(proposal.field, action, proposal, value, given["keep_wording"], reply=given["reply"])
+        return Choice(
+            proposal.field,
+            action,
+            proposal,
+            value,
+            given["keep_wording"],
+            reply=given["reply"],
+            keeps_terms=given["keep_terms"],
+        )
     # To accept with details is to write the model's words with them, and they stay the model's.
     wording = proposal.value if action == Action.ACCEPT else value
     return Choice(
@@ -203,7 +221,7 @@ def proposal_documents(
     user: User, proposals: Sequence[Proposal], verdicts: Mapping[int, Verdict]
 ) -> list[Document]:
     """`verdicts` are those that may be shown, by proposal."""
-    evidence, unjudged = evidence_shown(user, proposals), Verdict()
+    evidence, unjudged, finder = evidence_shown(user, proposals), Verdict(), current_finder()
     return [
         {
             "id": one.pk,
@@ -216,6 +234,8 @@ def proposal_documents(
             "reason": load_message(one.evidence.get("reason", "")),
             "hint": load_message(one.evidence.get("hint")) or None,
             "alternatives": one.alternatives,
+            "concept": one.concept or None,
+            "contentious": finder.keys_in(one.value, one.field) if finder else [],
             "evidence": [
                 {name: getattr(each, name) for name in each.dump() if name in _EVIDENCE}
                 for each in evidence[one.pk]

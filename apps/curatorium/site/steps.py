@@ -18,6 +18,7 @@ from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.learning.lessons.style.support import State
 from curatorium.review import queues
+from curatorium.review.contentious.queries import objects_waiting
 from curatorium.review.queries import items_of, standing_decisions
 from curatorium.review.workbench import comments
 from curatorium.review.workbench.filters import Scope
@@ -55,6 +56,9 @@ def waiting_for(user: User, collection: Collection | None = None) -> list[Step]:
     ]
     if Permission.REVIEW in user.may:
         steps += _in_queues(user, collection, within)
+        if count := objects_waiting(user, collection, queues.MOST_COUNTED):
+            title, url = Message("Objects have contentious terms"), _url("contentious:queue", **within)
+            steps.append(Step(title, Message("Review these"), url, queues.size_in_words(count)))
         steps += _for_a_lead(user, collection, within)
     if Permission.ANNOTATE in user.may and (left := count_left(Scope(user, collection, Filter()))):
         title, url = Message("Questions and answers to check"), _url("workbench:next", **within)

@@ -92,5 +92,6 @@ def _base(language: str) -> str:
 
 def _outside_names(found: list[Spot[str]], text: str) -> list[Spot[str]]:
     """Clarence White's name is his own, but "Eskimo artist" is a description."""
-    names = [maker.name for maker in parse_makers(text) if " " in maker.name and is_personal(maker.name)]
+    written = (maker.name for maker in parse_makers(text))
+    names = [name for name in written if is_personal(" ".join(name.split(",")[::-1]).strip())]
     return [one for one in found if not any(text[one.start : one.end] in name for name in names)]

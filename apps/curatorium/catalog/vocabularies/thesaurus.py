@@ -1,7 +1,6 @@
 """A field's vocabularies as the judge, the evidence and the facets read them: by label, and remembered."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -122,24 +121,17 @@ class Thesaurus:
         preferred = self.preferred(value.wording for value in own)
         return {**record, self.field: [value._replace(wording=preferred[value.wording]) for value in own]}
 
-    def pooled(self, counts: Mapping[str, int]) -> Counter[str]:
-        """Counts by wording, as counts by concept. A broader concept includes all that lies within it."""
-        meanings, pooled = self.read(counts), Counter[str]()
-        for wording, count in counts.items():
-            pooled.update(dict.fromkeys(_labels(wording, meanings), count))
-        return pooled
+    def headings(self, wordings: Iterable[str]) -> dict[str, set[str]]:
+        """What a facet counts each under: its concept's label and the broader ones, or else itself."""
+        found = {wording: {wording} for wording in wordings}
+        for wording, meaning in self.read(found).items():
+            found[wording] = {meaning.label, *(label for _, label in meaning.broader)}
+        return found
 
     def under(self, labels: Iterable[str], wordings: Iterable[str]) -> list[str]:
-        """The wordings that `pooled` counts under any of these labels, or under what they are names for."""
-        chosen, wordings = set(labels), list(wordings)
-        meanings = self.read([*wordings, *chosen])
-        chosen |= {meanings[label].label for label in chosen if label in meanings}
-        return [wording for wording in wordings if not chosen.isdisjoint(_labels(wording, meanings))]
-
-
-def _labels(wording: str, meanings: Mapping[str, Meaning]) -> list[str]:
-    meaning = meanings.get(wording)
-    return [meaning.label, *(label for _, label in meaning.broader)] if meaning else [wording]
+        """The wordings under these headings. Any other name chooses itself, so older links find the same."""
+        chosen = set(labels)
+        return [*chosen.union(text for text, own in self.headings(wordings).items() if own & chosen)]
 
 
 def worded(field: str, wording: str, meaning: Meaning) -> str:

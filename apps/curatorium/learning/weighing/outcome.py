@@ -182,10 +182,10 @@ class Weighing:
         return next((hint for hint in hints if not self._terms(hint)), "")
 
     def _broader(self, offer: Offer) -> list[Term]:
-        """The vocabulary's. The deeper one lies the narrower it is, and the top is wider than a region."""
+        """The vocabulary's. The deeper one lies the narrower it is. The top of a tall tree says nothing."""
         meaning = self._thesaurus and self._thesaurus.meaning(offer.wording)
-        above = reversed(meaning.broader) if meaning else ()
-        return [Term(Tier.BROAD, uri, label, 1 - 2 * depth) for depth, (uri, label) in enumerate(above)]
+        above = meaning.broader[::-1][len(meaning.broader) > 2 :] if meaning else ()
+        return [Term(Tier.BROAD, uri, label, -1 - depth) for depth, (uri, label) in enumerate(above)]
 
 
 def _is_safe(offer: Offer) -> bool:

@@ -1,6 +1,6 @@
 """The ways in which objects can be narrowed down, each with its counts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,9 +12,12 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.lookups import In
 
 from curatorium.catalog.fields import BUILT_IN, FIELDS, OBJECT_TYPE, added_fields, in_order
+from curatorium.catalog.glossaries.queries import current_finder
 from curatorium.catalog.models import Claim, Collection, Object, Opening
 from curatorium.catalog.queries import is_machine_made
+from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.core.translation import Message
+from curatorium.review.contentious.queries import ANY_TERM, waiting_in_claims
 from curatorium.review.queries import (
     REVIEW_STATES,
     count_review_states,
@@ -58,9 +61,16 @@ class Column:
 
 
 class LongColumn(Column):
-    """Its values come from the source at any length, so only their openings are indexed."""
+    """Its values come from the source at any length, so only their openings are indexed.
+
+    The column is named as its field, whose vocabulary pools synonyms and adds their broader concepts.
+    """
 
     def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        if thesaurus := thesaurus_of(self.column):
+            values = thesaurus.under(
+                values, Object.objects.values_list(Opening(self.column), flat=True).distinct()
+            )
         openings = ["" if one == NOT_RECORDED else one[: Opening.LENGTH] for one in values]
         objects = objects.filter(In(Opening(self.column), openings))
         return (
@@ -71,6 +81,13 @@ class LongColumn(Column):
         tallies = dict(objects.values_list(Opening(self.column)).annotate(n=Count("*")))
         is_cut = any(len(opening) == Opening.LENGTH for opening in tallies)
         return super().counts(objects) if is_cut else self.commonest(tallies.items())
+
+    def commonest(self, tallies: Iterable[tuple[Any, int]]) -> dict[str, int]:
+        if thesaurus := thesaurus_of(self.column):
+            listed = list(tallies)
+            headings = thesaurus.headings(value for value, _ in listed)
+            tallies = ((heading, n) for value, n in listed for heading in headings[value])
+        return super().commonest(tallies)
 
 
 class Collections(Column):
@@ -148,20 +165,48 @@ class OwnField:
         return Claim.objects.filter(field=self.name, current=True).exclude(is_machine_made())
 
     def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
+        if thesaurus := thesaurus_of(self.name):
+            values = thesaurus.under(
+                values, self._claims.order_by().values_list("wording", flat=True).distinct()
+            )
         wanted = Q(pk__in=self._claims.filter(wording__in=values).values("object"))
         lacking = ~Exists(self._claims.filter(object=OuterRef("pk")))
         return objects.filter(wanted | lacking if NOT_RECORDED in values else wanted)
 
     def counts(self, objects: Objects) -> dict[str, int]:
         claims = self._claims.filter(object__in=objects.values("pk"))
-        tallies = claims.values_list("wording").annotate(n=Count("object", distinct=True))
-        counts = dict(tallies.order_by("-n", "wording")[:MOST_VALUES])
+        if thesaurus := thesaurus_of(self.name):
+            # Two of an object's values may come under one heading.
+            rows, holders = list(claims.order_by().values_list("wording", "object")), defaultdict(set)
+            headings = thesaurus.headings(wording for wording, _ in rows)
+            for wording, pk in rows:
+                for heading in headings[wording]:
+                    holders[heading].add(pk)
+            counts = dict(
+                Counter({one: len(holders[one]) for one in sorted(holders)}).most_common(MOST_VALUES)
+            )
+        else:
+            tallies = claims.values_list("wording").annotate(n=Count("object", distinct=True))
+            counts = dict(tallies.order_by("-n", "wording")[:MOST_VALUES])
         lacking = self.narrow(objects, [NOT_RECORDED]).count() if counts else 0
         ranked = Counter({**counts, NOT_RECORDED: lacking}).most_common()
         return {value: n for value, n in ranked if n}
 
     def wording(self, value: str) -> str:
         return Message("Not recorded") if value == NOT_RECORDED else value
+
+
+def _with_term(objects: Objects, key: str) -> Objects:
+    return objects.filter(pk__in=waiting_in_claims(key).values("object"))
+
+
+def _count_terms(objects: Objects, values: Iterable[str]) -> dict[str, int]:
+    if not current_finder():
+        return {}
+    found = waiting_in_claims()
+    found = found.filter(object__in=objects.values("pk")) if objects.query.has_filters() else found
+    tallies = found.values_list("term").annotate(n=Count("object", distinct=True)).order_by("-n", "term")
+    return {ANY_TERM: found.values("object").distinct().count(), **dict(tallies[:MOST_VALUES])}
 
 
 Facet = Column | State | OwnField
@@ -183,6 +228,9 @@ FACETS: tuple[Facet, ...] = (
     State("review", "Review", REVIEW_STATES, with_review_state, count_review_states),
     State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict, count_verdicts),
     Missing("missing", Message("Not recorded"), {}, _without, lambda *_: {}),
+    State(
+        "contentious", Message("Contentious term"), {ANY_TERM: Message("Any term")}, _with_term, _count_terms
+    ),
     State("withheld", "Access", {"yes": "Withheld"}, _withheld, _count_withheld),
 )
 

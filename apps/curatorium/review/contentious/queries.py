@@ -115,6 +115,13 @@ def pairs_for(
     return found.filter(object__collection=collection) if collection else found
 
 
+def objects_waiting(user: User, collection: Collection | None, most: int) -> int:
+    """Counted up to one more than `most`."""
+    if not current_finder():
+        return 0
+    return len(values_for(user, collection).values_list("object").distinct()[: most + 1])
+
+
 class Tally(NamedTuple):
     term: Term
     objects: int

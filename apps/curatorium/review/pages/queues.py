@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.queries import collections_of, open_to
+from curatorium.catalog.queries import collections_of, find_collection, open_to
 from curatorium.catalog.vqa.models import WAITING, Status
 from curatorium.catalog.vqa.queries import buckets_open_to
 from curatorium.core.accounts.access import SignedIn, requires
@@ -21,20 +21,31 @@ from curatorium.core.statistics import Share
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments
 from curatorium.review.agreement import krippendorff_alpha
+from curatorium.review.contentious.queries import objects_waiting
 from curatorium.review.forms import AssignForm
 from curatorium.review.judge_accuracy import LATEST
 from curatorium.review.models import Item, Stratum
 from curatorium.review.overview import standings
 from curatorium.review.pages.desk import items_asked_for
 from curatorium.review.queries import house_rules, items_of, lapsed, standing_opinions
-from curatorium.review.queues import EVERYTHING, SECOND, named_queues_of, required_queue
+from curatorium.review.queues import (
+    EVERYTHING,
+    MOST_COUNTED,
+    SECOND,
+    named_queues_of,
+    required_queue,
+    size_in_words,
+)
 
 
 @requires(Permission.REVIEW)
 def queues(request: SignedIn) -> HttpResponse:
     user, shows_all = request.user, "all" in request.GET
     found = standings(items_asked_for(request), user)
+    collection = find_collection(user, name) if (name := request.GET.get("collection")) else None
+    with_terms = objects_waiting(user, collection, MOST_COUNTED)
     context = {
+        "with_terms": size_in_words(with_terms) if with_terms else "",
         "standings": [one for one in found if shows_all or one.is_worth_showing],
         "orders": [one.queue for one in found if one.queue.is_order and not one.is_empty],
         "is_waiting": any(one.first for one in found if one.queue in (EVERYTHING, SECOND)),

@@ -14,6 +14,7 @@ from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, JobSerializer, Strict, by_name, checked
 from curatorium.core.errors import Refused
+from curatorium.review.contentious.queries import terms_in_pairs
 from curatorium.review.workbench import bulk, checks, comments, decisions, queue, reviews, selection
 from curatorium.review.workbench.bulk_pages import ChangeForm
 from curatorium.review.workbench.comparison import answers_to
@@ -85,11 +86,22 @@ class OnePairSerializer(PairSerializer):
     reviewers = serializers.ListField(child=serializers.CharField(), help_text="Whose decisions stand.")
     history = PairEventSerializer(many=True, help_text="Oldest first.")
     answers = PairAnswerSerializer(many=True, help_text="Those of models, newest first.")
+    contentious = serializers.ListField(
+        child=serializers.CharField(), help_text="Terms that nobody has kept."
+    )
     reviews = PairReviewSerializer(many=True, help_text="Only of a disputed pair, and only for a lead.")
 
     class Meta:
         model = Pair
-        fields = (*PairSerializer.Meta.fields, "original", "reviewers", "history", "answers", "reviews")
+        fields = (
+            *PairSerializer.Meta.fields,
+            "original",
+            "reviewers",
+            "history",
+            "answers",
+            "contentious",
+            "reviews",
+        )
 
 
 class PairPageSerializer(serializers.Serializer):
@@ -107,6 +119,7 @@ class PairScopeSerializer(serializers.Serializer):
     q = serializers.CharField(required=False, help_text="Words that a pair or its entity's name must hold.")
     reviewer = serializers.CharField(required=False, help_text="The name of someone who decided the pair.")
     batch = serializers.IntegerField(required=False)
+    term = serializers.CharField(required=False, help_text="A contentious term that nobody has kept, or `*`.")
 
 
 class PairSelectionSerializer(Strict, PairScopeSerializer):
@@ -156,6 +169,7 @@ class PairRulingSerializer(PairTextSerializer):
     reason = serializers.CharField(default="", help_text=", ".join(Reason.values))
     note = serializers.CharField(default="", allow_blank=True)
     fact_changed = serializers.BooleanField(default=None, allow_null=True)
+    keep_terms = serializers.BooleanField(default=False, help_text="Let its contentious terms stay.")
 
 
 class PairAdditionSerializer(PairTextSerializer):
@@ -186,6 +200,7 @@ def _whole(request: Request, pair: Pair) -> Response:
         reviewers=list(dict.fromkeys(one.user.username for one in standing)),
         history=history,
         answers=answers_to(pair),
+        contentious=[one.term.key for one in terms_in_pairs([pair]).get(pair, ()) if not one.kept_by],
         reviews=reviews.to_settle(caller(request), pair),
     )
     return Response(OnePairSerializer(pair).data)
@@ -247,7 +262,7 @@ class DecidePair(ApiView):
         if bool(parts) != (given["action"] == "correct"):
             raise Refused("A correction, and nothing else, takes a question, an answer, options or turns.")
         ruling = decisions.Ruling(
-            given["action"], parts, given["reason"], given["note"], given["fact_changed"]
+            given["action"], parts, given["reason"], given["note"], given["fact_changed"], given["keep_terms"]
         )
         return _decided(
             decisions.decide(caller(request), pair, given["version"], given["request_key"], ruling)

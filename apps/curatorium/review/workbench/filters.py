@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from curatorium.catalog.glossaries.finder import Term
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection, open_to
 from curatorium.catalog.vqa.models import Bucket, Kind, Pair, Status
@@ -51,7 +52,7 @@ class Scope:
             if batch is None:
                 raise Refused("There is no such batch.")
         facets = Filter(**{name: "" if value == NONE else value for name, value in chosen.items()})
-        return cls(user, collection, facets, words, reviewer, batch, term=term)
+        return cls(user, collection, facets, words, reviewer, batch, term=Term(term).key or term)
 
     @property
     def listed(self) -> list[int] | None:
