@@ -27,7 +27,7 @@ from curatorium.datasets.models import Export, Snapshot
 from curatorium.evaluation.benchmarks.models import BenchmarkRun
 from curatorium.evaluation.scoring.models import Score
 from curatorium.imports.models import Upload
-from curatorium.inference.proposals.models import SOURCE_TASK, Proposal, Run
+from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, Proposal, Run
 from curatorium.learning.lessons.models import Lesson
 from curatorium.review import dequeue
 from curatorium.review.models import Decision, Item, Submission
@@ -83,7 +83,7 @@ def contents_of(collection: Collection) -> dict[str, int]:
         "images": Image.objects.filter(pk__in=ObjectImage.objects.filter(of_objects).values("image")).count(),
         "pairs": Pair.objects.filter(of_objects).count(),
         "imports": collection.imports.count(),
-        "runs": collection.runs.filter(deleted=False).exclude(task=SOURCE_TASK).count(),
+        "runs": collection.runs.filter(deleted=False).exclude(task__in=TASKS_WITHOUT_MODEL).count(),
         "proposals": Proposal.objects.filter(run__collection=collection).count(),
         "decisions": Decision.objects.filter(of_objects).count()
         + PairDecision.objects.filter(pair__object__collection=collection).count(),
