@@ -97,7 +97,7 @@ def test_no_form_acts_twice(admin, engine):
             if first.status_code < 400:
                 assert (first.get("Location"), first.content) == (second.get("Location"), second.content)
                 # Who is asking is read for the page's language.
-                harmless = r'core_sentform|^SELECT .* FROM "(django_session|accounts_user)"'
+                harmless = r'core_sentform|django_session|^SELECT .* FROM "accounts_user"'
                 assert all(re.search(harmless, query["sql"]) for query in queries), address
                 acted.add(address)
             transaction.set_rollback(True)
@@ -185,6 +185,14 @@ def test_old_replies_are_dropped(browser):
     SentForm.objects.update(sent=F("sent") - sent_forms.KEPT_FOR)
     browser.post("/runs/start/", form_on(browser, "/runs/", "/runs/start/"))
     assert (Run.objects.count(), SentForm.objects.count()) == (2, 1)
+
+
+def test_a_double_click_that_renews_the_session_keeps_the_person_signed_in(browser):
+    fields = form_on(browser, "/account/", "/account/")
+    fields |= dict.fromkeys(["new_password1", "new_password2"], "a long phrase 93")
+    first, second = (with_cookies(browser.cookies) for _ in range(2))
+    assert [one.post("/account/", fields).status_code for one in (first, second)] == [302, 302]
+    assert second.get("/account/").status_code == 200
 
 
 def test_a_secret_reply_is_given_again_to_that_session_alone(browser, curator):

@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
+from http.cookies import SimpleCookie
 from typing import Any
 
 from cryptography.fernet import Fernet
@@ -80,6 +81,9 @@ class SendOnceMiddleware(MiddlewareMixin):
             time.sleep(0.05)
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        # Last, since the session middleware deletes the cookie of a session that the first reply replaced.
+        for cookie in vars(request).get("first_cookies", ()):
+            response.cookies.update(SimpleCookie(cookie))
         if sending := vars(request).get("sending"):
             try:
                 _remember(request, sending, response)
@@ -144,8 +148,7 @@ def _replay(request: HttpRequest, reply: dict[str, Any], age: timedelta) -> Http
     response.status_code = reply["status"]
     for name, value in reply["headers"].items():
         response[name] = value
-    for cookie in reply["cookies"]:
-        response.cookies.load(cookie)
+    vars(request)["first_cookies"] = reply["cookies"]
     for level, text in reply["messages"]:
         messages.add_message(request, level, text)
     if location and age > DOUBLE_CLICK:

@@ -36,7 +36,7 @@ def _refused(request: HttpRequest, refusal: Refused, who: Identity | None = None
         )
     else:
         said = Message("Single sign-on failed: “%(reason)s”", reason=str(refusal))
-    audit.record_failure(request, who and actions.account_of(who.subject), said)
+    audit.record_failure(request, actions.account_of(who.subject) if who else None, said)
     status = 503 if isinstance(refusal, ServiceUnavailable) else 403 if who else 400
     context = {"form": AuthenticationForm(), "refusal": str(refusal), "next": _next(request)}
     return render(request, views.SignIn.template_name, context | views.ways_in(), status=status)
