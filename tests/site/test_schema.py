@@ -1,5 +1,6 @@
 import os
 import re
+import socket
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from curatorium.core.accounts.actions import issue_token
 from tests.support.busy_site import fill
 from tests.support.routes import routes
 
+CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
 # Half the time a request names what exists, or it would seldom get past the first look-up.
 SETTINGS = """
 [dictionaries]
@@ -33,21 +35,39 @@ def test_the_schema_is_valid_and_the_reference_shows_all_of_it(curator, client, 
     client.force_login(curator)
     schema, page = client.get("/api/v1/schema/").json(), client.get("/api/v1/").text
     served = {path for path, _, _ in routes(1) if path.startswith("/api/")} - {"/api/v1/", "/api/v1/schema/"}
-    assert {re.sub(r"{\w+}", "1", path) for path in schema["paths"]} == served
+    assert {re.sub(r"{\w+}", "1", path.replace("{size}", "thumb")) for path in schema["paths"]} == served
     assert all(f"<code>{path}</code>" in page for path in schema["paths"])
     assert {*re.findall('href="#([^"]+)"', page)} <= {*re.findall('id="([^"]+)"', page)}
     assert "<code>request_key</code>" in page and "Open to: curator, admin." in page
+    named = [one["operationId"] for methods in schema["paths"].values() for one in methods.values()]
+    assert {"runs_list", "runs_create", "runs_judge", "collections_update", "decisions_list"} <= {*named}
 
 
 @pytest.mark.full
 @pytest.mark.as_deployed
-def test_no_request_that_the_schema_suggests_breaks_the_server(live_server, engine, admin, tmp_path):
+def test_no_request_that_the_schema_suggests_breaks_the_server_or_the_schema(
+    live_server, engine, admin, api, tmp_path, monkeypatch
+):
+    def only_this_machine(host, *more, look_up=socket.getaddrinfo, **options):
+        if host not in ("127.0.0.1", "localhost"):
+            raise socket.gaierror("An address that was made up is not looked up.")
+        return look_up(host, *more, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_this_machine)
     fill(admin, "Museum")
+    client, pairs = api(admin), {"collection": "Museum pairs"}
+    for path, body in {
+        "models/": {"name": "1", "model": "small"},
+        "lessons/": {"find": "c.", "write": "about"},
+        "pair-batches/": {"name": "First", "selection": pairs, "people": []},
+        "pair-changes/": {"selection": pairs, "action": "accept"},
+    }.items():
+        assert client.post(f"/api/v1/{path}", body).status_code == 201
     (tmp_path / "schemathesis.toml").write_text(SETTINGS)
     done = subprocess.run(
         [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),
-            *("--header", f"Authorization: Token {issue_token(admin)}", "--checks", "not_a_server_error"),
+            *("--header", f"Authorization: Token {issue_token(admin)}", "--checks", CHECKS),
             *(
                 "--phases",
                 "fuzzing",
@@ -65,3 +85,4 @@ def test_no_request_that_the_schema_suggests_breaks_the_server(live_server, engi
         timeout=900,
     )
     assert done.returncode == 0 and re.search(r"\d{3,} generated", done.stdout), done.stdout + done.stderr
+    assert client.get("/api/v1/people/").status_code == 200  # so it was not locked out on the way
