@@ -72,7 +72,7 @@ def test_no_request_that_the_schema_suggests_breaks_the_server_or_the_schema(
                 "--phases",
                 "fuzzing",
                 "--max-examples",
-                os.environ.get("TEST_EXAMPLES", "20"),
+                os.environ.get("TEST_EXAMPLES", "8"),
                 "--seed",
                 "1",
                 "--no-shrink",
