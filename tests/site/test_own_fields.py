@@ -241,3 +241,12 @@ def test_the_judges_rules_need_no_settings():
         [sys.executable, "-c", program], env={"PYTHONPATH": ":".join(sys.path)}, capture_output=True
     )
     assert done.stdout == b"correct\n", done.stderr
+
+
+def test_a_proposal_of_several_terms_is_judged_and_accepted_as_several(curator, engine):
+    add("subjects")
+    collection = make_collection([{"id": "1", "subjects": "Birds; Fish"}, {"id": "2"}])
+    run = make_run(collection, {one: {"subjects": "Fish; Birds"} for one in "12"})
+    assert command("judge", "--run", run.pk).json["correct"] == 1
+    review(curator, run, "2", subjects="accept")
+    assert values("2", "subjects") == ["Fish", "Birds"]

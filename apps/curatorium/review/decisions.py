@@ -21,6 +21,8 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.glossaries.queries import terms_in
 from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.queries import ClaimsByField, current_claims, is_open_to
+from curatorium.catalog.term_lists import is_list, terms_listed
+from curatorium.catalog.value_languages import AnySaid, untouched_by
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.accounts.models import User
@@ -56,6 +58,8 @@ class Choice:
     restores: Sequence[Claim] = ()  # earlier claims that return, with their sources, where they are repeated
     keeps_terms: bool = False  # with ACCEPT: the person was shown its contentious terms, and lets them stay
     reply: str = ""  # to a community, on its suggestion
+    # Whether the values in other languages stay. Left open, they do wherever a proposal is answered.
+    keeps_languages: bool | None = None
 
     @property
     def suggestion(self) -> Suggestion | None:
@@ -267,6 +271,16 @@ def staying(choice: Choice, current: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in current if choice.action == Action.ACCEPT and claim.wording == choice.wording]
 
 
+def with_other_languages(choice: Choice, new: list[AnySaid], held: list[AnySaid]) -> list[AnySaid]:
+    """The new values take the place of those that they replace, or else come last."""
+    is_whole = choice.is_from_source and choice.action == Action.ACCEPT
+    if is_whole or not (choice.proposal if choice.keeps_languages is None else choice.keeps_languages):
+        return new
+    kept = [one for one in untouched_by(new, held) if one not in new]
+    at = next((at for at, one in enumerate(held) if one not in kept), len(held))
+    return [*kept[:at], *new, *kept[at:]]
+
+
 def _carry_out(
     submission: Submission, obj: Object, choices: Sequence[Choice], claims: ClaimsByField
 ) -> dict[str, Change]:
@@ -283,7 +297,8 @@ def _carry_out(
             if choice.action == Action.ACCEPT and not choice.is_from_source:
                 vouched[name] = borne_out(vouched[name], choice.wording, choice.keeps_terms)
         else:
-            replaced[name], vouched[name], emptied[name] = wanted, wanted, not wanted
+            replaced[name] = with_other_languages(choice, wanted, current)
+            vouched[name], emptied[name] = wanted, not wanted
             mark_emptied(obj, name, not wanted)
     changes = {name: Change(standing=[claim.pk for claim in claims[name]]) for name in vouched}
     made = replace_in_fields([(claims[name], wanted) for name, wanted in replaced.items()])
@@ -319,6 +334,8 @@ def _replacement(
         raise Refused(said)
     # Where the catalogue has the words already, only the link is new, and that is the person's.
     source = _source(submission, None if same and not same[0].machine_made else choice.proposal)
+    if is_list(choice.field) and not (same or link):
+        return [draft_claim(obj, choice.field, part, source) for part in terms_listed(choice.wording)]
     said_before = Statement.of(same[0]) if same else Statement(choice.wording)
     return [draft_claim(obj, choice.field, source=source, **asdict(replace(said_before, authority=link)))]
 

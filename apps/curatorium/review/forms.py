@@ -94,6 +94,7 @@ class ValuesForm(SaveForm):
     qualifier = Texts()
     citation = Texts()
     authority = Texts()
+    language = Texts()
     claims = Text()
     field = Text()
 

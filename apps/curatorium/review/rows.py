@@ -11,6 +11,7 @@ from curatorium.catalog.claims import wordings
 from curatorium.catalog.fields import FIELDS, Field, in_order
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
+from curatorium.catalog.value_languages import has_languages
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.inference.proposals.models import Proposal
@@ -54,6 +55,7 @@ class FieldRow:
     action: str = ""
     typed: Sequence[Statement] = ()
     keeps_others: bool = False
+    replaces_languages: bool = False
     reply: str = ""
 
     @property
@@ -153,6 +155,10 @@ class FieldRow:
         return {f"alternative-{number}": value for number, value in enumerate(others[:_ALTERNATIVES], 1)}
 
     @property
+    def has_languages(self) -> bool:
+        return has_languages(self.claims) or any(claim.language for claim in self.claims)
+
+    @property
     def starting_text(self) -> str:
         if self.claims or self.is_replaced:
             return self.claims[0].wording if len(self.claims) == 1 else ""
@@ -174,7 +180,12 @@ class FieldRow:
         )
         if self.action == Action.CORRECT or self.action in self.offers:
             return Choice(
-                self.field.name, Action.CORRECT, proposal, statements=self._statements(), reply=self.reply
+                self.field.name,
+                Action.CORRECT,
+                proposal,
+                statements=self._statements(),
+                reply=self.reply,
+                keeps_languages=not self.replaces_languages,
             )
         if self.action not in Action.values:
             raise Refused(f"That choice for the {label} is no longer on offer.")
@@ -208,12 +219,9 @@ class FieldRow:
 
 def typed_in(form: QueryDict, name: str) -> list[Statement]:
     """The corrections for a field, without the boxes that were left empty."""
-    columns = [form.getlist(f"{part}-{name}") for part in ("value", "qualifier", "citation", "authority")]
-    return [
-        Statement(value, qualifier, citation, authority)
-        for value, qualifier, citation, authority in zip_longest(*columns, fillvalue="")
-        if (value + qualifier + citation + authority).strip()
-    ]
+    parts = ("value", "qualifier", "citation", "authority", "language")
+    rows = zip_longest(*(form.getlist(f"{part}-{name}") for part in parts), fillvalue="")
+    return [Statement(*row) for row in rows if "".join(row).strip()]
 
 
 def seen_in(form: QueryDict, name: str | int) -> list[str] | None:
@@ -280,6 +288,7 @@ def rows_of(
                 action=form.get(f"action-{name}", ""),
                 typed=typed_in(form, name),
                 keeps_others=f"also-{name}" in form,
+                replaces_languages=f"every-{name}" in form,
                 reply=form.get(f"reply-{name}", ""),
             )
         )

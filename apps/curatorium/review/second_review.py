@@ -10,7 +10,7 @@ from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.review import decision_core
-from curatorium.review.decisions import Choice, Sheet, check_choices, record, staying
+from curatorium.review.decisions import Choice, Sheet, check_choices, record, staying, with_other_languages
 from curatorium.review.models import Action, Decision, Item, Opinion, Submission
 from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.review.queues import to_second, to_settle
@@ -98,6 +98,9 @@ def _opinion(submission: Submission, item: Item, choice: Choice, first: FirstRev
     else:
         statements = [*map(Statement.of, first.before)]
 
+    if choice.action in (Action.CORRECT, Action.ACCEPT):
+        statements = with_other_languages(choice, statements, [*map(Statement.of, first.before)])
+
     def view(action: str, said: Iterable[Claim | Statement]) -> str:
         wordings = {fold(one.wording) for one in said}
         if action == Action.CANNOT_TELL:
@@ -156,7 +159,9 @@ class Dispute:
             held.get(one.wording, one) if one in self.first or not (one.citation or one.authority) else one
             for one in views[ruling]
         ]
-        return Choice(self.field.name, Action.CORRECT, proposal, statements=said)
+        return Choice(
+            self.field.name, Action.CORRECT, proposal, statements=said, keeps_languages=ruling == "correct"
+        )
 
 
 def disputes_in(item: Item, user: User) -> list[Dispute]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, fields, replace
 from curatorium.catalog.models import Claim
 from curatorium.catalog.vocabularies.authorities import authority_link
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
+from curatorium.terms.languages import UNDETERMINED, language_typed
 from curatorium.terms.makers import parse_makers
 from curatorium.terms.text import fold, storable
 
@@ -40,13 +42,17 @@ def as_stored(typed: Statement, claims: Sequence[Claim], label: str) -> Statemen
     if typed in map(Statement.of, claims):
         return typed
     if same := next((one for one in claims if one.current and one.wording == typed.wording), None):
-        # No form shows these, so an unchanged wording keeps them.
+        # Not every form shows these, so an unchanged wording keeps them.
         hidden = ("language", "role", "year_begin", "year_end")
         typed = replace(typed, **{part: getattr(typed, part) or getattr(same, part) for part in hidden})
-    # What an import once said may name any authority.
-    if typed.authority in {claim.authority for claim in claims}:
-        return replace(checked(replace(typed, authority=""), label), authority=typed.authority)
-    return checked(typed, label)
+    # What an import once said may name any authority, and write a language in any way.
+    known = [
+        part
+        for part in ("authority", "language")
+        if any(getattr(one, part) == getattr(typed, part) for one in claims)
+    ]
+    rest = checked(replace(typed, **dict.fromkeys(known, "")), label)  # type: ignore[arg-type]
+    return replace(rest, **{part: getattr(typed, part) for part in known})
 
 
 def edited(held: Claim, typed: Statement) -> Statement:
@@ -92,4 +98,12 @@ def checked(statement: Statement, label: str) -> Statement:
     if fold(qualifier) and not re.search(_phrase(fold(qualifier)), fold(wording)):
         wording = f"{qualifier[0].upper()}{qualifier[1:]} {wording}"
     authority = authority_link(statement.authority, label)
+    statement = replace(statement, language=_language(storable(statement.language).strip()))
     return replace(statement, wording=wording, qualifier=qualifier, citation=citation, authority=authority)
+
+
+def _language(text: str) -> str:
+    if text and not (code := language_typed(text[:100])):
+        said = Message("“%(text)s” is not a language. Give its name, or a code such as fr.", text=text[:100])
+        raise Refused(said)
+    return code if text and code and code != UNDETERMINED else ""

@@ -79,6 +79,12 @@ def language_meant(text: str, in_any_language: bool = False) -> str | None:
     return _foreign_names().get(written) if in_any_language else None
 
 
+def language_typed(text: str) -> str | None:
+    """From a code, or from its name in English or a widely used language: `mi`, `Maori`, `Deutsch`."""
+    named = (code for name, code in (_foreign_names() | _CODES).items() if fold(name) == fold(text))
+    return language_code(text) or next(map(language_code, named), None)
+
+
 @cache
 def _foreign_names() -> dict[str, str]:
     locales = map(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rapidfuzz.distance import OSA
 
+from curatorium.catalog import term_lists
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.judging.cases import Label
 from curatorium.judging.rules.findings import Finding, best, quoted
@@ -19,6 +20,8 @@ def judge_phrasing(
     proposal: str, wordings: Sequence[str], field: str, echoed: Collection[str] = ()
 ) -> Finding | None:
     """`echoed` are words that mean nothing in the proposal, since it merely repeats them from a question."""
+    if wordings[1:] and term_lists.is_list(field):  # it may give them all
+        wordings = [*wordings, "; ".join(wordings)]
     findings = [_compare(proposal, wording, field, echoed) for wording in wordings]
     settled = [finding for finding in findings if finding]
     return best(settled) if settled else None

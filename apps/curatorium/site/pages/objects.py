@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import Any
 
@@ -36,6 +36,7 @@ from curatorium.review.communities.queries import outcomes, suggestions_of
 from curatorium.review.decisions import Action, Choice, Sheet, Statement, decide
 from curatorium.review.forms import NoteForm, ValuesForm, status_of
 from curatorium.review.statements import edited
+from curatorium.terms.languages import UNDETERMINED
 
 _PARTS = ("wording", "qualifier", "citation", "authority")
 
@@ -100,7 +101,8 @@ def _page(request: SignedIn, obj: Object, refusal: Refused | None = None, editin
 
 def _typed(form: QueryDict) -> list[Statement]:
     given = cleaned(ValuesForm(form))
-    rows = zip(*(given[part] for part in _PARTS), strict=False)
+    languages = chain(given["language"], repeat(""))
+    rows = zip(*(given[part] for part in _PARTS), languages, strict=False)
     return [Statement(*(text.replace("\r\n", "\n").strip() for text in row)) for row in rows]
 
 
@@ -134,6 +136,11 @@ def edit(request: SignedIn, pk: int, field: str) -> HttpResponse:
     claims = current_claims([pk])[pk][field]
     try:
         said = _meant(_typed(request.POST), claims)
+        if "language" in request.POST:  # then an empty box takes the language away
+            spoken = {claim.wording for claim in claims if claim.language}
+            said = [
+                replace(one, language=one.language or UNDETERMINED * (one.wording in spoken)) for one in said
+            ]
         return _set_field(request, obj, claims, Choice(field, Action.CORRECT, statements=said))
     except Refused as refusal:
         return _page(request, _object(request, pk), refusal, editing=field)
