@@ -120,7 +120,7 @@ def test_files_and_python_names_exist(page):
     for code in code_in(page):
         if re.fullmatch(r"(apps|workers|tests|bench|static)/[\w./-]*", code):
             assert (ROOT / code).exists(), code
-        elif imported := re.fullmatch(r"from (curatorium[\w.]*) import (.+)", code):
+        elif imported := re.fullmatch(r"from (curatorium(?!_client)[\w.]*) import (.+)", code):
             for name in imported[2].split(", "):
                 pkgutil.resolve_name(f"{imported[1]}:{name}")
         elif dotted := re.match(r"curatorium(_workers)?\.(?!sqlite3)[\w.]+", code):

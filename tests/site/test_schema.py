@@ -9,6 +9,7 @@ from django.core.management import call_command
 
 from curatorium.core.accounts.actions import issue_token
 from tests.support.busy_site import fill
+from tests.support.making import make_user
 from tests.support.routes import routes
 
 CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
@@ -27,6 +28,11 @@ string = { dictionary = "words", probability = 0.4 }
 "path.id" = { dictionary = "ids", probability = 0.8 }
 "query.collection" = { dictionary = "collections", probability = 0.7 }
 "body.collection" = { dictionary = "collections", probability = 0.7 }
+
+# Or it might shut out the very person whose token it sends.
+[[operations]]
+include-operation-id = "people_update"
+parameters = { "path.id" = COLLEAGUE }
 """
 
 
@@ -63,7 +69,7 @@ def test_no_request_that_the_schema_suggests_breaks_the_server_or_the_schema(
         "pair-changes/": {"selection": pairs, "action": "accept"},
     }.items():
         assert client.post(f"/api/v1/{path}", body).status_code == 201
-    (tmp_path / "schemathesis.toml").write_text(SETTINGS)
+    (tmp_path / "schemathesis.toml").write_text(SETTINGS.replace("COLLEAGUE", str(make_user("viewer").pk)))
     done = subprocess.run(
         [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),

@@ -263,6 +263,8 @@ def _for_second(user: User, item: Item, obj: Document) -> Document:
     """It puts the object's document back as the first reviewer found it."""
     rows = rows_of(item, QueryDict(), second=user)
     obj["fields"] |= {row.field.name: [claim.wording for claim in row.claims] for row in rows}
+    for part in ("languages", "suggested_by"):  # which would tell of the first reviewer's values
+        obj.pop(part, None)
     guessed = {row.field.name: any(one.machine_made for one in row.claims) for row in rows}
     obj["machine_made"] = [
         name for name in obj["fields"] if guessed.get(name, name in obj.get("machine_made", ()))

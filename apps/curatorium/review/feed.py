@@ -76,7 +76,9 @@ def entries_after(cursor: Cursor, decisions: QuerySet[Decision], size: int) -> E
         for one in later.select_related(f"{path}__user").order_by(position, "pk")[: size + 1]:
             submission = one.submission if path == "submission" else one.submission.undone_by
             found.append(Entry(Cursor(submission.position or 0, one.pk), submission, one))
-    found.sort(key=lambda entry: entry.cursor)
+        found.sort(key=lambda entry: entry.cursor)
+        if len(found) > size:  # or each page would look for undos to the very end
+            last = found[size].cursor.position
     if len(found) > size:
         return Entries(found[:size], found[size - 1].cursor, True)
     return Entries(found, end, is_behind)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -83,6 +84,8 @@ class RefusalMiddleware(MiddlewareMixin):
 def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         return Response({"detail": str(error)}, status=_status(error))
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return Response({"detail": "That is too much for one request. Send it in several."}, status=400)
     if isinstance(error, ValidationError):
         parts = error.detail if isinstance(error.detail, dict) else {}
         return Response({**parts, "detail": " ".join(faults_in(error.detail))}, status=400)

@@ -97,6 +97,7 @@ def test_a_file_comes_in_pieces_and_a_fault_keeps_what_was_complete(script, cura
     assert call(f"PATCH uploads/{upload['id']}/", without="notes.txt")["preview"]["new"] == 2
     call(f"DELETE uploads/{upload['id']}/", 204)
     call("POST uploads/", 400, files=[file()], paths=["../outside.csv"])
+    assert "several" in call("POST uploads/", 400, files=[file() for _ in range(101)])["detail"]
     assert not Upload.objects.exists()
 
 

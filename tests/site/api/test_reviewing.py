@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Community, Note, Object
 from curatorium.review.workbench.decisions import set_policy
 from tests.support.making import command, make_user, review, values, work_off
 from tests.support.pairs import CITY, annotator, make_pairs, pair_in, rule, statuses
@@ -49,6 +49,9 @@ def test_an_edit_is_checked_saved_once_and_undone(script, curator, museum):
     call(f"POST {at}comment/", 204, text="Cracked")
     viewer = script(make_user("viewer"))
     assert viewer(f"GET {at}")["comments"][0]["by"] == curator.username
+    community = Community.objects.create(name="Haenyeo")
+    Note.objects.update(community=community)
+    assert (viewer(f"GET {at}")["comments"], len(call(f"GET {at}")["comments"])) == ([], 1)
     withhold("1990.1")
     viewer(f"GET {at}", 404)
     viewer(f"GET {obj['images'][0]['path'][1:]}", 404)
@@ -144,6 +147,8 @@ def test_batches_and_bulk_changes_of_pairs(script, curator):
     assert (batch["left"], batch["people"]) == (1, [person.username])
     pair = script(person)("POST pairs/next/")["id"]
     script(person)(f"POST pairs/{pair}/comment/", 204, request_key=key(), text="Unsure")
+    assert call(f"GET pairs/{pair}/")["comments"][0]["text"] == "Unsure"
+    assert script(annotator())(f"GET pairs/{pair}/")["comments"] == []
     script(person)(f"POST pairs/{pair}/skip/", 204)
     script(person)("POST pairs/next/", 204)
     call("POST pair-changes/", 400, selection=japanese, action="reject")

@@ -79,12 +79,19 @@ class PairAnswerSerializer(serializers.Serializer):
     reason = serializers.CharField(source="verdict.reason", allow_null=True)
 
 
+class LeftCommentSerializer(serializers.Serializer):
+    by = serializers.CharField(source="user.username")
+    created = serializers.DateTimeField()
+    text = serializers.CharField()
+
+
 class OnePairSerializer(PairSerializer):
     """While you may yet review a pair blind, its history is your own part of it alone."""
 
     original = WordingSerializer(help_text="Its text before any change in `history`.")
     reviewers = serializers.ListField(child=serializers.CharField(), help_text="Whose decisions stand.")
     history = PairEventSerializer(many=True, help_text="Oldest first.")
+    comments = LeftCommentSerializer(many=True, help_text="Open ones: your own, and for a lead others' too.")
     answers = PairAnswerSerializer(many=True, help_text="Those of models, newest first.")
     contentious = serializers.ListField(
         child=serializers.CharField(), help_text="Terms that nobody has kept."
@@ -98,6 +105,7 @@ class OnePairSerializer(PairSerializer):
             "original",
             "reviewers",
             "history",
+            "comments",
             "answers",
             "contentious",
             "reviews",
@@ -199,6 +207,7 @@ def _whole(request: Request, pair: Pair) -> Response:
         original=next((one.revision.before for one in history if one.revision), pair.wording.as_columns()),
         reviewers=list(dict.fromkeys(one.user.username for one in standing)),
         history=history,
+        comments=comments.shown_to(caller(request)).filter(pair=pair).order_by("pk"),
         answers=answers_to(pair),
         contentious=[one.term.key for one in terms_in_pairs([pair]).get(pair, ()) if not one.kept_by],
         reviews=reviews.to_settle(caller(request), pair),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Exists, OuterRef
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,7 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from curatorium.catalog.claims import Change
 from curatorium.catalog.models import Claim
-from curatorium.catalog.queries import closed_to, current_claims, find_collection, open_to
+from curatorium.catalog.queries import closed_to, current_claims, find_collection, objects_of
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, Document, Strict, an_id, texts
@@ -104,14 +105,14 @@ class Decisions(ApiView):
         asked = self.asked(DecisionFilterSerializer)
         cursor = Cursor.read(text) if (text := asked.pop("cursor", "")) else Cursor()
         size = min(asked.pop("page_size"), ApiPages.max_page_size)
+        objects = objects_of(self.user).filter(collection__deleted=False)
         if name := asked.pop("collection", ""):
-            asked["object__collection"] = find_collection(self.user, name)
-        decisions = Decision.objects.filter(object__collection__deleted=False, **asked)
+            objects = objects.filter(collection=find_collection(self.user, name))
+        # Given a join, SQLite would read all the collection's decisions for each page.
+        decisions = Decision.objects.filter(Exists(objects.filter(pk=OuterRef("object"))), **asked)
         decisions = decisions.select_related("object__collection", "proposal__run")
         decisions = decisions.defer("object__raw", "object__search_text", "proposal__run__prompts")
-        found, cursor, has_more = entries_after(
-            cursor, open_to(self.user, decisions, "object__collection"), size
-        )
+        found, cursor, has_more = entries_after(cursor, decisions, size)
         more = replace_query_param(request.build_absolute_uri(), "cursor", str(cursor)) if has_more else None
         page = {"results": _documents(self.user, found), "next": more, "cursor": str(cursor)}
         return Response(DecisionPageSerializer(page).data)

@@ -16,8 +16,8 @@ from rest_framework.response import Response
 
 from curatorium.catalog import actions, views
 from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
-from curatorium.catalog.models import Claim, Note, Object
-from curatorium.catalog.queries import find_collection, objects_of
+from curatorium.catalog.models import Claim, Object, Source
+from curatorium.catalog.queries import comments_of, find_collection, objects_of
 from curatorium.catalog.search.queries import matching, nearest_first
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
@@ -37,7 +37,7 @@ _COLUMNS = ("accession_number", "object_type", "credit_line", "rights", "source_
 
 class ClaimSerializer(serializers.ModelSerializer):
     source = serializers.CharField(source="source.description")  # type: ignore[assignment]
-    source_kind = serializers.CharField(source="source.kind", help_text="import, person, accepted or policy.")
+    source_kind = serializers.CharField(source="source.kind", help_text=", ".join(Source.Kind.values))
     created = serializers.DateTimeField(source="source.created")
     machine_made = serializers.BooleanField(help_text="A guess that no person has seen.")
 
@@ -148,7 +148,7 @@ class OneObject(_View):
 
     def get(self, request: Request, pk: int) -> Response:
         obj = self.object(pk)
-        comments = obj.notes.filter(kind=Note.Kind.COMMENT).select_related("user").order_by("pk")
+        comments = comments_of(self.user).filter(object=obj)
         more = {
             "claims": ClaimSerializer(obj.claims.select_related("source__user"), many=True).data,
             "history": EventSerializer(history_of(obj, self.user), many=True).data,
