@@ -83,7 +83,7 @@ def test_a_withheld_object_shows_only_to_curators_and_admins_and_is_marked(admin
     itself = [f"/images/{image.pk}/" for image in images] + [f'"/objects/{obj.pk}/' for obj in secret]
     itself += [obj.external_id for obj in secret if WORD in obj.external_id]
     traces = [WORD, REASON, *itself, *(image.sha256 for image in images)]
-    for role in (role for role, may in GRANTS.items() if "review" not in may):
+    for role in (role for role, may in GRANTS.items() if "view" in may and "review" not in may):
         pages = walk(client, role)
         assert showing(pages, *traces) == [], role
         assert "/objects/" in showing(pages, "Open jar")

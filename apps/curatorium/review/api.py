@@ -253,7 +253,7 @@ def _for_first(user: User, item: Item, every: bool) -> Document:
         verdicts = {
             pk: one for pk, one in latest.items() if one.label == FAILED or holds(one, claims[fields[pk]])
         }
-    served = {"part": "decide", "proposals": proposal_documents(user, proposals, verdicts)}
+    served: Document = {"part": "decide", "proposals": proposal_documents(user, proposals, verdicts)}
     for outcome in outcomes(suggestions_of(user).filter(item=item)) if item.from_source else ():
         served["suggestion"] = SuggestionSerializer(outcome).data
     return served

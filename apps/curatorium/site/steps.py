@@ -18,6 +18,7 @@ from curatorium.learning.lessons.corrections import catch_up
 from curatorium.learning.lessons.queries import lesson_statuses
 from curatorium.learning.lessons.style.support import State
 from curatorium.review import queues
+from curatorium.review.communities.queries import comments_to_answer
 from curatorium.review.contentious.queries import objects_waiting
 from curatorium.review.queries import items_of, standing_decisions
 from curatorium.review.workbench import comments
@@ -68,7 +69,7 @@ def waiting_for(user: User, collection: Collection | None = None) -> list[Step]:
 
 def _in_queues(user: User, collection: Collection | None, within: dict[str, str]) -> Iterator[Step]:
     items = items_of(user).filter(collection=collection) if collection else items_of(user)
-    titled = {queues.SUGGESTIONS.key: (str(Message("Communities have made suggestions")), queues.SUGGESTIONS)}
+    titled = {queues.SUGGESTIONS.key: (str(queues.SUGGESTIONS.label), queues.SUGGESTIONS)}
     titled |= {queue.key: (_assigned(queue.label), queue) for queue in queues.assigned_to(user)}
     for key, title in _PRESSING.items():
         titled.setdefault(key, (title, queues.QUEUES[key]))
@@ -92,6 +93,9 @@ def _for_a_lead(user: User, collection: Collection | None, within: dict[str, str
     if left := comments.shown_to(user).exclude(user=user).count():
         title = Message("Comments on pairs")
         yield Step(title, Message("Read them"), reverse("workbench:comments"), number(left))
+    if left := comments_to_answer(user).count():
+        title = Message("Comments from communities")
+        yield Step(title, Message("Read them"), reverse("communities:list"), number(left))
     catch_up()
     if suggested := sum(one.state is State.SUGGESTED for one in lesson_statuses(user)):
         title = Message("Suggested lessons")

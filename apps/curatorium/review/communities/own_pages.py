@@ -121,7 +121,7 @@ def one_object(request: SignedIn, pk: int) -> HttpResponse:
     return render(request, "review/communities/object.html", context, status=status_of(refusal))
 
 
-def _subjects(claims: ClaimsByField) -> list[tuple[str, list[tuple[str, str]]]]:
+def _subjects(claims: ClaimsByField) -> list[tuple[Message, list[tuple[str, Message]]]]:
     """What a suggestion can be about, in groups."""
     fields = shown_fields()
     held = [

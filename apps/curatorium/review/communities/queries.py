@@ -1,13 +1,15 @@
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from curatorium.catalog.fields import FIELDS, Field
-from curatorium.catalog.models import Claim
-from curatorium.catalog.queries import open_to
+from curatorium.catalog.models import Claim, Note
+from curatorium.catalog.queries import comments_of, open_to
 from curatorium.core.accounts.models import User
-from curatorium.core.accounts.roles import Permission
+from curatorium.core.accounts.roles import Permission, Role
 from curatorium.inference.proposals.models import Proposal
 from curatorium.review.models import Action, Decision, Suggestion
 from curatorium.review.queries import latest_decisions, standing_decisions
@@ -45,6 +47,15 @@ def suggestions_of(user: User | None) -> QuerySet[Suggestion]:
 
 def unanswered(suggestions: QuerySet[Suggestion]) -> QuerySet[Suggestion]:
     return suggestions.filter(~Exists(standing_decisions().filter(proposal=OuterRef("proposal"))))
+
+
+def comments_to_answer(user: User) -> QuerySet[Note]:
+    """Communities' last words on an object. Not every one needs an answer, so they lapse after a month."""
+    later = Note.objects.filter(
+        object=OuterRef("object"), community=OuterRef("community"), pk__gt=OuterRef("pk")
+    )
+    lately = comments_of(user).filter(created__gt=timezone.now() - timedelta(days=30))
+    return lately.filter(~Exists(later), community__isnull=False, user__role=Role.COMMUNITY)
 
 
 def outcomes(suggestions: Iterable[Suggestion]) -> list[Outcome]:
