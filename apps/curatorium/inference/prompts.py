@@ -11,6 +11,7 @@ from curatorium.catalog.fields import FIELDS, OBJECT_TYPE, FieldKind, Prompt
 from curatorium.catalog.images import model_input
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Facts
 from curatorium.inference.requests import Request
 
@@ -69,7 +70,13 @@ _REASONED_TOKENS = 200
 
 def field_prompt(name: str) -> Prompt:
     if name not in FIELDS:
-        raise Refused(f"There is no prompt for “{name}”. The fields are {', '.join(FIELDS)}.")
+        raise Refused(
+            Message(
+                "There is no prompt for “%(name)s”. The fields are %(fields)s.",
+                name=name,
+                fields=", ".join(FIELDS),
+            )
+        )
     return FIELDS[name].prompt
 
 

@@ -3,6 +3,8 @@
 from enum import IntFlag
 from functools import cache
 
+from curatorium.core.translation import Message
+
 
 class Flag(IntFlag):
     FACT_CHANGED = 1
@@ -21,17 +23,20 @@ class Flag(IntFlag):
 
 # A model's disagreement weighs little: on these subjects it is wrong far more often than the pair is.
 _WEIGHTS_AND_WORDS = {
-    Flag.FACT_CHANGED: (10, "The fact behind it was corrected"),
-    Flag.CONTRADICTS: (10, "It may repeat a mistake that was corrected, or contradict the correction"),
-    Flag.CONTRADICTED: (9, "Someone approved another pair that contradicts this correction"),
-    Flag.OPTION_MISSING: (8, "The right option is missing"),
-    Flag.WRONG_LANGUAGE: (6, "Wrong language or script"),
-    Flag.BROKEN_TEXT: (6, "Garbled text or an unfilled template"),
-    Flag.SENT_BACK: (5, "A lead sent it back for review"),
-    Flag.GIVEN_AWAY: (4, "The question gives the answer away"),
-    Flag.REPEATED_OPTION: (4, "Two options are the same"),
-    Flag.DUPLICATE: (2, "The same question is asked of this image already"),
-    Flag.MODEL_DISAGREES: (1, "The model answered otherwise"),
+    Flag.FACT_CHANGED: (10, Message("The fact behind it was corrected")),
+    Flag.CONTRADICTS: (
+        10,
+        Message("It may repeat a mistake that was corrected, or contradict the correction"),
+    ),
+    Flag.CONTRADICTED: (9, Message("Someone approved another pair that contradicts this correction")),
+    Flag.OPTION_MISSING: (8, Message("The right option is missing")),
+    Flag.WRONG_LANGUAGE: (6, Message("Wrong language or script")),
+    Flag.BROKEN_TEXT: (6, Message("Garbled text or an unfilled template")),
+    Flag.SENT_BACK: (5, Message("A lead sent it back for review")),
+    Flag.GIVEN_AWAY: (4, Message("The question gives the answer away")),
+    Flag.REPEATED_OPTION: (4, Message("Two options are the same")),
+    Flag.DUPLICATE: (2, Message("The same question is asked of this image already")),
+    Flag.MODEL_DISAGREES: (1, Message("The model answered otherwise")),
 }
 
 

@@ -10,22 +10,23 @@ from curatorium.catalog.vqa.flags import describe, priority_of
 from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.message_field import MessageJSONField
-from curatorium.terms.languages import direction_of, language_name
+from curatorium.core.translation import Message, language_name
+from curatorium.terms.languages import direction_of
 
 
 class Kind(models.TextChoices):
-    OPEN = "open", "Open-ended"
-    CHOICE = "mcq", "Multiple choice"
-    TRUE_FALSE = "tf", "True or false"
+    OPEN = "open", Message("Open-ended")
+    CHOICE = "mcq", Message("Multiple choice")
+    TRUE_FALSE = "tf", Message("True or false")
 
 
 class Status(models.TextChoices):
-    FLAGGED = "flagged"
-    UNREVIEWED = "unreviewed"
-    DISPUTED = "disputed"  # its reviews differ, and a lead is to settle them
-    ACCEPTED = "accepted"
-    CORRECTED = "corrected"
-    REJECTED = "rejected"
+    FLAGGED = "flagged", Message("Flagged")
+    UNREVIEWED = "unreviewed", Message("Unreviewed")
+    DISPUTED = "disputed", Message("Disputed")  # its reviews differ, and a lead is to settle them
+    ACCEPTED = "accepted", Message("Accepted")
+    CORRECTED = "corrected", Message("Corrected")
+    REJECTED = "rejected", Message("Rejected")
 
 
 WAITING = (Status.FLAGGED, Status.UNREVIEWED)

@@ -18,6 +18,7 @@ from curatorium.core.jobs.controls import JobControls
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Queue
 from curatorium.core.jobs.queries import workers_on
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Facts
 from curatorium.inference.prompts import field_prompt
 from curatorium.inference.proposals.answers import read_answer, read_pair_answer
@@ -58,16 +59,28 @@ def start_run(
     evidence = evidence or (Run.Evidence.ALL if memory else Run.Evidence.IMAGE).value
     has_model, is_image_only = model.engine.get("model") != NO_MODEL, evidence == Run.Evidence.IMAGE
     if is_image_only and not (has_model or memory):
-        raise Refused("With no model, no memory and only the image, there is nothing to propose from.")
+        raise Refused(
+            Message("With no model, no memory and only the image, there is nothing to propose from.")
+        )
     active = [field.name for field in active_fields()]
     if unknown := [name for name in fields if name not in active]:
         raise Refused(
-            f"“{storable(unknown[0])}” is not a field that is proposed. Those are: {', '.join(active)}."
+            Message(
+                "“%(name)s” is not a field that is proposed. Those are: %(fields)s.",
+                name=storable(unknown[0]),
+                fields=", ".join(active),
+            )
         )
     chosen = covered(objects.filter(collection=collection), evidence).order_by("pk")[:limit]
     if not chosen.exists():
-        lack = "has an image that a model may look at" if is_image_only else "is open to a run"
-        raise Refused(f"Nothing chosen in “{collection}” {lack}.")
+        raise Refused(
+            Message(
+                "Nothing chosen in “%(collection)s” has an image that a model may look at.",
+                collection=collection,
+            )
+            if is_image_only
+            else Message("Nothing chosen in “%(collection)s” is open to a run.", collection=collection)
+        )
     names = [name for name in active if name in fields or not fields]
     recalled = ["precedents if it is a large model"] * memory
     saw = ["image"] if is_image_only else ["record", "views", "text in them", *recalled]

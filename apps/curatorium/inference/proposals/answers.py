@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from curatorium.catalog.fields import FIELDS, FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.sentences import has_lead_in, only_describes, value_in, without_assent
 from curatorium.terms.dates import read_dating
 from curatorium.terms.denials import asserted_in, denies
@@ -71,7 +72,7 @@ def read_answer(field: str, text: str, token_logprobs: Sequence[float] | None, t
     # A title may hold a "not".
     is_denial = field_kind(field) is not FieldKind.TEXT and denies(value) and not cannot_tell(sentence)
     if is_denial and not (value := _value(field, asserted_in(value))):
-        return Answer(None, None, "The reply says what the answer is not, and not what it is.")
+        return Answer(None, None, Message("The reply says what the answer is not, and not what it is."))
     if reason := _fault(field, sentence, value, truncated and not is_whole):
         return Answer(None, None, reason)
     return Answer(value, _probability(token_logprobs))
@@ -95,11 +96,11 @@ def _probability(token_logprobs: Sequence[float] | None) -> float | None:
 def read_pair_answer(open_question: str, text: str, truncated: bool) -> Answer:
     """The reply stands whole, since the judge reads which option it chooses."""
     if not (value := storable(text).strip()):
-        return Answer(None, None, "It said nothing.")
+        return Answer(None, None, Message("It said nothing."))
     # Small models do this in languages that they do not know, and the judge can take it for agreement.
     if _repeats(open_question, value, truncated):
-        return Answer(None, None, "It only repeated the question.")
-    return Answer(value, None, "It was cut off at the most tokens allowed." if truncated else "")
+        return Answer(None, None, Message("It only repeated the question."))
+    return Answer(value, None, Message("It was cut off at the most tokens allowed.") if truncated else "")
 
 
 def _repeats(question: str, reply: str, truncated: bool) -> bool:
@@ -151,15 +152,15 @@ def _with_century(date: str) -> str:
 def _fault(field: str, sentence: str, value: str, cut_off: bool) -> str:
     folded = fold(value)
     if not _words(value):
-        return "The model gave no answer."
+        return Message("The model gave no answer.")
     if cannot_tell(sentence) or _says_unknown(field, folded):
-        return "The model said that it cannot tell."
+        return Message("The model said that it cannot tell.")
     if _LOOP.search(folded):
-        return "The reply repeats itself."
+        return Message("The reply repeats itself.")
     if cut_off or len(value) > _LONGEST_VALUE:
-        return "The reply ran on without reaching an answer."
+        return Message("The reply ran on without reaching an answer.")
     if _says_nothing(field, value):
-        return "The reply only repeats the question, or would fit any object."
+        return Message("The reply only repeats the question, or would fit any object.")
     return _wrong_kind(field, value)
 
 
@@ -183,15 +184,15 @@ def _wrong_kind(field: str, value: str) -> str:
         if dating is None:
             # A script or a name that our tables lack is for a curator to read.
             is_possible = _NAMED_PERIOD.search(fold(value)) or not value.isascii()
-            return "" if is_possible else "The reply is not a date or a period."
-        return "The reply is a date in the future." if dating.years.begin > date.today().year else ""
+            return "" if is_possible else Message("The reply is not a date or a period.")
+        return Message("The reply is a date in the future.") if dating.years.begin > date.today().year else ""
     if field_kind(field) is FieldKind.TEXT:
         return ""
     is_date = dating is not None and not dating.unread
     if is_date and re.search(r"\d|centur|millenni", fold(value)):
-        return "The reply is a date, which is not what was asked."
+        return Message("The reply is a date, which is not what was asked.")
     if field_kind(field) is FieldKind.NAME and (is_date or _is_land_or_people(value)):
-        return "The reply is a place, a culture or a period, not a maker."
+        return Message("The reply is a place, a culture or a period, not a maker.")
     return ""
 
 

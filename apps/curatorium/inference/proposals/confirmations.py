@@ -47,8 +47,14 @@ def check_host(host: str, profile: Profile | None, collection_ids: Iterable[int 
     if collection := unconfirmed(host).filter(pk__in=[pk for pk in collection_ids if pk]).first():
         command = shlex.join(["model", "confirm", str(profile or "PROFILE"), "--collection", collection.name])
         raise Refused(
-            f"This would send images and records of “{collection}” to {host}, which is outside this site. "
-            f"An admin must confirm that first, under Models or with `curatorium {command}`."
+            Message(
+                "This would send images and records of “%(collection)s” to %(host)s, which is outside"
+                " this site. An admin must confirm that first, under Models or with `curatorium "
+                "%(command)s`.",
+                collection=collection,
+                host=host,
+                command=command,
+            )
         )
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import proposed_fields
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Evidence, EvidenceKind
 from curatorium.inference.proposals.models import VQA, Proposal
 from curatorium.terms.encodings import (
@@ -22,7 +23,7 @@ from curatorium.terms.text import storable
 LONGEST_LINE = 1_000_000
 LONGEST_TEXT = 5000  # as for a value that a reviewer types
 MOST_LISTED = 100
-_SHAPE = "The format has one whole proposal on each line."
+_SHAPE = Message("The format has one whole proposal on each line.")
 _PROPOSED, _ABSTAINED = Proposal.Status.PROPOSED.value, Proposal.Status.ABSTAINED.value
 
 
@@ -78,28 +79,49 @@ def read_lines(path: Path, encoding: str = "") -> Iterator[Line]:
         with open_text(path, encoding or unicode_encoding(path)) as file:
             for number, text in enumerate(bounded_lines(file, LONGEST_LINE), 1):
                 if len(text.rstrip("\r\n")) > LONGEST_LINE:
-                    yield Line(number, fault=f"It is longer than {LONGEST_LINE:,} characters. {_SHAPE}")
+                    yield Line(
+                        number,
+                        fault=Message(
+                            "It is longer than %(most)s characters. %(shape)s",
+                            most=LONGEST_LINE,
+                            shape=_SHAPE,
+                        ),
+                    )
                 elif BAD_BYTES in text:
-                    yield Line(number, fault=f"It is not {encoding_name(file.encoding)}.")
+                    yield Line(
+                        number,
+                        fault=Message("It is not %(encoding)s.", encoding=encoding_name(file.encoding)),
+                    )
                 elif text := text.lstrip("\ufeff").strip():
                     yield _read_line(number, text)
     except (OSError, UnicodeError, LookupError) as error:
-        raise Refused(f"{path.name} cannot be read: {getattr(error, 'strerror', error)}.") from error
+        raise Refused(
+            Message(
+                "%(file)s cannot be read: %(cause)s.", file=path.name, cause=getattr(error, "strerror", error)
+            )
+        ) from error
 
 
 def _read_line(number: int, text: str) -> Line:
     try:
         row = _decode(text)
         if not isinstance(row, dict):
-            raise Refused(f"It is not a JSON object. {_SHAPE}")
+            raise Refused(Message("It is not a JSON object. %(shape)s", shape=_SHAPE))
         field, asked = _text(row, "field").lower(), None
         if field == VQA or (not field and row.keys() & {"question", "pair"}):
             row, asked = _about_a_pair(row), Asked(*(_text(row, key, LONGEST_LINE) for key in Asked._fields))
         if not (external_id := _text(row, "external_id")):
-            raise Refused("It has no external_id.")
+            raise Refused(Message("It has no external_id."))
         return Line(number, external_id, _proposal(row), asked=asked)
     except (ValueError, RecursionError) as error:
-        return Line(number, fault=f"It is not JSON ({getattr(error, 'msg', 'nested too deeply')}). {_SHAPE}")
+        return Line(
+            number,
+            fault=Message(
+                "It is not JSON (%(cause)s). %(shape)s",
+                cause=getattr(error, "msg", "nested too deeply"),
+                shape=_SHAPE,
+            ),
+        )
     except Refused as refusal:
         return Line(number, fault=str(refusal))
 
@@ -121,9 +143,15 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=_const
 
 def _proposal(row: dict[str, Any]) -> Said:
     if (field := _text(row, "field")).lower() not in (*proposed_fields(), VQA):
-        raise Refused(f"“{field[:80]}” is not a field. The fields are {', '.join(proposed_fields())}.")
+        raise Refused(
+            Message(
+                "“%(name)s” is not a field. The fields are %(fields)s.",
+                name=field[:80],
+                fields=", ".join(proposed_fields()),
+            )
+        )
     if "value" not in row:
-        raise Refused("It has no value. For an abstention, give null.")
+        raise Refused(Message("It has no value. For an abstention, give null."))
     value = _text(row, "value")
     status = _PROPOSED if value else _ABSTAINED
     best_guess = _text(row, "best_guess") or value
@@ -136,7 +164,14 @@ def _listed(row: dict[str, Any], key: str) -> list[Any]:
     """Other systems use these names for things of their own, which are passed over like any other key."""
     given = row.get(key)
     if isinstance(given, list) and len(given) > MOST_LISTED:
-        raise Refused(f"It has {len(given):,} entries under {key}, and the limit is {MOST_LISTED}.")
+        raise Refused(
+            Message(
+                "It has %(count)s entries under %(key)s, and the limit is %(most)s.",
+                count=len(given),
+                key=key,
+                most=MOST_LISTED,
+            )
+        )
     return given if isinstance(given, list) else []
 
 
@@ -164,9 +199,16 @@ def _text(row: dict[str, Any], key: str, longest: int = LONGEST_TEXT) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
-        raise Refused(f"Its {key} is not text.")
+        raise Refused(Message("Its %(key)s is not text.", key=key))
     if len(value := value.strip()) > longest:
-        raise Refused(f"Its {key} has {len(value):,} characters, and the limit is {longest:,}.")
+        raise Refused(
+            Message(
+                "Its %(key)s has %(count)s characters, and the limit is %(most)s.",
+                key=key,
+                count=len(value),
+                most=longest,
+            )
+        )
     return storable(value)
 
 
@@ -180,4 +222,4 @@ def _confidence(row: dict[str, Any]) -> float | None:
         number = -1
     if 0 <= number <= 1:
         return number
-    raise Refused("Its confidence is not a number from 0 to 1.")
+    raise Refused(Message("Its confidence is not a number from 0 to 1."))

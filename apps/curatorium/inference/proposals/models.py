@@ -9,6 +9,8 @@ from curatorium.catalog.vqa.models import Pair
 from curatorium.core.encryption import decrypted, encrypted
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField, MessageJSONField
+from curatorium.core.translation import Message, joined, number, plural
 
 PANGEA = "neulab/CulturalPangea-7B"
 TRIAL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -19,14 +21,25 @@ VQA = "vqa"  # the task of a run that answers pairs, and the field of its propos
 SOURCE_TASK = "source"  # the task of a run that holds an import's offers, and no model's proposals
 SUGGESTION_TASK = "suggestions"  # likewise, for what source communities suggest
 TASKS_WITHOUT_MODEL = (SOURCE_TASK, SUGGESTION_TASK)
+_SHOWN: dict[str, str] = {
+    str(one): one
+    for one in (
+        Message("image"),
+        Message("question"),
+        Message("record"),
+        Message("views"),
+        Message("text in them"),
+        Message("precedents if it is a large model"),
+    )
+}
 
 
 class Profile(models.Model):
     """A model and how to reach it."""
 
     class Use(models.TextChoices):
-        PROPOSING = "proposing"
-        JUDGING = "judging"
+        PROPOSING = "proposing", Message("Proposing")
+        JUDGING = "judging", Message("Judging")
 
     name = models.CharField(max_length=100, unique=True)
     use = models.CharField(max_length=12, choices=Use.choices, default=Use.PROPOSING)
@@ -53,8 +66,12 @@ class Profile(models.Model):
     def api_key(self) -> str:
         if (key := decrypted(self.encrypted_key)) is None:
             raise Refused(
-                f"The key of “{self}” was stored under another secret key than this host’s. Give every host "
-                "that one, as CURATORIUM_SECRET_KEY, or enter the model’s key again, under Models."
+                Message(
+                    "The key of “%(profile)s” was stored under another secret key than this host’s. Give "
+                    "every host that one, as CURATORIUM_SECRET_KEY, or enter the model’s key again, under"
+                    " Models.",
+                    profile=self,
+                )
             )
         return key
 
@@ -72,7 +89,7 @@ class Profile(models.Model):
         return (read * self.price_read + written * self.price_written) / 1e6
 
     def money(self, amount: float) -> str:
-        return f"{amount:,.{4 if 0 < amount < 0.1 else 2}f} {self.currency}".strip()
+        return joined([number(amount, 4 if 0 < amount < 0.1 else 2), self.currency.strip()])
 
 
 class Confirmation(models.Model):
@@ -103,18 +120,38 @@ class Usage(models.Model):
         constraints = [models.UniqueConstraint(fields=["job", "profile"], name="usage_once")]
 
     def __str__(self) -> str:
-        name = self.profile or "A deleted profile"
-        parts = [f"{name}: {self.tokens_read:,} tokens read and {self.tokens_written:,} written."]
+        name = self.profile or Message("A deleted profile")
+        parts = [
+            Message(
+                "%(name)s: %(tokens_read)s tokens read and %(tokens_written)s written.",
+                name=name,
+                tokens_read=self.tokens_read,
+                tokens_written=self.tokens_written,
+            )
+        ]
         if self.uncounted:
-            parts.append(f"The server did not count those of {self.uncounted:,} requests.")
+            parts.append(
+                plural(
+                    "The server did not count those of %(count)s request.",
+                    "The server did not count those of %(count)s requests.",
+                    self.uncounted,
+                )
+            )
         if self.cost is not None:
             job, money = self.job, (self.profile or Profile()).money
-            parts.append(f"Cost: {'at most ' * bool(self.uncounted)}{money(self.cost)}.")
+            cost = money(self.cost)
+            parts.append(
+                Message("Cost: at most %(cost)s.", cost=cost)
+                if self.uncounted
+                else Message("Cost: %(cost)s.", cost=cost)
+            )
             if job.state != Job.State.DONE and job.done and job.total:
-                parts.append(f"Estimate for the whole: {money(self.cost * job.total / job.done)}.")
+                parts.append(
+                    Message("Estimate for the whole: %(cost)s.", cost=money(self.cost * job.total / job.done))
+                )
             if self.profile and self.profile.cap is not None:
-                parts.append(f"Cap: {money(self.profile.cap)}.")
-        return " ".join(parts)
+                parts.append(Message("Cap: %(cap)s.", cap=money(self.profile.cap)))
+        return joined(parts)
 
 
 class AskedOfModel(models.Model):
@@ -129,7 +166,7 @@ class AskedOfModel(models.Model):
 
     @property
     def model_name(self) -> str:
-        return PurePath(self.engine.get("model", "")).name or "the default model"
+        return PurePath(self.engine.get("model", "")).name or Message("the default model")
 
     @property
     def is_trial(self) -> bool:
@@ -153,8 +190,8 @@ class Run(AskedOfModel):
     """One model's pass over some objects, with enough to repeat it."""
 
     class Evidence(models.TextChoices):
-        ALL = "all", "The record, every view and the text read in them"
-        IMAGE = "image", "The first image only"
+        ALL = "all", Message("The record, every view and the text read in them")
+        IMAGE = "image", Message("The first image only")
 
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="runs")
     name = models.CharField(max_length=200, blank=True)  # of a run made by another system
@@ -163,7 +200,7 @@ class Run(AskedOfModel):
     prompts = models.JSONField(default=dict)  # by field, with their decoding
     saw = models.JSONField(default=list)  # what the model was shown of each object
     evidence = models.CharField(max_length=5, choices=Evidence.choices, default=Evidence.IMAGE)
-    selection = models.JSONField(default=dict)
+    selection = MessageJSONField(default=dict)
     memory = models.BooleanField(default=False)
     memory_from = models.ForeignKey(Collection, models.PROTECT, null=True, related_name="+")
     deleted = models.BooleanField(default=False, db_default=False)  # and kept for the decisions made on it
@@ -180,7 +217,12 @@ class Run(AskedOfModel):
         ]
 
     def __str__(self) -> str:
-        return self.name or f"Run {self.pk}"
+        return self.name or Message("Run %(number)s", number=str(self.pk))
+
+    @property
+    def shown(self) -> str:
+        """`saw`, in words."""
+        return joined((_SHOWN.get(one, one) for one in self.saw), ", ")
 
     @property
     def has_model(self) -> bool:
@@ -188,16 +230,16 @@ class Run(AskedOfModel):
 
     @property
     def model_name(self) -> str:
-        return self.name or (super().model_name if self.has_model else "the catalogue’s evidence")
+        return self.name or (super().model_name if self.has_model else Message("the catalogue’s evidence"))
 
 
 class Proposal(models.Model):
     """What a run said about one field or pair. It never changes, and is no part of the catalogue."""
 
     class Status(models.TextChoices):
-        PROPOSED = "proposed"
-        ABSTAINED = "abstained"
-        FAILED = "failed"
+        PROPOSED = "proposed", Message("Proposed")
+        ABSTAINED = "abstained", Message("Abstained")
+        FAILED = "failed", Message("Failed")
         WITHDRAWN = "withdrawn"  # a change in the source that the source has taken back
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="proposals", db_index=False)
@@ -212,7 +254,7 @@ class Proposal(models.Model):
     alternatives = models.JSONField(default=list)  # other values, best first
     confidence = models.FloatField(null=True)
     raw_output = models.TextField(blank=True)
-    note = models.TextField(blank=True)  # why it abstained or failed
+    note = MessageField(blank=True)  # why it abstained or failed
     evidence = models.JSONField(default=dict)  # see evidence.stored_evidence and queries.evidence_shown
 
     class Meta:
@@ -254,7 +296,7 @@ class Tryout(AskedOfModel):
     """The latest time that an admin tried a profile."""
 
     object = models.ForeignKey(Object, models.CASCADE, null=True, related_name="+")  # a judge needs none
-    replies = models.JSONField(default=list)  # each with `asked`, `said`, `note` and `failed`
+    replies = MessageJSONField(default=list)  # each with `asked`, `said`, `note` and `failed`
     seconds = models.FloatField(null=True)  # without loading the model
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
 

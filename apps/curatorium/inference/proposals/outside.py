@@ -13,6 +13,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.exchange import Line, Said, read_lines
 from curatorium.inference.proposals.models import VQA, Proposal, Run
 from curatorium.inference.proposals.outside_pairs import PairFinder
@@ -38,14 +39,17 @@ def record_outside_run(
         by.require(Permission.IMPORT)
     name = name.strip()
     if not name or len(name) > 200 or not name.isprintable():
-        raise Refused("A run's name needs 1 to 200 printable characters.")
+        raise Refused(Message("A run's name needs 1 to 200 printable characters."))
     if not path.is_file():
-        raise Refused(f"There is no file at {path}.")
+        raise Refused(Message("There is no file at %(path)s.", path=path))
     digest = sha256_of(path)
     run, is_new = collection.runs.get_or_create(name=name, defaults={"digest": digest, "started_by": by})
     if run.digest != digest:
         raise Refused(
-            f"A run called “{name}” came from another file, and runs never change. Choose a new name."
+            Message(
+                "A run called “%(name)s” came from another file, and runs never change. Choose a new name.",
+                name=name,
+            )
         )
     arrival = Arrival(run)
     seen: Seen = defaultdict(dict)
@@ -53,8 +57,15 @@ def record_outside_run(
         _record(arrival, lines, seen, is_new)
     bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:
-        first = arrival.rejected[0] if arrival.rejected else "It is empty."
-        raise Refused(f"{path.name} holds no proposal for an object of “{collection}”. {first}")
+        first = arrival.rejected[0] if arrival.rejected else Message("It is empty.")
+        raise Refused(
+            Message(
+                "%(file)s holds no proposal for an object of “%(collection)s”. %(first)s",
+                file=path.name,
+                collection=collection,
+                first=first,
+            )
+        )
     return arrival
 
 
@@ -71,7 +82,9 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
             if proposal is None:
                 raise Refused(fault)
             if (pk := ids.get(external_id)) is None:
-                raise Refused(f"No object has the id “{external_id[:200]}”.")
+                raise Refused(
+                    Message("No object has the id “%(external_id)s”.", external_id=external_id[:200])
+                )
             pair_id = None
             if asked:
                 pair, question = pairs.find(pk, asked)
@@ -81,12 +94,23 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
                 run.task = VQA
                 run.save(update_fields=["task"])
             if bool(asked) != (run.task == VQA):
-                raise Refused("A run answers pairs or proposes fields, and not both. Give each its own file.")
+                raise Refused(
+                    Message("A run answers pairs or proposes fields, and not both. Give each its own file.")
+                )
             if (first := seen[proposal.field].setdefault(pair_id or pk, number)) != number:
-                what = "pair's answer" if asked else f"object's {proposal.field}"
-                raise Refused(f"Line {first} already gave this {what}.")
+                raise Refused(
+                    Message("Line %(line)s already gave this pair's answer.", line=str(first))
+                    if asked
+                    else Message(
+                        "Line %(line)s already gave this object's %(field)s.",
+                        line=str(first),
+                        field=proposal.field,
+                    )
+                )
         except Refused as refusal:
-            arrival.rejected.append(f"line {number}: {refusal}")
+            arrival.rejected.append(
+                Message("line %(number)s: %(refusal)s", number=str(number), refusal=refusal)
+            )
             continue
         if (pk, proposal.field, pair_id) in recorded:
             arrival.unchanged += 1

@@ -7,6 +7,7 @@ from copy import copy
 from curatorium.catalog.vqa.models import Pair
 from curatorium.catalog.vqa.turn_markup import unwrap
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.inference.prompts import question_for_model
 from curatorium.inference.proposals.exchange import Asked
 from curatorium.terms.languages import language_code
@@ -49,8 +50,13 @@ class PairFinder:
         if asked.pair and (len(found) > 1 or not asked.question):
             found = [one for one in found if str(one[0].pk) == asked.pair]
         if not found:
-            raise Refused("Its object has no pair with that question, language, image or number.")
+            raise Refused(Message("Its object has no pair with that question, language, image or number."))
         if len(found) > 1:
             numbers = ", ".join(str(pair.pk) for pair, _ in found[:10])
-            raise Refused(f"It fits several pairs. Give its question, language, image or pair ({numbers}).")
+            raise Refused(
+                Message(
+                    "It fits several pairs. Give its question, language, image or pair (%(numbers)s).",
+                    numbers=numbers,
+                )
+            )
         return found[0]

@@ -59,7 +59,7 @@ def confirm_address(profile: Profile, address: str, by: User | None) -> None:
     """That the same model is served there, so that work which began elsewhere may go on with it."""
     _require_admin(by)
     if not Profile.objects.filter(pk=profile.pk, engine__base_url=address).update(followed=True):
-        raise Stale(f"“{profile}” is no longer at that address.")
+        raise Stale(Message("“%(profile)s” is no longer at that address.", profile=profile))
 
 
 @transaction.atomic
@@ -67,7 +67,13 @@ def set_default(use: str, profile: Profile | None, by: User | None) -> None:
     """Without a profile, the built-in choice applies again."""
     _require_admin(by)
     if profile and profile.use != use:
-        raise Refused(f"“{profile}” is a profile for {profile.use}.")
+        raise Refused(
+            Message(
+                "“%(profile)s” is a profile for %(use)s.",
+                profile=profile,
+                use=profile.get_use_display().lower(),
+            )
+        )
     list(Profile.objects.select_for_update().order_by("pk"))  # so that two admins take turns
     Profile.objects.filter(use=use).update(is_default=False)
     if profile:
@@ -81,7 +87,13 @@ def delete_profile(profile: Profile, by: User | None) -> None:
     if run := Run.objects.filter(
         profile=profile, job__state__in=[Job.State.RUNNING, Job.State.PAUSED]
     ).first():
-        raise Refused(f"{run} still needs “{profile}”. Let it finish, or cancel it first.")
+        raise Refused(
+            Message(
+                "%(run)s still needs “%(profile)s”. Let it finish, or cancel it first.",
+                run=run,
+                profile=profile,
+            )
+        )
     _forget_tryouts(profile)
     audit.record(audit.Event.DELETION, by, Message("Deleted the model profile “%(name)s”.", name=profile))
     profile.delete()
@@ -94,7 +106,7 @@ def try_profile(profile: Profile, obj: Object | None, by: User | None) -> Tryout
     if profile.use == Profile.Use.JUDGING:
         obj = None
     elif obj is None:
-        raise Refused("No such object has an image that a model may look at.")
+        raise Refused(Message("No such object has an image that a model may look at."))
     else:
         check_askable(obj)
         check_may_send(ModelChoice(profile.engine, profile), obj.collection_id)

@@ -7,6 +7,7 @@ from typing import Any
 
 from curatorium.core.jobs.models import Queue
 from curatorium.core.jobs.queries import workers_on
+from curatorium.core.translation import Message, joined
 from curatorium.inference.proposals.models import JUDGE_MODEL, PANGEA, TRIAL_MODEL, Profile
 from curatorium.terms.text import storable
 
@@ -48,16 +49,29 @@ class Default:
 
 def default_for(use: Profile.Use) -> Default:
     if profile := choose_model(use=use).profile:
-        return Default(profile.name, "An admin made it the default.", profile.is_trial, profile)
+        return Default(profile.name, Message("An admin made it the default."), profile.is_trial, profile)
     if use == Profile.Use.JUDGING:
-        return Default(Path(JUDGE_MODEL).name, "It comes with Curatorium, calibrated, and needs no GPU.")
+        return Default(
+            Path(JUDGE_MODEL).name, Message("It comes with Curatorium, calibrated, and needs no GPU.")
+        )
     large, small = Path(PANGEA).name, Path(TRIAL_MODEL).name
     fits = set(workers_on(Queue.MODELS).values_list("fits_pangea", flat=True))
     if fits == {True}:
-        return Default(large, "Every worker has a GPU that fits it.")
+        return Default(large, Message("Every worker has a GPU that fits it."))
     if fits == {False}:
-        why = f"No worker has a GPU that fits {large}, so this small model stands in. It is usually wrong."
+        why = Message(
+            "No worker has a GPU that fits %(large)s, so this small model stands in. It is usually wrong.",
+            large=large,
+        )
         return Default(small, why, is_trial=True)
-    workers = f"Only some workers have a GPU that fits {large}" if fits else "No worker is up"
-    rule = f"{large} if its GPU fits it, else the trial model, which is usually wrong"
-    return Default(f"{large} or {small}", f"{workers}. The first to begin chooses: {rule}.")
+    workers = (
+        Message("Only some workers have a GPU that fits %(large)s.", large=large)
+        if fits
+        else Message("No worker is up.")
+    )
+    rule = Message(
+        "The first to begin chooses: %(large)s if its GPU fits it, else the trial model, "
+        "which is usually wrong.",
+        large=large,
+    )
+    return Default(Message("%(large)s or %(small)s", large=large, small=small), joined([workers, rule]))

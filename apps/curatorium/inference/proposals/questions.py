@@ -8,6 +8,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.confirmations import check_may_send
 from curatorium.inference.proposals.models import Question
 from curatorium.inference.proposals.profiles import choose_model
@@ -19,9 +20,9 @@ MOST_WAITING = 5  # for each person, since every question holds up everyone's ru
 
 def check_askable(obj: Object) -> None:
     if obj.withheld:
-        raise Refused("This object is withheld from models.")
+        raise Refused(Message("This object is withheld from models."))
     if obj.cover_id is None:
-        raise Refused("This object has no image for a model to look at.")
+        raise Refused(Message("This object has no image for a model to look at."))
 
 
 @transaction.atomic
@@ -31,14 +32,24 @@ def ask_about(obj: Object, text: str, by: User) -> Question:
     check_askable(obj)
     text = storable(text).strip()
     if not text:
-        raise Refused("Type a question first.")
+        raise Refused(Message("Type a question first."))
     if len(text) > LONGEST_QUESTION:
-        raise Refused(f"A question may have {LONGEST_QUESTION:,} characters, and this has {len(text):,}.")
+        raise Refused(
+            Message(
+                "A question may have %(most)s characters, and this has %(count)s.",
+                most=LONGEST_QUESTION,
+                count=len(text),
+            )
+        )
     waiting = Question.objects.filter(job__started_by=by, job__state=Job.State.RUNNING)
     if same := waiting.filter(object=obj, text=text).first():
         return same
     if waiting.count() >= MOST_WAITING:
-        raise Refused(f"{MOST_WAITING} of your questions are waiting. Ask again once one is answered.")
+        raise Refused(
+            Message(
+                "%(count)s of your questions are waiting. Ask again once one is answered.", count=MOST_WAITING
+            )
+        )
     check_may_send(choice := choose_model(), obj.collection_id)
     job = start_job("question", Queue.MODELS, {}, by, urgent=True)
     return Question.objects.create(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.image_text import TextLine
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Evidence, EvidenceKind, Facts, stored_evidence
 from curatorium.inference.proposals.answers import Answer, read_answer, read_value
 from curatorium.inference.requests import Reply
@@ -44,7 +45,7 @@ def read_reasoned(field: str, reply: Reply, facts: Facts) -> tuple[Answer, dict[
         before = text[: min((part.at for part in parts.values()), default=None)]
         opening = re.sub(r"```\w*", "", before).strip()
         if opening.startswith(("{", "[")):
-            return Answer(None, None, "The reply holds no value."), stored_evidence([])
+            return Answer(None, None, Message("The reply holds no value.")), stored_evidence([])
         value = _Part(opening, opening.partition("\n")[0], 0, bool(parts), is_delimited=False)
     logprobs, cut_off = _logprobs_of(value, text, reply), reply.truncated and not value.is_whole
     answer = (read_value if value.is_delimited else read_answer)(field, value.text, logprobs, cut_off)

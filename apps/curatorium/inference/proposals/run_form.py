@@ -4,10 +4,12 @@ from typing import Any, Protocol
 
 from django import forms
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy
 
 from curatorium.catalog.models import Collection, Object
 from curatorium.catalog.queries import active_fields, collections_of
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, place_name
 from curatorium.inference.proposals.actions import start_run
 from curatorium.inference.proposals.models import NO_MODEL, Profile, Run
 from curatorium.inference.proposals.profiles import ModelChoice, choose_model
@@ -30,49 +32,61 @@ class Within(Protocol):
 
 
 class RunForm(forms.Form):
-    collection = forms.ModelChoiceField(Collection.objects.none(), to_field_name="name", empty_label=None)
-    q = forms.CharField(
-        label="With the words", required=False, max_length=300, widget=forms.TextInput({"dir": "auto"})
+    collection = forms.ModelChoiceField(
+        Collection.objects.none(), label=Message("Collection"), to_field_name="name", empty_label=None
     )
-    region = forms.ChoiceField(required=False)
-    missing = forms.ChoiceField(label="Not recorded", required=False)
+    q = forms.CharField(
+        label=Message("With the words"),
+        required=False,
+        max_length=300,
+        widget=forms.TextInput({"dir": "auto"}),
+    )
+    region = forms.ChoiceField(label=Message("Region"), required=False)
+    missing = forms.ChoiceField(label=Message("Not recorded"), required=False)
     field = forms.MultipleChoiceField(
-        label="Only these fields",
+        label=Message("Only these fields"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="With none ticked it proposes them all, but no title for an object that has one.",
+        help_text=Message("With none ticked it proposes them all, but no title for an object that has one."),
     )
     limit = forms.IntegerField(
-        label="At most",
+        label=Message("At most"),
         required=False,
         min_value=1,
         max_value=2**31 - 1,
-        widget=forms.NumberInput({"placeholder": "All"}),
+        widget=forms.NumberInput({"placeholder": gettext_lazy("All")}),
     )
-    new = forms.BooleanField(label="Only objects not proposed before", required=False, initial=True)
+    new = forms.BooleanField(label=Message("Only objects not proposed before"), required=False, initial=True)
     profile = forms.ModelChoiceField(
         Profile.objects.filter(use=Profile.Use.PROPOSING).order_by("name"),
-        label="Model",
+        label=Message("Model"),
         required=False,
-        empty_label="The default",
+        empty_label=Message("The default"),
     )
-    without_model = forms.BooleanField(label="Ask no model: use the other evidence alone", required=False)
+    without_model = forms.BooleanField(
+        label=Message("Ask no model: use the other evidence alone"), required=False
+    )
     evidence = forms.ChoiceField(
+        label=Message("Evidence"),
         choices=[
-            (Run.Evidence.ALL, "The record and every view"),
-            (Run.Evidence.IMAGE, "The first image only"),
+            (Run.Evidence.ALL, Message("The record and every view")),
+            (Run.Evidence.IMAGE, Message("The first image only")),
         ],
         required=False,
     )
-    memory = forms.BooleanField(label="Draw on similar catalogued objects", required=False, initial=True)
+    memory = forms.BooleanField(
+        label=Message("Draw on similar catalogued objects"), required=False, initial=True
+    )
     memory_from = forms.ModelChoiceField(
         Collection.objects.none(),
-        label="Similar objects from",
+        label=Message("Similar objects from"),
         to_field_name="name",
         required=False,
-        empty_label="The same collection",
+        empty_label=Message("The same collection"),
     )
-    judge_at_once = forms.BooleanField(label="Judge each proposal at once", required=False, initial=True)
+    judge_at_once = forms.BooleanField(
+        label=Message("Judge each proposal at once"), required=False, initial=True
+    )
 
     def __init__(self, user: User, within: Within, data: Any = None, initial: Any = None) -> None:
         super().__init__(data, initial=initial)
@@ -81,9 +95,9 @@ class RunForm(forms.Form):
         fields["collection"].queryset = within.collections_of(user)
         fields["memory_from"].queryset = collections_of(user)
         fields["new"].initial = not within.description
-        fields["region"].choices = [("", "Any"), *((name, name) for name in regions())]
+        fields["region"].choices = [("", Message("Any")), *((name, place_name(name)) for name in regions())]
         fields["field"].choices = [(one.name, one.label) for one in active_fields()]
-        fields["missing"].choices = [("", "No matter"), *fields["field"].choices]
+        fields["missing"].choices = [("", Message("No matter")), *fields["field"].choices]
 
     def _objects(self) -> QuerySet[Object]:
         return self.within.of(select_objects(self.cleaned_data["collection"], self.cleaned_data))

@@ -1,6 +1,6 @@
 """Which objects a run covers. A selection is a small dict of filters, which the run keeps."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -8,18 +8,19 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim, Collection, Object
 from curatorium.catalog.search.queries import matching
+from curatorium.core.translation import Message, joined, place_name
 from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, Proposal
 from curatorium.inference.proposals.queries import answered
 from curatorium.terms.places.gazetteer import Kind, all_places
 
-_WORDING = {
-    "within": "{}",
-    "q": "with the words “{}”",
-    "region": "from {}",
-    "missing": "{} not recorded",
-    "new": "not proposed before",
-    "limit": "at most {:,}",
-    "fields": "only {}",
+_WORDING: dict[str, Callable[[Any], str]] = {
+    "within": str,
+    "q": lambda words: Message("with the words “%(words)s”", words=words),
+    "region": lambda name: Message("from %(region)s", region=place_name(name)),
+    "missing": lambda label: Message("%(field)s not recorded", field=label),
+    "new": lambda _: Message("not proposed before"),
+    "limit": lambda most: Message("at most %(most)s", most=most),
+    "fields": lambda labels: Message("only %(fields)s", fields=labels),
 }
 
 
@@ -54,10 +55,12 @@ def describe(selection: Mapping[str, Any]) -> list[str]:
     if shown.get("missing") in FIELDS:
         shown["missing"] = FIELDS[shown["missing"]].label.lower()
     if "fields" in shown:
-        shown["fields"] = ", ".join(FIELDS[name].label.lower() for name in shown["fields"] if name in FIELDS)
+        shown["fields"] = joined(
+            (FIELDS[name].label.lower() for name in shown["fields"] if name in FIELDS), ", "
+        )
     if shown.pop("without_proposals", False):  # as the demo stores it
         shown["new"] = True
-    known = [wording.format(shown[name]) for name, wording in _WORDING.items() if name in shown]
+    known = [wording(shown[name]) for name, wording in _WORDING.items() if name in shown]
     return known + [f"{name}: {value}" for name, value in shown.items() if name not in _WORDING]
 
 

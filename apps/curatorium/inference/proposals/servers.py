@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from curatorium.core.translation import Message
+
 
 @dataclass(frozen=True)
 class Server:
@@ -13,32 +15,38 @@ class Server:
     timeout: int | None = None
 
 
-_HOSTED = "Give a key, a model that takes images, and the prices from its price list."
+_HOSTED = Message("Give a key, a model that takes images, and the prices from its price list.")
 # On a CPU these answer one request at a time, and slowly.
 _DESKTOP = {"concurrency": 1, "timeout": 600}
 SERVERS = {
     "ollama": Server(
         "Ollama",
         "http://localhost:11434/v1",
-        "Start it with OLLAMA_CONTEXT_LENGTH=16384, or it cuts long prompts short.",
+        Message("Start it with OLLAMA_CONTEXT_LENGTH=16384, or it cuts long prompts short."),
         "",
         **_DESKTOP,
     ),
     "llama.cpp": Server(
         "llama.cpp",
         "http://localhost:8080/v1",
-        "For images, start llama-server with --mmproj.",
+        Message("For images, start llama-server with --mmproj."),
         "",
         **_DESKTOP,
     ),
-    "lm-studio": Server("LM Studio", "http://localhost:1234/v1", "Start its server first.", "", **_DESKTOP),
+    "lm-studio": Server(
+        "LM Studio", "http://localhost:1234/v1", Message("Start its server first."), "", **_DESKTOP
+    ),
     "vllm": Server(
-        "vLLM", "http://localhost:8001/v1", "Start it with --port 8001, since 8000 is Curatorium’s.", "", 32
+        "vLLM",
+        "http://localhost:8001/v1",
+        Message("Start it with --port 8001, since 8000 is Curatorium’s."),
+        "",
+        32,
     ),
     "compose": Server(
-        "CulturalPangea under Compose",
+        Message("CulturalPangea under Compose"),
         "http://vllm:8001/v1",
-        "Start it with “docker compose --profile vllm up”.",
+        Message("Start it with “docker compose --profile vllm up”."),
         "CulturalPangea-7B",
         32,
     ),

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from curatorium.core.translation import Message, joined
 from curatorium.inference.proposals.models import VQA, Profile, Run, Usage
 from curatorium.inference.requests import Size, Tokens
 
@@ -39,8 +40,12 @@ def hold(usage_id: int, size: Size, seconds: float) -> str | None:
     left, held = profile.cap - (usage.cost or 0), sum(amount for amount, _ in usage.holds.values())
     if most > left:
         raise CapReached(
-            f"One more request could pass the spending cap of “{profile}”, which is "
-            f"{profile.money(profile.cap)} for one job. An admin can raise it under Models."
+            Message(
+                "One more request could pass the spending cap of “%(profile)s”, which is %(cap)s for "
+                "one job. An admin can raise it under Models.",
+                profile=profile,
+                cap=profile.money(profile.cap),
+            )
         )
     if usage.holds and (largest is None or most > left - held):
         return None
@@ -94,12 +99,25 @@ def estimate(profile: Profile, objects: int, fields: int) -> str:
     """What a run would cost, in words. Nothing without a price."""
     if (each := profile.price_of(*_PER_QUESTION)) is None:
         return ""
-    basis = f"if a question reads {_PER_QUESTION[0]:,} tokens and writes {_PER_QUESTION[1]}"
+    read, written = _PER_QUESTION
+    said = Message(
+        "About %(cost)s, if a question reads %(read)s tokens and writes %(written)s.",
+        cost=profile.money(each * objects * fields),
+        read=read,
+        written=written,
+    )
     runs = Run.objects.filter(profile=profile, engine=profile.engine, job__done__gt=0).exclude(task=VQA)
     usages = Usage.objects.filter(profile=profile, tokens_read__gt=0, job__in=runs.values("job"))
     if usage := usages.select_related("job").order_by("pk").last():
         run = runs.get(job=usage.job)
         spent = profile.price_of(usage.tokens_read, usage.tokens_written) or 0
-        each, basis = spent / usage.job.done / len(run.prompts), "going by its latest run"
-    cap = "" if profile.cap is None else f" It would stop at its cap of {profile.money(profile.cap)}."
-    return f"About {profile.money(each * objects * fields)}, {basis}.{cap}"
+        each = spent / usage.job.done / len(run.prompts)
+        said = Message(
+            "About %(cost)s, going by its latest run.", cost=profile.money(each * objects * fields)
+        )
+    cap = (
+        ""
+        if profile.cap is None
+        else Message("It would stop at its cap of %(cap)s.", cap=profile.money(profile.cap))
+    )
+    return joined([said, cap])

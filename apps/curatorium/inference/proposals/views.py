@@ -15,6 +15,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
+from curatorium.core.translation import Message, joined
 from curatorium.inference.proposals import confirmations, profile_actions
 from curatorium.inference.proposals.models import Confirmation, Profile, Question, Tryout
 from curatorium.inference.proposals.profile_form import (
@@ -70,14 +71,14 @@ def edit(request: SignedIn, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         had_key = bool(form.profile.encrypted_key)
         saved = profile_actions.save_profile(form, request.user)
-        messages.success(request, f"“{saved}” is saved.")
+        messages.success(request, Message("“%(profile)s” is saved.", profile=saved))
         if had_key and not saved.encrypted_key:
-            messages.warning(request, "Its key was forgotten. Enter one if this model needs it.")
+            messages.warning(request, Message("Its key was forgotten. Enter one if this model needs it."))
         return redirect("proposals:profile", saved.pk)
     context: dict[str, Any] = {"form": form}
     if profile:
         context |= _with_tryout(profile) | _with_confirmations(profile)
-        context["left_behind"] = profile_actions.left_behind(profile)
+        context["left_behind"] = joined(map(str, profile_actions.left_behind(profile)), ", ")
     else:
         form.initial["use"] = request.GET.get("use")
         if server := SERVERS.get(request.GET.get("server", "")):
@@ -114,7 +115,9 @@ def confirm(request: SignedIn, pk: int) -> HttpResponse:
 def follow(request: SignedIn, pk: int) -> HttpResponse:
     profile, address = get_object_or_404(Profile, pk=pk), cleaned(AddressForm(request.POST))["address"]
     profile_actions.confirm_address(profile, address, request.user)
-    messages.success(request, "Unfinished runs will go on at this address. Resume any that have stopped.")
+    messages.success(
+        request, Message("Unfinished runs will go on at this address. Resume any that have stopped.")
+    )
     return redirect("proposals:profile", pk)
 
 
@@ -147,5 +150,5 @@ def default(request: SignedIn) -> HttpResponse:
 def delete(request: SignedIn, pk: int) -> HttpResponse:
     profile = get_object_or_404(Profile, pk=pk)
     profile_actions.delete_profile(profile, request.user)
-    messages.success(request, f"“{profile}” is deleted. Its runs are kept.")
+    messages.success(request, Message("“%(profile)s” is deleted. Its runs are kept.", profile=profile))
     return redirect("proposals:profiles")

@@ -11,6 +11,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message
 from curatorium.review.models import Action
 from curatorium.review.queries import standing_decisions
 from curatorium.review.team import pairs
@@ -45,7 +46,7 @@ def object_decisions(request: SignedIn, pk: int) -> HttpResponse:
     made = standing_decisions().filter(submission__user=person, object__collection__in=_chosen(request))
     made = made.exclude(item__run__memory_from__in=closed_to(request.user).values("pk"))
     if person != request.user and not made.exists():
-        raise Http404("They have decided nothing that is open to you.")
+        raise Http404(Message("They have decided nothing that is open to you."))
     made = made.exclude(action=Action.LEAVE).select_related("object", "submission")
     shown = made if person == request.user else made.exclude(AWAITS_SECOND)
     page = page_of(shown, as_id(request.GET.get("from")), DECISIONS_SHOWN, newest_first=True)

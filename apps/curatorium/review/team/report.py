@@ -8,10 +8,10 @@ from curatorium.catalog.models import Collection
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.statistics import Estimate
+from curatorium.core.translation import Message, joined, language_name
 from curatorium.review.team import objects, pairs
 from curatorium.review.team.tally import Figures, Tally
 from curatorium.review.workbench.reviews import is_lead
-from curatorium.terms.languages import language_name
 
 _WORK = {"pairs": pairs.tallies, "objects": objects.tallies}
 
@@ -23,7 +23,7 @@ class Part:
 
     def __str__(self) -> str:
         name = self.language and language_name(self.language)
-        return name if self.work == "pairs" else "Objects" + f", {name}" * bool(name)
+        return name if self.work == "pairs" else joined([Message("Objects"), name], ", ")
 
 
 @dataclass(frozen=True)

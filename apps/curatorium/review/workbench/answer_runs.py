@@ -12,6 +12,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Queue
+from curatorium.core.translation import Message
 from curatorium.inference.prompts import PAIR_PROMPTS, question_for_model
 from curatorium.inference.proposals.actions import RunControls, draft_proposal
 from curatorium.inference.proposals.confirmations import check_may_judge, check_may_send
@@ -48,7 +49,12 @@ def start_answering(
         answers = answered(Proposal.objects.filter(pair=OuterRef("pk")))
         pairs = pairs.filter(~Exists(answers))
     if not pairs.exists():
-        raise Refused(f"No pair chosen in “{collection}” has an image that a model may look at.")
+        raise Refused(
+            Message(
+                "No pair chosen in “%(collection)s” has an image that a model may look at.",
+                collection=collection,
+            )
+        )
     check_may_send(model, collection.pk)
     if judge_at_once:
         check_may_judge(collection.pk)

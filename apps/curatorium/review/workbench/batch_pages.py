@@ -14,18 +14,20 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import GRANTS, Permission
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined, language_name
 from curatorium.review.workbench import batches
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import PairBatch
-from curatorium.terms.languages import language_name
 
 
 class PeopleField(forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def label_from_instance(self, obj: Any) -> str:
-        languages = ", ".join(map(language_name, languages_of(obj) or ()))
-        return f"{obj} ({languages})" if languages else str(obj)
+        languages = joined(map(language_name, languages_of(obj) or ()), ", ")
+        return (
+            Message("%(person)s (%(languages)s)", person=obj, languages=languages) if languages else str(obj)
+        )
 
 
 class AssignForm(forms.Form):
@@ -57,10 +59,11 @@ def new_batch(request: SignedIn) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:
-            messages.success(request, f"“{batch}” is made.")
+            messages.success(request, Message("“%(batch)s” is made.", batch=batch))
             if not form.cleaned_data["most"] and len(batch.listed or ()) == PairBatch.MOST_LISTED:
                 messages.warning(
-                    request, "It is full. Another batch from the same selection takes the next pairs."
+                    request,
+                    Message("It is full. Another batch from the same selection takes the next pairs."),
                 )
             return redirect("workbench:batches")
     context = {
@@ -78,7 +81,9 @@ def one_batch(request: SignedIn, pk: int) -> HttpResponse:
     form = AssignForm(request.POST or None, initial={"people": batch.people.all()})
     if "close" in request.POST:
         PairBatch.objects.filter(pk=pk).update(is_open=False)
-        messages.success(request, f"“{batch}” is closed. Its pairs and decisions stay as they are.")
+        messages.success(
+            request, Message("“%(batch)s” is closed. Its pairs and decisions stay as they are.", batch=batch)
+        )
         return redirect("workbench:batches")
     if form.is_valid():
         try:

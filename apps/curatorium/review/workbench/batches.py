@@ -14,6 +14,7 @@ from curatorium.catalog.vqa.queries import Filter, count_pairs, works_in
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.review.workbench import reviews, selection
 from curatorium.review.workbench.decisions import standing_decisions
 from curatorium.review.workbench.filters import Scope, value_name
@@ -30,10 +31,10 @@ def make_batch(scope: Scope, name: str, people: Sequence[User], most: int | None
         selection.counted(replace(scope, words=""), waiting).values_list("collection", flat=True)
     )
     if len(collections) > 1:
-        raise Refused("A batch lies in one collection. Choose one first.")
+        raise Refused(Message("A batch lies in one collection. Choose one first."))
     if not collections:
         raise Refused(
-            "None of these pairs waits for review. To have work reviewed again, send it back first."
+            Message("None of these pairs waits for review. To have work reviewed again, send it back first.")
         )
     batch = PairBatch(collection_id=collections.pop(), name=name, made_by=scope.user)
     batch.description, others = scope.description, PairBatch.objects.filter(collection=batch.collection_id)
@@ -44,7 +45,7 @@ def make_batch(scope: Scope, name: str, people: Sequence[User], most: int | None
         free = (pair.pk for pair in selection.every(scope, waiting) if pair.pk not in taken)
         batch.listed = list(islice(free, most or PairBatch.MOST_LISTED))
         if not batch.listed:
-            raise Refused("None of these pairs waits for review outside another batch.")
+            raise Refused(Message("None of these pairs waits for review outside another batch."))
     batch.facets = {key: value for key, value in scope.filter.chosen().items() if key != "status"}
     if batch.listed is None:
         batch.facets = scope.filter.chosen()
@@ -55,7 +56,7 @@ def make_batch(scope: Scope, name: str, people: Sequence[User], most: int | None
                 batch.description,
                 {*people},
             ):
-                raise Refused(f"There is a batch called “{name}” already.")
+                raise Refused(Message("There is a batch called “%(name)s” already.", name=name))
             return same
         batch.after = PairDecision.objects.aggregate(last=Max("pk"))["last"] or 0
         batch.save()
@@ -72,9 +73,21 @@ def assign(lead: User, batch: PairBatch, people: Sequence[User]) -> None:
 def _check_people(batch: PairBatch, language: str | None, people: Sequence[User]) -> None:
     for person in people:
         if Permission.ANNOTATE not in person.may or not is_open_to(person, batch.collection_id):
-            raise Refused(f"{person} may not review pairs in “{batch.collection}”.")
+            raise Refused(
+                Message(
+                    "%(person)s may not review pairs in “%(collection)s”.",
+                    person=person,
+                    collection=batch.collection,
+                )
+            )
         if language and not works_in(person, language):
-            raise Refused(f"{value_name('language', language)} is not one of {person}’s languages.")
+            raise Refused(
+                Message(
+                    "%(language)s is not one of %(person)s’s languages.",
+                    language=value_name("language", language),
+                    person=person,
+                )
+            )
 
 
 @dataclass(frozen=True)

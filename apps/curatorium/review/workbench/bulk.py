@@ -23,6 +23,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import resume, start_job, stop
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.review.contentious.queries import undecided_pairs
 from curatorium.review.workbench import decisions, edits, reviews, selection
 from curatorium.review.workbench.filters import Scope
@@ -42,13 +43,18 @@ def preview(scope: Scope, action: str, details: Mapping[str, Any]) -> BulkChange
     unseen: list[Pair] = []
     if action == Action.SEND_BACK:
         if (author := User.objects.named(scope.reviewer)) is None:
-            raise Refused("Choose the reviewer whose work is to go back.")
+            raise Refused(Message("Choose the reviewer whose work is to go back."))
         details["author"] = author.pk
         pairs, unseen = _work_in_force(scope, author)
     else:
         chosen = list(islice(_chosen(scope, action, details), MOST_PAIRS + 1))
         if len(chosen) > MOST_PAIRS:
-            raise Refused(f"That is over {MOST_PAIRS:,} pairs, the most at one time. Narrow the selection.")
+            raise Refused(
+                Message(
+                    "That is over %(most)s pairs, the most at one time. Narrow the selection.",
+                    most=MOST_PAIRS,
+                )
+            )
         contentious = undecided_pairs(chosen) if action == Action.ACCEPT else set()
         pairs = [pair for pair in chosen if pair not in contentious and _is_fit(pair, action, details)]
         unfit = len(chosen) - len(pairs)
@@ -81,7 +87,9 @@ def _chosen(scope: Scope, action: str, details: Mapping[str, Any]) -> Iterator[P
         scope = replace(scope, words=f"{scope.words} {details['old']}".strip())
     for read, pair in enumerate(selection.every(scope, scope.buckets.filter(status__in=statuses))):
         if read == MOST_READ:
-            raise Refused(f"Over {MOST_READ:,} pairs have words like those. Narrow the selection.")
+            raise Refused(
+                Message("Over %(most)s pairs have words like those. Narrow the selection.", most=MOST_READ)
+            )
         if action != Action.CORRECT or replaced(pair, details) != edits.tidied(pair.wording):
             yield pair
 
@@ -127,7 +135,7 @@ def start(user: User, change: BulkChange) -> None:
     """Asking twice starts it once."""
     change.refresh_from_db(from_queryset=BulkChange.objects.select_for_update())
     if change.user != user:
-        raise Refused("This preview is someone else’s. Make your own.")
+        raise Refused(Message("This preview is someone else’s. Make your own."))
     if change.job is None:
         change.job = _start(CHANGE_JOB, user, change)
         change.save(update_fields=["job"])
@@ -137,7 +145,7 @@ def start_undo(user: User, change: BulkChange) -> None:
     """It stops the action too, if that is still under way."""
     user.require(Permission.REVIEW if change.user == user else Permission.ADMINISTER)
     if change.job is None:
-        raise Refused("Nothing has been changed, so there is nothing to undo.")
+        raise Refused(Message("Nothing has been changed, so there is nothing to undo."))
     stop(change.job, Job.State.CANCELLED)
     with transaction.atomic():
         change.refresh_from_db(from_queryset=BulkChange.objects.select_for_update())

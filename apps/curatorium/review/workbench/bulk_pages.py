@@ -12,6 +12,7 @@ from curatorium.catalog.vqa.queries import for_listing, pairs_open_to
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.review.workbench import bulk, edits
 from curatorium.review.workbench.diffs import differences
 from curatorium.review.workbench.filters import Scope
@@ -23,7 +24,7 @@ _ANY_SCRIPT = forms.TextInput({"dir": "auto"})
 
 class ChangeForm(forms.Form):
     action = forms.ChoiceField(choices=[one for one in Action.choices if one[0] not in ("add", "undo")])
-    reason = forms.ChoiceField(choices=[("", "Choose one"), *Reason.choices], required=False)
+    reason = forms.ChoiceField(choices=[("", Message("Choose one")), *Reason.choices], required=False)
     note = forms.CharField(max_length=2000, required=False, widget=_ANY_SCRIPT)
     old = forms.CharField(max_length=500, required=False, strip=False, widget=_ANY_SCRIPT)
     new = forms.CharField(max_length=500, required=False, strip=False, widget=_ANY_SCRIPT)
@@ -32,11 +33,11 @@ class ChangeForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if given.get("action") == Action.REJECT and not given.get("reason"):
-            raise forms.ValidationError("Choose a reason for rejecting them.")
+            raise forms.ValidationError(Message("Choose a reason for rejecting them."))
         if given.get("reason") == Reason.OTHER and not given.get("note"):
-            raise forms.ValidationError("Say in the note why they are rejected.")
+            raise forms.ValidationError(Message("Say in the note why they are rejected."))
         if given.get("action") == Action.CORRECT and given.get("old", "") in ("", given.get("new")):
-            raise forms.ValidationError("Give a text to replace, and another to put in its place.")
+            raise forms.ValidationError(Message("Give a text to replace, and another to put in its place."))
         return given
 
 

@@ -12,6 +12,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message
 from curatorium.review.decision_core import LONGEST_KEY
 from curatorium.review.workbench import reviews
 from curatorium.review.workbench.models import PairComment, PairSkip, ReviewPolicy
@@ -24,12 +25,14 @@ def leave(user: User, pair: Pair, request_key: str, text: str) -> str:
     """Returns when a lead will see it."""
     user.require(Permission.ANNOTATE)
     if not 0 < len(text := storable(text).replace("\r\n", "\n").strip()) <= LONGEST:
-        raise Refused(f"A comment needs 1 to {LONGEST:,} characters.")
+        raise Refused(Message("A comment needs 1 to %(most)s characters.", most=LONGEST))
     key = storable(request_key)[:LONGEST_KEY]
     PairComment.objects.get_or_create(user=user, pair=pair, request_key=key, text=text)
     if pair.status in WAITING and reviews.policy_of(pair.bucket.collection_id).reviews > 1:
-        return "A lead will see your comment once this pair’s reviews are in, or at once if you skip it."
-    return "Your comment was left for a lead."
+        return Message(
+            "A lead will see your comment once this pair’s reviews are in, or at once if you skip it."
+        )
+    return Message("Your comment was left for a lead.")
 
 
 def _is_held() -> Q:

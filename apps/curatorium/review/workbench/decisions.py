@@ -19,7 +19,7 @@ from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, language_name
 from curatorium.review import decision_core
 from curatorium.review.contentious.keeping import keep_in_pair
 from curatorium.review.contentious.queries import terms_in_pairs
@@ -34,7 +34,7 @@ from curatorium.review.workbench.models import (
     ReviewPolicy,
     Way,
 )
-from curatorium.terms.languages import language_code, language_name
+from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
 
 
@@ -82,7 +82,7 @@ def ruling_of(lead: User, pair: Pair, review_id: int) -> Ruling:
     """What one side of a disagreement wanted."""
     lead.require(Permission.REVIEW)
     if (review := pair.decisions.filter(pk=review_id, way=Way.BLIND).first()) is None:
-        raise Refused("That is no review of this pair.")
+        raise Refused(Message("That is no review of this pair."))
     if review.outcome is None:
         return Ruling(Action.REJECT, None, review.reason, review.note)
     return Ruling(Action.CORRECT, review.outcome._asdict())
@@ -99,7 +99,7 @@ def decide(
         decision = decision_core.begin(PairDecision, user, request_key, (pair.pk, ruling))
         if decision.pk:
             return decision
-        decision_core.check_version("This pair", version, pair.version)
+        decision_core.check_version(Message("This pair"), version, pair.version)
         check = checks.open_check(user, pair)
         read_ruling(decision, checks.unsettled(pair, check.settlement) if check else pair, ruling)
         if check:
@@ -132,15 +132,21 @@ def read_ruling(decision: PairDecision, pair: Pair, ruling: Ruling) -> None:
     """Check the ruling, and fill the decision in. A correction that changes nothing is an acceptance."""
     _note_before(decision, pair)
     decision.action, decision.note = ruling.action, storable(ruling.note).strip()[: edits.LONGEST_TEXT]
+    if decision.note == ruling.note:  # which may be a message of ours
+        decision.note = ruling.note
     if ruling.action == Action.REJECT:
         if ruling.reason not in Reason.values:
-            raise Refused(f"A rejection needs one of these reasons: {', '.join(Reason.values)}.")
+            raise Refused(
+                Message(
+                    "A rejection needs one of these reasons: %(reasons)s.", reasons=", ".join(Reason.values)
+                )
+            )
         if ruling.reason == Reason.OTHER and not decision.note:
-            raise Refused("Say in the note why the pair is rejected.")
+            raise Refused(Message("Say in the note why the pair is rejected."))
         decision.reason = ruling.reason
         return
     if ruling.action not in (Action.ACCEPT, Action.CORRECT):
-        raise Refused("A pair can be accepted, corrected or rejected.")
+        raise Refused(Message("A pair can be accepted, corrected or rejected."))
     old = edits.tidied(pair.wording)
     typed = edits.tidied(Wording.of(**{**old._asdict(), **(ruling.parts or {})}))
     new = edits.reconciled(pair.kind, old, typed)
@@ -167,10 +173,10 @@ def _review(
 ) -> PairDecision:
     pair = decision.pair
     if any(one.user_id == decision.user_id for one in pending):
-        raise Stale("You have reviewed this pair already. To change your review, undo it first.")
+        raise Stale(Message("You have reviewed this pair already. To change your review, undo it first."))
     is_same = decision.action == (Action.REJECT if pair.status == Status.REJECTED else Action.ACCEPT)
     if is_same and pair.status in (*APPROVED, Status.REJECTED):
-        raise Stale("This pair has had its reviews, and they say the same.")
+        raise Stale(Message("This pair has had its reviews, and they say the same."))
     decision.stands_at = pair.version
     decision_core.append(decision)
     PairReservation.objects.filter(pair=pair).delete()
@@ -259,9 +265,9 @@ def set_policy(user: User | None, collection: Collection, **settings: float) -> 
     policy = reviews.policy_of(collection.pk)
     vars(policy).update(settings)
     if not 1 <= policy.reviews <= ReviewPolicy.MOST_REVIEWS:
-        raise Refused(f"A pair can have 1 to {ReviewPolicy.MOST_REVIEWS} reviews.")
+        raise Refused(Message("A pair can have 1 to %(most)s reviews.", most=ReviewPolicy.MOST_REVIEWS))
     if not (0 < policy.share <= 1 and 0 <= policy.check_share <= ReviewPolicy.MOST_CHECKS):
-        raise Refused("The share of pairs is above 0% and up to 100%, and that of checks up to 50%.")
+        raise Refused(Message("The share of pairs is above 0% and up to 100%, and that of checks up to 50%."))
     policy.save()
     begun = reviews.pending().filter(pair__bucket__collection=collection, pair__status__in=WAITING)
     for pk in sorted(set(begun.values_list("pair", flat=True))):
@@ -276,7 +282,7 @@ def locked_pair(user: User, pair: Pair, undone_too: bool = False) -> Pair:
     user.require(Permission.ANNOTATE)
     if found := pairs_open_to(user, undone_too).filter(pk=pair.pk).select_related("bucket", "object").first():
         return found
-    raise PermissionDenied("This pair is not in your languages and collections.")
+    raise PermissionDenied(Message("This pair is not in your languages and collections."))
 
 
 def revise(pair: Pair, user: User, new: Wording) -> PairRevision:
@@ -309,7 +315,7 @@ def add(user: User, beside: Pair, request_key: str, addition: Addition) -> PairD
             return decision
         source = Source.objects.create(kind=Source.Kind.PERSON, user=user)
         if not (added := add_pairs([_draft(user, beside, addition)], source)):
-            raise Refused("This image already has that very pair.")
+            raise Refused(Message("This image already has that very pair."))
         decision.pair, decision.action = added[0], Action.ADD
         pair = decision.pair
         if history_of(pair.object_id).was_corrected(pair) or siblings.contradicted_by(pair, pair.wording):
@@ -326,9 +332,16 @@ def add(user: User, beside: Pair, request_key: str, addition: Addition) -> PairD
 
 def _draft(user: User, beside: Pair, addition: Addition) -> Pair:
     if (language := language_code(addition.language)) is None or addition.kind not in Kind.values:
-        raise Refused(f"A pair needs a language code, such as ar, and a kind: {', '.join(Kind.values)}.")
+        raise Refused(
+            Message(
+                "A pair needs a language code, such as ar, and a kind: %(kinds)s.",
+                kinds=", ".join(Kind.values),
+            )
+        )
     if not works_in(user, language):
-        raise PermissionDenied(f"{language_name(language)} is not one of your languages.")
+        raise PermissionDenied(
+            Message("%(language)s is not one of your languages.", language=language_name(language))
+        )
     wording = edits.reconciled(addition.kind, Wording("", ""), edits.tidied(addition.wording))
     edits.check(addition.kind, wording)
     pair = Pair(object=beside.object, language=language, kind=addition.kind, **wording.as_columns())

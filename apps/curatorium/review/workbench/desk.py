@@ -23,6 +23,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.forms import cleaned
+from curatorium.core.translation import Message, language_name, translated
 from curatorium.review.forms import PairForm, status_of
 from curatorium.review.workbench import checks, comments, decisions, edits, queue, reviews
 from curatorium.review.workbench.comparison import answers_to, reference_of
@@ -31,7 +32,7 @@ from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import NOT_APPLIED, Action, PairDecision, Reason, Way
 from curatorium.review.workbench.siblings import offer_for
 from curatorium.review.workbench.undo import last_undoable, undo
-from curatorium.terms.languages import direction_of, language_name
+from curatorium.terms.languages import direction_of
 
 SIBLINGS_READ, SIBLINGS_SHOWN, HISTORY_SHOWN = 300, 40, 20
 
@@ -97,7 +98,9 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
                 given["language"], given["kind"], given["wording"], given["same_fact"]
             )
             added = decisions.add(request.user, pair, key, addition).pair
-            messages.success(request, f"Your pair in {added.language_name} was added.")
+            messages.success(
+                request, Message("Your pair in %(language)s was added.", language=added.language_name)
+            )
             _warn_if_flagged(request, added)
             return _to("pair", request, pair.pk)
         ruling = decisions.Ruling(action, None, given["reason"], given["note"])
@@ -116,7 +119,9 @@ def one_pair(request: SignedIn, pk: int) -> HttpResponse:
 
 def _warn_if_flagged(request: SignedIn, pair: Pair) -> None:
     if pair.status == Status.FLAGGED and pair.flags & Flag.CONTRADICTS:
-        messages.warning(request, "That pair contradicts a correction of the same fact, so it stays flagged.")
+        messages.warning(
+            request, Message("That pair contradicts a correction of the same fact, so it stays flagged.")
+        )
 
 
 def _edited(pair: Pair, given: dict[str, Any]) -> Wording:
@@ -179,7 +184,7 @@ def _page(request: SignedIn, pair: Pair, refusal: Refused | None = None) -> Http
         "added": edits.tidied(given["wording"]) if action == Action.ADD else Wording("", ""),
         "added_language": given["language"] or pair.language,
         "languages": sorted(
-            (language_name(one), one, direction_of(one)) for one in {pair.language, *languages}
+            (translated(language_name(one)), one, direction_of(one)) for one in {pair.language, *languages}
         ),
         "kinds": Kind.choices,
         "reasons": Reason.choices,
@@ -224,7 +229,7 @@ def undo_decision(request: SignedIn, pk: int) -> HttpResponse:
     except Stale as refusal:
         return _page(request, _pair(request, decision.pair_id), refusal)
     if decision.action == Action.ADD:
-        messages.success(request, "The pair that you added was taken out.")
+        messages.success(request, Message("The pair that you added was taken out."))
         return _to("next", request)
-    messages.success(request, "That was undone.")
+    messages.success(request, Message("That was undone."))
     return _to("pair", request, decision.pair_id)

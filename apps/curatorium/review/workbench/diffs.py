@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from curatorium.catalog.vqa.wording import Wording
+from curatorium.core.translation import Message
 
 # Han and kana have no spaces, so they go by character. Other words stay whole, which keeps Arabic joined.
 _PIECE = re.compile(r"[\u3001-\u9fff]|\s+|[.,;:!?،؟()]|[^\s\u3001-\u9fff.,;:!?،؟()]+")
@@ -26,10 +27,13 @@ def spans(old: str, new: str) -> list[Span]:
 def differences(old: Wording, new: Wording) -> list[tuple[str, list[Span]]]:
     """For each part that changed, its name and its spans."""
     parts = [
-        ("Question", old.question, new.question),
-        ("Options", "\n".join(old.options), "\n".join(new.options)),
-        ("Answer", old.answer, new.answer),
+        (Message("Question"), old.question, new.question),
+        (Message("Options"), "\n".join(old.options), "\n".join(new.options)),
+        (Message("Answer"), old.answer, new.answer),
     ]
     for number, (was, now) in enumerate(zip_longest(old.turns, new.turns, fillvalue=("", "")), 2):
-        parts += [(f"Question {number}", was[0], now[0]), (f"Answer {number}", was[1], now[1])]
+        parts += [
+            (Message("Question %(number)s", number=number), was[0], now[0]),
+            (Message("Answer %(number)s", number=number), was[1], now[1]),
+        ]
     return [(name, spans(was, now)) for name, was, now in parts if was != now]

@@ -7,6 +7,7 @@ from curatorium.catalog.vqa.identity import is_as_it_arrived, source_key
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.catalog.vqa.wording import LETTERS, Wording, split_label, split_options
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.judging.rules.choices import yes_or_no
 from curatorium.terms.phrases import words_of
 from curatorium.terms.text import storable
@@ -112,7 +113,10 @@ def check_edit(kind: str, old: Wording, new: Wording) -> None:
         is_respelt = len(new.options) == len(old.options) and named not in old.options
         if not is_respelt:
             raise Refused(
-                f"The right option, “{right}”, is gone. Put it back, or answer with another’s text."
+                Message(
+                    "The right option, “%(right)s”, is gone. Put it back, or answer with another’s text.",
+                    right=right,
+                )
             )
     check(kind, new)
 
@@ -120,11 +124,17 @@ def check_edit(kind: str, old: Wording, new: Wording) -> None:
 def check(kind: str, wording: Wording) -> None:
     texts = [wording.question, wording.answer, *(text for turn in wording.turns for text in turn)]
     if not all(texts):
-        raise Refused("Every question needs its answer, and every answer its question.")
+        raise Refused(Message("Every question needs its answer, and every answer its question."))
     if max(map(len, [*texts, *wording.options])) > LONGEST_TEXT:
-        raise Refused(f"A question, an answer or an option can have at most {LONGEST_TEXT:,} characters.")
+        raise Refused(
+            Message(
+                "A question, an answer or an option can have at most %(most)s characters.", most=LONGEST_TEXT
+            )
+        )
     if kind == Kind.OPEN and wording.options:
-        raise Refused("An open-ended pair has no options. Make it multiple choice, or leave them out.")
+        raise Refused(
+            Message("An open-ended pair has no options. Make it multiple choice, or leave them out.")
+        )
     if fault := _fault(kind, wording):
         raise Refused(fault)
 
@@ -142,20 +152,26 @@ def _fault(kind: str, wording: Wording, key: str = "") -> str:
     if slot := UNFILLED.search(
         "\n".join([question, answer, *options, *(text for turn in turns for text in turn)])
     ):
-        return f"“{slot[0]}” is a gap in a template that was never filled. Replace it with the words."
+        return Message(
+            "“%(gap)s” is a gap in a template that was never filled. Replace it with the words.", gap=slot[0]
+        )
     stand_in = key if _is_sentence(answer) and split_label(answer)[0] is None else ""
     if kind == Kind.TRUE_FALSE:
         said = yes_or_no(answer) or yes_or_no(stand_in)
         if len(said) != 1 and not (len(options) == 2 and _right_text(wording)):
-            return "The answer must start with true or false, or yes or no, in its language or in English."
+            return Message(
+                "The answer must start with true or false, or yes or no, in its language or in English."
+            )
     if kind != Kind.CHOICE:
         return ""
     if not 2 <= len(options) <= len(LETTERS):
-        return f"A multiple-choice pair needs 2 to {len(LETTERS)} options."
+        return Message("A multiple-choice pair needs 2 to %(most)s options.", most=len(LETTERS))
     if not (right := _right_text(wording) or (stand_in and _right_text(wording._replace(answer=stand_in)))):
-        return "The answer names none of the options. Give the right one’s letter, or its text."
+        return Message("The answer names none of the options. Give the right one’s letter, or its text.")
     if key and right_option(key, options) is None:
-        return f"The source gives “{key}” as the right option, and it is missing. Edit the pair."
+        return Message(
+            "The source gives “%(key)s” as the right option, and it is missing. Edit the pair.", key=key
+        )
     if [option.casefold() for option in options].count(right.casefold()) > 1:
-        return f"The right option, “{right}”, is there twice."
+        return Message("The right option, “%(right)s”, is there twice.", right=right)
     return ""

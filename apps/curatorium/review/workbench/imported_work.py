@@ -13,6 +13,7 @@ from curatorium.catalog.vqa.outside_reviews import OutsideReview, Recorded
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.actions import imported_person
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.review.workbench import decisions, edits, reviews
 from curatorium.review.workbench.models import Action, PairDecision, Reason, Way
 from curatorium.review.workbench.siblings import note_new_fact
@@ -30,7 +31,9 @@ def record_reviews(given: Mapping[int, Sequence[OutsideReview]]) -> Recorded:
             _check_open(pair)
             made = [_read(pair, one, key) for key, one in new.items()]
             if pair.flags & Flag.DUPLICATE and all(one.action == Action.ACCEPT for one in made):
-                raise Refused("Another pair here asks the same of this image, so it waits for review.")
+                raise Refused(
+                    Message("Another pair here asks the same of this image, so it waits for review.")
+                )
         except Refused as refusal:
             recorded.passed_over[pair.pk] = str(refusal)
             continue
@@ -60,16 +63,18 @@ def _done_here() -> QuerySet[PairDecision]:
 
 def _check_open(pair: Pair) -> None:
     if _done_here().filter(pair=pair).exists():
-        raise Refused("Someone has worked on the pair here, and that stands.")
+        raise Refused(Message("Someone has worked on the pair here, and that stands."))
     if pair.flags & facts.TO_FOLLOW and (
         pair.flags & Flag.BY_CATALOGUE or _done_here().filter(pair__in=facts.same_fact(pair)).exists()
     ):
-        raise Refused("Its fact has been corrected here, so it waits for review.")
+        raise Refused(Message("Its fact has been corrected here, so it waits for review."))
 
 
 def _read(pair: Pair, review: OutsideReview, key: str) -> PairDecision:
     if review.wording is None:
-        ruling = decisions.Ruling(Action.REJECT, None, Reason.OTHER, review.note or "No reason was given.")
+        ruling = decisions.Ruling(
+            Action.REJECT, None, Reason.OTHER, review.note or Message("No reason was given.")
+        )
     else:
         ruling = decisions.Ruling(Action.CORRECT, review.wording._asdict(), note=review.note)
     decisions.read_ruling(decision := PairDecision(request_key=key), pair, ruling)

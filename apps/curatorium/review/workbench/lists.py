@@ -17,6 +17,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, joined, language_name, translated
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.inference.proposals.queries import answering_runs
@@ -28,6 +29,12 @@ from curatorium.review.workbench.queue import batches_waiting, count_left
 
 PAIRS_SHOWN, ENTITIES_SHOWN, RUNS_SHOWN = 40, 48, 5
 MOST_ANSWERED = 100_000  # from a page; the command has no limit
+FACET_LABELS = {
+    "country": Message("Country"),
+    "language": Message("Language"),
+    "kind": Message("Kind"),
+    "property": Message("Property"),
+}
 
 
 @requires(Permission.VIEW)
@@ -49,7 +56,8 @@ def pairs(request: SignedIn) -> HttpResponse:
         "collections": collections,
         "only_collection": scope.collection or (collections[0] if len(collections) == 1 else None),
         "facets": [
-            (name, _choices(name, held, getattr(scope.filter, name))) for name, held in counts.items()
+            (name, FACET_LABELS[name], _choices(name, held, getattr(scope.filter, name)))
+            for name, held in counts.items()
         ],
         "statuses": [
             (value, label, statuses[value])
@@ -61,7 +69,7 @@ def pairs(request: SignedIn) -> HttpResponse:
         "waiting": 0 if status == Status.DISPUTED else count_left(scope),
         "disputed": statuses[Status.DISPUTED],
         "entity_count": _entity_count(scope),
-        "languages": [value_name("language", code) for code in queries.languages_of(request.user) or ()],
+        "languages": joined(map(language_name, queries.languages_of(request.user) or ()), ", "),
         "reviewers": selection.reviewers(scope),
         "batches": batches_waiting(request.user),
         "runs": (runs.filter(collection=scope.collection) if scope.collection else runs)[:RUNS_SHOWN],
@@ -78,7 +86,9 @@ def pairs(request: SignedIn) -> HttpResponse:
 
 def _choices(facet: str, counts: Counter[str], chosen: str | None) -> list[tuple[str, str, int, bool]]:
     values = {*counts} | ({chosen} if chosen is not None else set())
-    return sorted((value_name(facet, one), one or NONE, counts[one], one == chosen) for one in values)
+    return sorted(
+        (translated(value_name(facet, one)), one or NONE, counts[one], one == chosen) for one in values
+    )
 
 
 def _entity_count(scope: Scope) -> int | None:
@@ -121,11 +131,13 @@ def entity(request: SignedIn, pk: int) -> HttpResponse:
 def start_run(request: SignedIn) -> HttpResponse:
     scope, given = Scope.read(request.user, request.POST), cleaned(AnswersForm(request.POST))
     if scope.collection is None:
-        raise Refused("Choose a collection first.")
+        raise Refused(Message("Choose a collection first."))
     if scope.batch or not scope.is_plain:
-        raise Refused("A model is given pairs by filters alone. Clear the search, reviewer and batch.")
+        raise Refused(
+            Message("A model is given pairs by filters alone. Clear the search, reviewer and batch.")
+        )
     if not 0 < given["limit"] <= MOST_ANSWERED:
-        raise Refused(f"Give a number of pairs from 1 to {MOST_ANSWERED:,}.")
+        raise Refused(Message("Give a number of pairs from 1 to %(most)s.", most=MOST_ANSWERED))
     profile = given["profile"] and get_object_or_404(Profile, pk=as_id(given["profile"]))
     run = start_answering(
         scope.collection,

@@ -10,16 +10,18 @@ from curatorium.catalog.vqa.models import Pair, PairRevision, Status
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField
+from curatorium.core.translation import Message
 from curatorium.review.models import LogEntry, Reservable
 
 
 class Action(models.TextChoices):
-    ACCEPT = "accept", "accepted"
-    CORRECT = "correct", "corrected"
-    REJECT = "reject", "rejected"
-    ADD = "add", "added"
-    UNDO = "undo", "undid a decision on"
-    SEND_BACK = "send_back", "sent back"
+    ACCEPT = "accept", Message("accepted")
+    CORRECT = "correct", Message("corrected")
+    REJECT = "reject", Message("rejected")
+    ADD = "add", Message("added")
+    UNDO = "undo", Message("undid a decision on")
+    SEND_BACK = "send_back", Message("sent back")
 
 
 class Way(models.TextChoices):
@@ -36,13 +38,13 @@ NOT_APPLIED = (Way.BLIND, Way.CHECK)
 
 
 class Reason(models.TextChoices):
-    WRONG_FACT = "wrong_fact", "The fact is wrong"
-    WRONG_IMAGE = "wrong_image", "The image does not show it"
-    LANGUAGE = "language", "Wrong language, or badly written"
-    GIVEN_AWAY = "given_away", "It can be answered without the image"
-    DUPLICATE = "duplicate", "A duplicate"
-    HARMFUL = "harmful", "Offensive or culturally sensitive"
-    OTHER = "other", "Something else"
+    WRONG_FACT = "wrong_fact", Message("The fact is wrong")
+    WRONG_IMAGE = "wrong_image", Message("The image does not show it")
+    LANGUAGE = "language", Message("Wrong language, or badly written")
+    GIVEN_AWAY = "given_away", Message("It can be answered without the image")
+    DUPLICATE = "duplicate", Message("A duplicate")
+    HARMFUL = "harmful", Message("Offensive or culturally sensitive")
+    OTHER = "other", Message("Something else")
 
 
 class PairDecision(LogEntry):
@@ -54,7 +56,7 @@ class PairDecision(LogEntry):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="pair_decisions")
     action = models.CharField(max_length=10, choices=Action.choices)
     reason = models.CharField(max_length=12, choices=Reason.choices, blank=True)
-    note = models.TextField(blank=True)
+    note = MessageField(blank=True)
     revision = models.OneToOneField(PairRevision, models.PROTECT, null=True, related_name="+")
 
     way = models.CharField(max_length=10, choices=Way.choices, default=Way.PLAIN)
@@ -151,7 +153,7 @@ class PairBatch(models.Model):
     name = models.CharField(max_length=100)
     made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
-    description = models.TextField()  # of the selection that it was made from
+    description = MessageField()  # of the selection that it was made from
     facets = models.JSONField(default=dict)
     listed = models.JSONField(null=True)  # the pairs' ids
     after = models.BigIntegerField()  # the id of the last decision before it
@@ -168,7 +170,7 @@ class BulkChange(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     query = models.JSONField()  # the selection, as in an address
-    description = models.TextField()
+    description = MessageField()
     action = models.CharField(max_length=10, choices=Action.choices)
     details = models.JSONField()  # what the action needs, such as a reason
     pairs = models.JSONField()  # for each entity, its pairs' ids and versions as previewed

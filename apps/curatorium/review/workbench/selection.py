@@ -12,6 +12,7 @@ from curatorium.catalog.vqa.queries import Cursor
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message
 from curatorium.review import decision_core
 from curatorium.review.contentious.queries import waiting_in_pairs
 from curatorium.review.workbench import reviews
@@ -103,5 +104,9 @@ def counted(scope: Scope, buckets: QuerySet[Bucket]) -> QuerySet[Bucket]:
         return queries.holding(buckets, pairs_in(scope, buckets))
     ids = [pair.pk for pair in islice(every(scope, buckets), queries.FEW_PAIRS + 1)]
     if len(ids) > queries.FEW_PAIRS:
-        raise Refused(f"A search is counted up to {queries.FEW_PAIRS:,} pairs, and this one finds more.")
+        raise Refused(
+            Message(
+                "A search is counted up to %(most)s pairs, and this one finds more.", most=queries.FEW_PAIRS
+            )
+        )
     return queries.holding(buckets, Pair.objects.filter(pk__in=ids))

@@ -7,6 +7,7 @@ from curatorium.catalog.vqa.actions import take_back
 from curatorium.catalog.vqa.models import PairRevision, Status
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message
 from curatorium.review import decision_core
 from curatorium.review.workbench.decisions import (
     decisions_open_to,
@@ -38,7 +39,7 @@ def undo(user: User, decision: PairDecision) -> PairDecision:
 
 def _obstacle(decision: PairDecision) -> str:
     later = _not_checks().filter(pair=decision.pair_id, pk__gt=decision.pk)
-    return "This pair has been decided again since" if later.exists() else ""
+    return Message("This pair has been decided again since") if later.exists() else ""
 
 
 def _reverse(decision: PairDecision, reversal: PairDecision) -> None:

@@ -11,6 +11,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.forms import cleaned
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message
 from curatorium.learning.assessment import ASSESS, assessments_of, prospects_in, start_assessment
 
 
@@ -36,7 +37,7 @@ def start(request: SignedIn) -> HttpResponse:
 def assessment(request: SignedIn, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, kind=ASSESS, pk=pk)
     if not is_open_to(request.user, job.params["lender"]):
-        raise Http404("There is no such trial.")
+        raise Http404(Message("There is no such trial."))
     collections = collections_of(request.user)
     context = {
         "job": job,

@@ -14,6 +14,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, joined, translated
 from curatorium.imports.uploads import keep_upload
 from curatorium.inference.proposals.actions import RunControls
 from curatorium.inference.proposals.models import Profile
@@ -34,7 +35,8 @@ class UploadForm(forms.Form):
     collection = forms.CharField(required=False, strip=False)
     name = forms.CharField(required=False)
     proposals = forms.FileField(
-        allow_empty_file=True, error_messages={"required": "Choose the file that holds the proposals."}
+        allow_empty_file=True,
+        error_messages={"required": Message("Choose the file that holds the proposals.")},
     )
 
 
@@ -91,8 +93,15 @@ def upload(request: SignedIn) -> HttpResponse:
     collection = find_collection(request.user, given["collection"])
     arrival = import_run(keep_upload(given["proposals"], []).path, collection, given["name"], request.user)
     if arrival.rejected:
-        shown = " ".join(arrival.rejected[:10])
-        messages.warning(request, f"{len(arrival.rejected):,} lines were rejected. The first: {shown}"[:1500])
+        shown = " ".join(map(translated, arrival.rejected[:10]))[:1450]
+        messages.warning(
+            request,
+            Message(
+                "%(count)s lines were rejected. The first: %(lines)s",
+                count=len(arrival.rejected),
+                lines=shown,
+            ),
+        )
     return redirect("run", arrival.run.pk)
 
 
@@ -112,7 +121,10 @@ def one_run(request: SignedIn, pk: int) -> HttpResponse:
         "prompts": [
             (field.label, run.prompts[name]) for name, field in FIELDS.items() if name in run.prompts
         ],
-        "failures": [(obj, reasons[obj.pk]) for obj in failed.rows],
+        "failures": [
+            (obj, {why: joined(fields, ", ") for why, fields in reasons[obj.pk].items()})
+            for obj in failed.rows
+        ],
         "more_failures": failed.after,
         "judging": judging,
         "busy": busy,

@@ -1,4 +1,5 @@
 from django import template
+from django.template.loader import render_to_string
 
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.models import Job, Queue
@@ -15,6 +16,12 @@ register = template.Library()
 def latest_questions(obj: Object) -> list[Question]:
     questions = obj.questions.filter(~image_replaced()).select_related("job__started_by")
     return list(questions.order_by("-pk")[:QUESTIONS_SHOWN])
+
+
+@register.filter
+def model_tag(run: object) -> str:
+    """The model's name and its mark as a stand-in, to be placed in a sentence."""
+    return render_to_string("inference/proposals/model.html", {"run": run})
 
 
 @register.filter
