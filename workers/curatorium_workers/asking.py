@@ -20,6 +20,7 @@ from curatorium.catalog.models import Object
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import stored_path
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Facts
 from curatorium.inference.prompts import IMAGE_ONLY, LARGE, SMALL, TRAINING, Briefing, field_request
 from curatorium.inference.proposals.actions import draft_proposal
@@ -47,7 +48,7 @@ def ask(engine: Engine, items: Sequence[Item], request_for: Callable[[Item], Req
         try:
             requests[at] = request_for(item)
         except (UnreadableImage, FileNotFoundError) as error:
-            replies[at] = Reply(error=f"The image cannot be read: {error}")
+            replies[at] = Reply(error=Message("The image cannot be read: %(error)s", error=error))
     replies.update(zip(requests, engine.answer(list(requests.values())), strict=True))
     in_order = (replies[at] for at in range(len(items)))
     return [replace(one, text=storable(one.text), error=storable(one.error)) for one in in_order]

@@ -8,6 +8,7 @@ import transformers
 from numpy.typing import NDArray
 from PIL import Image
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint
@@ -24,7 +25,9 @@ class Embedder:
         with loading(model):
             checkpoint = Checkpoint.find(model, "" if revision.startswith("folder-") else revision)
             if checkpoint.file("preprocessor_config.json") is None:
-                raise EngineUnavailable(f"{model} is not an image encoder. Name one like DINOv2 or SigLIP.")
+                raise EngineUnavailable(
+                    Message("%(model)s is not an image encoder. Name one like DINOv2 or SigLIP.", model=model)
+                )
             self.revision = checkpoint.revision()
             source = {"revision": checkpoint.commit, "trust_remote_code": False}
             chosen = hardware.choose_device(device)

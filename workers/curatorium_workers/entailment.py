@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 import transformers
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import EngineSpec, Reply, Request
 from curatorium_workers.engines.checkpoint import Checkpoint, gist
@@ -51,7 +52,9 @@ class EntailmentEngine:
         try:
             rows = self._model(**inputs.to(self._model.device)).logits.log_softmax(-1).tolist()
         except (RuntimeError, MemoryError) as error:
-            return [Reply(error=f"The entailment model failed: {gist(error)}.")] * len(requests)
+            return [Reply(error=Message("The entailment model failed: %(error)s.", error=gist(error)))] * len(
+                requests
+            )
         places = {label: place for place, label in self._model.config.id2label.items()}
         return [
             Reply(choice_logprobs=tuple(row[places[choice]] for choice in request.choices))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from curatorium.catalog.fields import CREATOR, FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.judging.calibration import (
     BROADER,
     IMPLIED,
@@ -29,20 +30,23 @@ from curatorium.judging.questions import (
 )
 from curatorium.judging.rules import settle
 from curatorium.judging.rules.choices import yes_or_no
+from curatorium.terms.marking import gettext_noop
 from curatorium_workers.engines.base import Engine, EngineUnavailable, Reply, Request
 from curatorium_workers.ensemble import Ensemble, Signs, Weights, fit_weights, readings, signs_of
 
 _REASONS = {
-    Label.INCORRECT: "The judge model reads this as differing from “{}”.",
-    Label.UNSURE: "The judge model cannot tell whether this means the same as “{}”.",
-    Label.PARTIAL: "The judge model reads this as true of “{}”, but vaguer.",
-    Label.CORRECT: "The judge model reads this as meaning the same as “{}”.",
+    Label.INCORRECT: gettext_noop("The judge model reads this as differing from “%(wording)s”."),
+    Label.UNSURE: gettext_noop("The judge model cannot tell whether this means the same as “%(wording)s”."),
+    Label.PARTIAL: gettext_noop("The judge model reads this as true of “%(wording)s”, but vaguer."),
+    Label.CORRECT: gettext_noop("The judge model reads this as meaning the same as “%(wording)s”."),
 }
 _WORST_TO_BEST = list(_REASONS)
-_WITHOUT_READER = "Its second, multilingual model could not be loaded, so this is less reliable."
+_WITHOUT_READER = Message("Its second, multilingual model could not be loaded, so this is less reliable.")
 _MOST_UNSCORED = 0.1  # of the calibration cases: a chat model declines some, or its filter does
-_NOT_ASKED = Ruling(Label.UNSURE, "The rules cannot settle this, and no model was asked.", "rule")
-_TOO_LONG = Ruling(Label.UNSURE, "The proposal is too long for the judge model to read it all.", "rule")
+_NOT_ASKED = Ruling(Label.UNSURE, Message("The rules cannot settle this, and no model was asked."), "rule")
+_TOO_LONG = Ruling(
+    Label.UNSURE, Message("The proposal is too long for the judge model to read it all."), "rule"
+)
 
 Labelled = Sequence[tuple[Case, Label]]
 
@@ -178,7 +182,7 @@ def _read(scores: list[Score], proposal: str, replies: Mapping[Request, Reply]) 
         for request in readings(score.reference, proposal):
             reply = replies[request]
             if not reply.choice_logprobs or not all(map(math.isfinite, reply.choice_logprobs)):
-                return Failure(reply.error or "The entailment model gave no probabilities.")
+                return Failure(reply.error or Message("The entailment model gave no probabilities."))
             relations.append(reply.choice_logprobs)
         read.append(replace(score, signs=signs_of(score.reference, proposal, score.asked, relations)))
     return read
@@ -201,7 +205,7 @@ def _margin(reply: Reply) -> float | Failure:
     if reply.error:
         return Failure(reply.error)
     margin = margin_in(reply)
-    return Failure("The judge model answered neither Yes nor No.") if math.isnan(margin) else margin
+    return Failure(Message("The judge model answered neither Yes nor No.")) if math.isnan(margin) else margin
 
 
 def _scores(
@@ -219,14 +223,14 @@ def _scores(
         implied = answered[questions.implied] if questions.implied else None
         each = tuple(answered[question] for question in questions.sameness or _each(questions))
         scores.append(Score(reference, same, implied, each))
-    return scores or Failure("There is no reference to judge by.")
+    return scores or Failure(Message("There is no reference to judge by."))
 
 
 def _rule(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Ruling:
     label = _label(score, kind, thresholds)
     margin = None if kind == TRANSCRIBED else score.margin  # kept margins are refitted by their field's kind
     if label is None:
-        reason = "This judge model is not calibrated for such a case, so its score is not trusted."
+        reason = Message("This judge model is not calibrated for such a case, so its score is not trusted.")
         return Ruling(Label.UNSURE, reason, "model", score.reference, margin=margin)
     suggestion = score.reference if label in (Label.INCORRECT, Label.PARTIAL) else ""
     reason = _REASONS[label].format(score.reference)
@@ -257,7 +261,9 @@ def _scored_examples(
         else:
             scored.append((scores[0], _kind(case, scores[0]), label))
     if len(failures) > _MOST_UNSCORED * len(left):
-        raise EngineUnavailable(f"The judge model could not be calibrated: {failures[0]}")
+        raise EngineUnavailable(
+            Message("The judge model could not be calibrated: %(failures)s", failures=failures[0])
+        )
     return scored
 
 

@@ -112,8 +112,13 @@ def engine_of_run(run: Run | BenchmarkRun) -> CachingEngine:
         run.refresh_from_db(fields=["revision"])
     if engine.revision != run.revision:
         raise EngineUnavailable(
-            f"{run.model_name} has changed since this run began, from “{run.revision}” to "
-            f"“{engine.revision}”. Put it back and resume, or start a new run on what was not proposed."
+            Message(
+                "%(model)s has changed since this run began, from “%(before)s” to “%(now)s”. Put it "
+                "back and resume, or start a new run on what was not proposed.",
+                model=run.model_name,
+                before=run.revision,
+                now=engine.revision,
+            )
         )
     return engine
 

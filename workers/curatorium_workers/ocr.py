@@ -16,6 +16,7 @@ from curatorium.catalog.models import Image, ImageText, Object
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage, open_picture
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 
 # Text is looked for in a reduced copy, so a picture without any is cheap. What is found is read larger.
@@ -115,6 +116,11 @@ def _read(image: Image) -> ImageText:
         if outage_in(error):
             raise
         if isinstance(error, UnreadableImage | FileNotFoundError):
-            return ImageText(image=image, error=storable(f"The stored file cannot be opened: {error}"))
+            return ImageText(
+                image=image,
+                error=storable(Message("The stored file cannot be opened: %(error)s", error=error)),
+            )
         logger.exception("Reading the text in an image failed.")
-        return ImageText(image=image, error=f"The reader failed on it, with {type(error).__name__}.")
+        return ImageText(
+            image=image, error=Message("The reader failed on it, with %(kind)s.", kind=type(error).__name__)
+        )

@@ -12,6 +12,7 @@ from curatorium.catalog.models import Claim, Image, Object
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.pictures import UnreadableImage, open_picture
 from curatorium.core.storage import stored_path
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import proposable
 from curatorium.learning.memory.encoders import DEFAULT_ENCODERS
@@ -83,8 +84,11 @@ def _embed(lease: Lease, encoder: Encoder, images: set[Image]) -> None:
     embedder = _embedder(encoder.name, encoder.revision)
     if embedder.revision != encoder.revision:
         raise EngineUnavailable(
-            f"{encoder.name} has changed since the images were embedded. "
-            f"Run `curatorium memory --encoder {encoder.name}`."
+            Message(
+                "%(name)s has changed since the images were embedded. Run `curatorium memory "
+                "--encoder %(name)s`.",
+                name=encoder.name,
+            )
         )
     pictures = {}
     for image in images:

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Profile, Proposal, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.judging.actions import (
@@ -40,7 +41,9 @@ def rule_on(cases: Sequence[Case], spec: EngineSpec) -> list[Ruling | Failure]:
     cases, thresholds = with_meanings(cases), thresholds_of(spec.model)
     if not thresholds and not all(map(settle, cases)):
         thresholds = calibrate(engine_for(spec))
-        record_calibration(spec.model, thresholds, "the model-labelled cases that ship with Curatorium")
+        record_calibration(
+            spec.model, thresholds, Message("the model-labelled cases that ship with Curatorium")
+        )
     models = ensemble.ensemble_for(spec.model, lambda: CachingEngine(ensemble.open_reader(), ensemble.READER))
     return judge_cases(cases, lambda: engine_for(spec), thresholds, models)
 

@@ -1,6 +1,8 @@
 from django.db import models
 
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Proposal, Run
 
 FAILED = "failed"  # stands in place of a label when the judge's model gave no reply
@@ -9,9 +11,9 @@ FAILED = "failed"  # stands in place of a label when the judge's model gave no r
 class Support(models.TextChoices):
     """How far a proposal's evidence bears it out, where the catalogue has no value."""
 
-    STATED = "stated", "Supported"
-    INDIRECT = "indirect", "Some support"
-    NONE = "none", "Unsupported"
+    STATED = "stated", Message("Supported")
+    INDIRECT = "indirect", Message("Some support")
+    NONE = "none", Message("Unsupported")
 
 
 class Verdict(models.Model):
@@ -20,7 +22,7 @@ class Verdict(models.Model):
     proposal = models.ForeignKey(Proposal, models.PROTECT, related_name="verdicts")
     references = models.JSONField()  # all that it was judged against
     label = models.CharField(max_length=12)
-    reason = models.TextField()
+    reason = MessageField()
     suggestion = models.TextField(blank=True)
     contradiction = models.BooleanField(default=False)
     support = models.CharField(max_length=10, choices=Support.choices, blank=True)
@@ -47,5 +49,5 @@ class Calibration(models.Model):
 
     model = models.TextField()
     thresholds = models.JSONField()
-    basis = models.TextField()  # what they were fitted to
+    basis = MessageField()  # what they were fitted to
     created = models.DateTimeField(auto_now_add=True)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from curatorium.catalog.fields import FIELDS, FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Evidence, EvidenceKind
 from curatorium.inference.facts import GENRES, TOPICS
 from curatorium.inference.proposals.models import Proposal
@@ -42,7 +43,14 @@ def _mentions(case: Case) -> Iterator[tuple[Mention, str]]:
         for text in (one.wording for one in case.record.get(name, ())):
             for one in find_mentions(text, genre):
                 if one.topic is TOPICS.get(case.field) and one.basis is not Basis.PASSING:
-                    yield one, f"The {FIELDS[name].label.lower()} says {quoted(text[one.start : one.end])}."
+                    yield (
+                        one,
+                        Message(
+                            "The %(field)s says %(words)s.",
+                            field=FIELDS[name].label.lower(),
+                            words=quoted(text[one.start : one.end]),
+                        ),
+                    )
 
 
 def _own_support(proposal: Proposal) -> tuple[Support, str]:
@@ -50,17 +58,18 @@ def _own_support(proposal: Proposal) -> tuple[Support, str]:
     items = [Evidence.load(dump) for dump in proposal.evidence.get("items", ())]
     for item in items:
         if item.kind in (EvidenceKind.RECORD, EvidenceKind.LABEL) and _states(proposal, item.text):
-            where = f"The {FIELDS[item.field].label.lower()}" if item.field in FIELDS else "Text in a view"
-            return Support.STATED, f"{where} names it."
+            if item.field not in FIELDS:
+                return Support.STATED, Message("Text in a view names it.")
+            return Support.STATED, Message("The %(field)s names it.", field=FIELDS[item.field].label.lower())
     if any(item.kind is EvidenceKind.IMPLIED for item in items):
-        return Support.INDIRECT, "It fits the rest of the record, which does not state it."
+        return Support.INDIRECT, Message("It fits the rest of the record, which does not state it.")
     # A precedent's text is its title and then its value.
     precedents = [item.text.rpartition(": ")[2] for item in items if item.kind is EvidenceKind.PRECEDENT]
     if any(_agrees(proposal, value) for value in precedents) or _recalled_by_release(proposal):
-        return Support.INDIRECT, "Similar objects have it, but nothing on this one states it."
+        return Support.INDIRECT, Message("Similar objects have it, but nothing on this one states it.")
     if any(item.kind in (EvidenceKind.RECORD, EvidenceKind.LABEL) for item in items):
-        return Support.NONE, "The words quoted do not state it."
-    return Support.NONE, "It comes with no evidence that can be checked."
+        return Support.NONE, Message("The words quoted do not state it.")
+    return Support.NONE, Message("It comes with no evidence that can be checked.")
 
 
 def _recalled_by_release(proposal: Proposal) -> bool:

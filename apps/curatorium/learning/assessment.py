@@ -14,6 +14,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.statistics import FEWEST_OBJECTS, Share
+from curatorium.core.translation import Message
 from curatorium.learning.scope import Scope
 from curatorium.learning.trial import gaps_in, try_on_gaps, try_on_known
 
@@ -94,7 +95,7 @@ def prospects_in(job: Job) -> dict[str, tuple[Prospect, list[Prospect]]]:
     found = {}
     for field in filter(job.params.get("counts", {}).__contains__, job.params["fields"]):
         regions = [
-            Prospect(region or "No region recorded", Counter(counts))
+            Prospect(region or Message("No region recorded"), Counter(counts))
             for region, counts in sorted(
                 job.params["counts"][field].items(), key=lambda one: (not one[0], one[0])
             )

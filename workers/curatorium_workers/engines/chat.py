@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Reply, Request, before_stop, continued
 from curatorium_workers.engines.loading import LoadedModel
@@ -57,19 +58,22 @@ class Chat:
     def prompt(self, request: Request, earlier: Sequence[str] = ()) -> Prompt:
         """`earlier` holds the questions and answers that came before it, by turns."""
         if request.images and self._processor is None:
-            raise BadRequest("This model reads text only. Choose an image-text model.")
+            raise BadRequest(Message("This model reads text only. Choose an image-text model."))
         if not request.choices and request.max_tokens < 1:
-            raise BadRequest("The reply needs room for at least one token.")
+            raise BadRequest(Message("The reply needs room for at least one token."))
         text, count = self._render(request, earlier, len(request.images)), len(request.images)
         if count > 1 and text == self._render(request, earlier, count - 1):
             raise BadRequest(
-                f"This model cannot take {count} images at once. Show it one, or choose another."
+                Message(
+                    "This model cannot take %(count)s images at once. Show it one, or choose another.",
+                    count=count,
+                )
             )
         text = continued(text, self._as_text(request.answer_start.rstrip(" ")))
         ids = self._encode(text)
         choice_ids = [self._continuation(text, ids, choice) for choice in request.choices]
         if not ids or not all(choice_ids):
-            raise BadRequest("The prompt or one of its choices is empty.")
+            raise BadRequest(Message("The prompt or one of its choices is empty."))
         return Prompt(request, text, ids, choice_ids)
 
     def fitted(self, request: Request) -> Request:
@@ -86,7 +90,13 @@ class Chat:
         """How many tokens may be generated after a prompt that, with its image, has this length."""
         needed = length + max(map(len, prompt.choice_ids), default=1)
         if self._context and needed > self._context:
-            raise BadRequest(f"The request has {needed:,} tokens, and this model reads {self._context:,}.")
+            raise BadRequest(
+                Message(
+                    "The request has %(needed)s tokens, and this model reads %(most)s.",
+                    needed=needed,
+                    most=self._context,
+                )
+            )
         wanted = prompt.request.max_tokens
         return min(wanted, self._context - length) if self._context else wanted
 

@@ -10,6 +10,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines.base import EngineUnavailable
 from curatorium_workers.engines.downloads import WEIGHTS, download, download_part
 
@@ -29,22 +30,35 @@ class Checkpoint:
         if model and folder.is_dir():
             if not (folder / "config.json").is_file():
                 raise EngineUnavailable(
-                    f"{folder} has no config.json. Name the folder that holds the model's config and weights."
+                    Message(
+                        "%(folder)s has no config.json. Name the folder that holds the model's config and "
+                        "weights.",
+                        folder=folder,
+                    )
                 )
             return cls(str(folder.resolve()))
         if not _HUB_ID.fullmatch(model):
             raise EngineUnavailable(
-                f"There is no folder “{model}”. Name a model's folder, or a hub id such as owner/name."
+                Message(
+                    "There is no folder “%(model)s”. Name a model's folder, or a hub id such as owner/name.",
+                    model=model,
+                )
             )
         try:
             return cls(
                 model, Path(hf_hub_download(model, "config.json", revision=revision or None)).parent.name
             )
         except Exception as error:  # the hub's client and its HTTP library share no base class
-            at = f" at revision “{revision}”" if revision else ""
+            at = Message(" at revision “%(revision)s”", revision=revision) if revision else ""
             raise EngineUnavailable(
-                f"“{model}” is no folder, and could not be fetched from the Hugging Face hub{at}. Check the "
-                f"name and the connection; a private or gated model needs HF_TOKEN. ({gist(error)})"
+                Message(
+                    "“%(model)s” is no folder, and could not be fetched from the Hugging Face hub%(at)s. "
+                    "Check the name and the connection; a private or gated model needs HF_TOKEN. "
+                    "(%(error)s)",
+                    model=model,
+                    at=at,
+                    error=gist(error),
+                )
             ) from error
 
     def file(self, name: str) -> Path | None:
@@ -63,7 +77,9 @@ class Checkpoint:
         try:
             return dict(json.loads(path.read_bytes()))
         except (ValueError, TypeError, RecursionError) as error:
-            raise EngineUnavailable(f"{path} is not a JSON object ({error}). Fetch it again.") from error
+            raise EngineUnavailable(
+                Message("%(path)s is not a JSON object (%(error)s). Fetch it again.", path=path, error=error)
+            ) from error
 
     def weights(self) -> dict[str, Path | None]:
         """Its safetensors files, by name."""
@@ -78,7 +94,13 @@ class Checkpoint:
     def shards(self) -> list[Path]:
         paths = self.weights()
         if absent := [name for name, path in paths.items() if path is None]:
-            raise EngineUnavailable(f"{self.name} lacks {', '.join(absent)}. Fetch the checkpoint again.")
+            raise EngineUnavailable(
+                Message(
+                    "%(name)s lacks %(files)s. Fetch the checkpoint again.",
+                    name=self.name,
+                    files=", ".join(absent),
+                )
+            )
         return [path for path in paths.values() if path]
 
     def revision(self) -> str:

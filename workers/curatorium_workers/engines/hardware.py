@@ -5,6 +5,7 @@ import platform
 
 import torch
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines.base import EngineUnavailable
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -16,11 +17,17 @@ def choose_device(name: str) -> torch.device:
         return torch.device(next(kind for kind, count in counts.items() if count))
     kind, _, index = name.partition(":")
     if kind not in counts or (index and not index.isdecimal()):
-        raise EngineUnavailable(f"“{name}” is not a device. Use auto, cpu, mps, cuda or cuda:N.")
+        raise EngineUnavailable(
+            Message("“%(name)s” is not a device. Use auto, cpu, mps, cuda or cuda:N.", name=name)
+        )
     if int(index or 0) >= counts[kind]:
         raise EngineUnavailable(
-            f"PyTorch {torch.__version__} finds no device “{name}” here. "
-            "Set the device to auto, or install the build of PyTorch for your GPU."
+            Message(
+                "PyTorch %(version)s finds no device “%(name)s” here. Set the device to auto, or "
+                "install the build of PyTorch for your GPU.",
+                version=torch.__version__,
+                name=name,
+            )
         )
     return torch.device(name)
 
@@ -37,7 +44,13 @@ def choose_dtype(name: str, device: torch.device, stored: str | None) -> torch.d
     if name in _DTYPES:
         return _DTYPES[name]
     if name not in ("", "auto", "checkpoint"):
-        raise EngineUnavailable(f"“{name}” is not a dtype. Use auto, checkpoint, {', '.join(_DTYPES)}.")
+        raise EngineUnavailable(
+            Message(
+                "“%(name)s” is not a dtype. Use auto, checkpoint, %(known)s.",
+                name=name,
+                known=", ".join(_DTYPES),
+            )
+        )
     if name == "checkpoint" and stored in (None, "float32"):
         return torch.float32
     if _has_bfloat16(device):

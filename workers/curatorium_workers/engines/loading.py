@@ -15,6 +15,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium_workers.engines import hardware, pangea
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint, gist
@@ -76,12 +77,21 @@ def loading(model: str) -> Iterator[None]:
         raise
     except Exception as error:  # a damaged or foreign checkpoint can raise nearly anything
         if hardware.is_out_of_memory(error):
-            advice = "It does not fit in memory: turn on 4-bit, or choose a smaller model or a server."
+            advice = Message(
+                "It does not fit in memory: turn on 4-bit, or choose a smaller model or a server."
+            )
         elif isinstance(error, ImportError):
-            advice = "Install the library that it needs, or run it on a server."
+            advice = Message("Install the library that it needs, or run it on a server.")
         else:
-            advice = "Check that its files are complete, and that it is an image-text or chat model."
-        raise EngineUnavailable(f"{model} could not be loaded ({gist(error)}). {advice}") from error
+            advice = Message("Check that its files are complete, and that it is an image-text or chat model.")
+        raise EngineUnavailable(
+            Message(
+                "%(model)s could not be loaded (%(error)s). %(advice)s",
+                model=model,
+                error=gist(error),
+                advice=advice,
+            )
+        ) from error
 
 
 def check_tensors(
@@ -93,14 +103,18 @@ def check_tensors(
         for fault, names in (
             ("missing", missing),
             ("unexpected", unexpected),
-            ("of the wrong shape", misshapen),
+            (Message("of the wrong shape"), misshapen),
         )
         if names
     ]
     if faults:
         raise EngineUnavailable(
-            f"The tensors of {name} do not fit its config.json: {'; '.join(faults)}. "
-            "Fetch or save the checkpoint again, whole."
+            Message(
+                "The tensors of %(name)s do not fit its config.json: %(faults)s. Fetch or save the "
+                "checkpoint again, whole.",
+                name=name,
+                faults=joined(faults, "; "),
+            )
         )
 
 
@@ -121,8 +135,11 @@ def _load_weights(kind: Any, checkpoint: Checkpoint, options: dict[str, Any]) ->
 def _refuse_remote_code(checkpoint: Checkpoint, settings: dict[str, Any]) -> None:
     if "auto_map" in settings and settings.get("model_type") not in transformers.CONFIG_MAPPING:
         raise EngineUnavailable(
-            f"{checkpoint.name} needs code of its own, which Curatorium never runs. "
-            "Use its transformers version (often named “-hf”), or a server."
+            Message(
+                "%(name)s needs code of its own, which Curatorium never runs. Use its transformers "
+                "version (often named “-hf”), or a server.",
+                name=checkpoint.name,
+            )
         )
 
 
@@ -151,7 +168,7 @@ def _quantisation(spec: EngineSpec, dtype: torch.dtype) -> dict[str, Any]:
         return {}
     if importlib.util.find_spec("bitsandbytes") is None:
         raise EngineUnavailable(
-            "4-bit needs bitsandbytes: run `pip install bitsandbytes`, or turn 4-bit off."
+            Message("4-bit needs bitsandbytes: run `pip install bitsandbytes`, or turn 4-bit off.")
         )
     config = transformers.BitsAndBytesConfig(
         load_in_4bit=True,

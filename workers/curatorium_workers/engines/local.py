@@ -13,6 +13,7 @@ import torch
 
 from curatorium.core.errors import Refused
 from curatorium.core.pictures import open_picture
+from curatorium.core.translation import Message
 from curatorium_workers.engines import hardware
 from curatorium_workers.engines.base import LONGEST_SIDE, Reply, Request
 from curatorium_workers.engines.chat import Chat, Prompt
@@ -26,7 +27,9 @@ from curatorium_workers.engines.runner import Job, PreparedImage, Runner
 
 _IMAGES_AHEAD = 8
 _REGROWTH = 1.05  # of the batch, each call: the memory that ran out may have been taken only for a while
-_TOO_LARGE = Reply(error="Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model.")
+_TOO_LARGE = Reply(
+    error=Message("Out of memory, even for this request alone. Turn on 4-bit, or use a smaller model.")
+)
 
 _Paths = tuple[Path, ...]  # the images of one request
 
@@ -87,7 +90,7 @@ class LocalEngine:
             yield Job(prompt, ())
         for paths, prepared in self._prepare_ahead(list(by_image)):
             faults = (
-                f"The image {path.name} could not be used: {gist(error)}"
+                Message("The image %(name)s could not be used: %(error)s", name=path.name, error=gist(error))
                 for path, one in zip(paths, prepared, strict=True)
                 if (error := one.exception())
             )
@@ -159,4 +162,10 @@ def _failure(error: Exception) -> Reply:
     if hardware.is_out_of_memory(error):
         return _TOO_LARGE
     logger.error("A request failed in the model", exc_info=error)
-    return Reply(error=f"The model failed on this request: {type(error).__name__}: {gist(error)}")
+    return Reply(
+        error=Message(
+            "The model failed on this request: %(kind)s: %(error)s",
+            kind=type(error).__name__,
+            error=gist(error),
+        )
+    )

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from PIL import Image
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines import packed_attention
 from curatorium_workers.engines.base import Reply
 from curatorium_workers.engines.chat import BadRequest, Chat
@@ -114,7 +115,7 @@ class PackedRunner:
             ids += tokens
             keys += [image if one == self._image_id else one for one in tokens]
         if next(images, None):
-            raise BadRequest("This model's chat template leaves an image out.")
+            raise BadRequest(Message("This model's chat template leaves an image out."))
         return _Sequence(job, ids, keys, self._chat.room(job.prompt, len(ids)))
 
     def _reusable(self, sequences: Sequence[_Sequence]) -> int:

@@ -14,6 +14,7 @@ from transformers import (
     Qwen2Config,
 )
 
+from curatorium.core.translation import Message, joined
 from curatorium_workers.engines.base import EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint
 
@@ -112,8 +113,11 @@ def read_original(checkpoint: Checkpoint) -> tuple[LlavaNextConfig, LlavaNextPro
     stop_ids = [tokenizer.get_vocab().get(token) for token in ("<|im_end|>", "<|endoftext|>")]
     if None in stop_ids or image_token_id >= text.vocab_size:
         raise EngineUnavailable(
-            f"The tokenizer of {checkpoint.name} is missing or is not the Qwen2 one that fits its weights. "
-            "Fetch the checkpoint again, with vocab.json, merges.txt and tokenizer_config.json."
+            Message(
+                "The tokenizer of %(name)s is missing or is not the Qwen2 one that fits its weights. "
+                "Fetch the checkpoint again, with vocab.json, merges.txt and tokenizer_config.json.",
+                name=checkpoint.name,
+            )
         )
 
     config = LlavaNextConfig(
@@ -156,18 +160,31 @@ def read_original(checkpoint: Checkpoint) -> tuple[LlavaNextConfig, LlavaNextPro
 
 def _check_supported(checkpoint: Checkpoint, settings: dict[str, Any]) -> None:
     wrong = [
-        f"{key} is {settings.get(key)!r}, not {allowed[0]!r}"
+        Message(
+            "%(key)s is %(given)s, not %(wanted)s",
+            key=key,
+            given=repr(settings.get(key)),
+            wanted=repr(allowed[0]),
+        )
         for key, allowed in _SUPPORTED.items()
         if settings.get(key) not in allowed
     ]
     if any("Qwen" not in name for name in settings.get("architectures") or ()):
-        wrong.append(f"architectures is {settings['architectures']!r}, not LlavaQwenForCausalLM")
+        wrong.append(
+            Message(
+                "architectures is %(given)s, not LlavaQwenForCausalLM", given=repr(settings["architectures"])
+            )
+        )
     if not isinstance(settings.get("image_grid_pinpoints"), list):
-        wrong.append("image_grid_pinpoints is not a list of [width, height]")
+        wrong.append(Message("image_grid_pinpoints is not a list of [width, height]"))
     if wrong:
         raise EngineUnavailable(
-            f"{checkpoint.name} is a LLaVA checkpoint of another design than Pangea's: in its config.json, "
-            f"{'; '.join(wrong)}. Use its transformers version (often named “-hf”), or a server."
+            Message(
+                "%(name)s is a LLaVA checkpoint of another design than Pangea's: in its config.json, "
+                "%(wrong)s. Use its transformers version (often named “-hf”), or a server.",
+                name=checkpoint.name,
+                wrong=joined(wrong, "; "),
+            )
         )
 
 
@@ -188,13 +205,20 @@ def _tower_settings(checkpoint: Checkpoint, name: str) -> tuple[dict[str, Any], 
         tower = Checkpoint.find(next((str(folder) for folder in beside if folder.is_dir()), name))
     except EngineUnavailable as error:
         raise EngineUnavailable(
-            f"{checkpoint.name} takes its vision settings from “{name}” (mm_vision_tower in config.json), "
-            f"which is neither inside it nor beside it. {error}"
+            Message(
+                "%(checkpoint)s takes its vision settings from “%(name)s” (mm_vision_tower in "
+                "config.json), which is neither inside it nor beside it. %(error)s",
+                checkpoint=checkpoint.name,
+                name=name,
+                error=error,
+            )
         ) from error
     settings = tower.settings("config.json")
     if settings.get("model_type") not in ("clip", "clip_vision_model"):
         raise EngineUnavailable(
-            f"The vision tower “{name}” is not CLIP, as Pangea's is. Use a server for it."
+            Message(
+                "The vision tower “%(name)s” is not CLIP, as Pangea's is. Use a server for it.", name=name
+            )
         )
     vision = settings.get("vision_config", settings)
     kept = (*next(iter(_KNOWN_TOWERS.values())), "hidden_act", "layer_norm_eps", "num_channels")

@@ -7,10 +7,11 @@ from typing import Any, Protocol
 import torch
 from PIL import Image
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines.base import Reply
 from curatorium_workers.engines.chat import Prompt
 
-NOT_NUMBERS = Reply(error="The model's numbers overflowed. Run it in bfloat16 or float32.")
+NOT_NUMBERS = Reply(error=Message("The model's numbers overflowed. Run it in bfloat16 or float32."))
 
 
 @dataclass(eq=False)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.pictures import UnreadableImage, open_picture
+from curatorium.core.translation import Message
 from curatorium.inference.requests import Size, Tokens
 from curatorium_workers.engines.base import (
     LONGEST_SIDE,
@@ -44,7 +45,7 @@ from curatorium_workers.engines.server_requests import LIMIT_NAMES, Support, bod
 
 MOST_ROOM = 4 * ROOM
 _FAILURES_IN_A_ROW = 8
-_TEXT_ONLY = "This server’s model takes no images, and there is nothing else to show it."
+_TEXT_ONLY = Message("This server’s model takes no images, and there is nothing else to show it.")
 
 
 class ServerEngine:
@@ -111,7 +112,10 @@ class _Call:
         except Busy as error:
             self._busy += not isinstance(error, ServerFault)
             if self._busy >= _FAILURES_IN_A_ROW:
-                self.outage, self.may_pass = f"{error} If this goes on, lower the concurrency.", True
+                self.outage, self.may_pass = (
+                    Message("%(error)s If this goes on, lower the concurrency.", error=error),
+                    True,
+                )
             return Reply(error=str(error))
         self._busy = self._refused = 0
         return replace(reply, text=self._engine.client.without_key(reply.text))
@@ -250,5 +254,7 @@ def _encoded(path: Path) -> str:
     try:
         open_picture(path, LONGEST_SIDE).pixels.save(file, "JPEG", quality=95)
     except UnreadableImage as error:
-        raise UnreadableImage(f"The image {path.name} could not be used: {error}") from error
+        raise UnreadableImage(
+            Message("The image %(name)s could not be used: %(error)s", name=path.name, error=error)
+        ) from error
     return data_url(file)

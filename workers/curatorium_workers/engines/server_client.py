@@ -13,6 +13,7 @@ import httpx
 import stamina
 
 from curatorium.core.proxies import must_bypass_proxy
+from curatorium.core.translation import Message, in_few_digits
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 
@@ -70,10 +71,10 @@ class ServerClient:
         self._key = spec.api_key.strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise EngineUnavailable(
-                "The API key holds a space or a character that no key has. Enter it again."
+                Message("The API key holds a space or a character that no key has. Enter it again.")
             )
         if spec.concurrency < 1 or not 0 < spec.timeout < math.inf:
-            raise EngineUnavailable("A server's concurrency and time-out must both be above zero.")
+            raise EngineUnavailable(Message("A server's concurrency and time-out must both be above zero."))
         self._url = completions_url(spec.base_url)
         self.address = f"{self._url.scheme}://{self._url.netloc.decode()}"
         self._model, self._timeout = spec.model, spec.timeout
@@ -119,27 +120,39 @@ class ServerClient:
 
         status = _status(response, reply)
         said = _error_text(reply) or re.sub(r"<[^<>]*>", " ", content[:20_000].decode(errors="replace"))
-        said = " ".join(self.without_key(storable(said)).split())[:400] or "no reason given"
-        message = f"The server answered HTTP {status}: {said}"
+        said = " ".join(self.without_key(storable(said)).split())[:400] or Message("no reason given")
+        message = Message("The server answered HTTP %(status)s: %(said)s", status=str(status), said=said)
         # What it says is left out: some quote part of the key.
-        denied = f"{self.address} refused access (HTTP {status}). Check the API key."
+        denied = Message(
+            "%(address)s refused access (HTTP %(status)s). Check the API key.",
+            address=self.address,
+            status=str(status),
+        )
         if status == 401 or (status in (400, 403) and _BAD_KEY.search(said)):
             raise Rejected(denied, denied, is_about_account=status != 401)
         if status == 402 or (400 <= status < 500 and _NO_CREDIT.search(content)):
-            empty = f"The account at {self.address} is out of credit ({said})."
+            empty = Message(
+                "The account at %(address)s is out of credit (%(said)s).", address=self.address, said=said
+            )
             raise Rejected(empty, empty, is_about_account=True)
         if status == 403:
             raise Rejected(message, denied)
         if status in (404, 405) or response.is_redirect:
             raise Rejected(
                 message,
-                f"{self.address} answered HTTP {status} ({said}). Check that its address is that of the API, "
-                f"which usually ends in /v1, and that it serves a model named “{self._model}”.",
+                Message(
+                    "%(address)s answered HTTP %(status)s (%(said)s). Check that its address is that of "
+                    "the API, which usually ends in /v1, and that it serves a model named “%(_model)s”.",
+                    address=self.address,
+                    status=str(status),
+                    said=said,
+                    _model=self._model,
+                ),
             )
         if status == 400 and _OUT_OF_TOKENS.search(said):  # OpenAI's other way to say so
             return {"choices": [{"message": {}, "finish_reason": "length"}]}
         if status < 300:
-            raise Rejected(f"The server's reply is not a chat completion: {said}")
+            raise Rejected(Message("The server's reply is not a chat completion: %(said)s", said=said))
         if status in _BUSY:
             raise Busy(message, _retry_after(response.headers))
         if status >= 500:  # as often permanent, such as llama.cpp without its image projector
@@ -147,7 +160,14 @@ class ServerClient:
         raise Rejected(message)
 
     def _exchange(self, body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
-        late = Late(f"{self.address} gave no reply within {self._timeout:g} seconds.", attempts=2)
+        late = Late(
+            Message(
+                "%(address)s gave no reply within %(_timeout)s seconds.",
+                address=self.address,
+                _timeout=in_few_digits(self._timeout),
+            ),
+            attempts=2,
+        )
         deadline = time.monotonic() + self._timeout  # httpx's own limit starts again with every byte
         content = bytearray()
         try:
@@ -155,20 +175,30 @@ class ServerClient:
                 for part in response.iter_bytes():
                     content += part
                     if len(content) > _LARGEST_REPLY:
-                        raise Rejected("The server's reply is too large to be an answer.")
+                        raise Rejected(Message("The server's reply is too large to be an answer."))
                     if time.monotonic() > deadline:
                         raise late
             return response, bytes(content)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Unreachable(
-                f"{self.address} cannot be reached ({self.without_key(str(error))}). "
-                "Check the address, and that the server is running.",
+                Message(
+                    "%(address)s cannot be reached (%(self)s). Check the address, and that the server is "
+                    "running.",
+                    address=self.address,
+                    self=self.without_key(str(error)),
+                ),
                 attempts=3,
             ) from None
         except httpx.TimeoutException:
             raise late from None
         except httpx.HTTPError as error:
-            raise Busy(f"The connection to {self.address} broke ({type(error).__name__}).") from None
+            raise Busy(
+                Message(
+                    "The connection to %(address)s broke (%(__name__)s).",
+                    address=self.address,
+                    __name__=type(error).__name__,
+                )
+            ) from None
 
 
 def client_for(url: httpx.URL, key: str, **options: Any) -> httpx.Client:
@@ -185,9 +215,11 @@ def completions_url(base_url: str) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host:
-        raise EngineUnavailable("The server's address must look like http://localhost:8080/v1.")
+        raise EngineUnavailable(Message("The server's address must look like http://localhost:8080/v1."))
     if url.userinfo or any(_SECRET_PARAMETER.search(name) for name in url.params):
-        raise EngineUnavailable("Addresses are shown and logged, so give the secret as the API key instead.")
+        raise EngineUnavailable(
+            Message("Addresses are shown and logged, so give the secret as the API key instead.")
+        )
     path = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
     return url.copy_with(path=f"{path}/chat/completions")
 

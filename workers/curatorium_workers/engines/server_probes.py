@@ -13,6 +13,7 @@ from typing import Any
 
 from PIL import Image
 
+from curatorium.core.translation import Message
 from curatorium_workers.engines.base import EngineUnavailable, Reply, Request
 from curatorium_workers.engines.server_client import Rejected, ServerFault
 from curatorium_workers.engines.server_replies import ran_out, read_completion, shows_reasoning, tokens_used
@@ -84,8 +85,11 @@ class Probes:
                 else:
                     return replace(_BARE, limit_name=name)
         raise EngineUnavailable(
-            f"Even the plainest request is refused. {refusals[0]} Check the key, the account, the model’s "
-            "name and the profile’s request parameters."
+            Message(
+                "Even the plainest request is refused. %(refusals)s Check the key, the account, the "
+                "model’s name and the profile’s request parameters.",
+                refusals=refusals[0],
+            )
         )
 
     def _reasons(self, support: Support) -> bool:

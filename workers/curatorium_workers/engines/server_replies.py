@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
+from curatorium.core.translation import Message, joined
 from curatorium.inference.requests import Tokens
 from curatorium.terms.text import storable
 from curatorium_workers.engines.base import Reply, Request, before_stop
 
-EMPTY = "The server's reply was empty."
-ALL_REASONING = f"{EMPTY} The model spent all of it on reasoning, seen or unseen."
+EMPTY = Message("The server's reply was empty.")
+ALL_REASONING = joined([EMPTY, Message("The model spent all of it on reasoning, seen or unseen.")])
 _REASONING_BEGINS = re.compile(r"<(?:think|thinking|thought)>|\[THINK\]|◁think▷|<\|channel\|?>")
 _REASONING_ENDS = re.compile(
     r"</(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<channel\|>|final<\|message\|>"
@@ -90,9 +91,9 @@ def _without_reasoning(text: str) -> str:
 def _read(request: Request, completion: dict[str, Any]) -> Reply:
     choice = _choice(completion)
     if not isinstance(choice.get("message"), dict):
-        return Reply(error="The server's reply holds no message.")
+        return Reply(error=Message("The server's reply holds no message."))
     if choice.get("finish_reason") == "content_filter":
-        return Reply(error="The server's content filter withheld the reply.")
+        return Reply(error=Message("The server's content filter withheld the reply."))
     # Some servers repeat the words that were put in the model's mouth, and some models do.
     text = _without_reasoning(_text(choice["message"])).lstrip()
     if start := request.answer_start.strip():
@@ -157,7 +158,7 @@ def _score(written: str, choices: Sequence[str], tokens: list[_Token]) -> Reply:
         tokens = tokens[1:]
     totals = [_follow(_bare(choice), tokens) for choice in choices]
     if all(total is None for total in totals):
-        return Reply(written, error="None of the choices is among the model's likeliest replies.")
+        return Reply(written, error=Message("None of the choices is among the model's likeliest replies."))
     ceiling = _unlisted(tokens[0])
     return Reply(written, choice_logprobs=tuple(ceiling if total is None else total for total in totals))
 

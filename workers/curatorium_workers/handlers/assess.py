@@ -6,6 +6,7 @@ from curatorium.catalog.image_text import unread_images
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message, joined
 from curatorium.learning.assessment import ASSESS, count_field
 from curatorium.learning.scope import Scope
 from curatorium.terms.text import storable
@@ -22,8 +23,12 @@ def assess(lease: Lease) -> None:
     lease.report(done=0, total=len(params["fields"]))
     caveats = [_embed(lease, scope)]
     if unread := unread_images(Object.objects.filter(collection=scope.collection)).count():
-        caveats.append(f"The text in {unread:,} images has not been read yet, and plays no part here.")
-    lease.report(warning=storable("\n".join(filter(None, caveats))), paced_from=None)
+        caveats.append(
+            Message(
+                "The text in %(count)s images has not been read yet, and plays no part here.", count=unread
+            )
+        )
+    lease.report(warning=storable(joined(caveats, "\n")), paced_from=None)
     params["counts"] = {}
     for done, field in enumerate(params["fields"], 1):
         params["counts"][field] = count_field(scope, field, params["size"])
@@ -39,10 +44,18 @@ def _embed(lease: Lease, scope: Scope) -> str:
         encoder = recall.choose_encoder()
         until = time.monotonic() + EMBEDS_FOR
         for done in recall.embed_missing(lease, encoder, objects):
-            lease.report(warning=f"Looking at the images first, which is done only once: {done:,} so far.")
+            lease.report(
+                warning=Message(
+                    "Looking at the images first, which is done only once: %(count)s so far.", count=done
+                )
+            )
             if time.monotonic() > until:
                 break
     except EngineUnavailable as error:
-        return f"Images are not compared. {error}"
+        return Message("Images are not compared. %(error)s", error=error)
     left = recall.unembedded(encoder, objects).count()
-    return f"{left:,} images have not been compared yet, so a run may do better." if left else ""
+    return (
+        Message("%(count)s images have not been compared yet, so a run may do better.", count=left)
+        if left
+        else ""
+    )

@@ -3,6 +3,7 @@
 from curatorium.catalog.models import Object
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.learning.memory.actions import EMBED
 from curatorium.learning.memory.vectors import update_index
 from curatorium_workers import recall
@@ -20,4 +21,4 @@ def embed(lease: Lease) -> None:
         lease.report(done=done)
     update_index(encoder, rebuild=params["rebuild"])
     if unread := recall.unembedded(encoder, objects).count():
-        lease.report(warning=f"Objects whose image could not be read: {unread:,}.")
+        lease.report(warning=Message("Objects whose image could not be read: %(count)s.", count=unread))

@@ -8,6 +8,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import active_fields
 from curatorium.core.jobs.kinds import handles
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message, number
 from curatorium.inference.facts import facts_of
 from curatorium.inference.prompts import LARGE, Briefing, field_request
 from curatorium.inference.proposals.actions import draft_proposal
@@ -47,7 +48,11 @@ def _propose(engine: Engine, briefing: Briefing, obj: Object) -> list[dict[str, 
     replies = ask(engine, names, lambda name: field_request(name, facts, briefing))
     for name, reply in zip(names, replies, strict=True):
         one = draft_proposal(name, reply, reasoned_from=facts.masked(name) if briefing.gives_reason else None)
-        note = f"Abstained. {one.note}" if one.status == Proposal.Status.ABSTAINED else one.note
+        note = (
+            Message("Abstained. %(note)s", note=one.note)
+            if one.status == Proposal.Status.ABSTAINED
+            else one.note
+        )
         lines.append(
             _line(
                 FIELDS[one.field].label,
@@ -70,9 +75,11 @@ def _judge(engine: Engine) -> list[dict[str, Any]]:
 
 def _leaning(reply: Reply) -> str:
     if reply.choice_logprobs is None:
-        return "It gave no probabilities. Its word is trusted as far as it proves right on known cases."
+        return Message(
+            "It gave no probabilities. Its word is trusted as far as it proves right on known cases."
+        )
     yes, no = reply.choice_logprobs
-    return f"Margin of Yes over No: {yes - no:+.1f}"
+    return Message("Margin of Yes over No: %(margin)s", margin=number(yes - no, 1, signed=True))
 
 
 def _line(asked: str, said: str, note: str, failed: bool) -> dict[str, Any]:

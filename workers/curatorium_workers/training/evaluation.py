@@ -8,6 +8,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.vqa.models import Kind
 from curatorium.core.batches import batches
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.datasets.rows import Row
 from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring.marks import Mark
@@ -26,7 +27,7 @@ from curatorium_workers.loaded import engine_for
 from curatorium_workers.verdicts import judge_spec, rule_on
 
 ROWS_AT_ONCE = 64
-_UNSETTLED = Ruling(Label.UNSURE, "Neither the rules nor the judge settled it.", "rule")
+_UNSETTLED = Ruling(Label.UNSURE, Message("Neither the rules nor the judge settled it."), "rule")
 
 
 def evaluate(lease: Lease, training: Training, base: EngineSpec, tuned: EngineSpec) -> None:

@@ -255,7 +255,7 @@ class Proposal(models.Model):
     confidence = models.FloatField(null=True)
     raw_output = models.TextField(blank=True)
     note = MessageField(blank=True)  # why it abstained or failed
-    evidence = models.JSONField(default=dict)  # see evidence.stored_evidence and queries.evidence_shown
+    evidence = MessageJSONField(default=dict)  # see evidence.stored_evidence and queries.evidence_shown
 
     class Meta:
         constraints = [

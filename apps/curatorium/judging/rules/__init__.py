@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.catalog.vqa.wording import split_options
+from curatorium.core.translation import Message, joined
 from curatorium.judging.cases import Case, Label, Reference, Ruling
 from curatorium.judging.rules.choices import LONGEST_VALUE, judge_answer, judge_choice, yes_or_no
 from curatorium.judging.rules.contradictions import find_contradiction
@@ -33,7 +34,9 @@ def settle(case: Case) -> Ruling | None:
         return _without_reference(case)
     for reference in case.references:
         if fold(reference.wording) == fold(case.proposal):
-            return Ruling(Label.CORRECT, "It is the catalogue's own wording.", "rule", reference.wording)
+            return Ruling(
+                Label.CORRECT, Message("It is the catalogue's own wording."), "rule", reference.wording
+            )
     return _refuse(case) or _by_stock_phrase(case) or _by_denial(case) or _by_field(case) or _by_hedging(case)
 
 
@@ -48,7 +51,7 @@ def _without_reference(case: Case) -> Ruling:
     contradiction = find_contradiction(
         replace(case, proposal=split_denial(case.proposal)[0]) if _denies(case.proposal) else case
     )
-    reason = contradiction or "The catalogue has no value."
+    reason = contradiction or Message("The catalogue has no value.")
     return Ruling(Label.NO_REFERENCE, reason, "rule", contradiction=bool(contradiction))
 
 
@@ -67,7 +70,13 @@ def _ruling(finding: Finding) -> Ruling:
 
 def _against_all(case: Case, label: Label, reason: str) -> Ruling:
     wording = case.references[0].wording
-    ruling = _ruling(Finding(label, f"{reason} The catalogue has {quoted(wording)}.", wording))
+    ruling = _ruling(
+        Finding(
+            label,
+            joined([reason, Message("The catalogue has %(wording)s.", wording=quoted(wording))]),
+            wording,
+        )
+    )
     # The creator's rules know which wordings are fit to offer: no sitter, and no rejected attribution.
     offer = settle_creator(replace(case, proposal="")) if field_kind(case.field) is FieldKind.NAME else None
     return replace(ruling, suggestion=offer.suggestion) if offer else ruling
@@ -87,15 +96,15 @@ def _refuse(case: Case) -> Ruling | None:
     """What is no answer at all never reaches the model."""
     wordings = [reference.wording for reference in case.references]
     if not case.proposal.strip():
-        return _against_all(case, Label.INCORRECT, "The proposal is empty.")
+        return _against_all(case, Label.INCORRECT, Message("The proposal is empty."))
     limit = _LONGEST_ANSWER if case.field == "vqa" else LONGEST_VALUE
     if len(case.proposal) > max(limit, 2 * max(map(len, wordings))):
-        return _against_all(case, Label.INCORRECT, "The proposal is far too long to be one answer.")
+        return _against_all(case, Label.INCORRECT, Message("The proposal is far too long to be one answer."))
     if gives_orders(case.proposal, may_affirm=_is_yes_or_no(case)):
         if any(weighty_words(case.proposal) == weighty_words(wording) for wording in wordings):
             return None  # a title may be phrased as an order
         return _against_all(
-            case, Label.INCORRECT, "The proposal gives orders to the judge, so it is no answer."
+            case, Label.INCORRECT, Message("The proposal gives orders to the judge, so it is no answer.")
         )
     return None
 
@@ -107,13 +116,21 @@ def _by_stock_phrase(case: Case) -> Ruling | None:
     catalogued = {stock_phrase(reference.wording): reference.wording for reference in case.references}
     if said and said in catalogued:
         return _ruling(
-            Finding(Label.CORRECT, f"It says the same as {quoted(catalogued[said])}.", catalogued[said])
+            Finding(
+                Label.CORRECT,
+                Message("It says the same as %(wording)s.", wording=quoted(catalogued[said])),
+                catalogued[said],
+            )
         )
     if said:
-        return _against_all(case, Label.INCORRECT, f"{quoted(case.proposal)} is not what the catalogue says.")
+        return _against_all(
+            case,
+            Label.INCORRECT,
+            Message("%(proposal)s is not what the catalogue says.", proposal=quoted(case.proposal)),
+        )
     if set(catalogued) == {"unknown"} and case.field != "vqa" and not any(map(stated_years, case.references)):
         return _against_all(
-            case, Label.INCORRECT, "The proposal asserts what the catalogue says is not known."
+            case, Label.INCORRECT, Message("The proposal asserts what the catalogue says is not known.")
         )
     return None
 
@@ -129,18 +146,18 @@ def _by_denial(case: Case) -> Ruling | None:
         return None
     for text in denied:
         if (ruling := _by_field(replace(case, proposal=text))) and ruling.label is Label.CORRECT:
-            return _against_all(case, Label.INCORRECT, "The proposal denies the right answer.")
+            return _against_all(case, Label.INCORRECT, Message("The proposal denies the right answer."))
     ruling = _by_field(replace(case, proposal=asserted)) if asserted else None
     if ruling:
         return ruling
     if case.field == "vqa" or field_kind(case.field) is FieldKind.TEXT:
         # A long answer may deny something in passing. Whether it does is for a person to read.
         ruling = _by_field(case)
-        return _against_all(case, Label.UNSURE, "The proposal holds a denial.") if ruling else None
+        return _against_all(case, Label.UNSURE, Message("The proposal holds a denial.")) if ruling else None
     if len(asserted.split()) > 3 or (asserted and "," in case.proposal):
-        return _against_all(case, Label.UNSURE, "The proposal holds a denial.")
+        return _against_all(case, Label.UNSURE, Message("The proposal holds a denial."))
     return _against_all(
-        case, Label.INCORRECT, "The proposal says what the answer is not, and not what it is."
+        case, Label.INCORRECT, Message("The proposal says what the answer is not, and not what it is.")
     )
 
 
@@ -149,7 +166,7 @@ def _by_catalogues_denial(case: Case) -> Ruling | None:
     is_text = field_kind(case.field) is FieldKind.TEXT
     denied = [text for one in case.references for text in split_denial(one.wording[:_LONGEST_ANSWER])[1]]
     if not is_text and weighty_words(case.proposal) in map(weighty_words, denied):
-        return _against_all(case, Label.INCORRECT, "The proposal asserts what the catalogue denies.")
+        return _against_all(case, Label.INCORRECT, Message("The proposal asserts what the catalogue denies."))
     return None
 
 
@@ -184,5 +201,7 @@ def _by_hedging(case: Case) -> Ruling | None:
     if len(case.proposal.split()) > _SHORT_ANSWER_WORDS and any(len(one.split()) > 4 for one in offered):
         return None  # an "or" inside a sentence
     if len(offered) == 2:
-        return _against_all(case, Label.UNSURE, "The proposal does not choose between two answers.")
-    return _against_all(case, Label.INCORRECT, f"The proposal hedges across {len(offered)} answers.")
+        return _against_all(case, Label.UNSURE, Message("The proposal does not choose between two answers."))
+    return _against_all(
+        case, Label.INCORRECT, Message("The proposal hedges across %(count)s answers.", count=len(offered))
+    )

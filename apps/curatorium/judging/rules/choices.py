@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from curatorium.catalog.vqa.wording import split_label, split_options
+from curatorium.core.translation import Message, years_in_words
 from curatorium.judging.cases import Label, Reference
-from curatorium.judging.rules.findings import Finding, best_or_open, quoted
+from curatorium.judging.rules.findings import Finding, best_or_open, quoted, with_and
 from curatorium.judging.rules.free_text import judge_phrasing
 from curatorium.judging.rules.period import judge_period
 from curatorium.judging.rules.place import judge_place
 from curatorium.judging.rules.wording import NUMBERS, YES_OR_NO, alternatives, asks_when, weighty_words
-from curatorium.terms.dates import describe_years, read_dating
+from curatorium.terms.dates import read_dating
 from curatorium.terms.options import LETTERS, chosen_options, read_option, without_tags
 from curatorium.terms.phrases import ascii_digits, words_of
 from curatorium.terms.places import read_places
@@ -37,9 +38,17 @@ def judge_choice(proposal: str, wording: str, question: str) -> Finding | None:
     if not (chosen := chosen_options(proposal, options, stem, labels)):
         return None
     if chosen == {right}:
-        return Finding(Label.CORRECT, f"It chooses the right option, {labels[right]}.", wording)
-    listed = " and ".join(labels[at] for at in sorted(chosen))
-    return Finding(Label.INCORRECT, f"It chooses {listed}, but the right option is {labels[right]}.", wording)
+        return Finding(
+            Label.CORRECT, Message("It chooses the right option, %(option)s.", option=labels[right]), wording
+        )
+    listed = with_and(labels[at] for at in sorted(chosen))
+    return Finding(
+        Label.INCORRECT,
+        Message(
+            "It chooses %(chosen)s, but the right option is %(option)s.", chosen=listed, option=labels[right]
+        ),
+        wording,
+    )
 
 
 def _labels(listing: str, count: int) -> str:
@@ -70,9 +79,18 @@ def judge_yes_or_no(proposal: str, wording: str) -> Finding | None:
     if len(expected) != 1 or not given:
         return None
     if given == expected:
-        return Finding(Label.CORRECT, f"It answers as the reference does: {quoted(wording)}.", wording)
-    fault = "It answers both yes and no" if len(given) > 1 else "It gives the opposite answer"
-    return Finding(Label.INCORRECT, f"{fault}; the reference is {quoted(wording)}.", wording)
+        return Finding(
+            Label.CORRECT,
+            Message("It answers as the reference does: %(wording)s.", wording=quoted(wording)),
+            wording,
+        )
+    if len(given) > 1:
+        reason = Message("It answers both yes and no; the reference is %(wording)s.", wording=quoted(wording))
+    else:
+        reason = Message(
+            "It gives the opposite answer; the reference is %(wording)s.", wording=quoted(wording)
+        )
+    return Finding(Label.INCORRECT, reason, wording)
 
 
 def _quantities(text: str) -> tuple[list[str], list[str]]:
@@ -98,10 +116,18 @@ def judge_number(proposal: str, wording: str, echoed: set[str]) -> Finding | Non
     if others and (units or not in_figures or len(given) > 1 or len(others) > 3 or others & _SCALING):
         return None
     if set(given) == set(expected):
-        return Finding(Label.CORRECT, f"It gives the same number as {quoted(wording)}.", wording)
+        return Finding(
+            Label.CORRECT,
+            Message("It gives the same number as %(wording)s.", wording=quoted(wording)),
+            wording,
+        )
     return Finding(
         Label.INCORRECT,
-        f"It gives {' and '.join(given[:5])}, but the reference is {quoted(wording)}.",
+        Message(
+            "It gives %(given)s, but the reference is %(wording)s.",
+            given=with_and(given[:5]),
+            wording=quoted(wording),
+        ),
         wording,
     )
 
@@ -150,10 +176,18 @@ def _as_year(proposal: str, wording: str) -> Finding | None:
     for one in (known, proposed):
         if one.years.length > 1 or one.dates[1:] or one.asides or one.open_before or one.open_after:
             return None
-    ours, theirs = describe_years(proposed.years), quoted(wording)
+    ours, theirs = years_in_words(proposed.years), quoted(wording)
     if known.years == proposed.years:
-        return Finding(Label.CORRECT, f"It gives the same year, {ours}, as {theirs}.", wording)
-    return Finding(Label.INCORRECT, f"It gives {ours}, but the reference is {theirs}.", wording)
+        return Finding(
+            Label.CORRECT,
+            Message("It gives the same year, %(year)s, as %(wording)s.", year=ours, wording=theirs),
+            wording,
+        )
+    return Finding(
+        Label.INCORRECT,
+        Message("It gives %(given)s, but the reference is %(wording)s.", given=ours, wording=theirs),
+        wording,
+    )
 
 
 def _as_date(proposal: str, wording: str, echoed: set[str]) -> Finding | None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import product
 
 from curatorium.catalog.fields import CREATOR, CULTURE, ORIGIN, PERIOD
+from curatorium.core.translation import Message, place_name, years_in_words
 from curatorium.judging.cases import Case, Reference
 from curatorium.judging.rules.findings import quoted
 from curatorium.judging.rules.period import datings_of
-from curatorium.terms.dates import YearRange, describe_years, read_dating
+from curatorium.terms.dates import Dating, YearRange, read_dating
 from curatorium.terms.makers import Attribution, Maker, parse_makers
 from curatorium.terms.places import Kind, Place, read_places
 from curatorium.terms.text import fold
@@ -48,23 +49,33 @@ def _maker_against_date(creator: Reference, period: Reference) -> str | None:
         maker for maker in parse_makers(creator.wording) if maker.attribution is not Attribution.BYSTANDER
     ]
     faults = [
-        _outside_life(maker, dating.years, dating.open_before, dating.open_after)
-        for maker, dating in product(makers, datings)
+        _outside_life(maker, dating, quoted(period.wording)) for maker, dating in product(makers, datings)
     ]
-    return f"{faults[0]} {quoted(period.wording)}." if faults and all(faults) else None
+    return faults[0] if faults and all(faults) else None
 
 
-def _outside_life(maker: Maker, years: YearRange, open_before: bool, open_after: bool) -> str | None:
+def _outside_life(maker: Maker, dating: Dating, date: str) -> str | None:
+    years, open_before, open_after = dating.years, dating.open_before, dating.open_after
     # Followers and copyists work on after a master's death, but never before the master's birth.
     if maker.died and maker.attribution.by_named_person and maker.died < years.begin and not open_before:
-        return f"{maker.name} died in {_year(maker.died)}, before the date"
+        return Message(
+            "%(name)s died in %(year)s, before the date %(date)s.",
+            name=maker.name,
+            year=_year(maker.died),
+            date=date,
+        )
     if maker.born and maker.born + _YOUNGEST_MAKER > years.end and not open_after:
-        return f"{maker.name} was born in {_year(maker.born)}, too late for the date"
+        return Message(
+            "%(name)s was born in %(year)s, too late for the date %(date)s.",
+            name=maker.name,
+            year=_year(maker.born),
+            date=date,
+        )
     return None
 
 
 def _year(year: int) -> str:
-    return describe_years(YearRange(year, year))
+    return years_in_words(YearRange(year, year))
 
 
 def _surroundings(place: Place) -> Iterator[Place]:
@@ -86,9 +97,11 @@ def _far_apart(one: str, other: str) -> bool:
 def _culture_against_origin(culture: Reference, origin: Reference) -> str | None:
     if not _far_apart(culture.wording, origin.wording):
         return None
-    return (
-        f"The culture {quoted(culture.wording)} is far from the origin {quoted(origin.wording)}, "
-        "unless that is only where the object was found."
+    return Message(
+        "The culture %(culture)s is far from the origin %(origin)s, unless that is only where"
+        " the object was found.",
+        culture=quoted(culture.wording),
+        origin=quoted(origin.wording),
     )
 
 
@@ -100,8 +113,13 @@ def _period_against_place(period: Reference, place: Reference) -> str | None:
         or not all(_far_apart(one.place, place.wording) for one in dating.periods)
     ):
         return None
-    land = dating.periods[0].place
-    return f"{quoted(period.wording)} is a period of another land ({land}) than {quoted(place.wording)}."
+    land = place_name(dating.periods[0].place)
+    return Message(
+        "%(period)s is a period of another land (%(land)s) than %(place)s.",
+        period=quoted(period.wording),
+        land=land,
+        place=quoted(place.wording),
+    )
 
 
 def _culture_against_date(culture: Reference, period: Reference) -> str | None:
@@ -112,8 +130,13 @@ def _culture_against_date(culture: Reference, period: Reference) -> str | None:
         return None
     if any(span.years.gap_to(dating.years) <= _CULTURE_SLACK for dating in datings):
         return None
-    years = describe_years(span.years)
-    return f"{quoted(culture.wording)} ({years}) is far in time from {quoted(period.wording)}."
+    years = years_in_words(span.years)
+    return Message(
+        "%(culture)s (%(years)s) is far in time from %(period)s.",
+        culture=quoted(culture.wording),
+        years=years,
+        period=quoted(period.wording),
+    )
 
 
 def _has_ended(place: Place) -> bool:

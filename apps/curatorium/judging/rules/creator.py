@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from curatorium.core.translation import Message, joined
 from curatorium.judging.cases import Case, Label, Ruling
-from curatorium.judging.rules.findings import WORST_FIRST
+from curatorium.judging.rules.findings import WORST_FIRST, with_and
 from curatorium.terms.makers import Attribution, Identity, Maker, identify, parse_makers
 from curatorium.terms.text import fold
 
@@ -23,19 +24,21 @@ def settle_creator(case: Case) -> Ruling | None:
     """The verdict on a creator, or None when it takes knowledge that the names do not hold."""
     wordings = [reference.wording for reference in case.references if reference.wording.strip()]
     if not wordings:
-        return Ruling(Label.NO_REFERENCE, "The catalogue names no creator to compare with.", "rule")
+        return Ruling(Label.NO_REFERENCE, Message("The catalogue names no creator to compare with."), "rule")
     for wording in wordings:
         if fold(wording) == fold(case.proposal):
-            return Ruling(Label.CORRECT, "The same wording as the catalogue.", "rule", wording)
+            return Ruling(Label.CORRECT, Message("The same wording as the catalogue."), "rule", wording)
 
     proposed = parse_makers(case.proposal)
     catalogued = [(maker, wording) for wording in wordings for maker in parse_makers(wording)]
     if not catalogued or len(catalogued) > _MOST_MAKERS:
         return None
     if not proposed:
-        finding = _Finding(Label.INCORRECT, "The proposal names no maker.", wordings[0])
+        finding = _Finding(Label.INCORRECT, Message("The proposal names no maker."), wordings[0])
     elif len(proposed) > _MOST_MAKERS:
-        finding = _Finding(Label.INCORRECT, f"The proposal lists {len(proposed)} makers.", wordings[0])
+        finding = _Finding(
+            Label.INCORRECT, Message("The proposal lists %(count)s makers.", count=len(proposed)), wordings[0]
+        )
     else:
         finding = _weigh(proposed, catalogued)
     if finding.label is Label.UNSURE and not finding.named:
@@ -66,10 +69,17 @@ def _weigh(proposed: list[Maker], catalogued: list[tuple[Maker, str]]) -> _Findi
         return worst
     strays = [maker for maker, found in zip(proposed, findings, strict=True) if _rank(found) < 2]
     if len(strays) > 2:
-        reason = f"The proposal hedges across {len(proposed)} makers, most of whom are not catalogued."
+        reason = Message(
+            "The proposal hedges across %(count)s makers, most of whom are not catalogued.",
+            count=len(proposed),
+        )
         return _Finding(Label.INCORRECT, reason, best.reference)
-    others = " and ".join(f"“{_written(maker)}”" for maker in strays)
-    return _Finding(Label.PARTIAL, f"Names “{best.reference}”, but also {others}.", best.reference)
+    others = with_and(f"“{_written(maker)}”" for maker in strays)
+    return _Finding(
+        Label.PARTIAL,
+        Message("Names “%(wording)s”, but also %(others)s.", wording=best.reference, others=others),
+        best.reference,
+    )
 
 
 def _weigh_open_list(
@@ -78,7 +88,11 @@ def _weigh_open_list(
     """The model is not asked about a hedge, lest one name carry the others."""
     hedges = len(proposed) > len(catalogued) or any(maker.alternative for maker in proposed)
     if hedges or worst.label is Label.INCORRECT:
-        return _Finding(Label.INCORRECT, f"None of the names is “{best.reference}”.", best.reference)
+        return _Finding(
+            Label.INCORRECT,
+            Message("None of the names is “%(wording)s”.", wording=best.reference),
+            best.reference,
+        )
     return best
 
 
@@ -90,25 +104,40 @@ def _compare(proposed: Maker, known: Maker, wording: str) -> _Finding:
     if proposed.unknown or known.unknown:
         label, reason = _compare_unknown(proposed, known, wording)
         return _Finding(label, reason, wording, named=label is not Label.INCORRECT)
-    identity, why = identify(proposed, known)
+    identity, english = identify(proposed, known)
+    why = Message.of(english, "", {})
     if identity is Identity.DIFFERENT:
         return _Finding(
-            Label.INCORRECT, f"Not taken for the same maker as “{wording}”: {why}.", wording, named=False
+            Label.INCORRECT,
+            Message("Not taken for the same maker as “%(wording)s”: %(why)s.", wording=wording, why=why),
+            wording,
+            named=False,
         )
     if objection := _compare_attributions(proposed, known, wording):
         if identity is Identity.OPEN:  # wrong at best in part, whoever the name turns out to be
             return _Finding(
-                Label.INCORRECT, f"Neither the name nor the attribution is “{wording}”.", wording, named=False
+                Label.INCORRECT,
+                Message("Neither the name nor the attribution is “%(wording)s”.", wording=wording),
+                wording,
+                named=False,
             )
         return _Finding(*objection, wording)
     if identity is Identity.OPEN:
         return _Finding(Label.UNSURE, "", wording, named=False)
     if identity is Identity.NAMESAKE:
-        return _Finding(Label.UNSURE, f"It may be “{wording}” or a namesake: {why}.", wording)
+        return _Finding(
+            Label.UNSURE,
+            Message("It may be “%(wording)s” or a namesake: %(why)s.", wording=wording, why=why),
+            wording,
+        )
     if identity is Identity.VAGUER:
-        return _Finding(Label.PARTIAL, f"Vaguer than “{wording}”: {why}.", wording)
-    doubt = " Only the certainty of the attribution differs." * (proposed.attribution != known.attribution)
-    return _Finding(Label.CORRECT, f"The same maker as “{wording}”: {why}.{doubt}", wording)
+        return _Finding(
+            Label.PARTIAL, Message("Vaguer than “%(wording)s”: %(why)s.", wording=wording, why=why), wording
+        )
+    reason: str = Message("The same maker as “%(wording)s”: %(why)s.", wording=wording, why=why)
+    if proposed.attribution != known.attribution:
+        reason = joined([reason, Message("Only the certainty of the attribution differs.")])
+    return _Finding(Label.CORRECT, reason, wording)
 
 
 def _compare_attributions(proposed: Maker, known: Maker, wording: str) -> tuple[Label, str] | None:
@@ -117,37 +146,62 @@ def _compare_attributions(proposed: Maker, known: Maker, wording: str) -> tuple[
     if ours is theirs or (ours.by_named_person and theirs.by_named_person):
         return None
     if theirs is Attribution.REJECTED:
-        return Label.INCORRECT, f"The catalogue no longer holds this attribution: “{wording}”."
+        return Label.INCORRECT, Message(
+            "The catalogue no longer holds this attribution: “%(wording)s”.", wording=wording
+        )
     if theirs is Attribution.BYSTANDER:
-        return Label.INCORRECT, f"The catalogue names this person, but not as a creator: “{wording}”."
+        return Label.INCORRECT, Message(
+            "The catalogue names this person, but not as a creator: “%(wording)s”.", wording=wording
+        )
     if ours in (Attribution.REJECTED, Attribution.BYSTANDER):
-        return Label.INCORRECT, f"The proposal does not give the work to “{wording}”."
+        return Label.INCORRECT, Message(
+            "The proposal does not give the work to “%(wording)s”.", wording=wording
+        )
     if ours.by_named_person:
-        return Label.INCORRECT, f"“{wording}” means someone other than {known.name}."
+        return Label.INCORRECT, Message(
+            "“%(wording)s” means someone other than %(name)s.", wording=wording, name=known.name
+        )
     if theirs.by_named_person:
-        return Label.INCORRECT, f"“{_written(proposed)}” means someone other than “{wording}”."
+        return Label.INCORRECT, Message(
+            "“%(proposal)s” means someone other than “%(wording)s”.",
+            proposal=_written(proposed),
+            wording=wording,
+        )
     return (
         Label.PARTIAL,
-        f"The right master, but the catalogue says “{known.qualifier}”, not “{proposed.qualifier}”.",
+        Message(
+            "The right master, but the catalogue says “%(theirs)s”, not “%(ours)s”.",
+            theirs=known.qualifier,
+            ours=proposed.qualifier,
+        ),
     )
 
 
 def _compare_unknown(proposed: Maker, known: Maker, wording: str) -> tuple[Label, str]:
     if not known.unknown:
-        return Label.INCORRECT, f"The proposal names nobody, but the catalogue has “{wording}”."
+        return Label.INCORRECT, Message(
+            "The proposal names nobody, but the catalogue has “%(wording)s”.", wording=wording
+        )
     ours, theirs = (set(fold(text).split()) for text in (proposed.description, known.description))
     if not proposed.unknown:
         if theirs and set(fold(proposed.name).split()) <= theirs:  # "Dogon" for "Dogon artist"
-            return Label.CORRECT, f"Describes the unknown maker as the catalogue does: “{wording}”."
-        return Label.INCORRECT, f"The proposal names a maker, but the catalogue knows of none: “{wording}”."
+            return Label.CORRECT, Message(
+                "Describes the unknown maker as the catalogue does: “%(wording)s”.", wording=wording
+            )
+        return Label.INCORRECT, Message(
+            "The proposal names a maker, but the catalogue knows of none: “%(wording)s”.", wording=wording
+        )
     if not ours or ours <= theirs or (theirs and theirs <= ours):
-        return Label.CORRECT, "Both say that the maker is unknown."
+        return Label.CORRECT, Message("Both say that the maker is unknown.")
     if not theirs:
         return (
             Label.PARTIAL,
-            f"The maker is unknown, and the catalogue does not say “{proposed.description}”.",
+            Message(
+                "The maker is unknown, and the catalogue does not say “%(description)s”.",
+                description=proposed.description,
+            ),
         )
-    return Label.INCORRECT, f"The maker is unknown, but described as “{wording}”."
+    return Label.INCORRECT, Message("The maker is unknown, but described as “%(wording)s”.", wording=wording)
 
 
 def _suggestion(deciding: str, catalogued: list[tuple[Maker, str]]) -> str:

@@ -1,8 +1,10 @@
 """What a rule finds, and how findings about several references or several answers add up."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
+from curatorium.core.translation import Message
 from curatorium.judging.cases import Label
 
 WORST_FIRST = [Label.INCORRECT, Label.UNSURE, Label.PARTIAL, Label.CORRECT]
@@ -18,6 +20,12 @@ class Finding(NamedTuple):
 def quoted(text: str) -> str:
     plain = " ".join(text.split())
     return f"“{plain[:_LONGEST_QUOTATION]}…”" if len(plain) > _LONGEST_QUOTATION else f"“{plain}”"
+
+
+def with_and(items: Iterable[str]) -> str:
+    return reduce(
+        lambda first, second: Message("%(first)s and %(second)s", first=first, second=second), items
+    )
 
 
 def _rank(finding: Finding) -> int:
@@ -43,7 +51,16 @@ def weigh_answers(findings: Sequence[Finding]) -> Finding:
     if wrong in (0, len(findings)):
         return min(findings, key=_rank)
     if wrong == 1:
-        reason = f"It hedges: one of its {len(findings)} answers does not fit {quoted(top.reference)}."
+        reason = Message(
+            "It hedges: one of its %(count)s answers does not fit %(wording)s.",
+            count=len(findings),
+            wording=quoted(top.reference),
+        )
         return Finding(Label.PARTIAL, reason, top.reference)
-    reason = f"It hedges across {len(findings)} answers, and {wrong} do not fit {quoted(top.reference)}."
+    reason = Message(
+        "It hedges across %(count)s answers, and %(wrong)s do not fit %(wording)s.",
+        count=len(findings),
+        wrong=wrong,
+        wording=quoted(top.reference),
+    )
     return Finding(Label.INCORRECT, reason, top.reference)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from curatorium.core.translation import Message, place_name, years_in_words
 from curatorium.judging.cases import Label, Reference
 from curatorium.judging.rules.findings import Finding, best, best_or_open, quoted, weigh_answers
-from curatorium.terms.dates import Dating, YearRange, describe_years, read_dating
+from curatorium.terms.dates import Dating, YearRange, read_dating
+from curatorium.terms.marking import gettext_noop
 from curatorium.terms.phrases import UNSPACED
 from curatorium.terms.places import read_places
 
@@ -25,8 +27,12 @@ class Catalogued:
     only_frames: bool = False  # a named period beside a closer date
 
     def __str__(self) -> str:
-        years = describe_years(self.dating.years)
-        return quoted(self.wording) if years in self.wording else f"{quoted(self.wording)} ({years})"
+        years = years_in_words(self.dating.years)
+        return (
+            quoted(self.wording)
+            if years in self.wording
+            else Message("%(wording)s (%(years)s)", wording=quoted(self.wording), years=years)
+        )
 
 
 def stated_years(reference: Reference) -> YearRange | None:
@@ -88,21 +94,37 @@ def _misnamed(proposed: Dating, known: list[Catalogued]) -> Finding | None:
             if not all(lands) or any(one.touches(other) for one in lands[0] for other in lands[1]):
                 return None
     ours, (one, theirs) = proposed.periods[0], named[0]
-    reason = (
-        f"{ours.name} is a period of another land ({ours.place}) than {quoted(one.wording)} ({theirs.place})."
+    reason = Message(
+        "%(period)s is a period of another land (%(land)s) than %(wording)s (%(other_land)s).",
+        period=ours.name,
+        land=place_name(ours.place),
+        wording=quoted(one.wording),
+        other_land=place_name(theirs.place),
     )
     return Finding(Label.INCORRECT, reason, one.wording)
 
 
 def _compare(date: YearRange, proposed: Dating, known: Catalogued, exactly: bool) -> Finding:
-    dating, ours = known.dating, describe_years(date)
+    dating, ours = known.dating, years_in_words(date)
     same_name = bool(proposed.periods) and proposed.periods[-1] in dating.periods
     if same_name and date == proposed.periods[-1].years:
-        return Finding(Label.CORRECT, f"It names the same period as {quoted(known.wording)}.", known.wording)
+        return Finding(
+            Label.CORRECT,
+            Message("It names the same period as %(wording)s.", wording=quoted(known.wording)),
+            known.wording,
+        )
     if known.only_frames:
         if _shared(date, dating.years) >= 0.8 * max(date.length, dating.years.length):
-            return Finding(Label.CORRECT, f"Its years, {ours}, are those of {known}.", known.wording)
-        return Finding(Label.INCORRECT, f"Its years, {ours}, are not those of {known}.", known.wording)
+            return Finding(
+                Label.CORRECT,
+                Message("Its years, %(years)s, are those of %(known)s.", years=ours, known=known),
+                known.wording,
+            )
+        return Finding(
+            Label.INCORRECT,
+            Message("Its years, %(years)s, are not those of %(known)s.", years=ours, known=known),
+            known.wording,
+        )
     widest = 25 if exactly else _DYNASTY if proposed.periods else _CENTURY
     findings = []
     for theirs in dating.dates:
@@ -110,12 +132,24 @@ def _compare(date: YearRange, proposed: Dating, known: Catalogued, exactly: bool
         if label is Label.INCORRECT and (
             _left_open(dating, theirs, date, 100) or _left_open(proposed, date, theirs, 5000)
         ):
-            label, relation = Label.PARTIAL, "is possible, but not confirmed, by"
+            label, relation = (
+                Label.PARTIAL,
+                gettext_noop("Read as %(years)s, it is possible, but not confirmed, by %(known)s."),
+            )
         elif label is Label.CORRECT and _is_open(proposed) and not _is_open(dating):
-            label, relation = Label.PARTIAL, "leaves one end open, unlike"
-        findings.append(Finding(label, f"Read as {ours}, it {relation} {known}.", known.wording))
+            label, relation = (
+                Label.PARTIAL,
+                gettext_noop("Read as %(years)s, it leaves one end open, unlike %(known)s."),
+            )
+        findings.append(
+            Finding(label, Message.of(relation, "", {"years": ours, "known": known}), known.wording)
+        )
     if any(aside.holds(date) for aside in dating.asides):
-        reason = f"{ours} appears in {quoted(known.wording)}, but not as the date of making."
+        reason = Message(
+            "%(years)s appears in %(wording)s, but not as the date of making.",
+            years=ours,
+            wording=quoted(known.wording),
+        )
         findings.append(Finding(Label.PARTIAL, reason, known.wording))
     return best(findings)
 
@@ -144,13 +178,17 @@ def _relate(ours: YearRange, theirs: YearRange, widest: int, is_circa: bool) -> 
     holds_middle = theirs.length <= 25 and ours.length > theirs.length and ours.begin <= middle <= ours.end
     if share >= _MOST_OF or holds_middle or _closes_century(ours, theirs) or _closes_century(theirs, ours):
         if ours.length > max(widest, 2 * theirs.length, age // 10):
-            return Label.PARTIAL, "is right but much vaguer than"
-        return Label.CORRECT, "agrees with"
+            return Label.PARTIAL, gettext_noop(
+                "Read as %(years)s, it is right but much vaguer than %(known)s."
+            )
+        return Label.CORRECT, gettext_noop("Read as %(years)s, it agrees with %(known)s.")
     if share >= _SOME_OF:
-        return Label.PARTIAL, "only partly overlaps"
+        return Label.PARTIAL, gettext_noop("Read as %(years)s, it only partly overlaps %(known)s.")
     if abs(sum(ours) // 2 - middle) <= (15 if is_circa else 5) + slack:
-        return Label.PARTIAL, "narrowly misses"
-    return Label.INCORRECT, "is earlier than" if sum(ours) < sum(theirs) else "is later than"
+        return Label.PARTIAL, gettext_noop("Read as %(years)s, it narrowly misses %(known)s.")
+    return Label.INCORRECT, gettext_noop("Read as %(years)s, it is earlier than %(known)s.") if sum(
+        ours
+    ) < sum(theirs) else gettext_noop("Read as %(years)s, it is later than %(known)s.")
 
 
 def _closes_century(century: YearRange, year: YearRange) -> bool:

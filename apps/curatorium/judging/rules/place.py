@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from curatorium.catalog.fields import FieldKind
+from curatorium.core.translation import Message, place_name
 from curatorium.judging.cases import Label
 from curatorium.judging.rules.findings import Finding, best, best_or_open, quoted, weigh_answers
 from curatorium.judging.rules.wording import alternatives, listed_items
@@ -39,7 +40,9 @@ def judge_place(
         if len(offered) > len(proposed.places):
             label = Label.PARTIAL if len(offered) == 2 else Label.INCORRECT
             return Finding(
-                label, f"It hedges between {quoted(finding.reference)} and others.", finding.reference
+                label,
+                Message("It hedges between %(wording)s and others.", wording=quoted(finding.reference)),
+                finding.reference,
             )
         # An unlisted town or people may or may not be the catalogue's.
         is_closer = deciding.unread or not set(deciding.narrowest) <= set(proposed.places)
@@ -57,7 +60,11 @@ def _is_address(proposal: str) -> bool:
 def _by_unlisted_name(proposed: Reading, known: list[tuple[str, Reading]]) -> Finding | None:
     for wording, reading in known:
         if proposed.unread and proposed.unread == reading.unread:
-            return Finding(Label.CORRECT, f"It gives the same name as {quoted(wording)}.", wording)
+            return Finding(
+                Label.CORRECT,
+                Message("It gives the same name as %(wording)s.", wording=quoted(wording)),
+                wording,
+            )
     return None
 
 
@@ -70,38 +77,72 @@ def _compare(ours: Place, proposed: Reading, wording: str, known: Reading, kind:
             if shared and shared[0] in ours.lineage:
                 label, reason = (
                     Label.PARTIAL,
-                    f"{shared[0].name} is right, but {ours.name} is not {theirs.name}",
+                    Message(
+                        "%(shared)s is right, but %(ours)s is not %(theirs)s",
+                        shared=place_name(shared[0].name),
+                        ours=place_name(ours.name),
+                        theirs=place_name(theirs.name),
+                    ),
                 )
         elif (
             ours is theirs and proposed.bearings and known.bearings and not proposed.bearings & known.bearings
         ):
-            label, reason = Label.PARTIAL, f"It names another part of {ours.name}"
+            label, reason = (
+                Label.PARTIAL,
+                Message("It names another part of %(place)s", place=place_name(ours.name)),
+            )
         elif theirs in proposed.places and theirs in ours.lineage[1:] and not theirs.is_broad:
-            label, reason = Label.CORRECT, f"Both name {theirs.name}"
-        findings.append(Finding(label, f"{reason}; the catalogue has {quoted(wording)}.", wording))
+            label, reason = Label.CORRECT, Message("Both name %(place)s", place=place_name(theirs.name))
+        findings.append(
+            Finding(
+                label,
+                Message("%(reason)s; the catalogue has %(wording)s.", reason=reason, wording=quoted(wording)),
+                wording,
+            )
+        )
     return best(findings)
 
 
 def _relate(ours: Place, theirs: Place, known: Reading, kind: FieldKind | None) -> tuple[Label, str]:
     if ours is theirs:
-        return Label.CORRECT, f"Both name {ours.name}"
+        return Label.CORRECT, Message("Both name %(place)s", place=place_name(ours.name))
     if ours in theirs.lineage or (ours in known.places and ours.touches(theirs)):
         if _is_close_enough(ours, theirs, known, kind):
-            return Label.CORRECT, f"{theirs.name} belongs to {ours.name}"
-        return Label.PARTIAL, f"{ours.name} is right but much vaguer than {theirs.name}"
+            return Label.CORRECT, Message(
+                "%(inner)s belongs to %(outer)s", inner=place_name(theirs.name), outer=place_name(ours.name)
+            )
+        return Label.PARTIAL, Message(
+            "%(ours)s is right but much vaguer than %(theirs)s",
+            ours=place_name(ours.name),
+            theirs=place_name(theirs.name),
+        )
     if theirs in ours.lineage:
         # A people is not the modern state in which it lives or lived.
         if theirs.is_broad or (
             kind is FieldKind.CULTURE and ours.kind is Kind.CULTURE and theirs.kind is Kind.COUNTRY
         ):
-            return Label.PARTIAL, f"{ours.name} fits {theirs.name}, but says more than can be confirmed"
-        return Label.CORRECT, f"{ours.name} belongs to {theirs.name}"
+            return Label.PARTIAL, Message(
+                "%(ours)s fits %(theirs)s, but says more than can be confirmed",
+                ours=place_name(ours.name),
+                theirs=place_name(theirs.name),
+            )
+        return Label.CORRECT, Message(
+            "%(inner)s belongs to %(outer)s", inner=place_name(ours.name), outer=place_name(theirs.name)
+        )
     spread = kind is FieldKind.PLACE and ours.kind in (Kind.HISTORICAL, Kind.CULTURE) and ours.country is None
     if ours.touches(theirs) or (
         spread and any(one in ours.overlaps and not one.is_broad for one in known.places)
     ):
-        return Label.PARTIAL, f"{ours.name} and {theirs.name} overlap, but are not the same"
-    return Label.INCORRECT, f"It points to {ours.name}, and not to {theirs.name}"
+        return Label.PARTIAL, Message(
+            "%(ours)s and %(theirs)s overlap, but are not the same",
+            ours=place_name(ours.name),
+            theirs=place_name(theirs.name),
+        )
+    return Label.INCORRECT, Message(
+        "It points to %(ours)s, and not to %(theirs)s",
+        ours=place_name(ours.name),
+        theirs=place_name(theirs.name),
+    )
 
 
 def _is_close_enough(outer: Place, inner: Place, known: Reading, kind: FieldKind | None) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from curatorium.catalog.broader_terms import Hierarchy, Term
 from curatorium.catalog.fields import FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Candidate, Evidence
 from curatorium.terms.dates import YearRange
 
@@ -80,8 +81,12 @@ def count_votes(field: str, ballots: Sequence[Ballot]) -> list[Candidate]:
 
 def _reason(agree: Sequence[bool]) -> str:
     if sum(agree) > 1:
-        return f"{'The' if all(agree) else f'{sum(agree)} of the'} {len(agree)} most similar objects agree."
-    return "The most similar object says so." if agree[0] else "A similar object says so."
+        if all(agree):
+            return Message("The %(count)s most similar objects agree.", count=len(agree))
+        return Message(
+            "%(some)s of the %(count)s most similar objects agree.", some=sum(agree), count=len(agree)
+        )
+    return Message("The most similar object says so.") if agree[0] else Message("A similar object says so.")
 
 
 def _candidate(backers: Sequence[tuple[Ballot, Hierarchy]], strength: float, reason: str) -> Candidate:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from curatorium.catalog.broader_terms import Value
 from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, ORIGIN, PERIOD
 from curatorium.core.batches import batches
+from curatorium.core.translation import Message, joined
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
 from curatorium.inference.facts import value_of
 from curatorium.learning.record.lands import cultures, origins
@@ -27,7 +28,7 @@ class Work(NamedTuple):
 
     @property
     def evidence(self) -> Evidence:
-        text = f"{self.title or 'Untitled'}: {self.value.wording}"
+        text = joined([self.title or Message("Untitled"), self.value.wording], ": ")
         return Evidence(EvidenceKind.IMPLIED, text, object=self.object, claims=(self.claim,))
 
 
@@ -101,7 +102,15 @@ def _like_other_works(works: Sequence[Work], field: str) -> Iterator[Candidate]:
         if field == PERIOD.name and count < max(2, len(works) / 2):
             return  # only a series shares its date
         label = FIELDS[field].label.lower()
-        which = f"{count} of the maker's {len(works)} other works" if works[1:] else "the maker's other work"
-        reason = f"This is the {label} of {which} here."
+        reason = (
+            Message(
+                "This is the %(field)s of %(some)s of the maker's %(count)s other works here.",
+                field=label,
+                some=count,
+                count=len(works),
+            )
+            if works[1:]
+            else Message("This is the %(field)s of the maker's other work here.", field=label)
+        )
         evidence, strength = [work.evidence for work in same[:3]], 0.9 * count / (len(works) + 0.4)
         yield Candidate(wording, evidence, strength, "other works", same[0].value.years, reason=reason)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, TITLE
 from curatorium.catalog.image_text import TextLine
 from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
 from curatorium.inference.facts import GENRES, TOPICS
 from curatorium.learning.record.makers import Known, Makers
@@ -256,8 +257,11 @@ def _named(said: Said, known: Known, strength: float) -> Candidate:
 
 def _candidate(said: Said, value: str, strength: float) -> Candidate:
     field = said.evidence.field
-    where = f"The {FIELDS[field].label.lower()} says" if field else "Text in a view reads"
-    reason = f"{where} “{_excerpt(said.evidence.text, said.mention.wording)}”."
+    words = _excerpt(said.evidence.text, said.mention.wording)
+    if field:
+        reason = Message("The %(field)s says “%(words)s”.", field=FIELDS[field].label.lower(), words=words)
+    else:
+        reason = Message("Text in a view reads “%(words)s”.", words=words)
     return Candidate(value, [said.evidence], strength, said.mention.basis.value, reason=reason)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from curatorium.catalog.fields import CULTURE, DESCRIPTION, FIELDS, ORIGIN, STYLE, TITLE
+from curatorium.core.translation import Message, years_in_words
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
 from curatorium.terms.dates import YearRange, describe_years
 from curatorium.terms.dates.periods import Period
@@ -30,6 +31,16 @@ def _adult_years(born: int | None, died: int | None) -> YearRange:
     return YearRange(min(begin, end), end)
 
 
+def _lived(name: str, born: int | None, died: int | None) -> str:
+    if born and died:
+        return Message(
+            "%(name)s was born in %(born)s and died in %(died)s.", name=name, born=str(born), died=str(died)
+        )
+    if born:
+        return Message("%(name)s was born in %(born)s.", name=name, born=str(born))
+    return Message("%(name)s died in %(died)s.", name=name, died=str(died))
+
+
 def lives(facts: Facts, makers: Sequence[Maker]) -> Iterator[Candidate]:
     """The maker's, from beside the name or from the description. Failing that, the subject's."""
     found = [(maker.name, maker.born, maker.died) for maker in makers]
@@ -39,12 +50,15 @@ def lives(facts: Facts, makers: Sequence[Maker]) -> Iterator[Candidate]:
         ]
     for name, born, died in found:
         if born or died:
-            said = " and ".join([f"was born in {born}"] * bool(born) + [f"died in {died}"] * bool(died))
-            yield _span(_adult_years(born, died), f"{name} {said}.", "life", 0.9)
+            yield _span(_adult_years(born, died), _lived(name, born, died), "life", 0.9)
             return
     for _, note in _NOTE.findall(" ".join(facts.wordings(TITLE.name)))[:1]:
         if all(life := life_dates(note)):
-            reason = f"The title names someone or something of the years {life[0]}–{life[1]}."
+            reason = Message(
+                "The title names someone or something of the years %(begin)s–%(end)s.",
+                begin=str(life[0]),
+                end=str(life[1]),
+            )
             yield _span(_adult_years(*life), reason, "subject", 0.5)
 
 
@@ -57,7 +71,7 @@ def working_years(dated: Sequence[tuple[YearRange, Evidence]]) -> Iterator[Candi
     years = hull([one for one, _ in near if one.length <= _WORKING_LIFE] or [one for one, _ in near])
     room = int(_EITHER_SIDE / len(near) ** 0.5)
     span = YearRange(years.begin - room, max(min(years.end + room, date.today().year), years.end))
-    reason = f"The maker's other works here date from {describe_years(years)}."
+    reason = Message("The maker's other works here date from %(years)s.", years=years_in_words(years))
     yield _span(span, reason, "working years", 0.85 * len(near) / len(dated), *(item for _, item in near[:3]))
 
 
@@ -84,5 +98,10 @@ def _fits(period: Period, lands: Sequence[Place]) -> bool:
 
 def _era(spans: Sequence[tuple[str, YearRange]], field: str, basis: str, strength: float) -> Candidate:
     era, years = min(spans, key=lambda span: span[1].length)
-    reason = f"“{era}”, in the {FIELDS[field].label.lower()}, points to {describe_years(years)}."
+    reason = Message(
+        "“%(era)s”, in the %(field)s, points to %(years)s.",
+        era=era,
+        field=FIELDS[field].label.lower(),
+        years=years_in_words(years),
+    )
     return _span(years, reason, basis, strength)

@@ -43,8 +43,10 @@ class ModelAnswers:
     def _candidate(self, draft: Proposal) -> Candidate:
         items = [Evidence.load(one) for one in draft.evidence.get("items", ())]
         if not any(item.kind is EvidenceKind.MODEL for item in items):
-            items.append(Evidence(EvidenceKind.MODEL, f"The model answered “{draft.value}”."))
-        reason = draft.evidence.get("reason") or "The model says so."
+            items.append(
+                Evidence(EvidenceKind.MODEL, Message("The model answered “%(value)s”.", value=draft.value))
+            )
+        reason = draft.evidence.get("reason") or Message("The model says so.")
         return Candidate(draft.value, items, self._prior, ANSWER, reason=reason)
 
 
@@ -92,12 +94,12 @@ def _rewrite(proposal: Proposal, outcome: Outcome) -> None:
         return
     if not outcome.offers:
         proposal.best_guess, proposal.confidence = "", None
-        proposal.note = proposal.note or "Nothing points to a value."
+        proposal.note = proposal.note or Message("Nothing points to a value.")
         proposal.evidence = stored_evidence([], hint=outcome.hint) | of_model
         return
     best = outcome.offers[0]
     proposal.best_guess, proposal.confidence = best.wording, round(best.confidence, 4)
-    proposal.note = "" if outcome.is_shown else "Too unsure."
+    proposal.note = "" if outcome.is_shown else Message("Too unsure.")
     # The object's own words are the best reason.
     backing = sorted(best.candidates, key=lambda one: not any(item.kind in QUOTED for item in one.evidence))
     items = [item for candidate in backing for item in candidate.evidence]

@@ -22,6 +22,7 @@ from curatorium.terms.makers.spelling import (
     sound,
     variant_surname,
 )
+from curatorium.terms.marking import gettext_noop
 
 # Sources differ by a few years on one life, and a parent is older by more than this.
 _YEARS_APART = 12
@@ -46,10 +47,10 @@ def identify(proposed: Maker, catalogued: Maker) -> Finding:
     lives = [(proposed.born, catalogued.born), (proposed.died, catalogued.died)]
     gaps = [abs(one - other) for one, other in lives if one is not None and other is not None]
     if gaps and min(gaps) > _YEARS_APART:
-        return Identity.DIFFERENT, "the life dates differ"
+        return Identity.DIFFERENT, gettext_noop("the life dates differ")
     generations = proposed.generation, catalogued.generation
     if all(generations) and generations[0] != generations[1]:
-        return Identity.DIFFERENT, "another generation"
+        return Identity.DIFFERENT, gettext_noop("another generation")
     marked = any(generations) and not all(generations)
     identity, why = max(
         _compare(one, other, marked)
@@ -57,14 +58,14 @@ def identify(proposed: Maker, catalogued: Maker) -> Finding:
         for other in read_names(catalogued.name)
     )
     if identity is not Identity.SAME and _share_an_alias(proposed, catalogued):
-        return Identity.SAME, "another name of theirs"
+        return Identity.SAME, gettext_noop("another name of theirs")
     if identity in (Identity.NAMESAKE, Identity.VAGUER) and gaps and max(gaps) <= 1:
-        return Identity.SAME, "the name and the life dates agree"
+        return Identity.SAME, gettext_noop("the name and the life dates agree")
     # A name with no generation is by custom the first of the line's.
     if identity is Identity.SAME and marked and 1 not in generations and not gaps:
-        return (
-            Identity.VAGUER if catalogued.generation else Identity.NAMESAKE
-        ), "the generation is left open"
+        return (Identity.VAGUER if catalogued.generation else Identity.NAMESAKE), gettext_noop(
+            "the generation is left open"
+        )
     return identity, why
 
 
@@ -88,18 +89,20 @@ def _compare(proposed: Name, known: Name, marked: bool) -> Finding:
     if proposed.ideographs and known.ideographs:
         return _compare_ideographs(proposed, known)
     if proposed.spellings & known.spellings:
-        return Identity.SAME, "the same name"
+        return Identity.SAME, gettext_noop("the same name")
     ours, theirs = _rejoined(proposed, known), _rejoined(known, proposed)
     if proposed.master and known.master:
         return _compare_masters(ours, theirs, same_language=proposed.master == known.master)
     if sorted(ours) == sorted(theirs):
         if proposed.particled != known.particled and is_common_surname(ours[-1]):
-            return Identity.NAMESAKE, "the surname is common, and only one has a particle before it"
-        return Identity.SAME, "the same name"
+            return Identity.NAMESAKE, gettext_noop(
+                "the surname is common, and only one has a particle before it"
+            )
+        return Identity.SAME, gettext_noop("the same name")
     if proposed.transcribed != known.transcribed:
         return _compare_across_scripts(ours, theirs)
     if proposed.firm != known.firm and set(ours) & set(theirs):
-        return Identity.NAMESAKE, "only one of them is a firm"
+        return Identity.NAMESAKE, gettext_noop("only one of them is a firm")
     if proposed.master or known.master:
         return Identity.OPEN, ""
     if len(ours) > len(theirs) + _MOST_ADDED and not is_given_name(ours[0]):
@@ -128,25 +131,33 @@ def _rejoined(name: Name, other: Name) -> list[str]:
 def _compare_ideographs(proposed: Name, known: Name) -> Finding:
     short, long = sorted((proposed.ideographs, known.ideographs), key=len)
     if short == long or (len(short) > 1 and long.endswith(short)):
-        return Identity.SAME, "the same name"
+        return Identity.SAME, gettext_noop("the same name")
     if long.startswith(short):
-        return Identity.VAGUER, "only the family name is shared"
+        return Identity.VAGUER, gettext_noop("only the family name is shared")
     if proposed.spellings & known.spellings:  # traditional against simplified, or a homophone
-        return (Identity.SAME, "the same name in other characters") if len(short) > 2 else (Identity.OPEN, "")
+        return (
+            (Identity.SAME, gettext_noop("the same name in other characters"))
+            if len(short) > 2
+            else (Identity.OPEN, "")
+        )
     if short[0] == long[0] and len(short) == len(long):
-        return Identity.DIFFERENT, "the given names differ"
+        return Identity.DIFFERENT, gettext_noop("the given names differ")
     return Identity.OPEN, ""
 
 
 def _compare_masters(ours: Words, theirs: Words, same_language: bool) -> Finding:
     if max(map(len, [*ours, *theirs])) <= 2:
         same = "".join(ours) == "".join(theirs)
-        return (Identity.SAME, "the same monogram") if same else (Identity.DIFFERENT, "another monogram")
+        return (
+            (Identity.SAME, gettext_noop("the same monogram"))
+            if same
+            else (Identity.DIFFERENT, gettext_noop("another monogram"))
+        )
     left, right = _unmatched(ours, theirs, same_surname)
     if not (left or right) or (not (left and right) and min(len(ours), len(theirs)) > 1):
-        return Identity.SAME, "the same anonymous master"
+        return Identity.SAME, gettext_noop("the same anonymous master")
     if left and right and same_language and not any(similar_surname(a, b) for a in left for b in right):
-        return Identity.DIFFERENT, "another anonymous master"
+        return Identity.DIFFERENT, gettext_noop("another anonymous master")
     return Identity.OPEN, ""
 
 
@@ -154,12 +165,12 @@ def _compare_across_scripts(ours: Words, theirs: Words) -> Finding:
     """Consonants alone cannot tell Manet from Monet, so a short name must keep its vowels too."""
     if len(ours) == 1 or len(theirs) == 1:
         if same_surname(ours[-1], theirs[-1]) and not is_common_surname(ours[-1]):
-            return Identity.SAME, "the same name in another script"
+            return Identity.SAME, gettext_noop("the same name in another script")
     else:
         ours, theirs = (ours[0], ours[-1]), (theirs[0], theirs[-1])
     one, other = ("".join(map(consonants, name)) for name in (ours, theirs))
     if min(len(one), len(other)) >= 4 and Indel.normalized_similarity(one, other) >= 0.88:
-        return Identity.SAME, "the same name in another script"
+        return Identity.SAME, gettext_noop("the same name in another script")
     if len(ours) == len(theirs) > 1 and same_surname(ours[-1], theirs[-1]):
         return _compare_given_names(ours, theirs, compound=False, marked=False)
     return Identity.OPEN, ""
@@ -170,14 +181,16 @@ def _compare_single(word: str, full: Words, marked: bool, vaguer: bool) -> Findi
     if not any(same_surname(word, part) for part in full):
         return Identity.OPEN, ""
     if len(full) == 1:
-        return Identity.SAME, "the same name, spelled differently"
+        return Identity.SAME, gettext_noop("the same name, spelled differently")
     if word not in full and (is_given_name(word) or any(map(is_frequent_surname, full))):
         return Identity.OPEN, ""  # "Filippo" only sounds like "Phillips"
     if is_common_surname(word) or marked:
-        return (Identity.VAGUER if vaguer else Identity.NAMESAKE), "several makers bear that name"
+        return (Identity.VAGUER if vaguer else Identity.NAMESAKE), gettext_noop(
+            "several makers bear that name"
+        )
     if is_given_name(word) and not same_surname(word, full[-1]):
         return Identity.OPEN, ""
-    return Identity.SAME, "a short form of the name"
+    return Identity.SAME, gettext_noop("a short form of the name")
 
 
 def _unmatched(ours: Words, theirs: Words, same: Callable[[str, str], bool]) -> tuple[list[str], list[str]]:
@@ -196,52 +209,64 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
     left, right = _unmatched(short[:-1], long[:-1], same_given_name)
     if left:
         if len(left) == 1 and any(_near(left[0], word) for word in right):
-            return Identity.NAMESAKE, "the given names are alike, but not the same"
+            return Identity.NAMESAKE, gettext_noop("the given names are alike, but not the same")
         if len(long) == 2 and is_school_name(short[0]) != is_school_name(long[0]):
             return Identity.OPEN, ""  # one art name under two family names, as Hiroshige's
-        return Identity.DIFFERENT, "the given names differ"
+        return Identity.DIFFERENT, gettext_noop("the given names differ")
     common, frequent = is_common_surname(short[-1]), is_frequent_surname(short[-1])
     same_first = same_given_name(short[0], long[0])
     if not right:
         if frequent and len(short) == 2 and 1 in (len(short[0]), len(long[0])):
-            return Identity.NAMESAKE, "an initial and a common surname fit many people"
+            return Identity.NAMESAKE, gettext_noop("an initial and a common surname fit many people")
         if (frequent or marked) and len(short) == 2 and not _same_spelling(short[0], long[0]):
-            return Identity.NAMESAKE, "the given names are only related, and others bear the surname"
+            return Identity.NAMESAKE, gettext_noop(
+                "the given names are only related, and others bear the surname"
+            )
         if len(short) == 2 and not _same_spelling(short[0], long[0]) and not _alike(short[0], long[0]):
-            return Identity.NAMESAKE, "one given name is a translation or a pet form of the other"
-        return Identity.SAME, "the same name"
+            return Identity.NAMESAKE, gettext_noop(
+                "one given name is a translation or a pet form of the other"
+            )
+        return Identity.SAME, gettext_noop("the same name")
     if len(short) > 2 and same_first:
-        return Identity.SAME, "a shorter form of the same name"
+        return Identity.SAME, gettext_noop("a shorter form of the same name")
     spelled_out = any(
         same_given_name(*pair) for pair in product(short[:-1], long[:-1]) if min(map(len, pair)) > 1
     )
     if not same_first and not spelled_out:
-        return Identity.DIFFERENT, "only a middle initial agrees"
+        return Identity.DIFFERENT, gettext_noop("only a middle initial agrees")
     baptismal = spelled_out and sum(len(word) > 1 for word in right) > 1  # nobody goes by all of them
     if baptismal and not marked and (not common or short[0] == long[0]):
-        return Identity.SAME, "a shorter form of the same name"
+        return Identity.SAME, gettext_noop("a shorter form of the same name")
     if common:
-        return Identity.DIFFERENT, "the surname is common, and only one of them has a further given name"
+        return Identity.DIFFERENT, gettext_noop(
+            "the surname is common, and only one of them has a further given name"
+        )
     if marked and (compound or not same_first):
-        return Identity.DIFFERENT, "the family has several makers, and their given names differ"
+        return Identity.DIFFERENT, gettext_noop("the family has several makers, and their given names differ")
     if not same_first:
         if compound and len(short) == 2:
             return (
                 Identity.DIFFERENT,
-                "one has a double given name that begins otherwise, as a relative's does",
+                gettext_noop("one has a double given name that begins otherwise, as a relative's does"),
             )
         if compound or (is_given_name(short[0]) and is_given_name(long[0])):
-            return Identity.NAMESAKE, "the first given names differ, as a relative's might"
-        return Identity.SAME, "known by a middle name"
+            return Identity.NAMESAKE, gettext_noop("the first given names differ, as a relative's might")
+        return Identity.SAME, gettext_noop("known by a middle name")
     if not spelled_out:
-        return Identity.NAMESAKE, "only an initial agrees, and one has another given name besides"
+        return Identity.NAMESAKE, gettext_noop(
+            "only an initial agrees, and one has another given name besides"
+        )
     if marked:
-        return Identity.NAMESAKE, "the family has several makers, and only one name has a further given name"
+        return Identity.NAMESAKE, gettext_noop(
+            "the family has several makers, and only one name has a further given name"
+        )
     if not _same_spelling(short[0], long[0]):
-        return Identity.NAMESAKE, "the given names are only related, and one has another besides"
+        return Identity.NAMESAKE, gettext_noop(
+            "the given names are only related, and one has another besides"
+        )
     if compound:
-        return Identity.NAMESAKE, "one has a double given name, as a relative might"
-    return Identity.SAME, "the same name, with or without middle names"
+        return Identity.NAMESAKE, gettext_noop("one has a double given name, as a relative might")
+    return Identity.SAME, gettext_noop("the same name, with or without middle names")
 
 
 def _same_spelling(one: str, other: str) -> bool:
@@ -263,22 +288,26 @@ def _compare_other_surnames(short: Words, long: Words) -> Finding:
     left, right = _unmatched(short, long, _same_word)
     keeps_surname = any(same_surname(short[-1], word) for word in long)
     if not left and keeps_surname and any(len(word) > 2 and not is_given_name(word) for word in short):
-        return Identity.SAME, "one adds a second surname or a place"
+        return Identity.SAME, gettext_noop("one adds a second surname or a place")
     same_given = (
         same_given_name(short[0], long[0]) and not _unmatched(short[:-1], long[:-1], same_given_name)[0]
     )
     if same_given and min(len(short[0]), len(long[0])) > 1 and variant_surname(short[-1], long[-1]):
-        return Identity.SAME, "the same name, spelled differently"
+        return Identity.SAME, gettext_noop("the same name, spelled differently")
     shared = [word for word in short if word not in left and len(word) > 1]
     surnames = [word for word in shared[1:] if not is_given_name(word)]
     if same_given_name(short[0], long[0]) and any(same_surname(*pair) for pair in product(surnames, long)):
-        return Identity.SAME, "the same names, but for a last one"
+        return Identity.SAME, gettext_noop("the same names, but for a last one")
     if len(short) == len(long) == 2 and short[0] == long[0] and is_common_surname(short[0]):
         family_first = not is_given_name(short[0]) and not _near(short[1], long[1])
-        return (Identity.DIFFERENT, "another member of the family") if family_first else (Identity.OPEN, "")
+        return (
+            (Identity.DIFFERENT, gettext_noop("another member of the family"))
+            if family_first
+            else (Identity.OPEN, "")
+        )
     ordinary = are_listed_names(short[0], long[0])
     if ordinary and not shared and not any(similar_surname(*pair) for pair in product(left, right)):
-        return Identity.DIFFERENT, "the names have nothing in common"
+        return Identity.DIFFERENT, gettext_noop("the names have nothing in common")
     return Identity.OPEN, ""
 
 
