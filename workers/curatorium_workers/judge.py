@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from curatorium.catalog.fields import CREATOR, FieldKind, field_kind
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined
 from curatorium.judging.calibration import (
     BROADER,
     IMPLIED,
@@ -107,7 +107,7 @@ def ask_model(
     return [
         ruling
         if isinstance(ruling, Failure) or field_kind(case.field) is FieldKind.NAME
-        else replace(ruling, reason=f"{ruling.reason} {_WITHOUT_READER}", margin=None)
+        else replace(ruling, reason=joined([ruling.reason, _WITHOUT_READER]), margin=None)
         for case, ruling in zip(cases, rulings, strict=True)
     ]
 
@@ -233,7 +233,7 @@ def _rule(score: Score, kind: str, thresholds: Mapping[str, Thresholds]) -> Ruli
         reason = Message("This judge model is not calibrated for such a case, so its score is not trusted.")
         return Ruling(Label.UNSURE, reason, "model", score.reference, margin=margin)
     suggestion = score.reference if label in (Label.INCORRECT, Label.PARTIAL) else ""
-    reason = _REASONS[label].format(score.reference)
+    reason = Message.of(_REASONS[label], "", {"wording": score.reference})
     return Ruling(label, reason, "model", score.reference, suggestion, margin=margin)
 
 

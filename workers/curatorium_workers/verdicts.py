@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, dump_message, load_message
 from curatorium.inference.proposals.models import Profile, Proposal, Run
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.judging.actions import (
@@ -95,6 +95,8 @@ def _rulings(job: Job, cases: Sequence[Case], spec: EngineSpec) -> list[Ruling |
         try:
             return rule_on(cases, spec)
         except EngineUnavailable as error:
-            job.params[_GAVE_UP] = f"The judge model is unavailable. {error}"
+            job.params[_GAVE_UP] = dump_message(
+                Message("The judge model is unavailable. %(error)s", error=error)
+            )
             Job.objects.filter(pk=job.pk).update(params=job.params)
-    return rule_without_model(cases, job.params[_GAVE_UP])
+    return rule_without_model(cases, load_message(job.params[_GAVE_UP]))

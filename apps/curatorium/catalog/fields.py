@@ -104,7 +104,7 @@ TITLE = Field(
     "title, titles, object title, artwork title, work title, title of work, item title, dc title, "
     "display title, titel, titre, título, titolo, tytuł, teitl, название, 作品名, 題名, タイトル, "
     "标题, 名称, 제목, العنوان, name, naam",
-    {"": "what it is", "P1476": "title", "P1705": "native label"},
+    {"": Message("What it is"), "P1476": Message("Title"), "P1705": Message("Native label")},
 )
 CREATOR = Field(
     "creator",
@@ -116,7 +116,12 @@ CREATOR = Field(
     "made by, author, authors, photographer, painter, designer, manufacturer, künstler, "
     "künstlerin, künstler in, hersteller, urheber, artiste, auteur, créateur, artista, autor, "
     "autore, creador, vervaardiger, kunstenaar, konstnär, awdur, автор, художник, 作者, 작가, الفنان",
-    {"P170": "creator", "P84": "architect", "P50": "author", "P176": "manufacturer"},
+    {
+        "P170": Message("Creator"),
+        "P84": Message("Architect"),
+        "P50": Message("Author"),
+        "P176": Message("Manufacturer"),
+    },
 )
 CULTURE = Field(
     "culture",
@@ -125,7 +130,7 @@ CULTURE = Field(
     Prompt("Which people or culture is this object from? Name it, or say unknown.", "Culture:"),
     "culture, cultures, cultural group, cultural context, culture group, cultural affiliation, "
     "kultur, cultura, cultuur, культура, 文化, الثقافة",
-    {"P2596": "culture"},
+    {"P2596": Message("Culture")},
 )
 ORIGIN = Field(
     "origin",
@@ -138,10 +143,10 @@ ORIGIN = Field(
     "lieu de création, lieu de production, lieu, origen, lugar, luogo, herkomst, plaats, "
     "место создания, 制作地, 产地",
     {
-        "P17": "country",
-        "P495": "country of origin",
-        "P1071": "location of creation",
-        "P27": "country of citizenship",
+        "P17": Message("Country"),
+        "P495": Message("Country of origin"),
+        "P1071": Message("Location of creation"),
+        "P27": Message("Country of citizenship"),
     },
 )
 PERIOD = Field(
@@ -151,7 +156,7 @@ PERIOD = Field(
     Prompt("In which century was this object made? Name it, or say unknown.", "It dates from the"),
     "period, periods, era, dynasty, reign, time period, epoche, période, époque, periodo, época, "
     "период, 時代, 时代, 朝代",
-    {"P571": "inception", "P2348": "time period", "P577": "publication date"},
+    {"P571": Message("Inception"), "P2348": Message("Time period"), "P577": Message("Publication date")},
 )
 MEDIUM = Field(
     "medium",
@@ -161,7 +166,7 @@ MEDIUM = Field(
     "medium, media, material, materials, materials and techniques, material and technique, "
     "medium display, material technik, materiaal, matériau, matériaux, materiale, материал, 材質, "
     "材质",
-    {"P186": "made from material"},
+    {"P186": Message("Made from material")},
     standard=False,
 )
 TECHNIQUE = Field(
@@ -170,7 +175,7 @@ TECHNIQUE = Field(
     FieldKind.TERM,
     Prompt("Which technique was used to make this object? Name it, or say unknown.", "Technique:"),
     "technique, techniques, technik, techniek, técnica, tecnica, техника, 技法",
-    {"P2079": "fabrication method"},
+    {"P2079": Message("Fabrication method")},
     standard=False,
 )
 STYLE = Field(
@@ -179,7 +184,7 @@ STYLE = Field(
     FieldKind.TERM,
     Prompt("Which artistic style is this object in? Name it, or say unknown.", "Style:"),
     "style, styles, movement, art movement, stil, estilo, stile, stijl, стиль, 様式, 风格",
-    {"P149": "architectural style", "P135": "movement"},
+    {"P149": Message("Architectural style"), "P135": Message("Movement")},
     standard=False,
 )
 DESCRIPTION = Field(

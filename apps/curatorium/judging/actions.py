@@ -8,6 +8,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job, stop
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.confirmations import check_may_judge
 from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, VQA, Proposal, Run
 from curatorium.judging.calibration import Thresholds
@@ -26,7 +27,7 @@ def start_judging(run: Run, by: User | None) -> Job:
     if by:
         by.require(Permission.PROPOSE)
     if run.task in TASKS_WITHOUT_MODEL:
-        raise Refused(f"“{run}” holds no model's proposals, so it is not judged.")
+        raise Refused(Message("“%(run)s” holds no model's proposals, so it is not judged.", run=run))
     items = list(ids_awaiting_verdict(run))
     return start_judging_job(run, "judge", items, by)
 

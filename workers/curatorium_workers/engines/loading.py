@@ -16,6 +16,7 @@ from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message, joined
+from curatorium.terms.marking import gettext_noop
 from curatorium_workers.engines import hardware, pangea
 from curatorium_workers.engines.base import EngineSpec, EngineUnavailable
 from curatorium_workers.engines.checkpoint import Checkpoint, gist
@@ -99,11 +100,13 @@ def check_tensors(
 ) -> None:
     """Transformers would fill the gaps with random numbers, and the model would answer all the same."""
     faults = [
-        f"{len(names)} {fault} ({', '.join(sorted(names)[:3])}{', …' if len(names) > 3 else ''})"
+        Message.of(
+            fault, "", {"count": len(names), "names": ", ".join(sorted(names)[:3]) + ", …" * (len(names) > 3)}
+        )
         for fault, names in (
-            ("missing", missing),
-            ("unexpected", unexpected),
-            (Message("of the wrong shape"), misshapen),
+            (gettext_noop("%(count)s missing (%(names)s)"), missing),
+            (gettext_noop("%(count)s unexpected (%(names)s)"), unexpected),
+            (gettext_noop("%(count)s of the wrong shape (%(names)s)"), misshapen),
         )
         if names
     ]

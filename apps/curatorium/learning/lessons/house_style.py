@@ -5,7 +5,6 @@ from typing import Any
 
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.splits import TEST_FROM
-from curatorium.core.translation import dump_message
 from curatorium.inference.evidence import Evidence, EvidenceKind
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.learning.lessons.corrections import catch_up
@@ -61,8 +60,7 @@ class _Style:
         def styled(wording: str, part: str, lessons: dict[Rule, Lesson]) -> str:
             changed, rules = apply_rules(list(lessons), self.field, wording, self.written)
             for rule in rules:
-                says = str(rule)
-                used.append({"id": lessons[rule].pk, "says": says, "message": dump_message(says), "on": part})
+                used.append({"id": lessons[rule].pk, "says": str(rule), "on": part})
             return changed
 
         unstyled = proposal.value

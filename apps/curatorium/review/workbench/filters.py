@@ -15,9 +15,9 @@ from curatorium.catalog.vqa.queries import FACETS, Filter, buckets_open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined, language_name, place_name
 from curatorium.review.workbench.models import PairBatch
-from curatorium.terms.languages import language_code, language_name
+from curatorium.terms.languages import language_code
 from curatorium.terms.places import country_of
 from curatorium.terms.text import storable
 
@@ -50,7 +50,7 @@ class Scope:
         if given.get("batch"):
             batch = open_to(user, PairBatch.objects.filter(pk=as_id(given["batch"]) or 0)).first()
             if batch is None:
-                raise Refused("There is no such batch.")
+                raise Refused(Message("There is no such batch."))
         facets = Filter(**{name: "" if value == NONE else value for name, value in chosen.items()})
         return cls(user, collection, facets, words, reviewer, batch, term=Term(term).key or term)
 
@@ -105,13 +105,13 @@ class Scope:
     def description(self) -> str:
         parts = [
             self.collection and self.collection.name,
-            self.batch and f"in the batch “{self.batch}”",
+            self.batch and Message("in the batch “%(batch)s”", batch=self.batch),
             *(value_name(*chosen) for chosen in self.filter.chosen().items()),
-            self.words and f"with “{self.words}”",
+            self.words and Message("with “%(words)s”", words=self.words),
             self.term and Message("with a contentious term"),
-            self.reviewer and f"reviewed by {self.reviewer}",
+            self.reviewer and Message("reviewed by %(reviewer)s", reviewer=self.reviewer),
         ]
-        return " · ".join(str(part) for part in parts if part) or "All pairs"
+        return joined((str(part) for part in parts if part), " · ") or Message("All pairs")
 
 
 def value_name(facet: str, value: str) -> str:
@@ -122,4 +122,4 @@ def value_name(facet: str, value: str) -> str:
             return property_name(value)
         case "kind" | "status":
             return dict(Kind.choices + Status.choices).get(value, value)
-    return value or "No country"
+    return place_name(value) if value else Message("No country")

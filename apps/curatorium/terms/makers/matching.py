@@ -64,7 +64,7 @@ def identify(proposed: Maker, catalogued: Maker) -> Finding:
     # A name with no generation is by custom the first of the line's.
     if identity is Identity.SAME and marked and 1 not in generations and not gaps:
         return (Identity.VAGUER if catalogued.generation else Identity.NAMESAKE), gettext_noop(
-            "the generation is left open"
+            gettext_noop("the generation is left open")
         )
     return identity, why
 
@@ -96,7 +96,7 @@ def _compare(proposed: Name, known: Name, marked: bool) -> Finding:
     if sorted(ours) == sorted(theirs):
         if proposed.particled != known.particled and is_common_surname(ours[-1]):
             return Identity.NAMESAKE, gettext_noop(
-                "the surname is common, and only one has a particle before it"
+                gettext_noop("the surname is common, and only one has a particle before it")
             )
         return Identity.SAME, gettext_noop("the same name")
     if proposed.transcribed != known.transcribed:
@@ -186,7 +186,7 @@ def _compare_single(word: str, full: Words, marked: bool, vaguer: bool) -> Findi
         return Identity.OPEN, ""  # "Filippo" only sounds like "Phillips"
     if is_common_surname(word) or marked:
         return (Identity.VAGUER if vaguer else Identity.NAMESAKE), gettext_noop(
-            "several makers bear that name"
+            gettext_noop("several makers bear that name")
         )
     if is_given_name(word) and not same_surname(word, full[-1]):
         return Identity.OPEN, ""
@@ -220,11 +220,11 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
             return Identity.NAMESAKE, gettext_noop("an initial and a common surname fit many people")
         if (frequent or marked) and len(short) == 2 and not _same_spelling(short[0], long[0]):
             return Identity.NAMESAKE, gettext_noop(
-                "the given names are only related, and others bear the surname"
+                gettext_noop("the given names are only related, and others bear the surname")
             )
         if len(short) == 2 and not _same_spelling(short[0], long[0]) and not _alike(short[0], long[0]):
             return Identity.NAMESAKE, gettext_noop(
-                "one given name is a translation or a pet form of the other"
+                gettext_noop("one given name is a translation or a pet form of the other")
             )
         return Identity.SAME, gettext_noop("the same name")
     if len(short) > 2 and same_first:
@@ -239,7 +239,7 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
         return Identity.SAME, gettext_noop("a shorter form of the same name")
     if common:
         return Identity.DIFFERENT, gettext_noop(
-            "the surname is common, and only one of them has a further given name"
+            gettext_noop("the surname is common, and only one of them has a further given name")
         )
     if marked and (compound or not same_first):
         return Identity.DIFFERENT, gettext_noop("the family has several makers, and their given names differ")
@@ -254,15 +254,15 @@ def _compare_given_names(short: Words, long: Words, compound: bool, marked: bool
         return Identity.SAME, gettext_noop("known by a middle name")
     if not spelled_out:
         return Identity.NAMESAKE, gettext_noop(
-            "only an initial agrees, and one has another given name besides"
+            gettext_noop("only an initial agrees, and one has another given name besides")
         )
     if marked:
         return Identity.NAMESAKE, gettext_noop(
-            "the family has several makers, and only one name has a further given name"
+            gettext_noop("the family has several makers, and only one name has a further given name")
         )
     if not _same_spelling(short[0], long[0]):
         return Identity.NAMESAKE, gettext_noop(
-            "the given names are only related, and one has another besides"
+            gettext_noop("the given names are only related, and one has another besides")
         )
     if compound:
         return Identity.NAMESAKE, gettext_noop("one has a double given name, as a relative might")
