@@ -7,6 +7,7 @@ from rapidfuzz.distance import OSA
 
 from curatorium.catalog import term_lists
 from curatorium.catalog.fields import FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.judging.cases import Label
 from curatorium.judging.rules.findings import Finding, best, quoted
 from curatorium.judging.rules.wording import alternatives, listed_items, weighty_words
@@ -61,18 +62,26 @@ def _compare(proposal: str, wording: str, field: str, echoed: Collection[str]) -
         return any(same_words(ours, form) for form in forms)
 
     if matches(proposal):
-        return Finding(Label.CORRECT, f"It says the same as {quoted(wording)}.", wording)
+        return Finding(
+            Label.CORRECT, Message("It says the same as %(wording)s.", wording=quoted(wording)), wording
+        )
     offered = alternatives(proposal)
     items = listed_items(proposal)
     if len(offered) == 1 and len(items) > 2 and all(len(item.split()) <= _LONGEST_ITEM for item in items):
         offered = items
     if len(offered) > 1 and any(map(matches, offered)):
         lenient = len(offered) == 2 or (is_list and offered is items)
-        reason = f"It gives {len(offered)} answers, of which one is {quoted(wording)}."
+        reason = Message(
+            "It gives %(count)s answers, of which one is %(wording)s.",
+            count=len(offered),
+            wording=quoted(wording),
+        )
         return Finding(Label.PARTIAL if lenient else Label.INCORRECT, reason, wording)
     ours = words(proposal)
     if field != "vqa" and ours and set(ours) < set(theirs) and _is_worded_part(ours, theirs):
-        return Finding(Label.PARTIAL, f"It gives only part of {quoted(wording)}.", wording)
+        return Finding(
+            Label.PARTIAL, Message("It gives only part of %(wording)s.", wording=quoted(wording)), wording
+        )
     return None
 
 
