@@ -146,6 +146,7 @@ def speed(home: Path, thesaurus: Thesaurus, size: int) -> None:
         stored, times = time.perf_counter() - began, []
         labels = [one.preferred[0][0] + draw.choice(["", ", sa"]) for one in draw.sample(entries, 40)]
         del entries
+        working = time.process_time()
         for typed in ["warm", *(label[:end] for label in labels for end in range(1, len(label) + 1))]:
             began = time.perf_counter()
             assert client.get(address, {"field": field, "q": typed}).status_code == 200
@@ -153,7 +154,9 @@ def speed(home: Path, thesaurus: Thesaurus, size: int) -> None:
         cuts = statistics.quantiles(times[1:], n=100)
         print(
             f"{count:9,} concepts, stored in {stored:.0f} s. {len(times) - 1} keystrokes: "
-            f"median {cuts[49]:.1f} ms, 95th percentile {cuts[94]:.1f}, 99th {cuts[98]:.1f}"
+            f"median {cuts[49]:.1f} ms, 95th percentile {cuts[94]:.1f}, 99th {cuts[98]:.1f}, "
+            f"mean processor time {1000 * (time.process_time() - working) / len(times):.1f}",
+            flush=True,
         )
 
 
