@@ -80,6 +80,7 @@ def test_skos_as_it_is_saved_and_sent(read):
     ]
     for content in [*saved, gzip.compress(TURTLE.encode())]:
         assert read(content).entries == CONCEPTS
+    assert read(TURTLE.replace("\n", "\r")).entries == CONCEPTS
     named = {"@id": T, "@graph": json.loads(Graph().parse(data=TURTLE).serialize(format="json-ld"))}
     assert read(json.dumps(named)).entries == CONCEPTS
     assert read(XML.format(f'<!ENTITY t "{T}">')).entries == [Entry(f"{T}1", [["One", ""]])]
@@ -114,6 +115,7 @@ def test_a_real_thesaurus_is_the_same_in_two_syntaxes(read):
         ("<https://a.example/1> <https://a.example/2> 'x' .", "no SKOS concept|No column"),
         ("<!DOCTYPE html><html></html>", "web page"),
         ("", "empty"),
+        ('```json\n{\n"@id": "a"\n}\n```', "neither SKOS"),
         ("id,label\n", "no terms"),
         ("colour,weight\nred,1\n", "No column holds the terms.*colour, weight"),
         ("id,label\n1,Paris\n2,Paris, Texas\n", "Line 3 has more cells"),
@@ -202,6 +204,7 @@ def test_the_shapes_of_a_table(read):
         ("Nara", "Japan"),
         ("Korea", "Asia"),
     ]
+    assert outline(read("id,label,parent\n1,Asia,NaN\n2,Japan,1.0\n")) == [("Asia",), ("Japan", "Asia")]
     (inuit,) = read("Term,USE\nEskimo,Inuit\nInuit,\n").entries
     assert inuit.alternative == [["Eskimo", ""]]
     (bowl,) = read(f"uri,label,language\n{T}1,bowl,en\n{T}1,kom,Dutch\n{T}1,basin,en\n").entries

@@ -61,4 +61,4 @@ class AddForm(EditionForm, FieldsForm):
 
 class OfferForm(forms.Form):
     offer = forms.ChoiceField(label=_("Service"), choices=[(key, one.name) for key, one in OFFERED.items()])
-    field = forms.ChoiceField(label=_("For the field"), choices=_field_choices)
+    field = forms.ChoiceField(label=_("For the field"), choices=lambda: [("", ""), *_field_choices()])

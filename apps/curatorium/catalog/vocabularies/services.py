@@ -223,6 +223,10 @@ def _answers(vocabulary: Vocabulary, found: dict[str, list[dict[str, Any]]]) -> 
                 Key(vocabulary=vocabulary, concept=one, kind=Key.URI, key=uri_key(one.uri)) for one in keyless
             )
         concepts |= {one.uri: one for one in held}
+    for uri, concept in concepts.items():
+        if not concept.note and results[uri]["description"]:  # which a suggestion may have lacked
+            concept.note = results[uri]["description"]
+            concept.save(update_fields=["note"])
     return {
         text: Answer(
             list(dict.fromkeys(concepts[one["uri"]] for one in some)),

@@ -80,7 +80,7 @@ def _unreadable(syntax: str, error: Exception) -> Refused:
 
 def _text_of(path: Path) -> str:
     with open_text(path, unicode_encoding(path)) as file:
-        text = file.read()
+        text = file.read().replace("\r\n", "\n").replace("\r", "\n")
     if (at := text.find(BAD_BYTES)) >= 0:
         line = str(text.count("\n", 0, at) + 1)
         raise Refused(Message("Line %(line)s is not UTF-8. Save the file as UTF-8.", line=line))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 from curatorium.catalog.vocabularies.authorities import known_authority
 from curatorium.catalog.vocabularies.editions import Entry
@@ -22,6 +23,8 @@ from curatorium.core.translation import Message
 
 _BETWEEN = re.compile(r"[|;；\r\n](?![^()]*\))")  # not a comma, which "Dürer, Albrecht" holds
 _TAGGED = re.compile(r'"?(.+?)"?@([a-z]{2,3}(?:-\w{2,8})?)')
+_MARKUP = re.compile(r"^(?:[{}]|```|</|@prefix)|[{\[]$|://")
+_NOTHING = {"-", "–", "n/a", "N/A", "#N/A", "NaN", "nan", "None", "none", "NULL", "null"}
 _YES = {"1", "x", "y", "yes", "true", "ja", "oui", "si", "waar", "wahr", "vrai"}
 _RETIRED = {"deprecated", "obsolete", "retired", "rejected", "deleted"}
 
@@ -86,6 +89,8 @@ def _layout(rows: list[Row], reading: Reading) -> tuple[list[str], list[Column],
     columns = columns_named(header)
     roles = {column.role for column in columns}
     if roles.isdisjoint({"preferred", "level"}):
+        if any(_MARKUP.search(cells[0]) for _, cells in rows[:20]):
+            raise Refused(Message("The file is neither SKOS, CSV nor XLSX."))
         if not any(any(cells[1:]) for _, cells in rows):
             reading.remark(Message("Read as a list without a header, so the first line is a term"), header[0])
             return ["\n"], [Column("preferred")], rows
@@ -134,7 +139,7 @@ def _draft(line: int, header: list[str], columns: list[Column], cells: list[str]
         draft.references["broader"] += [" > ".join(path[:-1])] * (len(path) > 1)
         draft.references["path"].append(" > ".join(path))
     for name, (role, language), cell in filled:
-        several = [one for part in _BETWEEN.split(cell) if (one := tidy(part))]
+        several = [one for part in _BETWEEN.split(cell) if (one := tidy(part)) and one not in _NOTHING]
         if role == "preferred":
             _prefer(entry, [_label(one, language or of_row) for one in map(tidy, cell.split("|")) if one])
         elif role in ("alternative", "hidden"):
@@ -168,7 +173,7 @@ def _link(column: str, text: str, reading: Reading) -> str:
     """Under "AAT" or "GeoNames", a number is enough."""
     named = (f"{word} {text}" for word in plain(column).split())
     link = next(filter(None, map(known_authority, (text, *named))), text * is_uri(text))
-    if not link and plain(text) not in ("none", "null", "n a", "-"):
+    if not link:
         reading.remark(Message("Links left out, as they are not addresses"), text)
     return link
 
@@ -221,6 +226,7 @@ def _linked(drafts: list[_Draft], base: str, reading: Reading) -> Iterator[Entry
             for written in draft.references[role]:
                 named = (
                     by_id.get(written.strip("<>"))
+                    or by_id.get(normalize("NFKC", written).removesuffix(".0"))
                     or by_label.get(written)
                     or by_words.get(plain(written), [])
                 )
