@@ -32,7 +32,7 @@ logging.getLogger("rdflib").setLevel(logging.ERROR)  # it logs a traceback for e
 def syntax_of(path: Path) -> str:
     """Empty for what is not RDF."""
     with open_text(path, unicode_encoding(path)) as file:
-        opening = _COMMENTS.sub("", file.read(256 * 1024), count=1)
+        opening = _COMMENTS.sub("", file.read(256 * 1024).replace("\r", "\n"), count=1)
     return next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), "")
 
 
