@@ -3,8 +3,12 @@
 import uuid
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from curatorium.catalog.models import Object
+from curatorium.catalog.value_languages import untouched_by
+from curatorium.review.statements import Statement
 from curatorium.review.undo import undo
 from tests.support.making import command, make_collection, make_run, review
 from tests.support.snapshots import files_in, ids_in, written
@@ -43,6 +47,22 @@ def test_accepting_replaces_one_language_and_vouches_for_no_other(curator):
     assert held() == before
 
 
+said = st.builds(
+    Statement, st.sampled_from(["Jar", "Pot", "壺", "جرة"]), language=st.sampled_from(["", "en", "ja"])
+)
+
+
+@given(st.lists(said, max_size=5, unique=True), said)
+def test_a_value_with_a_language_replaces_that_language_and_no_other(old, new):
+    kept = untouched_by([new], old)
+    if new.language:
+        assert [one for one in kept if one.language] == [
+            one for one in old if one.language not in ("", new.language)
+        ]
+    else:
+        assert len({one.language for one in old if one not in kept} - {""}) <= 1
+
+
 def test_scripts_tell_apart_what_the_source_did_not_label(curator):
     run = make_run(
         make_collection([{"id": "1", "作品名": "脇指", "Title": "Sword"}]), {"1": {"title": "Knife"}}
@@ -75,6 +95,18 @@ def test_a_correction_on_the_desk_has_a_language(curator, client, typed, expecte
     else:
         assert reply.status_code == 400 and "“Frnch” is not a language" in reply.text
         assert 'value="Frnch"' in reply.text
+
+
+def test_a_script_adds_a_language(curator, api):
+    run = make_run(make_collection([JAR]), {"1": {"title": "Vase"}})
+    item, decision = (
+        run.items.get(),
+        {"proposal": run.proposals.get().pk, "action": "accept", "language": "de"},
+    )
+    body = {"version": item.object.version, "request_key": "k", "decisions": [decision]}
+    assert api(curator).post(f"/api/v1/review/{item.pk}/decide/", body).status_code == 201
+    (found,) = api(curator).get("/api/v1/objects/").json()["results"]
+    assert (found["fields"]["title"][3], found["languages"]["title"][3]) == ("Vase", "de")
 
 
 def test_the_objects_page_sets_keeps_and_clears_a_language(curator, client):

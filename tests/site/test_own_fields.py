@@ -10,6 +10,9 @@ from django.test.utils import CaptureQueriesContext
 
 from curatorium.catalog.fields import BUILT_IN, ON_SITE, RESERVED, OnSite
 from curatorium.catalog.models import Object
+from curatorium.catalog.own_fields import add_field
+from curatorium.core.jobs.actions import stop
+from curatorium.core.jobs.models import Job
 from curatorium.evaluation.scoring.labels import MEASURES
 from curatorium.imports.models import Import
 from curatorium.imports.readers import all_targets
@@ -148,6 +151,12 @@ def test_objects_that_came_before_it_are_filled_and_withdrawn_as_if_it_had_been_
     assert Object.objects.get(external_id="1").object_type == "Jar"
     withdraw(Import.objects.first())
     assert not Object.objects.exists()
+
+
+def test_a_filling_that_was_stopped_goes_on_when_the_field_is_saved(db):
+    imported([{"id": "1", "Theme": "Birds"}])
+    stop(add_field(None, "subjects", "Theme", "term"), Job.State.FAILED, "The disk is full.")
+    assert command("field", "change", "subjects", "--label", "Theme").json["filled"] == 1
 
 
 def test_filling_it_later_leaves_what_a_person_has_entered(museum, admin, curator, client):

@@ -61,7 +61,9 @@ def change_field(
     _save(stored, [asdict(new) if one["name"] == name else one for one in stored.value])
     if vocabularies is not None:
         _use_vocabularies(name, vocabularies)
-    return _fill(by, name) if name_key(new.label) != name_key(old.label) else None
+    last = Job.objects.filter(kind=FILL_JOB, params__field=name).order_by("pk").last()
+    was_stopped = last and last.state not in (Job.State.DONE, Job.State.RUNNING)
+    return _fill(by, name) if was_stopped or name_key(new.label) != name_key(old.label) else None
 
 
 def definition_of(name: str) -> Definition:

@@ -39,7 +39,7 @@ from curatorium.review.rows import rows_of
 from curatorium.review.undo import undo
 from curatorium.terms.text import storable
 
-_DETAILS = ("qualifier", "citation", "authority")
+_DETAILS = ("qualifier", "citation", "authority", "language")
 _OF_BROWSING = ("sort", "after", "view")  # in a page's address, and no part of its selection
 
 
@@ -119,6 +119,7 @@ class ChoiceSerializer(serializers.Serializer):
     qualifier = serializers.CharField(default="", allow_blank=True, help_text="Such as “attributed to”.")
     citation = serializers.CharField(default="", allow_blank=True, help_text="The evidence for the value.")
     authority = serializers.CharField(default="", allow_blank=True, help_text="ULAN, TGN, AAT or Wikidata.")
+    language = serializers.CharField(default="", allow_blank=True, help_text="Other languages' values stay.")
     reply = serializers.CharField(
         default="", allow_blank=True, help_text="To a community. `reject` needs it."
     )
