@@ -221,7 +221,7 @@ def typed_in(form: QueryDict, name: str) -> list[Statement]:
     """The corrections for a field, without the boxes that were left empty."""
     parts = ("value", "qualifier", "citation", "authority", "language")
     rows = zip_longest(*(form.getlist(f"{part}-{name}") for part in parts), fillvalue="")
-    return [Statement(*row) for row in rows if "".join(row).strip()]
+    return [Statement(*row) for row in rows if "".join(row).strip()]  # type: ignore[arg-type]
 
 
 def seen_in(form: QueryDict, name: str | int) -> list[str] | None:

@@ -42,8 +42,8 @@ class Command(commands.Command):
         if job:
             wait_for(job, "Reading earlier imports")
         (field,), filled = described([name]), job.succeeded if job else 0
-        stopped = job and commands.why_stopped(job)
-        said = [_line(field), filled and f"Objects filled from earlier imports: {filled:,}.", stopped]
+        stopped = commands.why_stopped(job) if job else ""
+        said = [_line(field), f"Objects filled from earlier imports: {filled:,}." * bool(filled), stopped]
         return commands.Outcome(field | {"filled": filled}, "\n".join(filter(None, said)), bool(stopped))
 
 
