@@ -12,6 +12,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -195,7 +196,8 @@ class _View(ApiView):
 
     def upload(self, pk: int) -> Upload:
         upload = get_object_or_404(Upload, pk=pk, user=self.user)
-        Upload.objects.filter(pk=pk).update(touched=timezone.now())
+        if self.request.method not in SAFE_METHODS:
+            Upload.objects.filter(pk=pk).update(touched=timezone.now())
         return upload
 
     def imports(self) -> QuerySet[Import]:
@@ -270,7 +272,7 @@ class Uploads(_View):
 
     @extend_schema(responses=UploadSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Your own that have not been started. They are dropped a day after they were last used."""
+        """Your own that have not been started. They are dropped a day after they were last changed."""
         return self.page(Upload.objects.filter(user=self.user, started=None), many(UploadSerializer))
 
     @extend_schema(responses={201: OneUploadSerializer})

@@ -93,6 +93,7 @@ def test_a_closed_lenders_words_stay_closed(script, run, admin, curator):
 
 def test_a_submission_that_commits_late_is_not_skipped(transactional_db, script, museum, curator):
     follower, begun, may_commit = Follower(script(curator)), threading.Event(), threading.Event()
+    follower.read()  # which notes that the token is in use
 
     def slow():
         with contextlib.closing(connection), transaction.atomic():

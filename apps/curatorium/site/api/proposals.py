@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -49,6 +49,7 @@ class ListedProposalSerializer(ProposalSerializer):
     run = serializers.IntegerField()
     object = serializers.IntegerField()
     external_id = serializers.CharField()
+    withheld = serializers.BooleanField()
     pair = serializers.IntegerField(allow_null=True, help_text="The pair that it answers.")
     item = serializers.IntegerField(allow_null=True, help_text="Under which it is decided.")
     status = serializers.ChoiceField(Proposal.Status.values)
@@ -62,6 +63,7 @@ class VerdictSerializer(serializers.Serializer):
     proposal = serializers.IntegerField(source="proposal_id")
     run = serializers.IntegerField(source="proposal.run_id")
     object = serializers.IntegerField(source="proposal.object_id")
+    withheld = serializers.BooleanField()
     field = serializers.CharField(source="proposal.field")
     value = serializers.CharField(source="proposal.value")
     references = texts(source="wordings", help_text="What it was judged against.")
@@ -143,6 +145,7 @@ class _View(ApiView):
         return [
             document
             | {"run": one.run_id, "object": one.object_id, "external_id": one.object.external_id}
+            | {"withheld": one.object.withheld}
             | {"pair": one.pair_id, "item": getattr(own[one.pk], "pk", None), "status": one.status}
             | {"note": one.note, "raw_output": one.raw_output, "image_replaced": vars(one)["is_replaced"]}
             for one, document in zip(
@@ -181,6 +184,7 @@ class Verdicts(_View):
         blind = Item.objects.filter(_HIDES_VERDICTS, run=OuterRef("run"), object=OuterRef("object"))
         proposals = self.proposals(asked).filter(~Exists(blind))
         verdicts = Verdict.objects.filter(proposal__in=proposals, current=True, label__in=labels)
+        verdicts = verdicts.annotate(withheld=F("proposal__object__withheld"))
         return self.page(verdicts.select_related("proposal__pair__bucket"), _verdict_documents)
 
 
