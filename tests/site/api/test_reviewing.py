@@ -43,6 +43,8 @@ def test_an_edit_is_checked_saved_once_and_undone(script, curator, museum):
     assert obj["history"][0]["changes"][0]["claims"] == [one["id"] for one in held]
     call(f"POST submissions/{latest['submission']}/undo/", 201)
     assert values("1990.1", "origin") == ["Gwangju"] and call(f"GET {at}")["history"][1]["undone"]
+    edit(201, {"wording": "Corée", "language": "French"}, {"wording": "Korea", "language": "en"})
+    assert call(f"GET {at}")["languages"] == {"origin": ["fr", "en"]}
     edit(201)
     assert values("1990.1", "origin") == []
 

@@ -93,6 +93,7 @@ class ValueSerializer(Strict):
     qualifier = serializers.CharField(required=False, allow_blank=True)
     citation = serializers.CharField(required=False, allow_blank=True)
     authority = serializers.CharField(required=False, allow_blank=True)
+    language = serializers.CharField(required=False, allow_blank=True)
 
     def validate(self, given: Document) -> Document:
         if given.keys() != {"claim"} and ("claim" in given or "wording" not in given):
@@ -159,7 +160,8 @@ class OneObject(_View):
 
 def _choice(field: str, values: list[Document], claims: Mapping[int, Claim]) -> Choice:
     """A wording that the field holds already keeps whatever details are left out."""
-    held = {one.wording: one for one in claims.values() if one.current and one.field == field}
+    current = [one for one in claims.values() if one.current and one.field == field]
+    held = {(one.wording, language): one for one in current for language in (None, one.language)}
     said, restored = [], []
     for value in values:
         if "claim" in value:
@@ -167,7 +169,9 @@ def _choice(field: str, values: list[Document], claims: Mapping[int, Claim]) -> 
                 raise Refused(f"Claim {value['claim']} is not one of this object's in “{field[:60]}”.")
             said.append(Statement.of(claim))
             restored.append(claim)
-        elif claim := held.get(value["wording"]):
+        elif claim := held.get((value["wording"], value.get("language"))) or held.get(
+            (value["wording"], None)
+        ):
             said.append(edited(claim, replace(Statement.of(claim), **value)))
         else:
             said.append(Statement(**value))
