@@ -31,11 +31,11 @@ async function post(body) {
     if (reply && reply.status < 500) {
       const answer = await reply.json().catch(() => ({}));
       if (answer.upload) return answer;
-      throw new Error(answer.error ?? `The site refused the files (${reply.status}). Reload the page, and try again.`);
+      throw new Error(answer.error ?? interpolate(gettext("The site refused the files (%(status)s). Reload the page, and try again."), { status: reply.status }, true));
     }
     await new Promise((resume) => setTimeout(resume, 1000 * attempt));
   }
-  throw new Error("The site is not answering, or a file could not be read. Nothing was imported: try again.");
+  throw new Error(gettext("The site is not answering, or a file could not be read. Nothing was imported: try again."));
 }
 
 function say(text, done, total) {
@@ -50,7 +50,7 @@ async function send(gather) {
   if (busy) return;
   busy = errorNote.hidden = true;
   try {
-    say("Looking through the files…");
+    say(gettext("Looking through the files…"));
     sending.scrollIntoView({ block: "nearest" });
     const files = (await gather()).filter(({ path }) => !/(^|\/)\./.test(path));
     const total = files.reduce((sum, { file }) => sum + file.size, 0);
@@ -61,7 +61,8 @@ async function send(gather) {
       return body;
     };
     for (const batch of batchesOf(files)) {
-      say(`Sending ${files.length.toLocaleString("en")} file${files.length === 1 ? "" : "s"}…`, done, total);
+      const count = files.length.toLocaleString(document.documentElement.lang);
+      say(interpolate(ngettext("Sending %(count)s file…", "Sending %(count)s files…", files.length), { count }, true), done, total);
       const body = fields();
       if (first) body.set("first", "yes"); // what an earlier attempt left is dropped
       first = false;
@@ -73,7 +74,7 @@ async function send(gather) {
       }
       ({ upload } = await post(body));
     }
-    say("Reading…");
+    say(gettext("Reading…"));
     const last = fields();
     last.set("last", "yes");
     const { next } = await post(last);

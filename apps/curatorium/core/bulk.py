@@ -11,6 +11,8 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Field, JSONField, Model
 
+from curatorium.core.message_field import MessageField, pack
+
 # By how the name of a field's type ends. Told these, psycopg writes a row in half the time.
 _PLAIN_TYPES = {
     "CharField": "text",
@@ -130,6 +132,8 @@ def _plain_type(field: Field) -> str | None:
 
 
 def _converter(field: Field) -> Callable[[Any], Any] | None:
+    if isinstance(field, MessageField):
+        return pack
     if _plain_type(field):
         return None
     if isinstance(field, JSONField):

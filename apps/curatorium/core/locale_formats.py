@@ -51,4 +51,5 @@ FORMATS: dict[str, Callable[..., str]] = {
     "@percentage": _percentage,
     "@place": _place,
     "@language": _language,
+    "@capitalised": lambda locale, text: text[:1].upper() + text[1:],
 }

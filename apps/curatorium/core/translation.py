@@ -5,7 +5,7 @@ would be stored, logged and exported in French. A `Message` is translated only w
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Self
 
 from babel import Locale
@@ -77,6 +77,14 @@ def joined(parts: Iterable[str], by: str = " ") -> str:
     return Message.of(template, "", {str(at): part for at, part in enumerate(kept)})
 
 
+def either(parts: Iterable[str]) -> str:
+    return reduce(lambda one, other: Message("%(one)s or %(other)s", one=one, other=other), parts)
+
+
+def capitalised(text: str) -> Message:
+    return Message.of("@capitalised", "", {"text": text})
+
+
 def number(value: float, places: int = 0, signed: bool = False) -> Message:
     return Message.of("@number", "", {"value": float(value), "places": places, "signed": int(signed)})
 
@@ -127,7 +135,10 @@ def translated(text: str) -> str:
     if not isinstance(text, Message):
         return text
     if text.template in FORMATS:
-        return FORMATS[text.template](locale(), **text.parameters)
+        given = {
+            name: translated(one) if isinstance(one, str) else one for name, one in text.parameters.items()
+        }
+        return FORMATS[text.template](locale(), **given)
     if text.many:
         said = translation.ngettext(text.template, text.many, int(text.parameters["count"]))
     else:

@@ -57,7 +57,7 @@ def start_or_resume(importer: Importer[Any], name: str, collection: str) -> tupl
         if earlier.fingerprint in ("", fingerprint):
             resume_import(earlier, None, here=True)
             return earlier, [f"Import {earlier.pk} was resumed after {earlier.job.done:,} records."]
-        _give_up(earlier, "The file changed, and was imported again from its start.")
+        _give_up(earlier, Message("The file changed, and was imported again from its start."))
         notes = [f"The file has changed since import {earlier.pk} stopped, so it was read from its start."]
     with transaction.atomic():
         record = start_import(importer, name, collection, None, here=True)
@@ -83,7 +83,7 @@ def resume_import(record: Import, by: User | None, here: bool = False) -> None:
     if by:
         by.require(Permission.IMPORT)
     if record.withdrawal_id:
-        raise Refused("This import was withdrawn. Import the file again instead.")
+        raise Refused(Message("This import was withdrawn. Import the file again instead."))
     if here:
         take_over(record.job)
     jobs.resume(record.job)
@@ -152,7 +152,7 @@ class ImportControls(JobControls[Import]):
     def stop_fetching(self) -> None:
         self.locked_job()
         if self.owner.fetching is None:
-            raise Refused("This import's images are not being fetched.")
+            raise Refused(Message("This import's images are not being fetched."))
         jobs.stop(self.owner.fetching, Job.State.CANCELLED)
 
     def withdraw(self) -> None:

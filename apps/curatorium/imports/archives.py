@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 
 MEMBERS = 1_000_000
@@ -67,17 +68,21 @@ def unpack(archive: Path, into: Path) -> None:
     except (Refused, OSError, NotImplementedError, *DAMAGE) as error:
         for path in set(into.iterdir()) - before:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
-        raise Refused(f"{storable(archive.name)}: {_cause(error)}") from error
+        raise Refused(
+            Message("%(place)s: %(reason)s", place=storable(archive.name), reason=_cause(error))
+        ) from error
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, Refused):
         return str(error)
     if isinstance(error, NotImplementedError):
-        return "it uses a compression method that cannot be read. Unpack it yourself and import the folder."
+        return Message(
+            "it uses a compression method that cannot be read. Unpack it yourself and import the folder."
+        )
     if isinstance(error, OSError) and error.strerror:
-        return f"it could not be unpacked ({error.strerror})."
-    return "it is damaged, cut short, or not a zip or tar archive."
+        return Message("it could not be unpacked (%(cause)s).", cause=error.strerror)
+    return Message("it is damaged, cut short, or not a zip or tar archive.")
 
 
 class _Unpacker:
@@ -104,7 +109,7 @@ class _Unpacker:
         written = set()
         for at, name in enumerate(_decoded(names)):
             if (target := self._target(name)) in written:
-                raise Refused(f"it holds two files called “{storable(name[:200])}”.")
+                raise Refused(Message("it holds two files called “%(name)s”.", name=storable(name[:200])))
             written.add(target)
             target.parent.mkdir(parents=True, exist_ok=True)
             (waiting / str(at)).rename(target)
@@ -117,7 +122,9 @@ class _Unpacker:
             for member in members:
                 self._admit(member.file_size)
                 if member.flag_bits & 1:
-                    raise Refused("it is protected by a password. Unpack it yourself and import the folder.")
+                    raise Refused(
+                        Message("it is protected by a password. Unpack it yourself and import the folder.")
+                    )
             for member in members:
                 name = zip_name(member)
                 is_folder = name.endswith(("/", "\\")) and not member.file_size
@@ -135,26 +142,35 @@ class _Unpacker:
         self.count += 1
         self.size += max(size, 0)
         if self.count > MEMBERS:
-            raise Refused(f"it holds more than {MEMBERS:,} files. Import it in parts.")
+            raise Refused(Message("it holds more than %(most)s files. Import it in parts.", most=MEMBERS))
         if self.size > self.allowed:
             raise Refused(
-                f"it unpacks to more than {self.allowed // _BLOCK:,} MB, the limit for its size. "
-                "Unpack it yourself and import the folder."
+                Message(
+                    "it unpacks to more than %(most)s MB, the limit for its size. Unpack it yourself and "
+                    "import the folder.",
+                    most=self.allowed // _BLOCK,
+                )
             )
         if self.size > self.free:
-            raise Refused(f"it unpacks to more than the {self.free // _BLOCK:,} MB free on the disk.")
+            raise Refused(
+                Message("it unpacks to more than the %(free)s MB free on the disk.", free=self.free // _BLOCK)
+            )
 
     def _target(self, name: str) -> Path:
         if len(name) > NAME_CHARACTERS:
-            raise Refused(f"one of its file names is longer than {NAME_CHARACTERS:,} characters.")
+            raise Refused(
+                Message("one of its file names is longer than %(most)s characters.", most=NAME_CHARACTERS)
+            )
         name = storable(name).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if len(parts) > FOLDER_DEPTH:
-            raise Refused(f"its folders nest more than {FOLDER_DEPTH} deep.")
+            raise Refused(Message("its folders nest more than %(most)s deep.", most=FOLDER_DEPTH))
         target = self.into.joinpath(*parts).resolve()
         absolute = re.match("/|[A-Za-z]:/", name)
         if absolute or ".." in parts or target == self.into or not target.is_relative_to(self.into):
-            raise Refused(f"its file “{name[:200]}” would lie outside the import’s folder.")
+            raise Refused(
+                Message("its file “%(name)s” would lie outside the import’s folder.", name=name[:200])
+            )
         return target
 
 
@@ -165,7 +181,7 @@ class BoundedTarInfo(tarfile.TarInfo):
     def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "BoundedTarInfo":
         member = super().frombuf(buf, encoding, errors)
         if member.type in (b"L", b"K", b"x", b"X", b"g") and member.size > _BLOCK:
-            raise Refused("one of its file names or headers is longer than 1 MB.")
+            raise Refused(Message("one of its file names or headers is longer than 1 MB."))
         return member
 
 

@@ -7,15 +7,34 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.datastructures import MultiValueDict
+from django.utils.translation import gettext_lazy
 
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
+from curatorium.core.translation import Message
 from curatorium.imports.culturalground.label_studio import RESULT_PARTS
 from curatorium.imports.culturalground.plans import Choice
 from curatorium.imports.readers import ENCODINGS, all_targets
 from curatorium.terms.text import storable
 
-_BAD_LIMIT = "The most pairs to take is a whole number above 0."
+_BAD_LIMIT = gettext_lazy("The most pairs to take is a whole number above 0.")
+_SCRIPTS = {
+    "cp1252": Message("Windows-1252 (Western European)"),
+    "cp1250": Message("Windows-1250 (Central European)"),
+    "cp1251": Message("Windows-1251 (Cyrillic)"),
+    "cp1253": Message("Windows-1253 (Greek)"),
+    "cp1254": Message("Windows-1254 (Turkish)"),
+    "cp1255": Message("Windows-1255 (Hebrew)"),
+    "cp1256": Message("Windows-1256 (Arabic)"),
+    "cp1257": Message("Windows-1257 (Baltic)"),
+    "cp1258": Message("Windows-1258 (Vietnamese)"),
+    "cp874": Message("Windows-874 (Thai)"),
+    "cp932": Message("Shift JIS (Japanese)"),
+    "euc_jp": Message("EUC-JP (Japanese)"),
+    "gb18030": Message("GB 18030 (Simplified Chinese)"),
+    "big5hkscs": Message("Big5 (Traditional Chinese)"),
+    "cp949": Message("Windows-949 (Korean)"),
+}
 
 
 class _Texts(forms.Field):
@@ -37,7 +56,9 @@ class PiecesForm(forms.Form):
         given = self.cleaned_data
         for piece, path, offset in zip_longest(files.getlist("piece"), given["path"], given["offset"]):
             if piece is None:
-                raise Refused(f"“{storable(path or '')[:200]}” did not arrive. Send it again.")
+                raise Refused(
+                    Message("“%(path)s” did not arrive. Send it again.", path=storable(path or "")[:200])
+                )
             yield path or piece.name or "", as_id(offset) or 0, piece
 
 
@@ -46,7 +67,7 @@ class HarvestForm(forms.Form):
         r"(?i)^https?://[^\s/\[\]]\S*$",
         max_length=2000,
         strip=True,
-        error_messages={"invalid": "Give an http or https address."},
+        error_messages={"invalid": gettext_lazy("Give an http or https address.")},
     )
 
 
@@ -54,7 +75,9 @@ class UploadForm(forms.Form):
     """How an upload is to be read, and where it goes. It may be sent half filled, for a new preview."""
 
     collection = forms.CharField(required=False, strip=False)
-    encoding = forms.ChoiceField(required=False, choices=[("", "Detect it"), *ENCODINGS.items()])
+    encoding = forms.ChoiceField(
+        required=False, choices=[("", Message("Detect it")), *(ENCODINGS | _SCRIPTS).items()]
+    )
     fetch_images = forms.BooleanField(required=False)
     country = _Texts(required=False)
     language = _Texts(required=False)

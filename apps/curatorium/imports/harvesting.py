@@ -14,6 +14,7 @@ from curatorium.core.jobs.leases import Lease, LeaseLost
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.outages import outage_in
 from curatorium.core.storage import share
+from curatorium.core.translation import Message, joined
 from curatorium.imports import uploads
 from curatorium.imports.readers.sources import Source
 from curatorium.imports.readers.xml_stream import Elements, local
@@ -24,9 +25,9 @@ MOST_PAGES = 50_000
 PAGE_BYTES = 256 * 1024**2
 _OF_FIRST_REQUEST = ("metadataPrefix", "set", "from", "until")
 _ERRORS = {
-    "noRecordsMatch": "It has no records that match.",
-    "cannotDisseminateFormat": "It does not offer that metadataPrefix.",
-    "badResumptionToken": "The harvest expired. Try again.",
+    "noRecordsMatch": Message("It has no records that match."),
+    "cannotDisseminateFormat": Message("It does not offer that metadataPrefix."),
+    "badResumptionToken": Message("The harvest expired. Try again."),
 }
 
 
@@ -41,7 +42,7 @@ def harvest(address: str, folder: Path) -> Iterator[Path]:
     try:
         parts = urlsplit(address.strip())
     except ValueError as error:
-        raise Refused("It is not an http or https address.") from error
+        raise Refused(Message("It is not an http or https address.")) from error
     given = {key: value for key, value in parse_qsl(parts.query) if key != "resumptionToken"}
     query = {"metadataPrefix": "oai_dc", **given, "verb": "ListRecords"}
     tokens: set[str] = set()
@@ -52,29 +53,47 @@ def harvest(address: str, folder: Path) -> Iterator[Path]:
             token = _token_in(page)
         except Refused as error:
             raise Refused(
-                f"{name_of(address)}, page {len(tokens) + 1}: {error} Nothing was imported."
+                Message(
+                    "%(address)s, page %(page)s: %(cause)s Nothing was imported.",
+                    address=name_of(address),
+                    page=len(tokens) + 1,
+                    cause=error,
+                )
             ) from error
         yield page
         if not token:
             return
         if token in tokens:
-            raise Refused(f"{name_of(address)} gives the same pages again and again. Nothing was imported.")
+            raise Refused(
+                Message(
+                    "%(address)s gives the same pages again and again. Nothing was imported.",
+                    address=name_of(address),
+                )
+            )
         tokens.add(token)
         query = {key: query[key] for key in query if key not in _OF_FIRST_REQUEST} | {
             "resumptionToken": token
         }
-    raise Refused(f"{name_of(address)} has more than the limit of {MOST_PAGES:,} pages. Harvest it by set.")
+    raise Refused(
+        Message(
+            "%(address)s has more than the limit of %(most)s pages. Harvest it by set.",
+            address=name_of(address),
+            most=MOST_PAGES,
+        )
+    )
 
 
 def _token_in(page: Path) -> str:
     source, token = Source(page), ""
     if "OAI-PMH" not in source.opening:
-        raise Refused("It is no OAI-PMH repository. To import a file, download it first.")
+        raise Refused(Message("It is no OAI-PMH repository. To import a file, download it first."))
     wanted = Elements(lambda path: len(path) < 4 and local(path[-1]) in ("error", "resumptionToken"))
     for _, element in wanted.read(source, []):
         if local(element.tag) == "error":
             code = element.get("code", "")[:60]
-            raise Refused(f"The repository answered “{code}”. {_ERRORS.get(code, '')}".strip())
+            raise Refused(
+                joined([Message("The repository answered “%(code)s”.", code=code), _ERRORS.get(code, "")])
+            )
         token = (element.text or "").strip()
     return token
 
@@ -90,7 +109,9 @@ def gather(lease: Lease) -> None:
     if "upload" in job.params:
         return
     if not job.params:
-        raise Refused("The address of a failed harvest is not kept. Start it again on the Import page.")
+        raise Refused(
+            Message("The address of a failed harvest is not kept. Start it again on the Import page.")
+        )
     assert job.started_by
     upload = uploads.begin(job.started_by)
     try:

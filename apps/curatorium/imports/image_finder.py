@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from curatorium.core.translation import Message, either, plural
 from curatorium.imports.archives import misreadings
 from curatorium.imports.records import ImageRef, Record, Rejected, is_url
 from curatorium.terms.image_names import (
@@ -80,7 +81,9 @@ class ImageFinder:
             if not is_listed or is_label(path.name):
                 found[path] = ImageRef(self._shown(path))
             else:
-                self._doubts[path] = f"The record of “{record.external_id}” names other images."
+                self._doubts[path] = Message(
+                    "The record of “%(id)s” names other images.", id=record.external_id
+                )
         self._used.update(found)
         return [(ref, path) for path, ref in found.items()], warnings
 
@@ -105,7 +108,10 @@ class ImageFinder:
         """The files that `find` gave to nobody, and why. Below `depth`, only those beside one it gave."""
         in_use = {path.parent for path in self._used}
         return [
-            (self._shown(path), self._doubts.get(path, "No record names it, and it is named after none."))
+            (
+                self._shown(path),
+                self._doubts.get(path, Message("No record names it, and it is named after none.")),
+            )
             for path in self._images
             if path not in self._used
             and (depth is None or path.parent in in_use or len(path.relative_to(self.root).parts) <= depth)
@@ -119,7 +125,7 @@ class ImageFinder:
                 case Path() as path:
                     found.setdefault(path, ref)
                 case str(problem):
-                    warnings.append(f"The image “{ref.location[:300]}” {problem}.")
+                    warnings.append(problem)
         return found, warnings
 
     def _shown(self, path: Path) -> str:
@@ -127,7 +133,7 @@ class ImageFinder:
 
     def _by_path(self, location: str) -> Path | str:
         """The file, or what is wrong."""
-        written = location.replace("\\", "/")
+        written, name = location.replace("\\", "/"), location[:300]
         if written.lower().startswith("file:"):
             written = unquote(re.sub("^file:/*", "/", written, flags=re.IGNORECASE))
         try:
@@ -136,17 +142,25 @@ class ImageFinder:
             if not outside and direct.is_file():
                 return direct
         except (OSError, ValueError, RuntimeError):  # too long, a NUL, or a loop of links
-            return "is not a usable path"
+            return Message("The image “%(name)s” is not a usable path.", name=name)
         # The path may date from another computer, so look among our own files for one that ends the same way.
         spellings = chain((written, unquote(written)), misreadings(written))
         matches = next(filter(None, map(self._ending_like, spellings)), [])
         if len(matches) == 1:
             return matches[0]
         if matches:
-            return (
-                f"could be any of {len(matches)} files, such as {' or '.join(map(self._shown, matches[:2]))}"
+            return plural(
+                "The image “%(name)s” could be any of %(count)s file, such as %(names)s.",
+                "The image “%(name)s” could be any of %(count)s files, such as %(names)s.",
+                len(matches),
+                name=name,
+                names=either(map(self._shown, matches[:2])),
             )
-        return "is outside the import’s folder, and was not read" if outside else "was not found"
+        if outside:
+            return Message(
+                "The image “%(name)s” is outside the import’s folder, and was not read.", name=name
+            )
+        return Message("The image “%(name)s” was not found.", name=name)
 
     def _ending_like(self, written: str) -> list[Path]:
         parts = [folded(part) for part in PurePosixPath(written).parts]
@@ -209,7 +223,9 @@ class ImageFinder:
             if len(owners) > 1 and len({(one.number, one.is_id) for one in claims}) > 1:
                 self._doubts[path] = _could_be(owners)
             elif whole and not is_exact:
-                self._doubts[path] = f"It could be a view of “{min(whole)}”, or a part with its own number."
+                self._doubts[path] = Message(
+                    "It could be a view of “%(id)s”, or a part with its own number.", id=min(whole)
+                )
             else:
                 for owner in owners:  # the parts of a set may share an accession number
                     owned[owner].append((view_order(path, first.name.view), path))
@@ -280,4 +296,5 @@ def _best(claims: dict[Path, set[_Claim]]) -> dict[Path, list[_Claim]]:
 
 
 def _could_be(owners: Iterable[str]) -> str:
-    return "It could belong to “{}” or to “{}”.".format(*sorted(set(owners)))
+    one, other, *_ = sorted(set(owners))
+    return Message("It could belong to “%(one)s” or to “%(other)s”.", one=one, other=other)

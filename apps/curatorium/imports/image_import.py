@@ -9,6 +9,7 @@ from curatorium.catalog.images import examine, original_path, sha256_of
 from curatorium.catalog.models import Image, ObjectImage
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import is_stored
+from curatorium.core.translation import Message
 from curatorium.imports.image_finder import ImageFinder
 from curatorium.imports.records import Record
 
@@ -25,7 +26,9 @@ def views_of(records: Sequence[Record], finder: ImageFinder, keep: bool) -> list
         views: dict[str, ObjectImage] = {}
         for ref, path in files:
             if isinstance(image := images[path], str):
-                record.warnings.append(f"The image “{ref.location}” was left out: {image}.")
+                record.warnings.append(
+                    Message("The image “%(name)s” was left out: %(reason)s.", name=ref.location, reason=image)
+                )
             else:
                 view = ObjectImage(image=image, name=ref.location, credit=ref.credit, licence=ref.licence)
                 views.setdefault(image.sha256, view)

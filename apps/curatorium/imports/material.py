@@ -15,10 +15,11 @@ from curatorium.catalog.images import sha256_of
 from curatorium.catalog.models import Collection
 from curatorium.core.errors import Refused
 from curatorium.core.storage import fetched_folder, scratch_folder, stored_path
+from curatorium.core.translation import Message
 from curatorium.imports import archives, readers
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, ImageFinder, files_under, is_images_alone
 from curatorium.imports.models import Import, Problem
-from curatorium.imports.records import Reading, Record, Rejected
+from curatorium.imports.records import Reading, Record, Rejected, place_in_words
 from curatorium.terms.text import storable
 
 IDS_IN_MEMORY = 2**17  # about 20 MB
@@ -114,7 +115,7 @@ class Material:
 def path_text(path: Path) -> str:
     """As it is stored."""
     if storable(text := os.path.abspath(path)) != text:  # noqa: PTH100 (a link keeps its own folder)
-        raise Refused(f"The path {storable(text)} is not valid UTF-8. Rename it first.")
+        raise Refused(Message("The path %(text)s is not valid UTF-8. Rename it first.", text=storable(text)))
     return text
 
 
@@ -138,18 +139,20 @@ def unpacked(material: Material) -> Iterator[Material]:
         path = _unpack(on_this_host(material.path), folder / "records")
         images = material.images and _unpack(on_this_host(material.images), folder / "images")
         if images and not images.is_dir():
-            raise Refused(f"{images.name} is neither a folder of images nor an archive of them.")
+            raise Refused(
+                Message("%(name)s is neither a folder of images nor an archive of them.", name=images.name)
+            )
         yield replace(material, path=path, images=images)
 
 
 def _unpack(path: Path, under: Path) -> Path:
     try:
         if not path.exists():
-            raise Refused(f"There is no file or folder at {path}.")
+            raise Refused(Message("There is no file or folder at %(path)s.", path=path))
         if not archives.is_archive(path):
             return path
     except OSError as error:
-        raise Refused(f"{path}: {error.strerror}.") from error
+        raise Refused(Message("%(place)s: %(reason)s.", place=path, reason=error.strerror)) from error
     archives.unpack(path, under / path.name)  # messages then name the archive
     return under / path.name
 
@@ -165,8 +168,10 @@ def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Reco
                 return held[name]
             if len(held) < IDS_IN_MEMORY:
                 held[name] = place
-            elif not spilt.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (name, place)).rowcount:
-                return spilt.execute("SELECT place FROM seen WHERE id = ?", (name,)).fetchone()[0]
+            elif not spilt.execute(
+                Message("INSERT OR IGNORE INTO seen VALUES (?, ?)"), (name, place)
+            ).rowcount:
+                return spilt.execute(Message("SELECT place FROM seen WHERE id = ?"), (name,)).fetchone()[0]
             return None
 
         for record in records:
@@ -177,5 +182,11 @@ def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Reco
                 yield record
             else:
                 yield Rejected(
-                    record.place, f"The id “{record.external_id}” was used at {first}.", record.raw
+                    record.place,
+                    Message(
+                        "The id “%(id)s” was used at %(place)s.",
+                        id=record.external_id,
+                        place=place_in_words(first),
+                    ),
+                    record.raw,
                 )

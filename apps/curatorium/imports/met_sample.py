@@ -17,6 +17,7 @@ from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import get_option
+from curatorium.core.translation import Message, joined
 from curatorium.imports import uploads
 from curatorium.imports.readers.values import listed, objects
 from curatorium.imports.record_importer import RecordImporter
@@ -55,19 +56,21 @@ def gather(lease: Lease) -> None:
                 break
         lease.report(done=F("done") + 1)
     if not found:
-        raise Refused(failure or "The Met’s API named no public-domain object with an image.")
+        raise Refused(failure or Message("The Met’s API named no public-domain object with an image."))
     assert job.started_by
     upload = uploads.begin(job.started_by)
     lines = "\n".join(map(json.dumps, found.values()))
     uploads.put(upload, "The Met’s API.jsonl", [lines.encode()])
-    upload.name, upload.collection = "the Met’s API", job.params["collection"]
+    upload.name, upload.collection = Message("the Met’s API"), job.params["collection"]
     upload.column_map = {"image": ["primaryImageSmall"]}  # the originals run to many megabytes each
     with lease.checkpoint():
         upload.save()
         record = uploads.confirm(upload, RecordImporter(uploads.material_of(upload)), fetch_images=True)
         Job.objects.filter(pk=job.pk).update(params={**job.params, "import": record.pk})
         if failure:
-            Job.objects.filter(pk=record.job_id).update(warning=f"Some departments are missing. {failure}")
+            Job.objects.filter(pk=record.job_id).update(
+                warning=joined([Message("Some departments are missing."), failure])
+            )
 
 
 def _highlights(department: Any) -> Iterator[dict[str, Any]]:
@@ -93,5 +96,5 @@ def _ask(path: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         reply = None
     if not isinstance(reply, dict):
-        raise FetchFailed("The Met’s API answered with something that is not its usual JSON.")
+        raise FetchFailed(Message("The Met’s API answered with something that is not its usual JSON."))
     return reply

@@ -6,7 +6,10 @@ from django.utils import timezone
 
 from curatorium.catalog.models import Collection, Object, Source
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField
 from curatorium.core.storage import stored_path
+from curatorium.core.translation import Message
+from curatorium.imports.records import place_in_words
 
 
 class Import(models.Model):
@@ -22,7 +25,7 @@ class Import(models.Model):
 
     # What the file turned out to be.
     fingerprint = models.CharField(max_length=64, blank=True)
-    format = models.TextField(blank=True)
+    format = MessageField(blank=True)
     columns = models.JSONField(default=list)
     mapping = models.JSONField(default=dict)
     unused = models.JSONField(default=list)  # these three are as in `Reading`
@@ -59,7 +62,7 @@ class Problem(models.Model):
     of = models.ForeignKey(Import, models.CASCADE, related_name="problems", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.WARNING)
     place = models.TextField(blank=True)
-    text = models.TextField()
+    text = MessageField()
     raw = models.TextField(blank=True)  # a rejected record, as JSON
 
     class Meta:
@@ -67,7 +70,14 @@ class Problem(models.Model):
         indexes = [models.Index(fields=["of", "kind", "id"], name="problem_of_import")]
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.text}" if self.place else self.text
+        return (
+            Message("%(place)s: %(reason)s", place=self.where, reason=self.text) if self.place else self.text
+        )
+
+    @property
+    def where(self) -> str:
+        is_name = self.kind in (Problem.Kind.UNMATCHED, Problem.Kind.KEPT)  # of a file or an object
+        return self.place if is_name else place_in_words(self.place)
 
 
 class Entry(models.Model):
@@ -99,7 +109,7 @@ class WebImage(models.Model):
     credit = models.TextField(blank=True)
     licence = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State.choices, default=State.WAITING)
-    error = models.TextField(blank=True)
+    error = MessageField(blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["of", "state", "id"], name="web_image_of_import")]
@@ -110,7 +120,7 @@ class Upload(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     key = models.CharField(max_length=32, unique=True)
-    name = models.TextField(blank=True)  # empty until all the files are in
+    name = MessageField(blank=True)  # empty until all the files are in
     collection = models.TextField(blank=True)
     column_map = models.JSONField(default=dict)
     encoding = models.TextField(blank=True)  # detected, if empty

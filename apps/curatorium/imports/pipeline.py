@@ -21,6 +21,7 @@ from curatorium.core.batches import collecting_rarely
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.kinds import kinds
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.imports import web_images
 from curatorium.imports.material import Material, unpacked
 from curatorium.imports.models import Import, Problem
@@ -189,7 +190,9 @@ def run_import(lease: Lease) -> None:
         _merge_all(lease, record, importer)
         importer.finish(lease, record)
         if not _is_unchanged(importer, record):
-            importer.warnings.append(f"{record} changed while it was being read. Import it again.")
+            importer.warnings.append(
+                Message("%(source)s changed while it was being read. Import it again.", source=record)
+            )
     with lease.checkpoint(total=F("done")):
         notes = [Problem(kind=Problem.Kind.FILE, text=storable(t)) for t in dict.fromkeys(importer.warnings)]
         Report(problems=notes + importer.unmatched).save(record)
@@ -208,8 +211,11 @@ def _begin(lease: Lease, record: Import, importer: Importer[Any]) -> None:
     fingerprint = importer.fingerprint()
     if lease.job.done and record.fingerprint not in ("", fingerprint):
         raise Refused(
-            f"{record} has changed since this import began, so it cannot go on from where it stopped. "
-            "Import it again: what is already in will be updated, not duplicated."
+            Message(
+                "%(source)s has changed since this import began, so it cannot go on from where it "
+                "stopped. Import it again: what is already in will be updated, not duplicated.",
+                source=record,
+            )
         )
     is_counted = lease.job.total is not None and fingerprint == record.fingerprint
     total, found = lease.job.total if is_counted else importer.count(), importer.describe()

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any
 
 from curatorium.catalog.fields import CREATOR, CULTURE, FIELDS, ORIGIN, TITLE, added_fields
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.culturalground.importer import PairImporter
 from curatorium.imports.culturalground.label_studio import RESULT_PARTS
 from curatorium.imports.culturalground.plans import Choice, PairReading, Plan
@@ -114,7 +116,7 @@ class Preview:
 
 def preview(upload: Upload) -> Preview:
     if not upload.name:
-        return Preview(refusal="Not all of the files arrived. Upload them again.")
+        return Preview(refusal=Message("Not all of the files arrived. Upload them again."))
     try:
         importer = importer_for(material_of(upload), Choice())
         return _pairs(importer.plan) if isinstance(importer, PairImporter) else _records(upload)
@@ -129,7 +131,17 @@ def preview(upload: Upload) -> Preview:
             )
         return shown
     except Refused as refusal:
-        return Preview(refusal=str(refusal).replace(upload.key, upload.name))
+        return Preview(refusal=_named(str(refusal), upload))
+
+
+def _named(said: Any, upload: Upload) -> Any:
+    """With the upload's name wherever a reader gave that of its folder."""
+    if isinstance(said, Message):
+        parameters = {name: _named(one, upload) for name, one in said.parameters.items()}
+        return Message.of(said.template, said.many, parameters, said.is_lower)
+    if said == upload.key:
+        return upload.name
+    return said.replace(upload.key, upload.name) if isinstance(said, str) else said
 
 
 def _pairs(plan: Plan) -> Preview:

@@ -14,6 +14,7 @@ from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.imports import merge_plan, offers
 from curatorium.imports.catalog_writer import write
 from curatorium.imports.culturalground.plans import Choice
@@ -54,8 +55,10 @@ class RecordImporter(Importer[RecordRows]):
     def accepting(cls, material: Material, choice: Choice) -> Self:
         if material.path.exists() and (choice.countries or choice.languages) and not material.column_map:
             raise Refused(
-                "--country and --language choose among questions and answers, "
-                f"and {material.path.name} has none."
+                Message(
+                    "--country and --language choose among questions and answers, and %(name)s has none.",
+                    name=material.path.name,
+                )
             )
         return cls(material)
 

@@ -1,8 +1,13 @@
 """What every reader yields, whatever the format."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from curatorium.core.translation import Message, joined
+
+_NUMBERED = re.compile(r"(line|row|record|manifest) (\d+)(?: (\(.*))?")
 
 
 class Value(NamedTuple):
@@ -20,6 +25,25 @@ class Value(NamedTuple):
 
 def is_url(text: str) -> bool:
     return text[:8].lower().startswith(("http://", "https://"))
+
+
+def place_in_words(place: str) -> str:
+    """A record's place, for a page. It is plain text until then, since few are ever shown."""
+
+    def worded(part: str) -> str:
+        if not (found := _NUMBERED.fullmatch(part)):
+            return part
+        unit, number, own_id = found.groups("")
+        said = {
+            "line": Message("line %(number)s", number=number),
+            "row": Message("row %(number)s", number=number),
+            "record": Message("record %(number)s", number=number),
+            "manifest": Message("manifest %(number)s", number=number),
+        }
+        return joined([said[unit], own_id])
+
+    parts = [worded(part) for part in place.split(", ")]
+    return joined(parts, ", ") if all(parts) else place
 
 
 class ImageRef(NamedTuple):

@@ -18,6 +18,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.pictures import UnreadableImage, open_picture
+from curatorium.core.translation import Message, joined, translated
 from curatorium.imports import uploads
 from curatorium.imports.forms import PiecesForm, UploadForm
 from curatorium.imports.models import Upload
@@ -48,12 +49,16 @@ def send(request: SignedIn) -> HttpResponse:
             uploads.receive(upload, path, offset, piece.chunks())
         if given["last"] and not upload.started_id:
             for fault in uploads.complete(upload):
-                messages.error(request, f"{fault} It was left out, and the other files are kept.")
+                messages.error(
+                    request, joined([fault, Message("It was left out, and the other files are kept.")])
+                )
             upload.column_map = upload.column_map or earlier_choices(upload)
             upload.save(update_fields=["column_map"])
     except Refused as refusal:
-        kept = " The earlier files and your choices are kept." * uploads.go_on_without(upload)
-        return JsonResponse({"error": f"{refusal}{kept}"}, status=400)
+        kept = (
+            Message("The earlier files and your choices are kept.") if uploads.go_on_without(upload) else ""
+        )
+        return JsonResponse({"error": translated(joined([str(refusal), kept]))}, status=400)
     return JsonResponse({"upload": upload.pk, "next": reverse("ingest:upload", args=[upload.pk])})
 
 

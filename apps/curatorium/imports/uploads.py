@@ -18,6 +18,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.storage import remove, share, shared_files, stored_path
+from curatorium.core.translation import Message, joined
 from curatorium.imports import archives
 from curatorium.imports.actions import start_import
 from curatorium.imports.culturalground.detection import holds_pairs
@@ -47,7 +48,7 @@ def begin(by: User) -> Upload:
 def receive(upload: Upload, name: str, offset: int, blocks: Iterable[bytes]) -> None:
     """Write one piece of a file. Sending a piece again is harmless."""
     if upload.started_id:
-        raise Refused("These files are already being imported.")
+        raise Refused(Message("These files are already being imported."))
     if upload.name:  # so that it cannot be confirmed with a file half there
         upload.name = ""
         upload.save(update_fields=["name"])
@@ -63,19 +64,27 @@ def _write(folder: Path, name: str, offset: int, blocks: Iterable[bytes]) -> Pat
     name = storable(name)
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or ".." in parts or len(parts) > archives.FOLDER_DEPTH:
-        raise Refused(f"“{name[:200]}” is not a usable file name.")
+        raise Refused(Message("“%(name)s” is not a usable file name.", name=name[:200]))
     path = folder.joinpath(*parts)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(folder).free < SPARE_BYTES:
-            raise Refused(f"“{name[:200]}” could not be kept, because the server’s disk is nearly full.")
+            raise Refused(
+                Message(
+                    "“%(name)s” could not be kept, because the server’s disk is nearly full.", name=name[:200]
+                )
+            )
         with path.open("ab") as file:
             if offset > file.tell():
-                raise Refused(f"A part of “{name[:200]}” went missing on the way. Send it again.")
+                raise Refused(
+                    Message("A part of “%(name)s” went missing on the way. Send it again.", name=name[:200])
+                )
             file.truncate(offset)
             file.writelines(blocks)
     except OSError as error:
-        raise Refused(f"“{name[:200]}” could not be kept ({error.strerror}).") from error
+        raise Refused(
+            Message("“%(name)s” could not be kept (%(cause)s).", name=name[:200], cause=error.strerror)
+        ) from error
     return path
 
 
@@ -103,12 +112,12 @@ def complete(upload: Upload) -> list[str]:
     if any(path.exists() and path not in streamed for path in brought):
         faults += [fault for path in streamed for fault in _unpack(path, is_alone=False)]
     if faults and not (arrived := [path for path in arrived if path.exists()]):
-        raise Refused(" ".join(faults))
+        raise Refused(joined(faults))
     for path in arrived:
         _move(path, upload.folder / path.name)
     forget_arriving(upload)
     if not (brought := _entries(upload.folder)):
-        raise Refused("Choose a file, a zip or a folder to import.")
+        raise Refused(Message("Choose a file, a zip or a folder to import."))
     _name_after(upload, brought)
     return faults
 
@@ -145,7 +154,11 @@ def _delete(path: Path) -> None:
 def _name_after(upload: Upload, brought: list[Path]) -> None:
     tables = [path for path in brought if path.suffix.lower() in RECORD_SUFFIXES]
     named = tables if len(tables) == 1 else brought
-    upload.name = named[0].name if len(named) == 1 else f"{named[0].name} and {len(named) - 1:,} more"
+    upload.name = (
+        named[0].name
+        if len(named) == 1
+        else Message("%(name)s and %(count)s more", name=named[0].name, count=len(named) - 1)
+    )
     upload.save(update_fields=["name"])
 
 
@@ -179,7 +192,7 @@ def material_of(upload: Upload) -> Material:
     """A table that was chosen by itself outranks any inside the folders that came with it."""
     brought = _entries(upload.folder)
     if not brought:
-        raise Refused("These files are no longer here. Upload them again.")
+        raise Refused(Message("These files are no longer here. Upload them again."))
     loose = [path for path in brought if path.is_file() and path.suffix.lower() not in IMAGE_SUFFIXES]
     if len(loose) == 1 and (len(brought) == 1 or loose[0].suffix.lower() in RECORD_SUFFIXES - {".txt"}):
         return Material(loose[0], upload.folder, upload.column_map, encoding=upload.encoding)

@@ -16,7 +16,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.jobs.models import Job
 from curatorium.core.paging import page_of
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, number
 from curatorium.imports import actions, harvesting, met_sample, rejected_rows, uploads, web_images
 from curatorium.imports.forms import HarvestForm
 from curatorium.imports.models import Import, Problem, Upload, WebImage
@@ -73,7 +73,9 @@ def one_import(request: SignedIn, pk: int) -> HttpResponse:
 
 def _about(rows: QuerySet[Any]) -> str:
     count = rows[: COUNTED_TO + 1].count()
-    return f"over {COUNTED_TO:,}" if count > COUNTED_TO else f"{count:,}" if count else ""
+    return (
+        Message("over %(count)s", count=COUNTED_TO) if count > COUNTED_TO else number(count) if count else ""
+    )
 
 
 @requires(Permission.IMPORT)
@@ -105,7 +107,9 @@ def hosts(request: SignedIn) -> HttpResponse:
         except Refused as refusal:
             error = str(refusal)
         else:
-            messages.success(request, "Saved. Images that failed can now be tried again from their import.")
+            messages.success(
+                request, Message("Saved. Images that failed can now be tried again from their import.")
+            )
             return redirect("ingest:hosts")
     return render(
         request, "imports/hosts.html", {"hosts": text, "error": error}, status=400 if error else 200

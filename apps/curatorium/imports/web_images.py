@@ -21,6 +21,7 @@ from curatorium.core.options import ALLOWED_HOSTS_OPTION, allowed_hosts, set_opt
 from curatorium.core.outages import outage_in
 from curatorium.core.pictures import UnreadableImage
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.imports.catalog_writer import replace_views
 from curatorium.imports.models import Import, WebImage
 from curatorium.imports.records import is_url
@@ -38,7 +39,10 @@ def allow_hosts(by: User, hosts: Sequence[str]) -> None:
     names = list(dict.fromkeys(name for host in hosts if (name := storable(host).strip().lower())))
     if bad := next((name for name in names if not _HOST.fullmatch(name)), None):
         raise Refused(
-            f"“{bad[:200]}” is not a host. Write one a line, as images.example.org or 10.0.0.5:8080."
+            Message(
+                "“%(name)s” is not a host. Write one a line, as images.example.org or 10.0.0.5:8080.",
+                name=bad[:200],
+            )
         )
     set_option(ALLOWED_HOSTS_OPTION, names)
 
@@ -60,7 +64,7 @@ def start_fetching(record: Import, by: User | None) -> Job | None:
         by.require(Permission.IMPORT)
     locked = Import.objects.select_for_update(no_key=True).get(pk=record.pk)
     if locked.withdrawal_id:
-        raise Refused("This import was withdrawn, so its images are not fetched.")
+        raise Refused(Message("This import was withdrawn, so its images are not fetched."))
     if locked.fetching and locked.fetching.is_running:
         return locked.fetching
     record.web_images.filter(state=WebImage.State.FAILED).update(state=WebImage.State.WAITING, error="")
@@ -108,7 +112,7 @@ def _download(url: str) -> Image | str:
                 return _download(url.replace("/full/full/0/", "/full/max/0/"))
             return str(failure)
         except UnreadableImage as fault:
-            return f"What the address gave is {fault}."
+            return Message("What the address gave is %(fault)s.", fault=fault)
 
 
 def _attach(wanted: WebImage, found: Image) -> None:

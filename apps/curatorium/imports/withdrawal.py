@@ -14,11 +14,13 @@ from curatorium.catalog.models import Claim, Image, Object, ObjectImage, Source
 from curatorium.catalog.vqa.facts import fact_changed
 from curatorium.core.erasing import erase, links_to
 from curatorium.core.jobs.leases import Lease
+from curatorium.core.translation import Message
 from curatorium.imports import offers
 from curatorium.imports.catalog_writer import replace_views
 from curatorium.imports.merge_plan import ADDRESSES, COLUMN, VIEWS
 from curatorium.imports.models import Entry, Import, Problem, WebImage
 from curatorium.imports.pipeline import IMPORTERS, Report
+from curatorium.imports.readers import all_targets
 from curatorium.terms.image_names import is_label
 
 BATCH = 250
@@ -27,9 +29,9 @@ _DERIVED_APPS = ("catalog", "ingest", "search", "memory", "vqa")
 # A model's work, which goes with its object unless a person has decided or flagged it.
 UNDECIDED = ("proposals.Proposal", "review.Item")
 _REASONS = {
-    "review.Decision": "it has been reviewed",
-    "catalog.Hold": "someone has withheld it",
-    "review.Suggestion": "a community has made a suggestion about it",
+    "review.Decision": Message("The object stays, because it has been reviewed."),
+    "catalog.Hold": Message("The object stays, because someone has withheld it."),
+    "review.Suggestion": Message("The object stays, because a community has made a suggestion about it."),
 }
 
 Change = dict[str, Any]
@@ -58,9 +60,13 @@ def _withdraw(record: Import, ids: list[int]) -> None:
         kept = []
         if entry.created and heirs:
             heirs[0].created = True  # so withdrawing that one too removes the object
-            kept.append(f"The object stays, because a later import, {heirs[0].of}, has it too.")
+            kept.append(
+                Message(
+                    "The object stays, because a later import, %(source)s, has it too.", source=heirs[0].of
+                )
+            )
         elif entry.created and obj.pk in work:
-            kept.append(f"The object stays, because {work[obj.pk]}.")
+            kept.append(work[obj.pk])
         elif entry.created:
             removed.append(obj.pk)
             continue
@@ -111,14 +117,31 @@ def _work_on(ids: list[int]) -> dict[int, str]:
     """Why each of these objects has to stay, if it does. A table added later counts as work by default."""
     by_hand = Claim.objects.filter(Q(confirmed=True) | ~Q(source__kind=Source.Kind.IMPORT), object__in=ids)
     withheld = Object.objects.filter(pk__in=ids, withheld=True, withheld_cause="")
-    reasons = dict.fromkeys(withheld.values_list("pk", flat=True), "someone has withheld it")
-    reasons |= dict.fromkeys(by_hand.values_list("object", flat=True), "it has been reviewed or edited")
+    reasons = dict.fromkeys(withheld.values_list("pk", flat=True), _REASONS["catalog.Hold"])
+    reasons |= dict.fromkeys(
+        by_hand.values_list("object", flat=True),
+        Message("The object stays, because it has been reviewed or edited."),
+    )
     flagged = Object.objects.filter(pk__in=ids, items__flags__isnull=False)
-    found = defaultdict(list, {"someone has flagged it": list(flagged.values_list("pk", flat=True))})
+    found = defaultdict(
+        list,
+        {
+            Message("The object stays, because someone has flagged it."): list(
+                flagged.values_list("pk", flat=True)
+            )
+        },
+    )
     for link in _links_to_work():
         model, column = link.model, link.name
         rows = model._base_manager.filter(**{f"{column}__in": ids}).values_list(column, flat=True)
-        found[_REASONS.get(model._meta.label, f"it has {model._meta.verbose_name_plural}")] += rows.distinct()
+        found[
+            _REASONS.get(
+                model._meta.label,
+                Message(
+                    "The object stays, because it has %(things)s.", things=model._meta.verbose_name_plural
+                ),
+            )
+        ] += rows.distinct()
     for reason in (*_REASONS.values(), *found):
         reasons = dict.fromkeys(found[reason], reason) | reasons
     return reasons
@@ -139,7 +162,9 @@ def _speaks_of(entry: Entry, key: str) -> bool:
 
 
 def _name(key: str) -> str:
-    return FIELDS[key].label.lower() if key in FIELDS else "image" if key in (VIEWS, ADDRESSES) else key
+    if key in FIELDS:
+        return FIELDS[key].label.lower()
+    return all_targets().get("image" if key in (VIEWS, ADDRESSES) else key, key).lower()
 
 
 def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
@@ -150,8 +175,15 @@ def _hand_over(heir: Entry, key: str, change: Change) -> list[str]:
             theirs["retired"] = change["retired"]
         return []
     heir.changes[key] = change
-    said = f"The {_name(key).replace('_', ' ')} stays, because a later import, {heir.of}, says the same."
-    return [] if key.startswith(COLUMN) else [said]
+    if key.startswith(COLUMN):
+        return []
+    return [
+        Message(
+            "The %(field)s stays, because a later import, %(source)s, says the same.",
+            field=_name(key),
+            source=heir.of,
+        )
+    ]
 
 
 def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]:
@@ -172,7 +204,7 @@ def _reverse(record: Import, obj: Object, key: str, change: Change) -> list[str]
     elif getattr(obj, key) == change["now"]:
         setattr(obj, key, change["was"])
     else:
-        return [f"The {key.replace('_', ' ')} stays, because someone has edited it since."]
+        return [Message("The %(field)s stays, because someone has edited it since.", field=_name(key))]
     return []
 
 
@@ -185,7 +217,7 @@ def _reverse_field(obj: Object, name: str, change: Change) -> list[str]:
     if not is_reviewed(obj, name, current):
         replace_claims(current, source_claims(obj, name))
     elif not change.get("reviewed") or [claim.pk for claim in current] == change["added"]:
-        return [f"The {_name(name)} stays, because it has been reviewed since."]
+        return [Message("The %(field)s stays, because it has been reviewed since.", field=_name(name))]
     return []
 
 

@@ -93,11 +93,10 @@ def encoding_name(codec: str) -> str:
     return ENCODINGS.get(name, name.upper().removesuffix("-SIG")).partition(" (")[0]
 
 
-def bad_bytes_in(text: str, codec: str) -> str:
-    """What is wrong with a text that holds BAD_BYTES, in words that follow "it holds"."""
+def near_bad_bytes(text: str) -> str:
+    """The words around the first BAD_BYTES in a text."""
     at = text.index(BAD_BYTES)
-    near = storable(" ".join(text[max(at - 20, 0) : at + 20].split()))
-    return f"bytes that are not {encoding_name(codec)}, near “{near}”"
+    return storable(" ".join(text[max(at - 20, 0) : at + 20].split()))
 
 
 def bounded_lines(file: TextIO, longest: int) -> Iterator[str]:

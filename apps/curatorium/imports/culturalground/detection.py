@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports import archives
 from curatorium.imports.culturalground.images import is_image_archive
 from curatorium.imports.culturalground.label_studio import Parts, is_task
@@ -77,9 +78,11 @@ def recognise(
     if not (files or (packed and not parts)):
         return None
     if images and not images.exists():
-        raise Refused(f"There is no file or folder at {images}.")
+        raise Refused(Message("There is no file or folder at %(images)s.", images=images))
     if images and not (images.is_dir() or archives.is_archive(images)):
-        raise Refused(f"{images.name} is neither a folder of images nor an archive of them.")
+        raise Refused(
+            Message("%(name)s is neither a folder of images nor an archive of them.", name=images.name)
+        )
     if images:
         packed += filter(archives.is_archive, _files_in(images, _ARCHIVES) if images.is_dir() else [images])
     folder = (

@@ -21,6 +21,7 @@ from curatorium.catalog.splits import join_duplicates
 from curatorium.catalog.vqa.models import NamedImage, Pair
 from curatorium.core import bulk
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports import archives
 from curatorium.imports.culturalground.names import UPLOAD_PREFIX, file_of, read_path
 from curatorium.imports.culturalground.rows import LONGEST_NAME, PairRow
@@ -57,7 +58,12 @@ def members(archive: Path) -> Iterator[Member]:
 
 
 def damaged(archive: Path) -> Refused:
-    return Refused(f"{storable(archive.name)} is damaged or cut short. The images before the damage are in.")
+    return Refused(
+        Message(
+            "%(name)s is damaged or cut short. The images before the damage are in.",
+            name=storable(archive.name),
+        )
+    )
 
 
 def _tarred(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:

@@ -14,6 +14,7 @@ from curatorium.core import bulk
 from curatorium.core.batches import batches
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message, either, joined, place_name, plural
 from curatorium.imports import offers
 from curatorium.imports.culturalground import PAIR_IMPORT, entities, images
 from curatorium.imports.culturalground.detection import recognise
@@ -67,7 +68,11 @@ class PairImporter(Importer[PairRows]):
             next(iter(PairReading(self.plan)), None)
 
     def describe(self) -> dict[str, Any]:
-        return {"format": "questions and answers" if self.plan.files else "CulturalGround’s images"}
+        return {
+            "format": Message("questions and answers")
+            if self.plan.files
+            else Message("CulturalGround’s images")
+        }
 
     def batches(self, record: Import | None) -> Iterator[Batch[PairRows]]:
         if record is None:
@@ -90,7 +95,7 @@ class PairImporter(Importer[PairRows]):
                     for row in rows.chosen
                     if row.entity not in held or (held[row.entity].pk, row.asked, row.digest) not in known
                 ]
-                added = seen.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", new).rowcount
+                added = seen.executemany(Message("INSERT OR IGNORE INTO seen VALUES (?, ?)"), new).rowcount
                 if _reviewed(rows) and _NOT_COMPARED not in self.warnings:
                     self.warnings.append(_NOT_COMPARED)
                 yield _report(rows, max(added, 0))
@@ -153,7 +158,9 @@ def _record_reviews(record: Import, tasks: Sequence[TaskRow], problems: list[Pro
     [(_, recorded)] = offers.reviews_arrived.send(Import, reviews=reviews)
     assert isinstance(recorded, Recorded)
     for pk, why in recorded.passed_over.items():
-        problems.append(Problem(place=places[pk], text=f"Its annotations were left out. {why}"))
+        problems.append(
+            Problem(place=places[pk], text=joined([Message("Its annotations were left out."), why]))
+        )
     return recorded.changed
 
 
@@ -178,7 +185,18 @@ def _import_archive(lease: Lease, record: Import, plan: Plan, archive: Path) -> 
                 images.copy_out(archive, member, copy := scratch / str(len(waiting)))
                 waiting.append(images.Found(member.entity or member.name, member.country, member.name, copy))
                 if len(waiting) == IMAGES_AT_ONCE:
-                    _store(lease, record, waiting, alone, f"{archive.name}: {seen:,} images read.")
+                    _store(
+                        lease,
+                        record,
+                        waiting,
+                        alone,
+                        plural(
+                            "%(name)s: %(count)s image read.",
+                            "%(name)s: %(count)s images read.",
+                            seen,
+                            name=archive.name,
+                        ),
+                    )
                     waiting = []
         finally:
             _store(lease, record, waiting, alone)
@@ -198,7 +216,9 @@ def _store(
     pictures = images_at([file.path for file in wanted], keep=True)
     readable = {file: image for file in wanted if isinstance(image := pictures[file.path], Image)}
     unreadable = [
-        Problem(place=file.name, text=f"The image was left out: {pictures[file.path]}.")
+        Problem(
+            place=file.name, text=Message("The image was left out: %(reason)s.", reason=pictures[file.path])
+        )
         for file in wanted
         if file not in readable
     ]
@@ -218,12 +238,23 @@ def _closing_notes(record: Import, plan: Plan) -> list[str]:
     if not (record.created or record.updated or record.unchanged) and (
         plan.choice.countries or plan.choice.languages
     ):
-        return [f"Nothing in it is from {' or '.join(plan.choice.countries + plan.choice.languages)}."]
+        return [
+            Message(
+                "Nothing in it is from %(names)s.",
+                names=either([*map(place_name, plan.choice.countries), *plan.choice.languages]),
+            )
+        ]
     missing = Pair.objects.filter(bucket__collection=record.collection_id, image=None).exclude(image_name="")
     if not (count := missing.count()):
         return []
     names = list(dict.fromkeys(missing.values_list("image_name", flat=True)[:500]))
-    listed = ", ".join(names[:MISSING_NAMED]) + (" and more" if len(names) > MISSING_NAMED else "")
+    listed = ", ".join(names[:MISSING_NAMED])
+    listed = Message("%(names)s and more", names=listed) if len(names) > MISSING_NAMED else listed
     return [
-        f"Pairs in this collection whose image is missing: {count:,} ({listed}). Images can follow later."
+        Message(
+            "Pairs in this collection whose image is missing: %(count)s (%(names)s). Images can "
+            "follow later.",
+            count=count,
+            names=listed,
+        )
     ]

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from curatorium.catalog.vqa.outside_reviews import OutsideReview
 from curatorium.catalog.vqa.wording import Wording
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined, plural
 from curatorium.imports.culturalground.names import ENTITY, UPLOAD_PREFIX
 from curatorium.imports.culturalground.rows import PairRow, Unfit, is_pair, read_row
 from curatorium.imports.culturalground.streams import RECORDS_SNIFFED, Stream
@@ -201,7 +202,13 @@ class TaskFile:
         for part in self.parts.keys() - {"accept", "reject"}:
             if unknown := [name for name in self.parts[part] if name not in names]:
                 known = ", ".join(name[:40] for name in sorted(names)[:40])
-                raise Refused(f"No task has data or a result called “{unknown[0]}”. They have: {known}.")
+                raise Refused(
+                    Message(
+                        "No task has data or a result called “%(name)s”. They have: %(names)s.",
+                        name=unknown[0],
+                        names=known,
+                    )
+                )
 
     def _words(self, name: str) -> set[str]:
         return {text.casefold() for text in self.values[name]}
@@ -241,7 +248,7 @@ class TaskFile:
 
     def read(self, nodes: tuple[Any, ...], country: str) -> TaskRow:
         if (data := _data_of(nodes[0])) is None:
-            raise Unfit("It is not a Label Studio task.")
+            raise Unfit(Message("It is not a Label Studio task."))
         annotations = self._annotations(nodes)
         answers = (text for one in annotations for text in self._said(one, "answer"))
         written, task = next(answers, None), nodes[0].get("id")
@@ -253,7 +260,7 @@ class TaskFile:
         try:
             row.reviews = tuple(self._review(one, row_of(one.data).wording) for one in annotations)
         except Unfit as unfit:
-            row.unread = f"Its annotations were left out. {unfit}"
+            row.unread = joined([Message("Its annotations were left out."), str(unfit)])
         return row
 
     def _record(self, data: dict[str, Any], task: Any, is_flat: bool, written: str | None) -> dict[str, Any]:
@@ -269,14 +276,16 @@ class TaskFile:
         holds_answer = record.keys() & {"conversations", "messages", "reformulated_answer", "correct_answer"}
         if record.get("answer") in (None, "") and not holds_answer:
             if written is None:
-                raise Unfit(f"It has no answer. {self._advice}".strip())
+                raise Unfit(joined([Message("It has no answer."), self._advice]))
             record["answer"] = written
         return record
 
     @property
     def _advice(self) -> str:
         names = ", ".join(name[:40] for name in self.unused[:12])
-        return names and f"Say which result is the answer or the verdict, as in --map answer=NAME: {names}."
+        return names and Message(
+            "Say which result is the answer or the verdict, as in --map answer=NAME: %(names)s.", names=names
+        )
 
     def _said(self, annotation: Annotation, part: str) -> list[str]:
         result = annotation.results.get(self.meaning.get(part, ""))
@@ -288,7 +297,19 @@ class TaskFile:
             # A box that came filled in keeps that line, beside the one that was added.
             texts = set(self._said(annotation, part)) - {getattr(old, part)}
             if len(texts) > 1:
-                raise Unfit(f"One gives {len(texts)} texts for the {part}.")
+                raise Unfit(
+                    plural(
+                        "One gives %(count)s text for the question.",
+                        "One gives %(count)s texts for the question.",
+                        len(texts),
+                    )
+                    if part == "question"
+                    else plural(
+                        "One gives %(count)s text for the answer.",
+                        "One gives %(count)s texts for the answer.",
+                        len(texts),
+                    )
+                )
             if texts:
                 changes[part] = texts.pop()
         new = old._replace(**changes)
@@ -296,7 +317,11 @@ class TaskFile:
         verdicts = {self._verdicts(vague=True).get(word.casefold()) for word in words}
         if None in verdicts or len(verdicts) > 1:
             said = ", ".join(words)[:80]
-            raise Unfit(f"“{said}” is no verdict. Name the words with --map accept=WORD reject=WORD.")
+            raise Unfit(
+                Message(
+                    "“%(said)s” is no verdict. Name the words with --map accept=WORD reject=WORD.", said=said
+                )
+            )
         is_clear = verdicts or new != old or self.is_mapped
         if not is_clear and annotation.results.keys() - self.meaning.values():
             raise Unfit(self._advice)

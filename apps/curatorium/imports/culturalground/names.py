@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.terms.places import country_of
 from curatorium.terms.text import storable
 
@@ -73,7 +74,13 @@ def folder_of(country: str) -> str:
     for folder in COUNTRIES:
         if country_named(folder) == country:
             return folder
-    raise Refused(f"CulturalGround has nothing from {storable(country)}. It has: {', '.join(COUNTRIES)}.")
+    raise Refused(
+        Message(
+            "CulturalGround has nothing from %(country)s. It has: %(names)s.",
+            country=storable(country),
+            names=", ".join(COUNTRIES),
+        )
+    )
 
 
 def file_of(name: str) -> str:

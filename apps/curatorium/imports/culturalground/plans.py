@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.culturalground.label_studio import TaskFile, TaskRow
 from curatorium.imports.culturalground.names import country_named, country_of_file
 from curatorium.imports.culturalground.rows import PairRow, Unfit, read_row
@@ -21,7 +22,9 @@ from curatorium.terms.text import storable
 
 RECORDS_AT_ONCE = 10_000
 TASKS_AT_ONCE = 100  # their reviews are recorded one by one, with the collection locked
-_PREAMBLE = "The turn before its first question is kept apart: it is not reviewed, asked or exported."
+_PREAMBLE = Message(
+    "The turn before its first question is kept apart: it is not reviewed, asked or exported."
+)
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,17 @@ class Choice:
     def typed(cls, countries: Iterable[str], languages: Iterable[str], limit: int | None) -> "Choice":
         """Each text may list several, with commas."""
 
-        def each(texts: Iterable[str], read: Any, noun: str) -> list[str]:
+        def each(texts: Iterable[str], read: Any) -> list[str]:
             names = [storable(name).strip() for text in texts for name in text.split(",") if name.strip()]
             if unknown := [name for name in names if not read(name)]:
-                raise Refused(f"“{unknown[0]}” is not a {noun} that Curatorium knows.")
+                raise Refused(
+                    Message("“%(name)s” is not a country that Curatorium knows.", name=unknown[0])
+                    if read is country_named
+                    else Message("“%(name)s” is not a language that Curatorium knows.", name=unknown[0])
+                )
             return sorted({read(name) for name in names})
 
-        return cls(
-            each(countries, country_named, "country"), each(languages, language_code, "language"), limit
-        )
+        return cls(each(countries, country_named), each(languages, language_code), limit)
 
     def takes_country(self, country: str) -> bool:
         return not self.countries or country in self.countries
@@ -98,7 +103,11 @@ class Plan:
         try:
             states = [(state.st_size, state.st_mtime_ns) for state in map(os.stat, self.files)]
         except OSError as error:
-            raise Refused(f"{error.filename} cannot be read: {error.strerror}.") from error
+            raise Refused(
+                Message(
+                    "%(filename)s cannot be read: %(cause)s.", filename=error.filename, cause=error.strerror
+                )
+            ) from error
         return hashlib.sha256(json.dumps([self.as_params(), states]).encode()).hexdigest()
 
 
@@ -153,7 +162,7 @@ class PairReading:
                     nodes, node = node, node[0]
                 try:
                     if type(node) is Broken:
-                        raise Unfit(f"It is not valid JSON: {node.cause}.")
+                        raise Unfit(Message("It is not valid JSON: %(cause)s.", cause=node.cause))
                     row = tasks.read(nodes, country) if tasks else read_row(node, country)
                 except Unfit as unfit:
                     yield None, self._problem(stream, number, node, str(unfit), Problem.Kind.REJECTED)

@@ -9,6 +9,7 @@ from curatorium.catalog.vqa.checks import faults_of, options_offered
 from curatorium.catalog.vqa.identity import identify
 from curatorium.catalog.vqa.turn_markup import IMAGE_TOKEN, SURROUNDING, USUAL_OPENING, unwrap
 from curatorium.catalog.vqa.wording import Wording, split_label, split_options
+from curatorium.core.translation import Message, plural
 from curatorium.imports.culturalground.names import country_named, read_path
 from curatorium.terms.languages import UNDETERMINED, language_code
 from curatorium.terms.text import storable
@@ -62,7 +63,7 @@ def is_pair(node: Any) -> bool:
 
 def read_row(node: Any, file_country: str = "") -> PairRow:
     if type(node) is not dict:
-        raise Unfit("It is not a JSON object.")
+        raise Unfit(Message("It is not a JSON object."))
     published: dict[str, Any] = {}
     is_plain = node.keys() <= _PLAIN_KEYS
     path = _image_path(node)
@@ -121,7 +122,9 @@ def _as_turn(message: Any) -> dict[str, Any]:
             content = "\n".join(IMAGE_TOKEN if "image" in one["type"] else one["text"] for one in content)
         return {"from": message["role"], "value": content}
     except (KeyError, TypeError) as error:
-        raise Unfit("Each of its messages needs a `role`, and `content` of text and images.") from error
+        raise Unfit(
+            Message("Each of its messages needs a `role`, and `content` of text and images.")
+        ) from error
 
 
 def _image_path(node: dict[str, Any]) -> str:
@@ -130,15 +133,21 @@ def _image_path(node: dict[str, Any]) -> str:
         path = node.get("media") or node.get("images") if path in _NOTHING else path
         # A conversation may name its one image again for a later turn.
         if isinstance(path, list) and any(one != path[0] for one in path):
-            raise Unfit(f"It has {len(path)} images, and a pair has one.")
+            raise Unfit(
+                plural(
+                    "It has %(count)s image, and a pair has one.",
+                    "It has %(count)s images, and a pair has one.",
+                    len(path),
+                )
+            )
         path = next(iter(path), None) if isinstance(path, list) else path
         path = path.get("path") or path if isinstance(path, dict) else path
         if path in _NOTHING:
             return ""
         if not isinstance(path, str):
-            raise Unfit("Its image is not a path.")
+            raise Unfit(Message("Its image is not a path."))
     if len(path) > LONGEST_NAME:
-        raise Unfit(f"Its image’s path is longer than {LONGEST_NAME} characters.")
+        raise Unfit(Message("Its image’s path is longer than %(most)s characters.", most=LONGEST_NAME))
     return path
 
 
@@ -157,9 +166,9 @@ def _subject(
     if not entity and type(given) in (str, int):
         entity = str(given).strip()
     if not entity:
-        raise Unfit("It has neither an id nor an image, so nothing says what it is about.")
+        raise Unfit(Message("It has neither an id nor an image, so nothing says what it is about."))
     if len(entity) > LONGEST_NAME:
-        raise Unfit(f"Its id is longer than {LONGEST_NAME} characters.")
+        raise Unfit(Message("Its id is longer than %(most)s characters.", most=LONGEST_NAME))
     if given != f"{entity}_{property or None}" and type(given) in (str, int):
         published["id"] = given
     return entity, property
@@ -169,7 +178,9 @@ def _other_language(written: Any, language: str | None, published: dict[str, Any
     if written in _NOTHING:
         return UNDETERMINED
     if language is None:
-        raise Unfit(f"Its language, “{str(written)[:40]}”, is not a language code.")
+        raise Unfit(
+            Message("Its language, “%(written)s”, is not a language code.", written=str(written)[:40])
+        )
     published["language"] = written
     return language
 
@@ -199,16 +210,18 @@ def _any_conversation(turns: Any, has_image: object, published: dict[str, Any]) 
             values = _in_turn([_SPEAKERS[speaker.lower()] for speaker in speakers], values, published)
     except (KeyError, TypeError, AttributeError) as error:
         raise Unfit(
-            "Its conversations are not a list of turns with `from` (human or gpt) and `value`."
+            Message("Its conversations are not a list of turns with `from` (human or gpt) and `value`.")
         ) from error
     texts: list[str] = []
     around, usual = [], True
     for value in values:
         if type(value) is not str:
-            raise Unfit("A turn’s value is not text.")
+            raise Unfit(Message("A turn’s value is not text."))
         before, text, after = unwrap(value)
         if not text:
-            raise Unfit(f"Its {'answer' if len(texts) % 2 else 'question'} is empty.")
+            raise Unfit(
+                Message("Its answer is empty.") if len(texts) % 2 else Message("Its question is empty.")
+            )
         if after or before != (USUAL_OPENING if has_image and not texts else ""):
             usual = False
         texts.append(text)
@@ -223,7 +236,7 @@ def _in_turn(speakers: list[str], values: list[Any], published: dict[str, Any]) 
     if speakers[:1] in (["gpt"], ["system"]):
         published["preamble"], speakers, values = values[0], speakers[1:], values[1:]
     if not speakers or speakers != ["human", "gpt"] * (len(speakers) // 2):
-        raise Unfit("Its conversation is not questions from human, each with an answer from gpt.")
+        raise Unfit(Message("Its conversation is not questions from human, each with an answer from gpt."))
     return values
 
 
@@ -238,9 +251,13 @@ def _loose(node: dict[str, Any]) -> list[str]:
             if all(texts):
                 return texts
     if is_pair(node):
-        raise Unfit("Its question or its answer is empty.")
-    keys = ", ".join(key[:40] for key in list(node)[:12]) or "none"
-    raise Unfit(f"It has neither conversations nor a question with an answer. Its keys are: {keys}.")
+        raise Unfit(Message("Its question or its answer is empty."))
+    keys = ", ".join(key[:40] for key in list(node)[:12]) or Message("none")
+    raise Unfit(
+        Message(
+            "It has neither conversations nor a question with an answer. Its keys are: %(keys)s.", keys=keys
+        )
+    )
 
 
 def _key(node: dict[str, Any]) -> str:
@@ -276,9 +293,9 @@ def _options(given: Any) -> tuple[str, ...]:
         )
     given = list(given.values()) if isinstance(given, dict) else given
     if not isinstance(given, list | tuple) or not all(type(one) in (str, int, float, bool) for one in given):
-        raise Unfit("Its options are not a list of texts.")
+        raise Unfit(Message("Its options are not a list of texts."))
     if len(given) > MOST_OPTIONS:
-        raise Unfit(f"It has more than {MOST_OPTIONS} options.")
+        raise Unfit(Message("It has more than %(most)s options.", most=MOST_OPTIONS))
     texts = [" ".join(storable(str(one)).split()) for one in given]
     labelled = [split_label(text) for text in texts]
     if all(position == at and rest for at, (position, rest) in enumerate(labelled)):

@@ -12,6 +12,7 @@ from curatorium.core.erasing import erase, links_to, unreferenced
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message
 from curatorium.imports.culturalground import PAIR_IMPORT, entities
 from curatorium.imports.culturalground.pair_writer import known_pairs, note_repeats
 from curatorium.imports.culturalground.plans import PairReading, Plan
@@ -41,13 +42,17 @@ def withdraw_pairs(lease: Lease, record: Import) -> None:
         if kept:
             note_kept(
                 record,
-                f"Pairs that stay, because a person has worked on them: {kept:,}.",
+                Message("Pairs that stay, because a person has worked on them: %(count)s.", count=kept),
             )
         if unread:
             note_kept(
                 record,
-                f"Its pairs stay, because a later import, {unread[0]}, may hold them too, and that file "
-                "is no longer there to be read. Withdraw it as well, and then import its file again.",
+                Message(
+                    "Its pairs stay, because a later import, %(source)s, may hold them too, and that "
+                    "file is no longer there to be read. Withdraw it as well, and then import its file "
+                    "again.",
+                    source=unread[0],
+                ),
             )
 
 
@@ -68,7 +73,13 @@ def _hand_over(record: Import, repeat: Repeat) -> None:
     for ids in batches(repeat.pairs or (), PAIRS_AT_ONCE):
         moved += Pair.objects.filter(pk__in=ids, source=record.source_id).update(source=repeat.source_id)
     if moved:
-        note_kept(record, f"Some pairs stay, because another import, {repeat.source.name}, has them too.")
+        note_kept(
+            record,
+            Message(
+                "Some pairs stay, because another import, %(source)s, has them too.",
+                source=repeat.source.name,
+            ),
+        )
 
 
 def _take_out(record: Import, object_ids: Sequence[int], heir: Import | None) -> int:

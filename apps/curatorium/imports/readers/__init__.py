@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.image_finder import IMAGE_SUFFIXES
 from curatorium.imports.readers.folders import image_records, read_folder
 from curatorium.imports.readers.formats import read_file
@@ -32,9 +33,9 @@ def read(path: Path, column_map: ColumnMap | None = None, encoding: str = "") ->
         if path.is_dir():
             reading = read_folder(path, column_map or {}, encoding)
         elif path.exists() and not path.is_file():
-            raise Refused("it is neither a file nor a folder. Save it to a file first.")
+            raise Refused(Message("it is neither a file nor a folder. Save it to a file first."))
         elif path.suffix.lower() in IMAGE_SUFFIXES and path.exists():
-            reading = Reading("An image without a table", image_records(path.parent, [path]))
+            reading = Reading(Message("An image without a table"), image_records(path.parent, [path]))
         else:
             reading = read_file(Source(path, encoding), column_map or {})
     if "IIIF" in reading.format:
@@ -55,7 +56,7 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refused(f"{name}: {error.strerror}.") from error
+        raise Refused(Message("%(place)s: %(reason)s.", place=name, reason=error.strerror)) from error
     except Refused as error:
-        error.args = (f"{name}: {storable(str(error))}",)
+        error.args = (Message("%(place)s: %(reason)s", place=name, reason=storable(str(error))),)
         raise

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import CREATOR, TITLE
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.column_names import target_named, words_in
 
@@ -143,7 +144,9 @@ class NestedColumns:
     def _add(self, outer: Column, key: str, brackets: str) -> Column | None:
         self._paths += outer.keys == outer.path
         if self._paths > limits.COLUMNS:
-            raise Refused(f"a record has more than the limit of {limits.COLUMNS:,} columns.")
+            raise Refused(
+                Message("a record has more than the limit of %(most)s columns.", most=limits.COLUMNS)
+            )
         return self._enter(outer, key, f"{outer.name}{brackets}{self.separator}{key}" if outer.path else key)
 
     def _enter(self, outer: Column, step: str | Labelled, name: str) -> Column | None:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 
 _GARBLED = re.compile("Ã[¡-¿]|â€")
@@ -26,9 +27,13 @@ def mended(node: Any, notes: list[str]) -> Any:
         return node
     text = storable(node)
     found = {
-        "Characters that cannot be stored (NUL, or half of a surrogate pair) became �.": text != node,
-        "It holds �, the mark of a character that was lost before or during export.": "\ufffd" in node,
-        f"“{text[:60]}” seems garbled, by an earlier export or the wrong encoding.": _GARBLED.search(node),
+        Message("Characters that cannot be stored (NUL, or half of a surrogate pair) became �."): text
+        != node,
+        Message("It holds �, the mark of a character that was lost before or during export."): "\ufffd"
+        in node,
+        Message(
+            "“%(text)s” seems garbled, by an earlier export or the wrong encoding.", text=text[:60]
+        ): _GARBLED.search(node),
     }
     notes.extend(note for note, applies in found.items() if applies and note not in notes)
     return text

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import TextIO
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.damaged_text import mended, needs_mending
@@ -22,20 +23,24 @@ from curatorium.imports.readers.headers import (
     skipped_rows_warning,
 )
 from curatorium.imports.readers.mapped import read_rows
-from curatorium.imports.readers.sources import CHOOSE_ENCODING, Reader, Source
+from curatorium.imports.readers.sources import Reader, Source, bad_bytes_in
 from curatorium.imports.readers.spreadsheet_guards import ADDED_COLUMNS, own_line
 from curatorium.imports.readers.targets import ColumnMap
 from curatorium.imports.records import Reading, Rejected
 from curatorium.terms.encodings import (
     BAD_BYTES,
-    bad_bytes_in,
     bounded_lines,
     encoding_name,
 )
 
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_SEPARATORS = {
+    ",": Message("commas"),
+    ";": Message("semicolons"),
+    "\t": Message("tabs"),
+    "|": Message("bars"),
+}
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
-_UNCLOSED = "A quotation mark opens a cell and never closes it."
+_UNCLOSED = Message("A quotation mark opens a cell and never closes it.")
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW_CHARACTERS))
 
@@ -105,7 +110,10 @@ def _check_swallowed_rows(row: _Parsed, lines: _Lines, separator: str, width: in
         row.text, row.fault = lines.taken[0], _UNCLOSED
     elif width > 2:
         last = row.line + len(lines.taken) - 1
-        row.warning = f"A quoted cell runs on to line {last} and seems to hold whole rows. Check its quotes."
+        row.warning = Message(
+            "A quoted cell runs on to line %(last)s and seems to hold whole rows. Check its quotes.",
+            last=str(last),
+        )
 
 
 def _with_stray_quotes(number: int, lines: _Lines, separator: str) -> _Parsed:
@@ -113,7 +121,12 @@ def _with_stray_quotes(number: int, lines: _Lines, separator: str) -> _Parsed:
     lines.keep_only_first()
     text, gap = lines.taken[0], re.escape(separator)
     if len(text) > limits.ROW_CHARACTERS:
-        return _Parsed(number, [], text[:1000], f"It is longer than {limits.ROW_CHARACTERS:,} characters.")
+        return _Parsed(
+            number,
+            [],
+            text[:1000],
+            Message("It is longer than %(most)s characters.", most=limits.ROW_CHARACTERS),
+        )
     pattern = rf'{gap}(?: *+"((?:[^"]|"")*+)" *(?={gap}|$)|([^{gap}]*))'
     padded = separator + text.rstrip("\r\n")
     cells = []
@@ -149,9 +162,19 @@ def _choose_separator(file: Source, column_map: ColumnMap) -> tuple[str, list[_P
 def _read(file: Source, column_map: ColumnMap) -> Reading:
     separator, sample = _choose_separator(file, column_map)
     if sample and sample[0].fault and header_score(sample[0].text.split(separator), column_map) > 1:
-        raise Refused(f"the header on line {sample[0].line} cannot be read. {sample[0].fault}")
+        raise Refused(
+            Message(
+                "the header on line %(line)s cannot be read. %(fault)s",
+                line=str(sample[0].line),
+                fault=sample[0].fault,
+            )
+        )
     if sample and all(row.fault for row in sample):
-        raise Refused(f"line {sample[0].line} cannot be read. {sample[0].fault}")
+        raise Refused(
+            Message(
+                "line %(line)s cannot be read. %(fault)s", line=str(sample[0].line), fault=sample[0].fault
+            )
+        )
     at = find_header([row.cells for row in sample], column_map)
     header = sample[at]
     named = max(number for number, cell in enumerate(header.cells, 1) if cell.strip())
@@ -171,7 +194,7 @@ def _read(file: Source, column_map: ColumnMap) -> Reading:
             if cells[1:] == header.cells[1:] and cells[0].lstrip("\ufeff") == header.cells[0]:
                 continue  # exports joined end to end repeat their header
             if BAD_BYTES in row.text:
-                row.fault = f"It holds {bad_bytes_in(row.text, file.codec)}. {CHOOSE_ENCODING}."
+                row.fault = Message("It holds %(fault)s.", fault=bad_bytes_in(row.text, file.codec))
             if row.fault or len(cells) not in (width, len(names)) or "".join(cells[len(names) :]).strip():
                 reason = row.fault or _ragged(len(cells), len(names))
                 text = own_line(cells) if cells and names[0] == ADDED_COLUMNS[0] else row.text
@@ -188,7 +211,11 @@ def _read(file: Source, column_map: ColumnMap) -> Reading:
                     source.pop(name, None)
             yield SourceRow(place, source, notes)
 
-    form = f"CSV ({_SEPARATORS.get(separator, separator)}, {encoding_name(file.codec)})"
+    form = Message(
+        "CSV (%(separator)s, %(encoding)s)",
+        separator=_SEPARATORS.get(separator, separator),
+        encoding=encoding_name(file.codec),
+    )
     used = [
         name
         for number, name in enumerate(names)
@@ -202,9 +229,18 @@ def _read(file: Source, column_map: ColumnMap) -> Reading:
 
 def _ragged(found: int, expected: int) -> str:
     hint = (
-        "A separator inside a cell needs quotes around the cell." if found > expected else "Some are missing."
+        Message("A separator inside a cell needs quotes around the cell.")
+        if found > expected
+        else Message("Some are missing.")
     )
-    return f"It has {found} cell(s) where the header has {expected}. {hint}"
+    return joined(
+        [
+            Message(
+                "It has %(found)s cell(s) where the header has %(expected)s.", found=found, expected=expected
+            ),
+            hint,
+        ]
+    )
 
 
 READER = Reader((".csv", ".tsv", ".tab"), lambda source: True, _read)

@@ -12,6 +12,7 @@ from curatorium.catalog.fields import (
     FIELDS,
 )
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
 from curatorium.imports.readers.formats import READERS, read_file
 from curatorium.imports.readers.sources import Source
@@ -49,15 +50,21 @@ def read_folder(root: Path, column_map: ColumnMap, encoding: str) -> Reading:
         reading = read_many(used, column_map)
     elif images := [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]:
         reading, offered = (
-            Reading("Images without a table", image_records(root, images)),
+            Reading(Message("Images without a table"), image_records(root, images)),
             {*files} - {*images},
         )
     else:
-        raise Refused("it holds no table, no JSON or LIDO records, and no JPEG, PNG, WebP or TIFF images.")
+        raise Refused(
+            Message("it holds no table, no JSON or LIDO records, and no JPEG, PNG, WebP or TIFF images.")
+        )
     if unread := sorted(offered - {source.path for source in used}):
         names = ", ".join(_name(root, path) for path in unread[:5])
         reading.warnings.append(
-            f"{len(unread):,} other file(s) were not read: {names}{'…' * (len(unread) > 5)}"
+            Message(
+                "%(count)s other file(s) were not read: %(names)s",
+                count=len(unread),
+                names=names + "…" * (len(unread) > 5),
+            )
         )
     return reading
 
@@ -70,7 +77,7 @@ def _attempt(source: Source, column_map: ColumnMap) -> Reading | Refused:
     try:
         return read_file(source, column_map)
     except Refused as error:
-        error.args = (f"{source.name}: {error}",)
+        error.args = (Message("%(place)s: %(reason)s", place=source.name, reason=error),)
         return error
 
 
@@ -95,8 +102,13 @@ def _best_tables(root: Path, tables: list[Source], column_map: ColumnMap) -> tup
         raise reading
     chosen = [table for table in tables if merit[table.path] == merit[best.path]]
     if rivals := [table for table in chosen if shape[table.path] != shape[best.path]]:
-        names = f"{best.name} and {rivals[0].name}"
-        raise Refused(f"it holds more than one table of objects, such as {names}. Import one of them.")
+        raise Refused(
+            Message(
+                "it holds more than one table of objects, such as %(one)s and %(other)s. Import one of them.",
+                one=best.name,
+                other=rivals[0].name,
+            )
+        )
 
     def records(first: Iterator[Record | Rejected]) -> Iterator[Record | Rejected]:
         for table in chosen:
@@ -111,7 +123,9 @@ def _best_tables(root: Path, tables: list[Source], column_map: ColumnMap) -> tup
             reading.warnings.extend(part.warnings)
 
     reading.records, reading.rows = records(reading.records), None
-    reading.format += f", from {best.name}" + f" and {len(chosen) - 1} more" * (len(chosen) > 1)
+    more = len(chosen) - 1
+    files = Message("%(name)s and %(count)s more", name=best.name, count=more) if more else best.name
+    reading.format = Message("%(format)s, from %(files)s", format=reading.format, files=files)
     return reading, chosen
 
 

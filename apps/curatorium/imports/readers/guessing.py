@@ -10,6 +10,7 @@ from functools import partial
 from itertools import groupby
 
 from curatorium.catalog.fields import BUILT_IN, CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
+from curatorium.core.translation import Message
 from curatorium.imports.readers import samples
 from curatorium.imports.readers.column_names import (
     UNKNOWN,
@@ -48,10 +49,10 @@ _OF_ANY_FIELD = {
     "place",
     "person",
 }
-_KEPT = "it may say where the object is kept"
-_ACQUIRED = "it may say when the object was acquired"
-_UNCLEAR = "its name may mean something else"
-_OTHER_CELLS = "its cells hold something else"
+_KEPT = Message("it may say where the object is kept")
+_ACQUIRED = Message("it may say when the object was acquired")
+_UNCLEAR = Message("its name may mean something else")
+_OTHER_CELLS = Message("its cells hold something else")
 
 
 class Guess:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, plural
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.column_names import column_key, target_named
 from curatorium.imports.readers.damaged_text import mended
@@ -24,7 +25,7 @@ def find_header(rows: Sequence[Sequence[str]], column_map: ColumnMap) -> int:
     """The index of the header. Titles, notes and empty rows may stand above it."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     if not any(filled):
-        raise Refused("it is empty.")
+        raise Refused(Message("it is empty."))
     scores = [header_score(row, column_map) for row in rows]
     if max(scores) >= 2:
         return scores.index(max(scores))
@@ -40,7 +41,14 @@ def find_header(rows: Sequence[Sequence[str]], column_map: ColumnMap) -> int:
 def column_names(header: Sequence[str]) -> list[str]:
     """A different name for every column, so that no cell is lost from the source record."""
     if len(header) > limits.COLUMNS:
-        raise Refused(f"it has {len(header):,} columns, and the limit is {limits.COLUMNS:,}.")
+        raise Refused(
+            plural(
+                "it has %(count)s column, and the limit is %(most)s.",
+                "it has %(count)s columns, and the limit is %(most)s.",
+                len(header),
+                most=limits.COLUMNS,
+            )
+        )
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
         name = base = " ".join(mended(cell, []).replace("\ufeff", "").split()) or f"Column {number}"
@@ -56,4 +64,10 @@ def skipped_rows_warning(rows: Sequence[Sequence[str]]) -> list[str]:
     texts = [text for row in rows if (text := " ".join(" ".join(row).split()))]
     if not texts:
         return []
-    return [f"Skipped {len(texts)} row(s) above the header, starting with “{mended(texts[0][:80], [])}”."]
+    return [
+        Message(
+            "Skipped %(count)s row(s) above the header, starting with “%(text)s”.",
+            count=len(texts),
+            text=mended(texts[0][:80], []),
+        )
+    ]

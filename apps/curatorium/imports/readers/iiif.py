@@ -12,6 +12,7 @@ from curatorium.catalog.fields import (
     PERIOD,
     TITLE,
 )
+from curatorium.core.translation import Message
 from curatorium.imports.readers.column_names import name_rank, target_named
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker, makers_in, without_biography
@@ -65,8 +66,17 @@ def name_of(node: Node) -> str:
 
 def what_it_is(node: Node) -> str:
     if _type(node) == "Collection" and not any(_manifests(node, [])):
-        return "a IIIF collection that names no manifests. Import the collections that it links to"
-    return "" if _type(node) in ("Manifest", "Collection") else f"a IIIF {_type(node)[:40] or 'resource'}"
+        return Message(
+            "it is a IIIF collection that names no manifests, and holds no object records. "
+            "Import the collections that it links to."
+        )
+    return (
+        ""
+        if _type(node) in ("Manifest", "Collection")
+        else Message(
+            "it is a IIIF %(type)s, and holds no object records.", type=_type(node)[:40] or "resource"
+        )
+    )
 
 
 def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
@@ -79,7 +89,7 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     }
     for number, manifest in enumerate(manifests.values(), 1):
         yield _record(f"{row.place}, manifest {number}", manifest, list(row.warnings))
-    note = "The collection links to other collections or pages, which were not fetched."
+    note = Message("The collection links to other collections or pages, which were not fetched.")
     if linked and note not in warnings:
         warnings.append(note)
 
@@ -108,7 +118,9 @@ def without_stubs_of_others(
             yield row
     if left := [stub for address, stub in stubs.items() if address not in whole]:
         warnings.append(
-            "The collection only links to its manifests. Import those to add their details and images."
+            Message(
+                "The collection only links to its manifests. Import those to add their details and images."
+            )
         )
     yield from left
 

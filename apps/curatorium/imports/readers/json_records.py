@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, plural
 from curatorium.imports.readers import iiif, limits, linked_art, wikidata
 from curatorium.imports.readers.column_names import target_named
 from curatorium.imports.readers.columns import SourceRow
@@ -19,7 +20,7 @@ from curatorium.imports.records import Reading, Rejected
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld")
 _START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{\]"]|$|[-\d.,\s]+(?:\]\s*)?$)')
-_LABEL_STUDIO = "These are Label Studio’s tasks. Their data is read, and their annotations are not."
+_LABEL_STUDIO = Message("These are Label Studio’s tasks. Their data is read, and their annotations are not.")
 STANDARDS = (iiif, linked_art, wikidata)
 _LISTS_OF_RECORDS = ("records", "objects", "artworks", "rows", "results")
 _OTHER_WRAPPERS = ("data", "response", "items", "@graph", "hits", "docs", "bindings", "result", "object")
@@ -27,15 +28,32 @@ _WRAPPERS = (*_LISTS_OF_RECORDS, *_OTHER_WRAPPERS, "record")
 _KEYS = (
     (
         {"total", "objectIDs"},
-        "a search result from the Met’s API, which lists only ids. Fetch each object by its id",
+        Message(
+            "it is a search result from the Met’s API, which lists only ids, and holds no object "
+            "records. Fetch each object by its id."
+        ),
     ),
-    ({"departments"}, "a list of a museum’s departments"),
-    ({"departmentId", "displayName"}, "a list of a museum’s departments"),
-    ({"left_img", "right_img", "caption"}, "MaRVL data: captions about pairs of images"),
-    ({"external_id", "field", "value"}, "a file of proposals. Import it with --as-run"),
-    ({"searchinfo", "search"}, "a Wikidata search result, which lists only ids and labels"),
-    ({"ConstituentID", "DisplayName"}, "a list of artists"),
-    ({"fc", "mda", "totalWorks"}, "an artist’s record"),
+    ({"departments"}, Message("it is a list of a museum’s departments, and holds no object records.")),
+    (
+        {"departmentId", "displayName"},
+        Message("it is a list of a museum’s departments, and holds no object records."),
+    ),
+    (
+        {"left_img", "right_img", "caption"},
+        Message("it is MaRVL data: captions about pairs of images, and holds no object records."),
+    ),
+    (
+        {"external_id", "field", "value"},
+        Message("it is a file of proposals, and holds no object records. Import it with --as-run."),
+    ),
+    (
+        {"searchinfo", "search"},
+        Message(
+            "it is a Wikidata search result, which lists only ids and labels, and holds no object records."
+        ),
+    ),
+    ({"ConstituentID", "DisplayName"}, Message("it is a list of artists, and holds no object records.")),
+    ({"fc", "mda", "totalWorks"}, Message("it is an artist’s record, and holds no object records.")),
 )
 _ERROR_KEYS = {
     "message",
@@ -62,7 +80,9 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
 def _read_many(sources: Sequence[Source], column_map: ColumnMap) -> Reading:
     warnings: list[str] = []
     rows = in_each(sources, json_rows, warnings)
-    return _reading(f"{len(sources):,} JSON files", rows, column_map, warnings)
+    return _reading(
+        plural("%(count)s JSON file", "%(count)s JSON files", len(sources)), rows, column_map, warnings
+    )
 
 
 READER = Reader(_SUFFIXES, _accepts, _read, _read_many)
@@ -86,7 +106,7 @@ def _standard_for(row: SourceRow) -> Standard | None:
     """Raises Refused for what is no object's record."""
     module: Any = next((standard for standard in STANDARDS if standard.recognises(row.source)), None)
     if description := module.what_it_is(row.source) if module else what_it_is(row.source):
-        raise Refused(is_not(description))
+        raise Refused(description)
     return module and Standard(module.name_of(row.source), module.records)
 
 
@@ -117,7 +137,7 @@ def json_rows(source: Source, warnings: list[str]) -> Iterator[SourceRow | Rejec
                     place, node, item.notes if not envelope or "\ufffd" in str(node) else [], envelope
                 )
             else:
-                yield Rejected(place, "It is not a JSON object.", {"value": node})
+                yield Rejected(place, Message("It is not a JSON object."), {"value": node})
 
 
 def _is_task(node: dict[str, Any]) -> bool:
@@ -181,11 +201,15 @@ def _note_other_pages(envelope: dict[str, Any], held: int, warnings: list[str]) 
     total = next(filter(None, (text_at(place, "total", "rowCount", "count") for place in places)), "")
     is_partial = total.isdecimal() and len(total) < 12 and int(total) > held
     if is_partial and not any(warning.startswith("This is one page") for warning in warnings):
-        warnings.append(f"This is one page of a search: {held:,} of {int(total):,} records.")
+        warnings.append(
+            Message(
+                "This is one page of a search: %(held)s of %(total)s records.", held=held, total=int(total)
+            )
+        )
 
 
 def what_it_is(node: dict[str, Any]) -> str:
-    """A phrase that follows "it is", or "" for what may be a record."""
+    """Why it is no object's record, or "" for what may be a record."""
     for keys, description in _KEYS:
         if node.keys() >= keys and "title" not in node:
             return description
@@ -194,17 +218,21 @@ def what_it_is(node: dict[str, Any]) -> str:
         said = next(
             filter(None, (text_at(each, "detail", "message", "info", "error") for each in replies)), ""
         )
-        return f"an error message from an API (“{said[:200]}”)"
+        return Message(
+            "it is an error message from an API (“%(said)s”), and holds no object records.", said=said[:200]
+        )
     if (model := text_at(node, "api_model")) not in ("", "artworks"):
-        return f"a record of {model[:60]} from the Art Institute of Chicago"
+        return Message(
+            "it is a record of %(model)s from the Art Institute of Chicago, and holds no object records.",
+            model=model[:60],
+        )
     if "iiif.io/api/image" in text_at(node, "protocol", "@context"):
-        return "a IIIF image’s technical description (info.json). Import the manifest instead"
+        return Message(
+            "it is a IIIF image’s technical description (info.json), and holds no object "
+            "records. Import the manifest instead."
+        )
     if text_at(node, "type") in ("OrderedCollection", "OrderedCollectionPage"):
-        return "a search result or change list, which only links to records"
+        return Message(
+            "it is a search result or change list, which only links to records, and holds no object records."
+        )
     return ""
-
-
-def is_not(description: str) -> str:
-    """The whole sentence, without its capital."""
-    what, _, advice = description.rpartition(". ") if not description.endswith(")") else ("", "", "")
-    return f"it is {what or description}, and holds no object records.{f' {advice}.' if what else ''}"

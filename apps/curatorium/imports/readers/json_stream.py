@@ -13,12 +13,12 @@ from itertools import islice
 from typing import Any, TextIO
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.damaged_text import mended, needs_mending
-from curatorium.imports.readers.sources import CHOOSE_ENCODING, Source
+from curatorium.imports.readers.sources import Source, bad_bytes_in
 from curatorium.terms.encodings import (
     BAD_BYTES,
-    bad_bytes_in,
     bounded_lines,
     unicode_encoding,
 )
@@ -30,8 +30,16 @@ _BAD_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F]|[fF]{3}[dD])")
 _FIRST_KEY = re.compile(r'\{\s*"(?:[^"\\]|\\.){1,100}"')
 _LIST_OF_RECORDS = re.compile(r'"(records|objects|artworks|rows|results|data|docs|hits)"\s*:\s*\[\s*\{')
 _LONGEST_WRAPPER = 4_000_000  # characters; the records of a longer one stream
-_TOO_DEEP = f"it is nested more than {limits.NESTING} deep"
-_CUT_SHORT = "the file is cut short"
+_TOO_DEEP = Message("it is nested more than %(most)s deep", most=limits.NESTING)
+_CUT_SHORT = Message("the file is cut short")
+_PARSER_SAYS = (
+    Message("expecting value"),
+    Message("expecting ',' delimiter"),
+    Message("expecting ':' delimiter"),
+    Message("expecting property name enclosed in double quotes"),
+    Message("unterminated string"),
+    Message("extra data"),
+)
 
 
 @dataclass(slots=True)
@@ -48,7 +56,7 @@ class Item:
 
     @property
     def fault(self) -> str:
-        return self.cause and f"It is not valid JSON: {self.cause}."
+        return self.cause and Message("It is not valid JSON: %(cause)s.", cause=self.cause)
 
 
 class _Invalid(Refused):
@@ -89,7 +97,7 @@ def _item(line: int, node: Any, text: str, codec: str) -> Item:
     item = Item(line, node)
     if BAD_BYTES in text:
         line += text.count("\n", 0, text.index(BAD_BYTES))
-        cause = f"line {line} holds {bad_bytes_in(text, codec)}. {CHOOSE_ENCODING}"
+        cause = Message("line %(line)s holds %(fault)s", line=str(line), fault=bad_bytes_in(text, codec))
         return Item(item.number, storable(text[:10_000]), cause=cause)
     if needs_mending(text) or _BAD_ESCAPE.search(text):
         item.node = mended(node, item.notes)
@@ -122,13 +130,14 @@ def json_lines(file: TextIO, longest: int) -> Iterator[Item]:
 
 
 def _too_long(longest: int) -> str:
-    return f"a record is longer than {longest:,} characters"
+    return Message("a record is longer than %(most)s characters", most=longest)
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
-    return _TOO_DEEP if isinstance(error, RecursionError) else "a number is too long"
+        said = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+        return next((known for known in _PARSER_SAYS if known == said), said)
+    return _TOO_DEEP if isinstance(error, RecursionError) else Message("a number is too long")
 
 
 def json_values(file: TextIO) -> Iterator[Item]:
@@ -232,7 +241,7 @@ class Scanner:
 
     def _expect(self, mark: str) -> None:
         if (found := self.peek()) != mark:
-            raise self._invalid(self.at, f"expecting “{mark}”" if found else _CUT_SHORT)
+            raise self._invalid(self.at, Message("expecting “%(mark)s”", mark=mark) if found else _CUT_SHORT)
         self.at += 1
 
     def _value(self) -> Item:
@@ -259,7 +268,9 @@ class Scanner:
         held = len(self.text) - self.at
         if held > self.longest:
             cause = _too_long(self.longest)
-            raise _TooLong(f"line {self._line_at(self.at)}: {cause}.", cause)
+            raise _TooLong(
+                Message("line %(line)s: %(cause)s.", line=str(self._line_at(self.at)), cause=cause), cause
+            )
         if not (block := self.file.read(min(max(_BLOCK, 3 * held), self.longest + 1 - held))):
             return False
         self._line_at(self.at)
@@ -273,4 +284,12 @@ class Scanner:
 
     def _invalid(self, position: int, cause: str) -> _Invalid:
         near = storable(" ".join(self.text[max(position - 30, 0) : position + 10].split()))
-        return _Invalid(f"line {self._line_at(position)} is not valid JSON: {cause}, near “{near}”.", cause)
+        return _Invalid(
+            Message(
+                "line %(line)s is not valid JSON: %(cause)s, near “%(near)s”.",
+                line=str(self._line_at(position)),
+                cause=cause,
+                near=near,
+            ),
+            cause,
+        )

@@ -5,13 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, capitalised, joined
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.column_names import target_named
 from curatorium.imports.readers.columns import NestedColumns, SourceRow
 from curatorium.imports.readers.mapped import Table
 from curatorium.imports.readers.targets import ColumnMap, Layout, recognise
-from curatorium.imports.readers.values import checked, sentence
-from curatorium.imports.records import Reading, Record, Rejected
+from curatorium.imports.readers.values import checked
+from curatorium.imports.records import Reading, Record, Rejected, place_in_words
 
 _MOST_SHAPES = 1000
 
@@ -85,7 +86,11 @@ def read_nested(
     for row in rows:
         sample.append(row)
         if isinstance(row, Rejected):
-            why_not = why_not or f"no record can be read. At {row.place}: {row.reason}"
+            why_not = why_not or Message(
+                "no record can be read. At %(place)s: %(reason)s",
+                place=place_in_words(row.place),
+                reason=row.reason,
+            )
         else:
             try:
                 standard = standard_of(row)
@@ -96,7 +101,9 @@ def read_nested(
         if len(sample) >= limits.SAMPLE_RECORDS * (1 if names else 10):
             break
     if not names:
-        raise Refused(why_not or "it holds no records: it is an empty list, or a search that found nothing.")
+        raise Refused(
+            why_not or Message("it holds no records: it is an empty list, or a search that found nothing.")
+        )
 
     def records() -> Iterator[Record | Rejected]:
         for row in chain(sample, rows):
@@ -108,14 +115,14 @@ def read_nested(
                 else:
                     yield layouts.learn(row).table.record(row)
             except Refused as refusal:
-                yield Rejected(row.place, sentence(str(refusal)), getattr(row, "source", {}))
+                yield Rejected(row.place, capitalised(str(refusal)), getattr(row, "source", {}))
         if first:
             first.table.describe(reading)  # with the columns that came late
 
-    reading = Reading(", ".join([form, *filter(None, names)]), records(), warnings=warnings)
+    reading = Reading(joined([form, *names], ", "), records(), warnings=warnings)
     if first := next((one for one in layouts.by_name.values() if one.sample), None):
         first.table.describe(reading)
         warnings += first.table.doubts()
     elif column_map:
-        raise Refused(f"it is {next(iter(names))}, which has no columns to map.")
+        raise Refused(Message("it is %(format)s, which has no columns to map.", format=next(iter(names))))
     return reading

@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import TextIO, TypeVar
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, capitalised
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.targets import ColumnMap
-from curatorium.imports.readers.values import sentence
 from curatorium.imports.records import Reading, Record, Rejected
-from curatorium.terms.encodings import detect_encoding, encoding_name, open_text
+from curatorium.terms.encodings import detect_encoding, encoding_name, near_bad_bytes, open_text
 from curatorium.terms.text import storable
 
 Item = TypeVar("Item", SourceRow, Record)
 
-CHOOSE_ENCODING = "Choose the file’s encoding (--encoding), or save it as UTF-8"
 _ACCENTED_WORD = re.compile(r"[^\x00-@]{0,30}[^\x00-\x7f][^\x00-@]{0,30}")
 
 
@@ -39,7 +38,7 @@ class Source:
     def codec(self) -> str:
         if codec := self.encoding or detect_encoding(self.path):
             return codec
-        raise Refused("it is not a text file. Use CSV, TSV, XLSX, JSON, JSON Lines or LIDO XML.")
+        raise Refused(Message("it is not a text file. Use CSV, TSV, XLSX, JSON, JSON Lines or LIDO XML."))
 
     @cached_property
     def opening(self) -> str:
@@ -52,8 +51,11 @@ class Source:
                 trial.read(1)
         except (LookupError, UnicodeError) as error:
             raise Refused(
-                f"it cannot be read as “{storable(self.codec[:60])}”. Name an encoding such as utf-8, "
-                "utf-16-le or windows-1250."
+                Message(
+                    "it cannot be read as “%(codec)s”. Name an encoding such as utf-8, utf-16-le or "
+                    "windows-1250.",
+                    codec=storable(self.codec[:60]),
+                )
             ) from error
         return open_text(self.path, self.codec)
 
@@ -66,9 +68,13 @@ class Source:
             while not words and (block := file.read(65536)):
                 words = [] if block.isascii() else _ACCENTED_WORD.findall(block)
         return [
-            f"The file is not wholly UTF-8 and does not say how it is encoded, so it was read as "
-            f"{encoding_name(self.codec)}. If “{storable(' '.join(words[:5])[:80])}” looks wrong, "
-            "choose its encoding (--encoding) and import it again."
+            Message(
+                "The file is not wholly UTF-8 and does not say how it is encoded, so it was read as "
+                "%(encoding)s. If “%(text)s” looks wrong, choose its encoding (--encoding) and "
+                "import it again.",
+                encoding=encoding_name(self.codec),
+                text=storable(" ".join(words[:5])[:80]),
+            )
         ]
 
 
@@ -81,6 +87,17 @@ class Reader:
     read: Callable[[Source, ColumnMap], Reading]
     # For a format that comes as a file for each record. Of any other, a folder's best table is read.
     read_many: Callable[[Sequence[Source], ColumnMap], Reading] | None = None
+
+
+def bad_bytes_in(text: str, codec: str) -> str:
+    """What is wrong with a text that holds BAD_BYTES, in words that follow "it holds"."""
+    # Translators: this follows "It holds" or "line 3 holds", and a full stop is added.
+    return Message(
+        "bytes that are not %(encoding)s, near “%(text)s”. Choose the file’s encoding (--encoding), "
+        "or save it as UTF-8",
+        encoding=encoding_name(codec),
+        text=near_bad_bytes(text),
+    )
 
 
 def in_each(
@@ -96,4 +113,4 @@ def in_each(
             for item in chain(first, items):
                 yield replace(item, place=f"{source.name}, {item.place}" if first[1:] else source.name)
         except (Refused, OSError) as error:
-            yield Rejected(source.name, sentence(getattr(error, "strerror", None) or str(error)))
+            yield Rejected(source.name, capitalised(getattr(error, "strerror", None) or str(error)))

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from curatorium.core.translation import Message
 from curatorium.imports.readers import limits
 from curatorium.imports.records import Record, Rejected, Value, is_url
 
@@ -125,25 +126,49 @@ def dated(wording: str, begin: str, end: str, warnings: list[str], language: str
     if len(wording) < 10 and wording[:1].isdecimal() and _YEAR_AS_A_NUMBER.fullmatch(wording):
         wording = str(year_of(wording) or wording)  # a spreadsheet's 1,881 or a data frame's 1881.0
     if len(wording) == 5 and wording.isdecimal():
-        warnings.append(f"The date “{wording}” looks like a spreadsheet’s count of days. Check its format.")
+        warnings.append(
+            Message(
+                "The date “%(wording)s” looks like a spreadsheet’s count of days. Check its format.",
+                wording=wording,
+            )
+        )
     if not (begin or end):
         return Value(wording, language) if wording else None
     first, last = year_of(begin), year_of(end)
     for text, year in ((begin, first), (end, last)):
         if text and year is None:
-            warnings.append(f"“{text[:60]}” is not a year, and was left out.")
+            warnings.append(Message("“%(text)s” is not a year, and was left out.", text=text[:60]))
     if not first and not last:  # museums write 0 for "not known"
         first = last = None
     # "(500)" and "500-" are negative to a spreadsheet, but a cataloguer's "(1850)" and "1850-" are not.
     if not _BEFORE_THE_ERA.search(wording) and not {begin[-1:], end[-1:]}.isdisjoint(")-"):
-        warnings.append(f"It is unclear whether “{begin} to {end}” is BCE, so the years were left out.")
+        warnings.append(
+            Message(
+                "It is unclear whether “%(begin)s to %(end)s” is BCE, so the years were left out.",
+                begin=begin,
+                end=end,
+            )
+        )
         wording, first, last = wording or f"{begin} {end}".strip(), None, None
     unsigned = first is not None and last is not None and min(first, last) > 0
     if unsigned and _BEFORE_THE_ERA.search(wording) and not _IN_THE_ERA.search(wording):
-        warnings.append(f"The years {first} to {last} don’t fit “{wording[:60]}”, and were left out.")
+        warnings.append(
+            Message(
+                "The years %(first)s to %(last)s don’t fit “%(wording)s”, and were left out.",
+                first=str(first),
+                last=str(last),
+                wording=wording[:60],
+            )
+        )
         first = last = None
     if first is not None and last is not None and first > last:
-        warnings.append(f"The years {first} to {last} run backwards, and were left out.")
+        warnings.append(
+            Message(
+                "The years %(first)s to %(last)s run backwards, and were left out.",
+                first=str(first),
+                last=str(last),
+            )
+        )
         first = last = None
     wording = wording or years_in_words(first, last)
     return Value(wording, language, year_begin=first, year_end=last) if wording else None
@@ -180,16 +205,16 @@ def english_first(language: str) -> int:
 
 def checked(record: Record) -> Record | Rejected:
     if not record.external_id:
-        return Rejected(record.place, "It has no id.", record.raw)
+        return Rejected(record.place, Message("It has no id."), record.raw)
     if len(record.external_id) > limits.ID_CHARACTERS:
-        return Rejected(record.place, f"Its id is longer than {limits.ID_CHARACTERS} characters.", record.raw)
+        return Rejected(
+            record.place,
+            Message("Its id is longer than %(most)s characters.", most=limits.ID_CHARACTERS),
+            record.raw,
+        )
     if _NOT_IN_AN_ID.search(record.external_id):
-        return Rejected(record.place, "Its id holds a line break or a lost character.", record.raw)
+        return Rejected(record.place, Message("Its id holds a line break or a lost character."), record.raw)
     return record
-
-
-def sentence(message: str) -> str:
-    return message[:1].upper() + message[1:]
 
 
 def knowledge_labels(texts: Iterable[str]) -> list[str]:

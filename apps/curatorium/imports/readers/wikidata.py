@@ -13,6 +13,7 @@ from curatorium.catalog.fields import (
     PERIOD,
     TITLE,
 )
+from curatorium.core.translation import Message
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker
 from curatorium.imports.readers.values import (
@@ -47,8 +48,15 @@ def name_of(node: Node) -> str:
 
 def what_it_is(node: Node) -> str:
     if "missing" in node:
-        return f"Wikidata’s reply that {text_at(node, 'id')} does not exist"
-    return "" if text_at(node, "id").startswith("Q") else "a Wikidata property, lexeme or media file"
+        return Message(
+            "it is Wikidata’s reply that %(id)s does not exist, and holds no object records.",
+            id=text_at(node, "id"),
+        )
+    return (
+        ""
+        if text_at(node, "id").startswith("Q")
+        else Message("it is a Wikidata property, lexeme or media file, and holds no object records.")
+    )
 
 
 def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
@@ -66,10 +74,13 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
             fields[name] = distinct(entity.named_concepts(*sorted(field.properties)))
     kinds = entity.items("P31")
     if "Q5" in kinds:
-        row.warnings.append("It describes a person, not an object.")
+        row.warnings.append(Message("It describes a person, not an object."))
     if entity.unnamed:
         row.warnings.append(
-            f"The file has no name for {', '.join(entity.unnamed)}, so the id stands in for it."
+            Message(
+                "The file has no name for %(names)s, so the id stands in for it.",
+                names=", ".join(entity.unnamed),
+            )
         )
     files = [name.replace(" ", "_") for name in entity.values("P18") if isinstance(name, str)]
     yield Record(

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.headers import (
     SAMPLE_ROWS,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 # openpyxl has no exception of its own for a part that is not as it should be.
 _BAD_PART = (SyntaxError, LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RuntimeError)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, *_BAD_PART)
-_DAMAGED = "the workbook is damaged or cut short. Open it in a spreadsheet and save it again."
+_DAMAGED = Message("the workbook is damaged or cut short. Open it in a spreadsheet and save it again.")
 
 
 def _is_empty(book: "Workbook", sheet: str) -> bool:
@@ -47,13 +48,19 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
         hidden = ", ".join(f"“{sheet}”" for sheet in book.hidden if not _is_empty(book, sheet))
     except _DAMAGE as error:
         raise Refused(_DAMAGED) from error
-    unread = [f"Not read, as they are hidden: {hidden}. To import a sheet, unhide it."] if hidden else []
+    unread = (
+        [Message("Not read, as they are hidden: %(names)s. To import a sheet, unhide it.", names=hidden)]
+        if hidden
+        else []
+    )
     headers: dict[str, Line] = {}
     for sheet, sample in samples.items():
         with suppress(Refused):  # an empty sheet
             headers[sheet] = sample[find_header([line.cells for line in sample], column_map)]
     if not headers:
-        raise Refused(f"its visible sheets are empty. {unread[0]}" if unread else "it is empty.")
+        raise Refused(
+            joined([Message("its visible sheets are empty."), *unread]) if unread else Message("it is empty.")
+        )
     best = max(headers, key=lambda sheet: header_score(headers[sheet].cells, column_map))
     names = column_names(headers[best].cells)
     chosen = [sheet for sheet in headers if sorted(column_names(headers[sheet].cells)) == sorted(names)]
@@ -61,7 +68,13 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
         [line.cells for line in samples[best] if line.number < headers[best].number]
     )
     if others := [f"“{sheet}”" for sheet in headers if sheet not in chosen]:
-        warnings.append(f"Read the sheet “{best}”. Not read, as their columns differ: {', '.join(others)}.")
+        warnings.append(
+            Message(
+                "Read the sheet “%(sheet)s”. Not read, as their columns differ: %(names)s.",
+                sheet=best,
+                names=", ".join(others),
+            )
+        )
 
     def rows() -> Iterator[SourceRow]:
         try:
@@ -88,7 +101,11 @@ def _rows(
         yield SourceRow(f"{sheet}, " * say_sheet + f"row {line.number}", source, line.notes, retyped=retyped)
     spans = [(ref, [int(number) for number in re.findall(r"\d{1,9}", ref)]) for ref in merged]
     if tall := [ref for ref, rows in spans if rows and header.number < rows[0] < rows[-1]]:
-        warnings.append(f"Merged cells, such as {tall[0]}, gave their value to their first row only.")
+        warnings.append(
+            Message(
+                "Merged cells, such as %(cells)s, gave their value to their first row only.", cells=tall[0]
+            )
+        )
 
 
 READER = Reader((".xlsx", ".xlsm"), lambda source: source.head.startswith(b"PK\x03\x04"), _read)

@@ -21,6 +21,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.damaged_text import mended, needs_mending
 
@@ -66,7 +67,10 @@ class Workbook:
         reader.read()
         if len(reader.parser.sheets) > limits.SHEETS:
             raise Refused(
-                f"the workbook has more than the limit of {limits.SHEETS} sheets. Import it in parts."
+                Message(
+                    "the workbook has more than the limit of %(most)s sheets. Import it in parts.",
+                    most=limits.SHEETS,
+                )
             )
         self.book = reader.wb
         self.hidden = [sheet.name for sheet in reader.parser.sheets if sheet.state != "visible"]
@@ -85,7 +89,11 @@ class Workbook:
                     if text := self._text(ReadOnlyCell(sheet, **cell), line):
                         if (column := cell["column"]) > limits.COLUMNS:
                             raise Refused(
-                                f"row {number} has more than the limit of {limits.COLUMNS:,} columns."
+                                Message(
+                                    "row %(number)s has more than the limit of %(most)s columns.",
+                                    number=str(number),
+                                    most=limits.COLUMNS,
+                                )
                             )
                         line.cells += [""] * (column - len(line.cells))
                         line.cells[column - 1] = text
@@ -96,7 +104,7 @@ class Workbook:
 
     def _text(self, cell: ReadOnlyCell, line: Line) -> str:
         if cell.data_type == "f":
-            line.notes.append("A formula has no saved result. Open the workbook and save it again.")
+            line.notes.append(Message("A formula has no saved result. Open the workbook and save it again."))
         if cell.value is None:
             return ""
         text = str(cell.value)
@@ -114,17 +122,19 @@ def _check_parts(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         if "xl/workbook.xml" not in sizes:
-            raise Refused("it is an office document, but not an XLSX workbook. Save it as XLSX or CSV.")
+            raise Refused(
+                Message("it is an office document, but not an XLSX workbook. Save it as XLSX or CSV.")
+            )
     allowed = min(
         max(limits.WORKBOOK_EXPANSION * path.stat().st_size, 64 * limits.MEGABYTE), limits.WORKBOOK_BYTES
     )
     if sum(sizes.values()) > allowed:
-        raise Refused("the workbook unpacks to more than the limit for its size. Save it as CSV.")
+        raise Refused(Message("the workbook unpacks to more than the limit for its size. Save it as CSV."))
     if (
         sum(size for name, size in sizes.items() if "sharedstrings" in name.lower())
         > limits.SHARED_TEXT_BYTES
     ):
-        raise Refused("the workbook holds more text than can be kept in memory. Save it as CSV.")
+        raise Refused(Message("the workbook holds more text than can be kept in memory. Save it as CSV."))
 
 
 def _from_strict(path: Path) -> IO[bytes] | None:

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, plural
 from curatorium.imports.readers import edm
 from curatorium.imports.readers.column_names import target_named
 from curatorium.imports.readers.columns import SourceRow
@@ -20,8 +21,12 @@ from curatorium.imports.records import Reading, Record, Rejected
 
 _START = re.compile(r"<[?!]|<[\w:.-]+(\s[^<>]*)?>\s*<|<[\w:.-]+\s+[\w:]+=")
 _WEB_PAGE = re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype\s+)?html\b", re.IGNORECASE)
-_MORE_PAGES = "This is one page of an OAI-PMH harvest, and the server has more. Import its address for all."
-_DELETED = "The server lists some records as deleted. They were passed over, and nothing was removed here."
+_MORE_PAGES = Message(
+    "This is one page of an OAI-PMH harvest, and the server has more. Import its address for all."
+)
+_DELETED = Message(
+    "The server lists some records as deleted. They were passed over, and nothing was removed here."
+)
 _USUAL_RECORDS = ("record", "row", "moduleItem")
 _DEEPEST_RECORD = 6
 
@@ -50,7 +55,14 @@ def _read(source: Source, column_map: ColumnMap) -> Reading:
 def _read_many(sources: Sequence[Source], column_map: ColumnMap) -> Reading:
     warnings: list[str] = []
     rows = in_each(sources, _rows, warnings)
-    return read_nested(f"{len(sources):,} XML files", "/", rows, _standard_of, column_map, warnings)
+    return read_nested(
+        plural("%(count)s XML file", "%(count)s XML files", len(sources)),
+        "/",
+        rows,
+        _standard_of,
+        column_map,
+        warnings,
+    )
 
 
 READER = Reader((".xml", ".rdf"), lambda source: bool(_START.match(source.opening)), _read, _read_many)
@@ -59,10 +71,12 @@ READER = Reader((".xml", ".rdf"), lambda source: bool(_START.match(source.openin
 def _rows(source: Source, warnings: list[str]) -> Iterator[SourceRow | Rejected]:
     """Raises Refused where the rest of the file cannot be read."""
     if _WEB_PAGE.match(source.opening):
-        raise Refused("it holds no object records. It is a web page.")
+        raise Refused(Message("it holds no object records. It is a web page."))
     root = opening_of(source)
     if local(root.tag) == "Workbook":
-        raise Refused("it holds no object records. It is an XML spreadsheet. Save it as XLSX or CSV.")
+        raise Refused(
+            Message("it holds no object records. It is an XML spreadsheet. Save it as XLSX or CSV.")
+        )
     if local(root.tag) == "OAI-PMH":
         rows = _harvested(source, warnings)
     elif any(local(one.tag) == "lido" for one in root.iter()):
@@ -81,7 +95,9 @@ def _rows(source: Source, warnings: list[str]) -> Iterator[SourceRow | Rejected]
         )
         yield row
     if not count and _DELETED not in warnings:
-        raise Refused(f"it holds no object records. It is XML (<{root.tag[:60]}>) without any.")
+        raise Refused(
+            Message("it holds no object records. It is XML (<%(tag)s>) without any.", tag=root.tag[:60])
+        )
 
 
 def _each(elements: Iterable[tuple[int, Element]]) -> Iterator[SourceRow]:
@@ -106,7 +122,9 @@ def _harvested(source: Source, warnings: list[str]) -> Iterator[SourceRow]:
         header = parts.get("header", Element(""))
         if local(element.tag) == "error":
             code = element.get("code", "")[:60]
-            raise Refused(f"it is an OAI-PMH error message ({code}), and holds no object records.")
+            raise Refused(
+                Message("it is an OAI-PMH error message (%(code)s), and holds no object records.", code=code)
+            )
         if local(element.tag) == "resumptionToken":
             note(warnings, *[_MORE_PAGES] * bool((element.text or "").strip()))
         elif header.get("status") == "deleted":

@@ -13,14 +13,22 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatreader import DefusedExpatParser
 
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.columns import TEXT
 from curatorium.imports.readers.damaged_text import mended
-from curatorium.imports.readers.sources import CHOOSE_ENCODING, Source
-from curatorium.terms.encodings import BAD_BYTES, bad_bytes_in
+from curatorium.imports.readers.sources import Source, bad_bytes_in
+from curatorium.terms.encodings import BAD_BYTES
 
 _DECLARED = re.compile(r"""<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", re.IGNORECASE)
-_DAMAGED_TEXT = "Some characters were damaged by an earlier export. Check the accents."
+_DAMAGED_TEXT = Message("Some characters were damaged by an earlier export. Check the accents.")
+_PARSER_SAYS = (
+    Message("mismatched tag"),
+    Message("not well-formed (invalid token)"),
+    Message("undefined entity"),
+    Message("duplicate attribute"),
+    Message("junk after document element"),
+)
 _OPENING_ELEMENTS = 20_000
 _INLINE = frozenset(("i", "b", "em", "strong", "br", "p", "span", "sup", "sub", "a"))
 
@@ -112,7 +120,11 @@ class Elements(ContentHandler):
                     if BAD_BYTES in block:
                         line += block.count("\n", 0, block.index(BAD_BYTES))
                         raise Refused(
-                            f"line {line} holds {bad_bytes_in(block, source.codec)}. {CHOOSE_ENCODING}."
+                            Message(
+                                "line %(line)s holds %(fault)s.",
+                                line=str(line),
+                                fault=bad_bytes_in(block, source.codec),
+                            )
                         )
                     damage: list[str] = []
                     self.unfinished += len(block)
@@ -121,29 +133,42 @@ class Elements(ContentHandler):
                         note(warnings, _DAMAGED_TEXT)
                     if self.unfinished > limits.RECORD_CHARACTERS:
                         raise self._refusal(
-                            f"a record is longer than {limits.RECORD_CHARACTERS:,} characters"
+                            Message(
+                                "a record is longer than %(most)s characters", most=limits.RECORD_CHARACTERS
+                            )
                         )
                     yield from self.found
                     self.found.clear()
                     block, line = file.read(65536), line + block.count("\n")
             self.parser.close()
         except DefusedXmlException as error:
-            cause = "it uses XML entities or a DTD, which are never resolved. Export it without them"
+            cause = Message("it uses XML entities or a DTD, which are never resolved. Export it without them")
             raise self._refusal(cause) from error
         except SAXParseException as error:
             yield from self.found
             cause = error.getMessage()
-            cause = "the file is cut short" if cause in ("no element found", "unclosed token") else cause
-            raise Refused(f"line {error.getLineNumber()}: it is not well-formed XML ({cause}).") from error
+            cause = (
+                Message("the file is cut short") if cause in ("no element found", "unclosed token") else cause
+            )
+            cause = next((known for known in _PARSER_SAYS if known == cause), cause)
+            raise Refused(
+                Message(
+                    "line %(line)s: it is not well-formed XML (%(cause)s).",
+                    line=str(error.getLineNumber()),
+                    cause=cause,
+                )
+            ) from error
         yield from self.found
 
     def _refusal(self, cause: str) -> Refused:
-        return Refused(f"line {self.parser.getLineNumber()}: {cause}.")
+        return Refused(
+            Message("line %(line)s: %(cause)s.", line=str(self.parser.getLineNumber()), cause=cause)
+        )
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         self.path.append(name)
         if len(self.path) > limits.NESTING:
-            raise self._refusal(f"it is nested more than {limits.NESTING} deep")
+            raise self._refusal(Message("it is nested more than %(most)s deep", most=limits.NESTING))
         if self.builder is None:
             self.unfinished = 0
             if not self.is_wanted(self.path):
@@ -152,7 +177,9 @@ class Elements(ContentHandler):
             self.start_depth, self.start_line = len(self.path), self.parser.getLineNumber() or 0
         self.elements += 1
         if self.elements > limits.RECORD_ELEMENTS:
-            raise self._refusal(f"a record has more than {limits.RECORD_ELEMENTS:,} elements")
+            raise self._refusal(
+                Message("a record has more than %(most)s elements", most=limits.RECORD_ELEMENTS)
+            )
         element = self.builder.start(name, {key: text for key, text in attrs.items() if key[:5] != "xmlns"})
         if self.elements == 1:
             self.first = element
