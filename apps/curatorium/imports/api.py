@@ -54,7 +54,7 @@ class FilesSerializer(Strict):
     complete = serializers.BooleanField(default=True, help_text="False while more files or pieces follow.")
 
     def validate(self, given: Document) -> Document:
-        if len(given.get("paths", given["files"])) != len(given["files"]):
+        if "paths" in given and len(given["paths"]) != len(given["files"]):
             raise serializers.ValidationError({"paths": ["Give one for each file."]})
         if given["offset"] and len(given["files"]) > 1:
             raise serializers.ValidationError({"offset": ["It goes with a piece of one file."]})

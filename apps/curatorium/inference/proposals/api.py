@@ -129,7 +129,7 @@ class _View(ApiView):
         is_default = given.pop("default", None)
         if "parameters" in given:
             given["parameters"] = json.dumps(given["parameters"]) if given["parameters"] else ""
-        filled = ProfileForm(None, profile).initial | given
+        filled = {**ProfileForm(None, profile).initial, **given}
         filled |= {"served": bool(filled.get("base_url")), "forget_key": given.get("api_key") == ""}
         unusable = LOCAL_SETTINGS if filled["served"] else (*SERVER_SETTINGS, *SPENDING, "api_key")
         if lost := [name for name in unusable if given.get(name)]:

@@ -63,7 +63,7 @@ class _View(ApiView):
             policy = policies.get(one.pk, ReviewPolicy())
             told = {"id": one.pk, "name": one.name, "created": one.created, "objects": sizes.get(one.pk, 0)}
             told |= {name: getattr(policy, own) for name, own in _POLICY.items() if is_lead(self.user)}
-            found.append(CollectionSerializer(told).data)
+            found.append(dict(CollectionSerializer(told).data))
         return found
 
 

@@ -70,7 +70,7 @@ def _jobs_of(user: User) -> QuerySet[Job]:
         return jobs
 
     def of(runs: QuerySet[Run], imports: QuerySet[Import]) -> Q:
-        keys = [(runs, "job"), (runs, "judgings__job")]
+        keys: list[tuple[QuerySet[Any], str]] = [(runs, "job"), (runs, "judgings__job")]
         keys += [(imports, key) for key in ("job", "fetching", "withdrawal")]
         owned = (rows.filter(**{f"{key}__isnull": False}).values(key) for rows, key in keys)
         return Q(*(Q(pk__in=ids) for ids in owned), _connector=Q.OR)

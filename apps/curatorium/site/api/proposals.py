@@ -42,7 +42,7 @@ class ProposalFilterSerializer(_Filter):
 
 
 class VerdictFilterSerializer(_Filter):
-    label = serializers.ChoiceField(_LABELS, required=False)
+    label = serializers.ChoiceField(_LABELS, required=False)  # type: ignore[assignment]
 
 
 class ListedProposalSerializer(ProposalSerializer):
