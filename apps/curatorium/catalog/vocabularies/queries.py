@@ -43,7 +43,7 @@ def by_key(
     vocabularies: Sequence[Vocabulary], kind: int, keys: Iterable[bytes]
 ) -> dict[bytes, list[Concept]]:
     known = {one.pk: one for one in vocabularies}
-    rows: list[tuple[bytes, int]] = []
+    rows: list[tuple[bytes | memoryview, int]] = []
     for batch in batches(set(keys) if known else (), _AT_ONCE):
         rows += Key.objects.filter(vocabulary__in=known, kind=kind, key__in=batch).values_list(
             "key", "concept"
@@ -108,7 +108,7 @@ def ancestors(concepts: Iterable[Concept], levels: int = 50) -> dict[Concept, li
     asked = level = list(concepts)
     known: dict[tuple[int, str], Concept] = {(one.vocabulary_id, one.uri): one for one in asked}
     for _ in range(levels):
-        wanted = defaultdict(set)
+        wanted = defaultdict[int, set[str]](set)
         for one in level:
             wanted[one.vocabulary_id] |= {uri for uri in one.broader if (one.vocabulary_id, uri) not in known}
         level = [

@@ -120,7 +120,7 @@ def _results(service: dict[str, Any], reply: Any) -> list[dict[str, Any]] | None
         }
         for one in found[:CANDIDATES]
     )
-    return [one for one in results if len(one["uri"].encode()) <= LONGEST_URI]
+    return [one for one in results if len(str(one["uri"]).encode()) <= LONGEST_URI]
 
 
 def _failed(vocabulary: Vocabulary, why: str = "") -> Answer:
@@ -131,7 +131,8 @@ def _failed(vocabulary: Vocabulary, why: str = "") -> Answer:
 def look_up(vocabulary: Vocabulary, texts: Iterable[str], seconds: float = 60) -> dict[str, Answer]:
     """An answer for every text. A failure is not remembered, so asking again tries again."""
     service, asked = vocabulary.service, {text: tidy(text)[:LONGEST_QUERY] for text in texts}
-    found = _remembered(vocabulary, "query", asked.values()) | {"": []}
+    found = _remembered(vocabulary, "query", asked.values())
+    found[""] = []
     failures: dict[str, Answer] = {}
     in_a_row: list[Answer] = []
     for batch in batches(dict.fromkeys(one for one in asked.values() if one not in found), service["batch"]):

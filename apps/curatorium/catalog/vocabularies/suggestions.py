@@ -44,7 +44,7 @@ def suggest(
 
 
 def _starting(vocabularies: Sequence[Vocabulary], kind: int, start: str, most: int) -> list[int]:
-    rows: list[tuple[bytes, int]] = []
+    rows: list[tuple[bytes | memoryview, int]] = []
     for vocabulary in vocabularies:  # one at a time, so that the index's order needs no sorting
         keys = Key.objects.filter(
             vocabulary=vocabulary, kind=kind, key__range=(start.encode(), start.encode() + b"\xff")

@@ -37,7 +37,11 @@ class Surroundings:
     def holds(self, text: str, directly: bool = False) -> bool:
         """Whether the text names something that the concept lies in."""
         key = plain(text)
-        if any(f" {key} " in f" {plain(qualifier)} " for qualifier in self._qualifiers):
+        # A known place may be only part of another's name: "Mexico" in "city in New Mexico".
+        if any(f" {key} " in f" {plain(qualifier)} " for qualifier in self._qualifiers) and (
+            key in map(plain, self._qualifiers)
+            or set(read_places(text, self._places).places) <= set(self._places)
+        ):
             return True
         if directly:
             return key in self._named([one for one in self.above if one.uri in self.concept.broader])

@@ -243,7 +243,7 @@ def suggestions(request: SignedIn, pk: int) -> HttpResponse:
     collection = get_object_or_404(collections_of(request.user), pk=pk)
     asked = cleaned(TermsForm(request.GET))
     field, typed = asked["field"], asked["q"]
-    obj = collection.holdings.filter(pk=as_id(request.GET.get("object")))
+    obj = collection.holdings.filter(pk=as_id(request.GET.get("object")) or 0)
     if "outside" in request.GET:
         terms, failure = terms_outside(obj, field, typed)
         return JsonResponse({"terms": terms, "reading": translated(failure)})

@@ -61,7 +61,7 @@ def _unreadable(syntax: str, error: Exception) -> Refused:
     if isinstance(error, BadSyntax):
         line, why = error.lines + 1, error._why
     elif isinstance(error, SAXParseException):
-        line, why = error.getLineNumber(), error.getMessage()
+        line, why = error.getLineNumber() or 1, error.getMessage()
     elif isinstance(error, json.JSONDecodeError):
         line, why = error.lineno, error.msg
     else:

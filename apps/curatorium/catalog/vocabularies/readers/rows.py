@@ -100,7 +100,7 @@ def _of_workbook(path: Path, merit: Merit) -> list[Row]:
             sheets = load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets
 
             def parsed(at: int) -> Iterator[Row]:
-                sheets[at].reset_dimensions()  # type: ignore[attr-defined]  # which some programs get wrong
+                sheets[at].reset_dimensions()  # which some programs get wrong
                 for line, values in enumerate(sheets[at].iter_rows(values_only=True), 1):
                     if any(cells := ["" if one is None else str(one).strip() for one in values[:_COLUMNS]]):
                         yield line, cells
