@@ -10,6 +10,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
 from curatorium.core.paging import Page, page_of
+from curatorium.core.translation import Message, joined
 from curatorium.inference.evidence import Evidence
 from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, VQA, Proposal, Run
 from curatorium.terms.text import storable
@@ -76,11 +77,27 @@ def find_run(user: User | None, number_or_name: str) -> Run:
     runs, name = _model_runs(user), storable(number_or_name)
     found = list(runs.filter(pk=as_id(name) or 0) or runs.filter(name=name).exclude(name=""))
     if len(found) > 1:
-        choices = ", ".join(f"{run.pk} (in “{run.collection}”)" for run in found)
-        raise Refused(f"Several runs are called “{name}”. Give its number: {choices}.")
+        choices = joined(
+            (
+                Message("%(number)s (in “%(collection)s”)", number=str(run.pk), collection=run.collection)
+                for run in found
+            ),
+            ", ",
+        )
+        raise Refused(
+            Message(
+                "Several runs are called “%(name)s”. Give its number: %(choices)s.",
+                name=name,
+                choices=choices,
+            )
+        )
     if not found:
-        latest = ", ".join(str(run.name or run.pk) for run in runs.order_by("-pk")[:10]) or "none yet"
-        raise Refused(f"There is no run “{name}”. The latest runs are: {latest}.")
+        latest = ", ".join(str(run.name or run.pk) for run in runs.order_by("-pk")[:10]) or Message(
+            "none yet"
+        )
+        raise Refused(
+            Message("There is no run “%(name)s”. The latest runs are: %(latest)s.", name=name, latest=latest)
+        )
     return found[0]
 
 

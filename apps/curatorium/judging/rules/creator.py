@@ -134,10 +134,10 @@ def _compare(proposed: Maker, known: Maker, wording: str) -> _Finding:
         return _Finding(
             Label.PARTIAL, Message("Vaguer than “%(wording)s”: %(why)s.", wording=wording, why=why), wording
         )
-    reason: str = Message("The same maker as “%(wording)s”: %(why)s.", wording=wording, why=why)
+    same: str = Message("The same maker as “%(wording)s”: %(why)s.", wording=wording, why=why)
     if proposed.attribution != known.attribution:
-        reason = joined([reason, Message("Only the certainty of the attribution differs.")])
-    return _Finding(Label.CORRECT, reason, wording)
+        same = joined([same, Message("Only the certainty of the attribution differs.")])
+    return _Finding(Label.CORRECT, same, wording)
 
 
 def _compare_attributions(proposed: Maker, known: Maker, wording: str) -> tuple[Label, str] | None:
