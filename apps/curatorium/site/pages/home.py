@@ -1,5 +1,6 @@
 """The home page, which tells each person what waits for them."""
 
+from django.conf import settings
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -20,7 +21,7 @@ def home(request: SignedIn) -> HttpResponse:
         return redirect("communities:start")
     is_beginning = Permission.IMPORT in user.may and not has_decisions(user)
     context = {
-        "needs_password": not user.has_usable_password(),
+        "needs_password": settings.PASSWORDS and not (user.has_usable_password() or user.is_connected),
         "stage": is_beginning and (2 if objects_of(user).exists() else 1),  # of the way to the first review
         "waiting": waiting_for(user),
         "further": list(worth_doing(user)),
