@@ -26,6 +26,11 @@ class ObjectSerializer(serializers.Serializer):
     images = ImageSerializer(many=True)
     withheld = serializers.BooleanField(help_text="Only curators and admins are given such an object.")
     knowledge_labels = serializers.ListField(child=serializers.CharField())
+    identifiers = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField(allow_null=True)),
+        required=False,
+        help_text="By field, in the order of its values. Only fields that have any.",
+    )
     machine_made = serializers.ListField(child=serializers.CharField(), required=False)
 
     def get_fields(self) -> dict[str, Any]:

@@ -24,13 +24,16 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
         pk: {"external_id": external_id, "fields": {name: [] for name in names}, "images": []}
         for pk, external_id in external_ids.items()
     }
-    guessed, spoken = defaultdict(set), defaultdict(list)
+    guessed, spoken, linked = defaultdict(set), defaultdict(list), defaultdict(list)
     claims = Claim.objects.filter(object__in=external_ids, current=True)
-    rows = claims.values_list("object", "field", "wording", "language", is_machine_made(), _COMMUNITY)
-    for pk, name, wording, language, is_guess, community in rows:
+    rows = claims.values_list(
+        "object", "field", "wording", "language", "authority", is_machine_made(), _COMMUNITY
+    )
+    for pk, name, wording, language, authority, is_guess, community in rows:
         if name in names:
             documents[pk]["fields"][name].append(wording)
             spoken[pk, name].append(language)
+            linked[pk, name].append(authority or None)
             if is_guess:
                 guessed[pk].add(name)
             if community:
@@ -38,6 +41,9 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
     for (pk, name), languages in spoken.items():
         if any(languages):
             documents[pk].setdefault("languages", {})[name] = languages
+    for (pk, name), uris in linked.items():
+        if any(uris):
+            documents[pk].setdefault("identifiers", {})[name] = uris
     for pk, fields in guessed.items():
         documents[pk]["machine_made"] = [name for name in names if name in fields]
     for view in ObjectImage.objects.filter(object__in=external_ids).select_related("image"):

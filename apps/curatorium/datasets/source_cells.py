@@ -156,12 +156,15 @@ class _Rewriting:
 
     def _authorities(self) -> Row:
         """Identifiers for which the source has no column get one beside the field's."""
-        own = None if self.columns.parts else next(iter(self.columns.details["authority"]), None)
-        if all(_may_hold(own, value) for value in self.new if value.authority):
-            return {}
+        first = self.columns.worded[:1] * (not self.columns.parts)
+        own = self.columns.beside(first[0]).get("authority") if first else None
         column = self.columns.every[0]
+        is_stale = f"{column} URI" in self.columns.details["authority"] and own != f"{column} URI"
+        if not is_stale and all(_may_hold(own, value) for value in self.new if value.authority):
+            return {}
         mark = self.layout.separator(column).replace(AS_LIST, "|")
-        return {f"{column} URI": mark.join(value.authority for value in self.new)}
+        uris = [value.authority for value in self.new]
+        return {f"{column} URI": mark.join(uris) if any(uris) else ""}
 
 
 def _may_hold(column: str | None, value: Statement) -> bool:

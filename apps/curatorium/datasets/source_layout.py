@@ -11,6 +11,7 @@ from curatorium.catalog.fields import FIELDS, PERIOD, Field, FieldKind
 from curatorium.catalog.models import Collection
 from curatorium.imports.readers.cells import written_list
 from curatorium.imports.readers.columns import NestedColumns, texts_at
+from curatorium.imports.readers.identifiers import column_described
 from curatorium.imports.remembered import source_tables
 
 Row = dict[str, str]  # cells, by column
@@ -46,7 +47,9 @@ class FieldColumns:
         """By detail, the column that goes with this one: "Role 2" with "Maker 2", or else by order."""
         found, number = dict[str, str](), re.sub(r"\D", "", column)
         for detail, names in self.details.items():
-            if number and re.search(r"\d", "".join(names)):
+            if detail == "authority" and (any(column_described(name, self.worded) for name in names)):
+                paired = [name for name in names if column_described(name, self.worded) == column]
+            elif number and re.search(r"\d", "".join(names)):
                 paired = [name for name in names if re.sub(r"\D", "", name) == number]
             else:
                 paired = names[self.worded.index(column) :]

@@ -20,7 +20,7 @@ from curatorium.catalog.splits import first_group
 from curatorium.imports.image_finder import is_images_alone
 from curatorium.imports.models import WebImage
 from curatorium.imports.readers import iiif
-from curatorium.imports.readers.own_tables import EXACT, MACHINE_MADE
+from curatorium.imports.readers.own_tables import EXACT, MACHINE_MADE, URI
 from curatorium.imports.records import ImageRef, Record, Value, is_url
 from curatorium.terms.image_names import is_label
 
@@ -163,6 +163,7 @@ def _keep_only_edits(record: Record, obj: Object, claims: ClaimsByField, views: 
         record.images, record.warnings = [], [one for one in record.warnings if not one.startswith(missing)]
         same.add("image")
     same |= {"id", EXACT, MACHINE_MADE, *(name for name in FIELDS if name not in record.fields)}
+    same |= {name + URI for name in same}
     known = {*obj.source_record, *FIELDS, *DETAILS, "image"}
     record.raw = {
         column: cell

@@ -23,7 +23,7 @@ from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import ClaimsByField
 from curatorium.datasets.selection import Progress, Selection
 from curatorium.datasets.writers.jsonl import JsonArray
-from curatorium.imports.readers.linked_art import OWN_URN
+from curatorium.imports.readers.linked_art import IDENTIFIER_OF, OWN_URN
 from curatorium.terms.languages import language_name
 
 Node = dict[str, Any]
@@ -58,6 +58,7 @@ _STATEMENTS = {
 }
 # These have a place of their own in the model. Any other field is a note under its label.
 _STRUCTURED = (TITLE.name, CREATOR.name, ORIGIN.name, TECHNIQUE.name, STYLE.name)
+_AS_CONCEPTS = (*_STRUCTURED[1:], CULTURE.name, MEDIUM.name, PERIOD.name)
 
 
 def write_linked_art(selection: Selection, path: Path, progress: Progress) -> int:
@@ -86,8 +87,27 @@ def _statement(content: str, *kinds: str, language: str = "") -> Node:
 
 def _thing(type: str, claim: Claim, **parts: Any) -> Node:
     """“Workshop of Rubens” is not Rubens, so a qualified name is not given its authority's id."""
-    is_same = not claim.qualifier and _WEB_ADDRESS.fullmatch(claim.authority)
-    return _node(type, id=is_same and claim.authority, _label=claim.wording, **parts)
+    return _node(type, id=_is_concept(claim) and claim.authority, _label=claim.wording, **parts)
+
+
+def _is_concept(claim: Claim) -> bool:
+    return not claim.qualifier and bool(_WEB_ADDRESS.fullmatch(claim.authority))
+
+
+def _concepts(type: str, claims: list[Claim], **parts: Any) -> list[Node]:
+    """Beside their statements, which cannot bear an identifier."""
+    return [_thing(type, claim, **parts) for claim in claims if _is_concept(claim)]
+
+
+def _identifier_notes(sure: ClaimsByField) -> list[Node]:
+    """For the identifiers that no node can be given."""
+    return [
+        _statement(claim.authority, "Note")
+        | {"identified_by": [_text("Name", f"{IDENTIFIER_OF}{name}: {claim.wording}")]}
+        for name, claims in sure.items()
+        for claim in claims
+        if claim.authority and not (name in _AS_CONCEPTS and _is_concept(claim))
+    ]
 
 
 def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
@@ -116,7 +136,9 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
             *[_node("Type", _label=obj.object_type, classified_as=_kinds("Type of work"))]
             * bool(obj.object_type),
             *(_thing("Type", claim, classified_as=_kinds("Style")) for claim in sure[STYLE.name]),
+            *_concepts("Type", sure[CULTURE.name], classified_as=_kinds("Culture")),
         ],
+        made_of=_concepts("Material", sure[MEDIUM.name]),
         produced_by=_production(sure, date),
         encountered_by=found and [_node("Encounter", took_place_at=found)],
         referred_to_by=[
@@ -126,6 +148,7 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
             ),
             *map(_note, unmapped),
             *(_statement(text, kind) for kind, text in notices if text),
+            *_identifier_notes(sure),
             *map(_guess, guesses),
             *(_credit(claim) for held in sure.values() for claim in held if claim.source.is_suggested),
         ],
@@ -182,6 +205,7 @@ def _production(sure: ClaimsByField, date: Claim | None) -> Node | None:
             _thing("Place", claim) for claim in sure[ORIGIN.name] if not _FOUND.search(claim.role)
         ],
         technique=[_thing("Type", claim) for claim in sure[TECHNIQUE.name]],
+        during=_concepts("Period", sure[PERIOD.name]),
         timespan=date
         and _node(
             "TimeSpan",

@@ -26,9 +26,11 @@ from curatorium.imports.readers.own_tables import (
     EXACT,
     MACHINE_MADE,
     SINGLE,
+    URI,
     Entry,
     exact_cell,
     shown,
+    shown_uris,
 )
 from curatorium.imports.readers.spreadsheet_guards import guarded
 from curatorium.review.statements import Statement
@@ -114,12 +116,19 @@ def entry(names: Iterable[str], parts: Iterable[Any]) -> Entry:
 
 def write_catalogue(write: SheetWriter, selection: Selection, path: Path, progress: Progress) -> int:
     batches = selection.rows(progress, *SINGLE[1:], "knowledge_labels")
-    return write(
-        path, [*_header(), MACHINE_MADE, EXACT], (row for one in batches for row in _object_rows(one))
-    )
+    linked = linked_fields(selection)
+    header = [*_header(), *(name + URI for name in linked), MACHINE_MADE, EXACT]
+    return write(path, header, (row for one in batches for row in _object_rows(one, linked)))
 
 
-def _object_rows(objects: Sequence[tuple[Any, ...]]) -> Iterator[Cells]:
+def linked_fields(selection: Selection) -> list[str]:
+    """Those in which any value has an identifier."""
+    claims = Claim.objects.filter(object__collection=selection.collection, current=True).exclude(authority="")
+    found = set(claims.order_by().values_list("field", flat=True).distinct())
+    return [name for name in FIELDS if name in found]
+
+
+def _object_rows(objects: Sequence[tuple[Any, ...]], linked: Sequence[str]) -> Iterator[Cells]:
     """A machine's values stand apart, so that no other system takes them for the museum's."""
     columns: dict[int, defaultdict[str, list[Entry]]] = {row[0]: defaultdict(list) for row in objects}
     guesses: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
@@ -143,6 +152,7 @@ def _object_rows(objects: Sequence[tuple[Any, ...]]) -> Iterator[Cells]:
         guessed = sorted(guesses.get(pk, ()), key=lambda guess: order.index(guess[0]))
         yield [
             *[shown(filled[name]) if name in filled else "" for name in header],
+            *[shown_uris(filled.get(name, ())) for name in linked],
             BETWEEN.join(map(": ".join, guessed)),
             exact_cell(filled),
         ]

@@ -38,6 +38,7 @@ from curatorium.imports.readers.values import (
 from curatorium.imports.records import ImageRef, Record, Value
 
 OWN_URN = "urn:curatorium:"
+IDENTIFIER_OF = "Identifier of the "  # then a field's name, a colon and a wording
 _OBJECTS = ("HumanMadeObject", "ManMadeObject", "DigitalObject")
 # Concepts in Getty's Art & Architecture Thesaurus.
 _ACCESSION_NUMBER = "300312355"
@@ -83,19 +84,17 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     concepts = objects(node, "classified_as") + objects(node, "shows", "classified_as")
     titles = names_of(node) or [Value(text_at(node, "_label"))]
     materials = [name for each in objects(node, "made_of") for name in concept_of(each)]
+    cultures = classified_as(concepts + objects(events, "influenced_by"), _CULTURE)
+    dates = once_each(_dates(events if objects(events, "timespan") else parts, row.warnings))
+    periods = statements_of(node, _PERIOD)
+    during = [name for each in objects(events, "during") for name in concept_of(each)]
+    dating = {one.wording for one in dates + periods}
     fields = {
         TITLE.name: distinct(titles),
         CREATOR.name: once_each(_creators(node, events, row.warnings)),
-        CULTURE.name: once_each(
-            classified_as(concepts + objects(events, "influenced_by"), _CULTURE)
-            + statements_of(node, _CULTURE)
-        ),
+        CULTURE.name: once_each(_in_words(cultures, statements_of(node, _CULTURE))),
         ORIGIN.name: once_each(_origins(node, parts)),
-        PERIOD.name: once_each(_dates(events if objects(events, "timespan") else parts, row.warnings))
-        + once_each(
-            statements_of(node, _PERIOD)
-            + [name for each in objects(events, "during") for name in concept_of(each)]
-        ),
+        PERIOD.name: dates + once_each(periods + [one for one in during if one.wording not in dating]),
         MEDIUM.name: once_each(statements_of(node, _MATERIAL_STATEMENT) or materials),
         STYLE.name: once_each(classified_as(concepts, _STYLE)),
         TECHNIQUE.name: once_each(name for each in objects(events, "technique") for name in concept_of(each)),
@@ -105,6 +104,7 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
     for note in objects(node, "referred_to_by"):  # as we export a museum's own fields
         if own := own_field_named(text_at(next(iter(objects(note, "identified_by")), None), "content")):
             fields[own] = distinct([*fields.get(own, ()), *_worded([note])])
+    _identify(fields, node, {CULTURE.name: cultures, MEDIUM.name: materials, PERIOD.name: during})
     rights = [
         text_at(kind, "id")
         if is_url(text_at(kind, "id")) and "getty" not in text_at(kind, "id")
@@ -136,6 +136,25 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
         raw=row.source,
         warnings=row.warnings,
     )
+
+
+def _in_words(concepts: list[Value], statements: list[Value]) -> list[Value]:
+    """A concept that a statement repeats takes that one's place and language."""
+    said = {one.wording for one in statements}
+    return [one for one in concepts if one.wording not in said] + statements
+
+
+def _identify(fields: dict[str, list[Value]], node: Node, concepts: dict[str, list[Value]]) -> None:
+    """A statement has no identifier itself. That is on a concept of the same name, or in a note of ours."""
+    known = {(name, one.wording): one.authority for name, found in concepts.items() for one in found}
+    for note in objects(node, "referred_to_by"):
+        if (title := name_in(note)).startswith(IDENTIFIER_OF):
+            name, _, wording = title.removeprefix(IDENTIFIER_OF).partition(": ")
+            known[name, wording] = text_at(note, "content")
+    for name, values in fields.items() if known else ():
+        fields[name] = [
+            one._replace(authority=one.authority or known.get((name, one.wording), "")) for one in values
+        ]
 
 
 def _external_id(uri: str) -> str:

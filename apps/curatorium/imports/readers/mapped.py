@@ -3,11 +3,11 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, filterfalse, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
 from curatorium.core.errors import Refused
@@ -21,7 +21,14 @@ from curatorium.imports.readers.cells import (
 )
 from curatorium.imports.readers.column_names import meaning_of, split_language
 from curatorium.imports.readers.columns import Column, SourceRow, flat_columns, texts_at, unused
-from curatorium.imports.readers.guessing import DATING, Guess
+from curatorium.imports.readers.guessing import DATING, Groups, Guess
+from curatorium.imports.readers.identifiers import (
+    column_described,
+    holds_identifiers,
+    identified,
+    identifier_in,
+    slots_in,
+)
 from curatorium.imports.readers.limits import SAMPLE_RECORDS
 from curatorium.imports.readers.makers import maker, makers_in, qualifier_in
 from curatorium.imports.readers.own_tables import is_own, own_records
@@ -34,11 +41,13 @@ from curatorium.imports.readers.targets import (
     all_targets,
     authorities,
     choose_mapping,
+    find_column,
     flat,
     plain_fields,
     recognise,
+    worded_columns,
 )
-from curatorium.imports.readers.values import authority_uri, checked, dated, distinct, located
+from curatorium.imports.readers.values import checked, dated, distinct, located
 from curatorium.imports.records import ImageRef, Reading, Record, Rejected, Value, is_url
 from curatorium.terms.dates import parse_years
 from curatorium.terms.places import Kind, read_places
@@ -82,6 +91,16 @@ def read_rows(
     return reading
 
 
+class _Link(NamedTuple):
+    """A column of identifiers."""
+
+    field: str
+    column: str
+    read: CellReader
+    read_wordings: CellReader | None  # of the column that it is named after
+    is_local: bool  # it holds a museum's own codes, and is read only because someone chose it
+
+
 class Table:
     """A set of columns with its mapping, which is settled once, on a sample of the rows."""
 
@@ -93,6 +112,7 @@ class Table:
         sample: Sequence[SourceRow],
     ) -> None:
         self.layout, self._asked = layout, column_map
+        self._chosen = {find_column(one, columns) for names in column_map.values() for one in names}
         self._guess = guess = Guess(Sample(columns, sample))
         groups = choose_mapping(guess, layout, column_map)
         self.mapping = {target: flat(each) for target, each in groups.items()}
@@ -122,11 +142,11 @@ class Table:
                 self._languages[target] = list(zip(stated, chain(*readers), strict=True))
         self._has_maker_details = any(map(self.mapping.get, MAKER_DETAILS))
         self._pairs = {target: self._paired_columns(target) for target in MAKER_DETAILS}
-        self._identified = {
-            name: target
+        self._links = [
+            self._link(name, column, groups)
             for name, target in authorities().items()
-            if target in groups and name != CREATOR.name
-        }
+            for column in (self.mapping.get(target, ()) if not layout.verbatim else ())
+        ]
 
         def says(target: str, sense: str) -> list[bool]:
             return [
@@ -142,6 +162,18 @@ class Table:
             )
             if is_found and "origin_qualifier" not in groups
         ]
+
+    def _link(self, name: str, column: str, groups: Mapping[str, Groups]) -> _Link:
+        sample, layout = self._guess.sample, self.layout
+        described = column_described(column, worded_columns(name, groups))
+        target = next((one for one in (name, "date") if described in self.mapping.get(one, ())), "")
+        return _Link(
+            name,
+            column,
+            cell_reader(column, authorities()[name], layout, sample, self._own),
+            cell_reader(described, target, layout, sample, self._own) if target else None,
+            bool(sample.values(column)) and column in self._chosen and not holds_identifiers(column, sample),
+        )
 
     def describe(self, reading: Reading) -> None:
         guess = self._guess
@@ -234,12 +266,13 @@ class Table:
             fields[PERIOD.name] = self._periods(texts, first, row.warnings)
         for name in self._dates:
             fields[name] = distinct(dated(text, "", "", row.warnings) for text in texts[name])
-        for name, target in self._identified.items():
-            _identify(fields.get(name, []), cells.get(name, []), cells[target])
+        for link in self._links:
+            if fields.get(link.field):
+                fields[link.field] = _linked(fields[link.field], link, row)
         for name in self._languages:
             fields[name] = self._with_languages(name, fields[name], row)
-        if self.layout.verbatim and isinstance(row.source.get("languages"), dict):
-            _with_exported_languages(fields, row.source)
+        if self.layout.verbatim:
+            _with_exported_details(fields, row.source)
         credit, licence = first.get("image_credit", ""), first.get("image_licence", "")
         urls, numbers = texts.get("source_url", ()), texts.get("accession_number", ())
         return checked(
@@ -372,23 +405,40 @@ def _with_country(place: str, country: str) -> str:
     return place if has_one else f"{place}, {country}"
 
 
-def _with_exported_languages(fields: dict[str, list[Value]], document: dict[str, Any]) -> None:
-    """Our own JSON lists them beside the values."""
-    for name in fields.keys() & document["languages"].keys():
-        wordings, codes = (texts_at(document, (part, name))[0] for part in ("fields", "languages"))
-        known = dict(zip(wordings, codes, strict=False))
+def _with_exported_details(fields: dict[str, list[Value]], document: dict[str, Any]) -> None:
+    """Our own JSON lists languages and identifiers beside the values."""
+
+    def listed(key: str) -> Iterator[tuple[str, dict[str, str]]]:
+        for name in fields.keys() & document[key].keys() if isinstance(document.get(key), dict) else ():
+            wordings, details = (texts_at(document, (part, name))[0] for part in ("fields", key))
+            yield name, dict(zip(wordings, details, strict=False))
+
+    for name, known in listed("languages"):
         fields[name] = [one._replace(language=known.get(one.wording, "")[:35]) for one in fields[name]]
+    for name, known in listed("identifiers"):
+        fields[name] = [one._replace(authority=known.get(one.wording, "")) for one in fields[name]]
 
 
-def _identify(values: list[Value], wordings: list[list[str]], uris: list[list[str]]) -> None:
-    """Gives each value the URI that stands in the same place in the column beside it."""
-    known = dict(zip(chain(*wordings), chain(*uris), strict=False))
-    for at, value in enumerate(values):
-        uri = next(
-            (known[text] for text in known if text and value.wording in (text, f"{value.qualifier} {text}")),
-            "",
+def _linked(values: list[Value], link: _Link, row: SourceRow) -> list[Value]:
+    again = SourceRow(row.place, row.source)  # whose warnings have been given
+    if not any(cell := slots_in(link.read(again))):
+        return values
+    uris = [identifier_in(text, link.column) or text * link.is_local for text in cell]
+    if link.field == CREATOR.name and all(map(is_url, filter(None, cell))):
+        return values  # paired already, with the roles
+    if unread := next((text for text, uri in zip(cell, uris, strict=True) if text and not uri), None):
+        row.warnings.append(f"“{unread[:60]}” in “{link.column}” is not an identifier, and was left out.")
+    for wordings in (
+        *([link.read_wordings(again)] if link.read_wordings else ()),
+        [one.wording for one in values],
+    ):
+        if (found := identified(values, wordings, uris)) is not None:
+            return found
+    if any(uris):
+        row.warnings.append(
+            f"“{link.column}” does not have a place for each value, so its identifiers were left out."
         )
-        values[at] = value._replace(authority=authority_uri(uri))
+    return values
 
 
 def _joined(columns: list[list[str]]) -> list[str]:

@@ -7,11 +7,12 @@ them exactly, and counts for as long as the cell has not been edited.
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS, added_fields, name_key
 from curatorium.imports.readers.columns import SourceRow
+from curatorium.imports.readers.identifiers import identifier_in
 from curatorium.imports.readers.spreadsheet_guards import unguarded
 from curatorium.imports.readers.values import checked
 from curatorium.imports.records import ImageRef, Record, Rejected, Value
@@ -22,6 +23,7 @@ MACHINE_MADE = "made by machine, not checked"
 SINGLE = ("id", "accession_number", "object_type", "credit_line", "rights", "source_url")
 CHANGE_COLUMNS = ("id", "field", "old", "new", "who", "when", "source")
 BETWEEN = " | "
+URI = "_uri"  # after a column's name, for the one that shows its values' identifiers
 
 Entry = dict[str, Any]  # a "wording", with whichever other parts of a Value or an ImageRef it has
 _PARTS = {
@@ -33,6 +35,12 @@ _PARTS = {
 
 def shown(entries: Sequence[Entry]) -> str:
     return BETWEEN.join(entry["wording"] for entry in entries)
+
+
+def shown_uris(entries: Sequence[Entry]) -> str:
+    """In the same order, with an empty place for a value that has none."""
+    uris = [entry.get("authority", "") for entry in entries]
+    return BETWEEN.join(uris).strip() if any(uris) else ""
 
 
 def exact_cell(columns: Mapping[str, Sequence[Entry]]) -> str:
@@ -73,7 +81,20 @@ class _Cells:
 
     def values(self, column: str) -> list[Value]:
         parts = Value("")._asdict()
-        return [Value(**{key: one[key] for key in one if key in parts}) for one in self.entries(column)]
+        values = [Value(**{key: one[key] for key in one if key in parts}) for one in self.entries(column)]
+        cell = unguarded(self.text(column + URI))
+        is_edited = cell.split() != shown_uris(self.exact.get(column, [])).split()
+        if not (is_edited and column + URI in self.row.source):
+            return values
+        uris = [identifier_in(text) or text.strip() for text in cell.split("|")]
+        if any(uris) and len(uris) != len(values):
+            self.row.warnings.append(
+                f"“{column}{URI}” does not have a place for each value, and was left out."
+            )
+            return values
+        return [
+            one._replace(authority=uri) for one, uri in zip(values, chain(uris, repeat("")), strict=False)
+        ]
 
 
 def _entry(stored: Entry) -> Entry:
@@ -92,7 +113,16 @@ def is_own(columns: Sequence[str]) -> bool:
 
 def _as_we_wrote(column: str) -> str:
     """A header, whatever its letter case and spacing have become."""
-    ours = (*SINGLE, *FIELDS, *CHANGE_COLUMNS, "knowledge_labels", "image", MACHINE_MADE, EXACT)
+    ours = (
+        *SINGLE,
+        *FIELDS,
+        *CHANGE_COLUMNS,
+        "knowledge_labels",
+        "image",
+        MACHINE_MADE,
+        EXACT,
+        *(name + URI for name in (*FIELDS, "new")),
+    )
     return next((name for name in ours if _letters(name) == _letters(column)), _labelled(column))
 
 

@@ -14,13 +14,13 @@ from curatorium.catalog.fields import (
     FIELDS,
     ORIGIN,
     PERIOD,
-    FieldKind,
     added_fields,
-    fields_of,
+    proposed_fields,
 )
 from curatorium.core.errors import Refused
 from curatorium.imports.readers.column_names import column_key, own_field_named
 from curatorium.imports.readers.guessing import Groups, Guess
+from curatorium.imports.readers.identifiers import identifier_columns
 
 ColumnMap = Mapping[str, Sequence[str]]
 
@@ -57,8 +57,7 @@ _NAMESPACE = re.compile(r"[\w-]+:")
 
 def authorities() -> dict[str, str]:
     """By field, the target that holds its values' URIs."""
-    linked = fields_of(FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE, FieldKind.TERM)
-    return {name: f"{name}_authority" for name in linked}
+    return {name: f"{name}_authority" for name in proposed_fields()}
 
 
 def all_targets() -> dict[str, str]:
@@ -159,9 +158,7 @@ def choose_mapping(guess: Guess, layout: Layout, column_map: ColumnMap) -> dict[
     merged = guessed | {target: [names] for target, names in chosen.items()}
     if not flat(merged.get("id", [])):
         merged["id"] = [flat(merged.get("accession_number", []))[:1]]
-    for name, target in authorities().items():
-        if target not in chosen and (beside := _authority_beside(flat(merged.get(name, []))[:1], guess)):
-            merged[target] = merged.get(target) or [beside]
+    _add_identifiers(merged, chosen, guess, layout)
     mapping = {target: merged[target] for target in all_targets() if flat(merged.get(target, []))}
     if "id" not in mapping:
         raise NeedsMapping(columns, {target: flat(groups) for target, groups in mapping.items()})
@@ -194,16 +191,25 @@ def _with_layout(guess: Guess, layout: Layout) -> dict[str, Groups]:
     return mapping
 
 
-def _authority_beside(names: list[str], guess: Guess) -> list[str]:
-    """Gives "Potter URI" for "Potter"."""
-    keys = {column_key(name) + end for name in names for end in ("uri", "url", "id", "authority")}
-    beside = (name for name in guess.columns if column_key(name) in keys)
-    return [
-        name
-        for name in beside
-        if guess.sample.share(name, lambda text: "://" in text) > 0.5
-        or (name.endswith("URI") and not guess.sample.values(name))
-    ][:1]
+def worded_columns(name: str, mapping: Mapping[str, Groups]) -> list[str]:
+    """Those that a field's wordings are read from."""
+    targets = ["date"] * (name == PERIOD.name) + [name, f"{name}_parts"]
+    return [column for target in targets for column in flat(mapping.get(target, []))]
+
+
+def _add_identifiers(
+    merged: dict[str, Groups], chosen: Collection[str], guess: Guess, layout: Layout
+) -> None:
+    """A column of a field's identifiers fills nothing else, though its name or its cells suggested that."""
+    for name, target in authorities().items():
+        if target in chosen or (flat(merged.get(target, [])) and (layout.name or name == CREATOR.name)):
+            continue
+        named = identifier_columns(name, worded_columns(name, merged), guess.sample)
+        taken = {column for one in ("id", *chosen) for column in flat(merged.get(one, []))}
+        if free := [column for column in named if column not in taken]:
+            for other, groups in merged.items():
+                merged[other] = [kept for group in groups if (kept := [n for n in group if n not in free])]
+            merged[target] = [free]
 
 
 def target_for(name: str) -> str:
