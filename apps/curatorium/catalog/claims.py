@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -50,6 +50,7 @@ class Change:
     vouched: list[int] = field(default_factory=list)  # those that the person stands behind
     emptied: bool = False  # the person stands behind the field's being empty
     reordered: bool = False
+    rewordings: dict[str, Any] = field(default_factory=dict)  # a replacement's: see review.rewording
 
     @property
     def before(self) -> set[int]:
@@ -200,8 +201,13 @@ def summarise(obj: Object, current: Iterable[Claim | Draft]) -> None:
 
 def search_also(obj: Object, texts: Iterable[str]) -> None:
     """Set the second line of the search column, unsaved. It is for words that are in no claim."""
-    claimed, words = obj.search_text.partition("\n")[0], _searchable(texts)
-    obj.search_text = f"{claimed}\n{words}" if words else claimed
+    _set_search_line(obj, 1, texts)
+
+
+def _set_search_line(obj: Object, at: int, texts: Iterable[str]) -> None:
+    lines = [*obj.search_text.split("\n"), "", ""]
+    lines[at] = _searchable(texts)
+    obj.search_text = "\n".join(lines).rstrip("\n")
 
 
 def _first(texts: Iterable[str | None]) -> str:
@@ -238,9 +244,20 @@ def save_changed(obj: Object) -> None:
     obj.save(update_fields=_OWN_COLUMNS)
 
 
-def save_summary(obj: Object, current: Iterable[Claim]) -> None:
+class Past(NamedTuple):
+    """What a summary takes from an object's history, for a caller that has read all of it."""
+
+    fields: Container[str]  # those that have ever had a claim
+    former_terms: Iterable[str]  # replaced wordings, by which it is still found
+
+
+def save_summary(obj: Object, current: Iterable[Claim], past: Past | None = None) -> None:
     """`save_changed` where only the claims have changed, and all the current ones are at hand."""
     before = dict(vars(obj))
+    if past:
+        _set_search_line(obj, 2, past.former_terms)
+        if OBJECT_TYPE in past.fields:
+            obj.object_type = ""  # in case the last of them has gone
     summarise(obj, sorted(current, key=lambda claim: (claim.position, claim.pk)))
     obj.version += 1
     obj.save(update_fields=[name for name, was in before.items() if vars(obj)[name] != was])

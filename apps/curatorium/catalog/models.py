@@ -222,9 +222,11 @@ class Claim(models.Model):
     year_end = models.IntegerField(null=True)
     source = models.ForeignKey(Source, models.PROTECT, related_name="claims", db_index=False)
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    # The claim whose source and standing it has, where a replacement has put that in other words.
+    rewords = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
     current = models.BooleanField(default=True)
     confirmed = models.BooleanField(default=False)  # a person wrote it, accepted it or let it stand
-    retracted = models.BooleanField(default=False)  # imported, and since changed or withdrawn by its source
+    retracted = models.BooleanField(default=False)  # imported, and not what its source now says
     position = models.IntegerField(default=0)  # among the field's current claims
 
     class Meta:
@@ -232,7 +234,10 @@ class Claim(models.Model):
         indexes = [
             models.Index(
                 fields=["supersedes"], condition=models.Q(supersedes__isnull=False), name="claim_successor"
-            )
+            ),
+            models.Index(
+                fields=["rewords"], condition=models.Q(rewords__isnull=False), name="claim_reworded"
+            ),
         ]
 
     @property

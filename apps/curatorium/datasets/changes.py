@@ -23,7 +23,7 @@ def maybe_changed() -> QuerySet[Any]:
 def is_changed(state: FieldState) -> bool:
     """By a person, however many steps lay between."""
     old, new = state.in_source, state.current
-    if not state.reviews or any(claim.machine_made for claim in new):
+    if not state.is_edited:
         return False
     if not repeats(old, new):
         return True

@@ -79,7 +79,7 @@ def _pending(
 ) -> Iterator[Pending]:
     """`since` has each import of the field after its last hand-over, and whether that changed it."""
     old = list(map(Statement.of, state.in_source))
-    new = list(map(Statement.of, state.current)) if state.reviews else _without_undone(old, earlier, since)
+    new = list(map(Statement.of, state.current)) if state.is_edited else _without_undone(old, earlier, since)
     cells = cells_for(layout, key[1], row, old, new)
     is_lacking = any(
         row[name] not in (cell, without_formula(cell)) for name, cell in cells.items() if name in row
@@ -89,7 +89,7 @@ def _pending(
         field=key[1],
         old=list(map(asdict, old)),
         new=list(map(asdict, new)),
-        takes_back=not state.reviews,
+        takes_back=not state.is_edited,
     )
     if earlier and _essence(earlier[-1].new) == _essence(change.new):
         stage = (Stage.NOT_TAKEN if is_lacking else None) if since else Stage.AWAITED

@@ -69,6 +69,9 @@ class FieldReview:
             said = {fold(statement["wording"]) for statement in opinion.statements}
             if opinion.action in _APPROVING and fold(claim.wording) in said:
                 people.add(opinion.submission.user_id)
+        # A link changes no word of what they agreed on.
+        if len(people) < 2 and self.decisions and claim.rewords and claim.rewords.wording == claim.wording:
+            return self.reviewer_count(claim.rewords)
         return max(1, len(people))
 
     def trust_in(self, claim: Claim) -> Trust | None:

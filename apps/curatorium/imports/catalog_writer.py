@@ -84,8 +84,9 @@ def _update(record: Import, merge: Merge) -> None:
         return [draft_claim(merge.obj, name, source=record.source, **one._asdict()) for one in values]
 
     for name, (current, values) in merge.fields.items():
+        old = source_claims(merge.obj, name)  # a replacement may have put others in their place
         replace_claims(current, new := drafts(name, values))
-        _retract(merge.changes[name], [claim for claim in current if claim.in_source], new)
+        _retract(merge.changes[name], old, new)
     for name, values in merge.reviewed.items():
         old, new = source_claims(merge.obj, name), drafts(name, values)
         for claim in new:

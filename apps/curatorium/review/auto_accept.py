@@ -203,7 +203,7 @@ def _sheets(key: Slice, covered: QuerySet[Item]) -> list[Sheet]:
 
 
 def policy_submissions() -> QuerySet[Submission]:
-    return Submission.objects.filter(not_undone("pk"), user=None).order_by("pk")
+    return Submission.objects.filter(not_undone("pk"), user=None, replacement=None).order_by("pk")
 
 
 @transaction.atomic

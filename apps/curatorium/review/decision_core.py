@@ -70,15 +70,20 @@ def _entries(log: type[LogEntry]) -> QuerySet[Any]:
     return log._default_manager.all()
 
 
-def begin(log: type[Entry], user: User, key: str, content: object) -> Entry:
+def digest_of(content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()
+
+
+def begin(log: type[Entry], user: User | None, key: str, content: object) -> Entry:
     """An unsaved entry, or the one that this very request has already made.
 
     A key stands for one `content`: what was asked for, in plain values that carrying it out would not change.
     """
-    user.require(log.permission)
+    if user:
+        user.require(log.permission)
     if not 0 < len(key := storable(key)) <= LONGEST_KEY:
         raise Refused(f"A request key needs 1 to {LONGEST_KEY} characters.")
-    digest = hashlib.sha256(ascii(content).encode()).hexdigest()
+    digest = digest_of(content)
     earlier = _entries(log).filter(user=user, request_key=key).first()
     if earlier and earlier.request_digest != digest:
         raise KeyReused
@@ -120,15 +125,16 @@ def last_undoable(user: User, among: QuerySet[Entry]) -> Entry | None:
 
 
 def undo(
-    user: User, entry: Entry, obstacle: Callable[[Entry], str], reverse: Callable[[Entry, Entry], None]
+    user: User | None, entry: Entry, obstacle: Callable[[Entry], str], reverse: Callable[[Entry, Entry], None]
 ) -> Entry:
-    """Take back one's own entry, or as an admin anyone's. Undoing twice gives the same undo.
+    """Take back one's own entry, or as an admin or a command anyone's. Undoing twice gives the same undo.
 
     `obstacle` tells of later work that rests on the entry, if any does. `reverse` is given the entry and its
     unsaved undo, which it saves.
     """
     log = type(entry)
-    user.require(log.permission if entry.user_id == user.pk else Permission.ADMINISTER)
+    if user:
+        user.require(log.permission if entry.user_id == user.pk else Permission.ADMINISTER)
     if entry.undoes:
         raise Refused("An undo cannot be undone. Decide again instead.")
     if earlier := _entries(log).filter(undoes=entry).first():

@@ -5,9 +5,12 @@ from typing import ClassVar
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.text import Truncator
 
 from curatorium.catalog.models import Collection, Community, Object
 from curatorium.core.accounts.roles import Permission
+from curatorium.core.jobs.models import Job
+from curatorium.core.translation import Message, plural
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.models import Verdict
 from curatorium.terms.languages import UNCODED
@@ -153,6 +156,52 @@ class Item(Reservable, SecondReviewed):
 UNFINISHED = (Item.State.OPEN, Item.State.PARTLY, Item.State.FLAGGED)
 
 
+class Replacement(LogEntry):
+    """One decision on some values of a field, for all the objects that have them. A job carries it out."""
+
+    permission = Permission.REVIEW
+
+    class Kind(models.TextChoices):
+        REPLACE = "replace"
+        LINK = "link"  # to concepts
+        NO_MATCH = "no_match"  # no concept fits. It changes no object, and has no job.
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    field = models.CharField(max_length=20)
+    kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.REPLACE)
+    rewordings = models.JSONField(default=list)  # each a review.rewording.Rewording
+    as_of = models.BigIntegerField(default=0)  # the newest decision that its author could have seen
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    changed = models.IntegerField(default=0)  # objects, so far
+    kept = models.IntegerField(default=0)  # left alone, because their field has changed since
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "request_key"], name="replacement_once")]
+
+    @property
+    def author(self) -> str:
+        return str(self.user or Message("The command line"))
+
+    @property
+    def summary(self) -> str:
+        count, (old, new) = len(self.rewordings), (Truncator(one).chars(80) for one in self.rewordings[0][:2])
+        if self.kind == Replacement.Kind.NO_MATCH:
+            return Message("No match for “%(value)s”", value=old)
+        if self.kind == Replacement.Kind.LINK and count > 1:
+            return plural("%(count)s value linked", "%(count)s values linked", count)
+        if count == 1 and old == new:
+            if self.rewordings[0][2]:
+                return Message("“%(value)s” linked", value=old)
+            return Message("“%(value)s” unlinked", value=old)
+        if count == 1:
+            return Message("“%(old)s” replaced by “%(new)s”", old=old, new=new)
+        if len({one[1] for one in self.rewordings}) > 1:
+            return plural("%(count)s value replaced", "%(count)s values replaced", count)
+        return plural(
+            "%(count)s value merged into “%(new)s”", "%(count)s values merged into “%(new)s”", count, new=new
+        )
+
+
 class Submission(LogEntry):
     """Decisions that are made, and undone, together."""
 
@@ -160,6 +209,8 @@ class Submission(LogEntry):
 
     user = models.ForeignKey(USER, models.PROTECT, null=True, related_name="submissions")
     policy = models.CharField(max_length=100, blank=True)  # in place of a person
+    # Of which it is a part, and with which alone it is undone.
+    replacement = models.ForeignKey(Replacement, models.PROTECT, null=True, related_name="submissions")
     position = models.BigIntegerField(null=True)  # see feed.py
 
     class Meta:
@@ -175,6 +226,7 @@ class Decision(models.Model):
         AUDIT = "audit"  # in the random sample, without sight of the verdict
         BULK = "bulk"
         SETTLING = "settling"  # by a third person, between two who disagreed
+        REPLACE = "replace"  # part of a replacement, for which nobody looked at the object
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="decisions")
     object = models.ForeignKey(Object, models.PROTECT, related_name="decisions")

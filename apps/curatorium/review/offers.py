@@ -1,6 +1,5 @@
 """The queue “Changes in the source”: it offers what a source says now, and not what it said once."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from curatorium.catalog.claims import Change, repeats, wordings
@@ -25,15 +24,11 @@ def reconsider(fields: Collection[Key]) -> None:
     """Bring these fields, and the offers for them, into line with the decisions and the source."""
     objects = Object.objects.in_bulk({pk for pk, _ in fields})
     states = field_states(objects)
-    names = defaultdict(list)
-    for pk, name in fields:
-        names[pk].append(name)
-    for pk in sorted(objects):
-        restate(objects[pk], [(name, states[pk, name]) for name in names[pk]])
-    _renew({key: states[key] for key in fields})
+    restate(objects, states, fields)
+    renew_offers({key: states[key] for key in fields})
 
 
-def _renew(states: Mapping[Key, FieldState]) -> None:
+def renew_offers(states: Mapping[Key, FieldState]) -> None:
     wanted = {key: record for key, record in last_offers(states).items() if _is_news(states[key])}
     touched = set()
     for offer in Proposal.objects.filter(run__task=SOURCE_TASK, object__in={pk for pk, _ in states}):

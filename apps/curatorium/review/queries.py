@@ -25,7 +25,9 @@ _ANSWERS = Proposal.objects.filter(
     ~image_replaced(), status__in=[Proposal.Status.PROPOSED, Proposal.Status.ABSTAINED]
 )
 _IS_STILL_PROPOSED = Exists(_ANSWERS.filter(run=OuterRef("run"), object=OuterRef("object")))
-_STANDING = Decision.objects.filter(decision_core.not_undone(Submission, "submission"))
+_STANDING = Decision.objects.filter(
+    decision_core.not_undone(Submission, "submission"), ~Q(way=Decision.Way.REPLACE)
+)
 _UNDECIDED = _ANSWERS.filter(~Exists(_STANDING.filter(proposal=OuterRef("pk")))).annotate(
     judged=FilteredRelation("verdicts", condition=Q(verdicts__current=True)),
     verdict=F("judged__label"),
@@ -67,6 +69,7 @@ def not_undone(submission: str = "submission") -> Q:
 
 
 def standing_decisions() -> QuerySet[Decision]:
+    """Without replacements. They judge no object, so they are no example, correction or review."""
     return _STANDING.all()
 
 
@@ -96,7 +99,7 @@ def undecided_in(item: Item) -> QuerySet[Any]:
 
 
 def last_undoable(user: User, but: Collection[int] = ()) -> Submission | None:
-    return decision_core.last_undoable(user, Submission.objects.exclude(pk__in=but))
+    return decision_core.last_undoable(user, Submission.objects.filter(replacement=None).exclude(pk__in=but))
 
 
 def find_item(user: User, pk: int, related: Iterable[str] = ("object__collection", "collection")) -> Item:

@@ -20,7 +20,7 @@ def undo(user: User, submission: Submission) -> Submission:
     decided = submission.decisions.values_list("object", flat=True)
     seconded = submission.opinions.values_list("item__object", flat=True)
     lock_objects(user if submission.user_id else None, {*decided, *seconded})
-    return decision_core.undo(user, submission, _obstacle, _reverse)
+    return decision_core.undo(user, submission, _obstacle, reverse)
 
 
 def _items_in(submission: Submission) -> list[Item]:
@@ -29,6 +29,8 @@ def _items_in(submission: Submission) -> list[Item]:
 
 
 def _obstacle(submission: Submission) -> str:
+    if submission.replacement_id:
+        return "It is one part of a replacement"
     if not submission.user_id:
         return ""
     rulings = standing_decisions().filter(way=Decision.Way.SETTLING, submission__gt=submission.pk)
@@ -45,7 +47,7 @@ def _obstacle(submission: Submission) -> str:
     return ""
 
 
-def _reverse(submission: Submission, reversal: Submission) -> None:
+def reverse(submission: Submission, reversal: Submission) -> None:
     reversal.save()
     fields, items = set(submission.decisions.values_list("object", "field")), _items_in(submission)
     flagged = Item.objects.filter(pk__in=[item.pk for item in items if item.state == Item.State.FLAGGED])

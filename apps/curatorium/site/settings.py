@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "curatorium.judging",
     "curatorium.review",
     "curatorium.review.browsing",
+    "curatorium.review.values",
     "curatorium.review.communities",
     "curatorium.learning.memory",
     "curatorium.learning.lessons",

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from curatorium.learning.lessons import views
+from curatorium.learning.lessons import applying, views
 
 app_name = "lessons"
 urlpatterns = [
@@ -10,6 +10,7 @@ urlpatterns = [
     path("lessons/<int:pk>/", views.one_lesson, name="lesson"),
     path("lessons/<int:pk>/edit/", views.write, name="edit"),
     path("lessons/<int:pk>/change/", views.change, name="change"),
+    path("lessons/<int:pk>/apply/", applying.apply_lesson, name="apply"),
     path("sandbox/", views.sandbox, name="sandbox"),
     path("sandbox/start/", views.start_trial, name="start_trial"),
     path("sandbox/<int:pk>/", views.one_trial, name="trial"),

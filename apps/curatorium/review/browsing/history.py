@@ -1,7 +1,7 @@
 """Everything that has happened to an object's record, newest first."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -10,7 +10,10 @@ from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Note, Object, Source
 from curatorium.catalog.queries import is_open_to, sees_withheld
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, joined
+from curatorium.review.field_state import rules_in
 from curatorium.review.models import Decision, Submission
+from curatorium.review.rewording import Rewording
 from curatorium.review.statements import Statement
 
 _DID = {
@@ -50,8 +53,17 @@ def history_of(obj: Object, user: User | None = None) -> list[Event]:
     by_submission = defaultdict(list)
     for decision in decisions.order_by("pk"):
         by_submission[decision.submission].append(decision)
-    events = _imports([claims[pk] for pk in sorted(claims) if claims[pk].source.kind == Source.Kind.IMPORT])
+    events = _imports(
+        [
+            claims[pk]
+            for pk in sorted(claims)
+            if claims[pk].source.kind == Source.Kind.IMPORT and not claims[pk].rewords_id
+        ]
+    )
     for submission, made in by_submission.items():
+        if submission.replacement_id:
+            events += _replacing(submission, made[0], claims)
+            continue
         undoing = getattr(submission, "undone_by", None)
         who = str(submission.user or f"By machine ({submission.policy})")
         lines = [line for decision in made for line in _lines(decision, claims, user)]
@@ -66,6 +78,30 @@ def history_of(obj: Object, user: User | None = None) -> list[Event]:
     for event in events:
         event.lines = [replace(line, restorable=_differs(line, claims.values())) for line in event.lines]
     return sorted(events, key=lambda event: event.when, reverse=True)
+
+
+def _replacing(submission: Submission, decision: Decision, claims: dict[int, Claim]) -> Iterator[Event]:
+    def who(entry: Submission) -> str:
+        return str(entry.user or Message("The command line"))
+
+    def described(rule: Rewording) -> str:
+        if rule.old != rule.new:
+            return Message(
+                "Replaced “%(old)s” by “%(new)s” throughout the collection.", old=rule.old, new=rule.new
+            )
+        if rule.authority:
+            return Message(
+                "Linked “%(value)s” to %(uri)s throughout the collection.", value=rule.old, uri=rule.authority
+            )
+        return Message("Unlinked “%(value)s” throughout the collection.", value=rule.old)
+
+    undoing, said = getattr(submission, "undone_by", None), dict.fromkeys(rules_in(decision).values())
+    line = Line(FIELDS[decision.field], "", [claims[pk] for pk in decision.result["standing"]])
+    yield Event(
+        submission.created, who(submission), [line], joined(map(described, said)), submission, bool(undoing)
+    )
+    if undoing:
+        yield Event(undoing.created, who(undoing), text=Message("Undid the replacement."))
 
 
 def _differs(line: Line, claims: Iterable[Claim]) -> bool:

@@ -25,7 +25,7 @@ def _described(rows: QuerySet[Any]) -> QuerySet[Any]:
 
 def tallies(collections: Sequence[int], only: User | None) -> Tallies:
     decisions = _described(Decision.objects.filter(object__collection__in=collections))
-    decisions = decisions.exclude(action=Action.LEAVE)
+    decisions = decisions.exclude(action=Action.LEAVE).exclude(way=Decision.Way.REPLACE)
     opinions = _described(Opinion.objects.filter(item__collection__in=collections))
     if only:
         decisions, opinions = decisions.filter(person=only.pk), opinions.filter(person=only.pk)

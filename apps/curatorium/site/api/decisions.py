@@ -37,7 +37,7 @@ class DecisionSerializer(serializers.Serializer):
     decision = serializers.IntegerField(help_text="An undo names the decision that it takes back.")
     submission = serializers.IntegerField()
     created = serializers.DateTimeField()
-    by = serializers.CharField(allow_null=True, help_text="Null for auto-accept.")
+    by = serializers.CharField(allow_null=True, help_text="Null for auto-accept and for commands.")
     way = serializers.CharField(help_text=", ".join(Decision.Way.values))
     collection = serializers.CharField()
     object = serializers.IntegerField()
