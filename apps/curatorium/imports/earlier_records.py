@@ -14,6 +14,7 @@ from django.db.models import F
 
 from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, summarise
 from curatorium.catalog.fields import OBJECT_TYPE
+from curatorium.catalog.glossaries.occurrences import follow_objects
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.errors import Refused
@@ -92,6 +93,7 @@ def _fill(name: str, ids: list[int]) -> int:
                 replace_claims(guessed, [])
             held[pk][name] = claims
     Claim.objects.bulk_create(claim for step in steps if step.new is not step.old for claim in step.new)
+    follow_objects(list(said))
     for step in steps:
         _note(step, name)
     for pk in said:

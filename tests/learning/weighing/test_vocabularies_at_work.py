@@ -2,11 +2,17 @@
 
 import json
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
 from curatorium.catalog.actions import switch_on_fields
 from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.vocabularies import services
+from curatorium.catalog.vocabularies.models import Concept, Vocabulary
+from curatorium.inference.facts import facts_of
+from curatorium.learning.scope import Scope
+from curatorium.learning.weighing.adviser import Adviser
 from curatorium.review.decisions import Choice, Sheet, decide_by_policy
 from curatorium.review.models import Action, Item
 from curatorium.review.undo import undo
@@ -115,12 +121,39 @@ def test_a_contentious_term_is_never_taken_from_precedents_nor_does_a_runner_up_
     assert "Eskimo" not in str([made.alternatives, made.evidence]) and "contentious" in made.note
 
 
-def test_the_model_is_not_shown_it_in_a_precedent(engine):
+def test_the_model_is_not_shown_it_in_a_precedent():
     add_glossary()
-    asked = []
-    engine.reply = lambda request: asked.append(request.prompt + request.system) or Reply("unknown")
-    run_on("Eskimo", "Eskimo", "Aleut", "Aleut", model=(), images=True)
-    assert asked and not any("Eskimo" in prompt for prompt in asked)
+    rows = [
+        {"id": outside_test(f"o{n}"), "title": "Hook", "origin": "Canada", "culture": one}
+        for n, one in enumerate(["Eskimo", "Aleut"])
+    ]
+    museum = make_collection([*rows, {"id": NEW, "title": "Hook"}], images=False)
+    adviser, (facts,) = (
+        Adviser(Scope(museum.pk), None),
+        facts_of(museum.holdings.filter(external_id=NEW)).values(),
+    )
+    adviser.refresh()
+    for field, count in (("culture", 1), ("origin", 2)):
+        adviser.weigh([facts], field)
+        shown = adviser.precedents(facts, field)
+        assert len(shown) == count and "Aleut" in str(shown) and "Eskimo" not in str(shown)
+
+
+@pytest.mark.parametrize("failure", ["", "It is not answering."])
+def test_a_service_is_asked_about_the_value_and_its_failure_is_shown(client, curator, monkeypatch, failure):
+    service = add_vocabulary("culture", concept("other", "Other"))
+    Vocabulary.objects.update(service={"name": "A service"})
+    known = Concept.objects.create(
+        vocabulary=service, uri=BASE + "abelam", label="Abelam", preferred=[["Abelam", ""]]
+    )
+    found = [] if failure else [known]
+    answer = SimpleNamespace(concepts=found, certain=found, failure=failure)
+    monkeypatch.setattr(services, "look_up", lambda _, texts: dict.fromkeys(texts, answer))
+    made = proposal(run_on(*["Ambulas"] * 5), NEW, "culture")
+    assert (made.value, made.authority) == (("Ambulas", "") if failure else ("Abelam", known.uri))
+    client.force_login(curator)
+    page = client.get(f"/review/{Item.objects.get(object=made.object).pk}/").text
+    assert ("look-up in the vocabulary failed" in page) == bool(failure)
 
 
 def test_a_vocabulary_gives_the_precedents_a_wording_that_may_be_proposed():

@@ -233,6 +233,14 @@ def test_the_queue_follows_any_sequence_of_imports_edits_and_undos(curator, seed
     assert waiting() == before
 
 
+def test_a_new_field_that_earlier_imports_fill_is_checked():
+    add_glossary()
+    catalogue({"title": "Hook", "Subjects": "Eskimos"})
+    assert command("field", "add", "subjects", "--label", "Subjects", "--kind", "term").status == 0
+    work_off()
+    assert waiting() == [("a", "subjects", "eskimo")]
+
+
 def pairs():
     said = {"en": "The Eskimo made it.", "de": "Die Inuit haben es gemacht."}
     make_pairs([record(language, "Who made it?", text) for language, text in said.items()], images=False)

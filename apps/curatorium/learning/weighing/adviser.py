@@ -78,10 +78,16 @@ class Adviser:
     def precedents(self, facts: Facts, field: str) -> list[Facts]:
         """For a prompt, once the object is weighed. In an image-only run a model sees none."""
         nearest = [] if self._image_only else self._precedents.nearest.get((facts.object, field), [])
-        finder = self._finder  # a model would copy a contentious term
-        return [
-            one for one in nearest if not (finder and finder.keys_in("; ".join(one.wordings(field)), field))
-        ]
+        if not (finder := self._finder):
+            return nearest
+        shown = []
+        for one in nearest:  # a model would copy a contentious term, from whichever field
+            record = {
+                name: [value for value in own if not finder.keys_in(value.wording, field)]
+                for name, own in one.record.items()
+            }
+            shown += [replace(one, record=record)] if record[field] else []
+        return shown
 
     def _found(self, scope: Scope, objects: Sequence[Facts], field: str) -> list[Found]:
         if scope not in self._sources:
