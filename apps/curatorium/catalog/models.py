@@ -59,7 +59,7 @@ class ImageText(models.Model):
 
     image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="text")
     lines = models.JSONField(default=list)  # in reading order, each with `text`, `box` and `score`
-    error = models.TextField(blank=True)  # why it could not be read
+    error = MessageField(blank=True)  # why it could not be read
 
 
 class Opening(models.Func):
