@@ -75,7 +75,7 @@ def test_browsing(item, client, curator):
     client.force_login(curator)
     with queries(17):
         assert client.get("/objects/").status_code == 200
-    with queries(15):
+    with queries(17):
         assert client.get(f"/objects/{item.object_id}/").status_code == 200
 
 

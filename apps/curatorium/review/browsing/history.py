@@ -11,8 +11,9 @@ from curatorium.catalog.models import Claim, Note, Object, Source
 from curatorium.catalog.queries import is_open_to, sees_withheld
 from curatorium.core.accounts.models import User
 from curatorium.core.translation import Message, joined
+from curatorium.review.communities.history import answered_by, credit_for, events_for_curators
 from curatorium.review.field_state import rules_in
-from curatorium.review.models import Decision, Submission
+from curatorium.review.models import Action, Decision, Submission
 from curatorium.review.rewording import Rewording
 from curatorium.review.statements import Statement
 
@@ -48,8 +49,10 @@ class Event:
 def history_of(obj: Object, user: User | None = None) -> list[Event]:
     claims = {claim.pk: claim for claim in obj.claims.select_related("source__user")}
     decisions = obj.decisions.select_related(
-        "submission__user", "submission__undone_by__user", "proposal__run"
+        "submission__user", "submission__undone_by__user", "proposal__run", "proposal__suggestion"
     )
+    if not sees_withheld(user):  # what was declined stays between the community and the curators
+        decisions = decisions.exclude(action=Action.REJECT, proposal__suggestion__isnull=False)
     by_submission = defaultdict(list)
     for decision in decisions.order_by("pk"):
         by_submission[decision.submission].append(decision)
@@ -67,11 +70,13 @@ def history_of(obj: Object, user: User | None = None) -> list[Event]:
         undoing = getattr(submission, "undone_by", None)
         who = str(submission.user or f"By machine ({submission.policy})")
         lines = [line for decision in made for line in _lines(decision, claims, user)]
-        events.append(Event(submission.created, who, lines, submission=submission, undone=bool(undoing)))
+        credit = joined(credit_for(one, user) for one in made)
+        events.append(Event(submission.created, who, lines, credit, submission, undone=bool(undoing)))
         if undoing:
             labels = ", ".join(FIELDS[one.field].label.lower() for one in made)
             events.append(Event(undoing.created, str(undoing.user), text=f"Undid the decision on {labels}."))
     if sees_withheld(user):
+        events += [Event(when, who, text=text) for when, who, text in events_for_curators(obj, user)]
         for note in obj.notes.exclude(kind=Note.Kind.COMMENT).select_related("user"):
             text = f"Withheld it: {note.text}" if note.kind == Note.Kind.WITHHELD else "Released it."
             events.append(Event(note.created, str(note.user), text=text))
@@ -132,6 +137,8 @@ def _lines(decision: Decision, claims: dict[int, Claim], user: User | None) -> l
         line = Line(decided, _DID[decision.action] if standing else "emptied", standing)
         return [line] if change.before else [line, Line(decided, "not recorded until then", [])]
     did = {"accept": "agreed with", "correct": "confirmed"}.get(decision.action, _DID[decision.action])
+    if answered_by(decision):
+        return [Line(decided, Message("suggestion declined") if decision.action == Action.REJECT else did)]
     if proposal is None or decision.action in ("keep", "leave", "correct"):
         return [Line(decided, did)]
     return [
