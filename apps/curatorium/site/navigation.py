@@ -47,6 +47,7 @@ SECTIONS = (
         (
             Page(Message("Browse"), "browse", ("/questions/",)),
             Page(Message("Collections"), "collections"),
+            Page(Message("Values"), "values:list"),
             Page(Message("Communities"), "communities:list"),
             Page(Message("Withholdings"), "communities:withholdings", roles=_CURATORS),
             Page(Message("Import"), "ingest:imports"),
