@@ -13,10 +13,15 @@ function showView(button) {
 function openViewer(link) {
   const viewer = document.createElement("dialog");
   viewer.className = "viewer";
-  viewer.setAttribute("aria-label", "The image, to zoom and pan");
+  viewer.setAttribute("aria-label", gettext("The image, to zoom and pan"));
   viewer.innerHTML = `<img draggable="false"><div class="row">
-    <button data-press="+" aria-label="Zoom in">+</button><button data-press="-" aria-label="Zoom out">−</button>
-    <button data-press="0">Whole image <kbd>0</kbd></button><button data-press="Escape">Close <kbd>Esc</kbd></button></div>`;
+    <button data-press="+">+</button><button data-press="-">−</button>
+    <button data-press="0"> <kbd>0</kbd></button><button data-press="Escape"> <kbd>Esc</kbd></button></div>`;
+  const [zoomIn, zoomOut, whole, close] = viewer.querySelectorAll("button");
+  zoomIn.setAttribute("aria-label", gettext("Zoom in"));
+  zoomOut.setAttribute("aria-label", gettext("Zoom out"));
+  whole.prepend(gettext("Whole image"));
+  close.prepend(gettext("Close"));
   const image = viewer.querySelector("img");
   const shown = link.querySelector("img");
   Object.assign(image, { src: shown.src, alt: shown.alt });

@@ -28,7 +28,7 @@ LONGEST_NOTE = 10_000
 def check_collection_name(name: str) -> str:
     name = name.strip()
     if not name or len(name) > 200 or not " ".join(name.split()).replace("\u200c", "").isprintable():
-        raise Refused("A collection's name needs 1 to 200 printable characters.")
+        raise Refused(Message("A collection's name needs 1 to 200 printable characters."))
     return name
 
 
@@ -37,7 +37,14 @@ def ensure_collection(name: str) -> Collection:
     if found := Collection.objects.named(name := check_collection_name(name)):
         return found
     if alike := Collection.objects.named_like(name):
-        raise Refused(f"“{name}” could be “{alike[0]}” or “{alike[1]}”. Spell it exactly.")
+        raise Refused(
+            Message(
+                "“%(name)s” could be “%(one)s” or “%(other)s”. Spell it exactly.",
+                name=name,
+                one=alike[0],
+                other=alike[1],
+            )
+        )
     return Collection.objects.get_or_create(name=name)[0]
 
 
@@ -51,7 +58,7 @@ def comment(user: User, obj: Object, text: str, community: Community | None = No
         user.require(Permission.REVIEW if community else Permission.ANNOTATE)
     if community and community not in communities_of(obj):
         raise Refused(Message("This object is not open to that community."))
-    text = _note_text(text, "A comment")
+    text = _note_text(text, Message("A comment needs 1 to %(most)s characters.", most=LONGEST_NOTE))
     last = obj.notes.order_by("pk").last()
     if not (last and (last.user_id, last.text, last.community) == (user.pk, text, community)):  # sent twice
         Note.objects.create(object=obj, user=user, kind=Note.Kind.COMMENT, text=text, community=community)
@@ -61,7 +68,9 @@ def comment(user: User, obj: Object, text: str, community: Community | None = No
 def withhold(user: User, obj: Object, reason: str) -> int:
     """Returns how many other objects show its photographs, and so are withheld with it."""
     user.require(Permission.REVIEW)
-    reason = _note_text(reason, "The reason for withholding")
+    reason = _note_text(
+        reason, Message("The reason for withholding needs 1 to %(most)s characters.", most=LONGEST_NOTE)
+    )
     not_yet = Object.objects.filter(pk=obj.pk).exclude(withheld=True, withheld_cause="")
     if not_yet.update(withheld=True, withheld_reason=reason, withheld_cause=""):
         Note.objects.create(object=obj, user=user, kind=Note.Kind.WITHHELD, text=reason)
@@ -123,9 +132,9 @@ def _release_for_community(user: User, obj: Object) -> str:
     return ""
 
 
-def _note_text(text: str, what: str) -> str:
+def _note_text(text: str, refusal: str) -> str:
     if not 0 < len(text := storable(text).strip()) <= LONGEST_NOTE:
-        raise Refused(f"{what} needs 1 to {LONGEST_NOTE:,} characters.")
+        raise Refused(refusal)
     return text
 
 

@@ -14,6 +14,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.translation import Message
 
 OCR = "ocr"  # the kind of job
 
@@ -80,7 +81,7 @@ def start_reading_object(obj: Object, by: User) -> None:
     """As `start_reading`, ahead of bulk work."""
     by.require(Permission.ANNOTATE)
     if obj.withheld:
-        raise Refused("This object is withheld from models.")
+        raise Refused(Message("This object is withheld from models."))
     if not reading_jobs(obj).filter(state=Job.State.RUNNING).exists():
         failures_in(Object.objects.filter(pk=obj.pk)).delete()
         start_job(OCR, Queue.MODELS, {"object": obj.pk}, by, urgent=True)

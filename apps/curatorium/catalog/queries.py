@@ -13,6 +13,7 @@ from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission, Role
 from curatorium.core.errors import Refused
 from curatorium.core.models import Option
+from curatorium.core.translation import Message
 from curatorium.terms.text import storable
 
 EXTRA_FIELDS_OPTION, OWN_FIELDS_OPTION = "extra_fields", "own_fields"
@@ -110,8 +111,14 @@ def find_collection(user: User | None, name: str) -> Collection:
     found = Collection.objects.named(name)
     if found and is_open_to(user, found.pk):
         return found
-    known = ", ".join(f"“{collection}”" for collection in collections_of(user)[:20]) or "none yet"
-    raise Refused(f"There is no collection called “{storable(name)}”. The collections are: {known}.")
+    known = ", ".join(f"“{collection}”" for collection in collections_of(user)[:20]) or Message("none yet")
+    raise Refused(
+        Message(
+            "There is no collection called “%(name)s”. The collections are: %(names)s.",
+            name=storable(name),
+            names=known,
+        )
+    )
 
 
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:

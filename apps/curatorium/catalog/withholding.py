@@ -14,14 +14,17 @@ from curatorium.catalog.duplicates import shown_families
 from curatorium.catalog.labels import restrictions
 from curatorium.catalog.models import Collection, Hold, Image, Object, ObjectImage, WithheldImage
 from curatorium.core.accounts import audit
-from curatorium.core.translation import plural
+from curatorium.core.translation import Message, plural
 
-SAME_PHOTOGRAPH = "It shows the same photograph as a withheld object."
+SAME_PHOTOGRAPH = Message("It shows the same photograph as a withheld object.")
 _RELEASED = {"withheld": False, "withheld_reason": "", "withheld_cause": ""}
 
 
 def reason_for(labels: Iterable[str]) -> str:
-    return f"A label restricts its use: {'; '.join(dict.fromkeys(label[:200] for label in labels))}."
+    return Message(
+        "A label restricts its use: %(names)s.",
+        names="; ".join(dict.fromkeys(label[:200] for label in labels)),
+    )
 
 
 def follow_import(objects: Iterable[Object]) -> None:
@@ -118,7 +121,7 @@ def outlive(collection: Collection) -> None:
     showing = ObjectImage.objects.filter(image__in=photographs).values("object")
     copies = Object.objects.filter(pk__in=showing, withheld_cause=Object.Cause.PHOTOGRAPH)
     ids = list(copies.exclude(collection=collection).values_list("pk", flat=True))
-    reason = "It shows the same photograph as a withheld object that has since been deleted."
+    reason = Message("It shows the same photograph as a withheld object that has since been deleted.")
     Object.objects.filter(pk__in=ids).update(withheld_cause="", withheld_reason=reason)
     follow_objects(ids)
 

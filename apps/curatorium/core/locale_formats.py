@@ -45,11 +45,24 @@ def _language(locale: Locale, code: str) -> str:
     return f"{name} ({variety})" if variety else name
 
 
+def _script(locale: Locale, name: str) -> str:
+    codes = {english: code for code, english in Locale("en").scripts.items()}
+    return locale.scripts.get(codes.get(name, ""), name)
+
+
+def _ordinal(locale: Locale, value: int) -> str:
+    """CLDR has no endings for these, so outside English the message around it supplies one."""
+    endings = {"one": "st", "two": "nd", "few": "rd", "other": "th"}
+    return f"{value}{endings[locale.ordinal_form(value)]}" if locale.language == "en" else str(value)
+
+
 # Stored messages name these.
 FORMATS: dict[str, Callable[..., str]] = {
     "@number": _number,
     "@percentage": _percentage,
     "@place": _place,
     "@language": _language,
+    "@script": _script,
+    "@ordinal": _ordinal,
     "@capitalised": lambda locale, text: text[:1].upper() + text[1:],
 }

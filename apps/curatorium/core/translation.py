@@ -81,6 +81,10 @@ def either(parts: Iterable[str]) -> str:
     return reduce(lambda one, other: Message("%(one)s or %(other)s", one=one, other=other), parts)
 
 
+def each_of(parts: Iterable[str]) -> str:
+    return reduce(lambda one, other: Message("%(one)s and %(other)s", one=one, other=other), parts)
+
+
 def capitalised(text: str) -> Message:
     return Message.of("@capitalised", "", {"text": text})
 
@@ -107,6 +111,19 @@ def place_name(name: str) -> Message:
 
 def language_name(code: str) -> Message:
     return Message.of("@language", "", {"code": code})
+
+
+def script_name(english: str) -> Message:
+    return Message("%(name)s script", name=Message.of("@script", "", {"name": english}))
+
+
+def century_name(century: int) -> Message:
+    nth = Message.of("@ordinal", "", {"value": abs(century)})
+    if century < 0:
+        # Translators: nth is a bare number in your language, such as 5. Add any ending that it needs.
+        return Message("%(nth)s century BCE", nth=nth)
+    # Translators: nth is a bare number in your language, such as 18. Add any ending that it needs.
+    return Message("%(nth)s century", nth=nth)
 
 
 def years_in_words(years: YearRange) -> str:

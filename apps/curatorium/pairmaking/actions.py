@@ -53,7 +53,7 @@ def start_batch(
     )
     models = {"refine": refiner, "filter": filterer}
     batch = Batch(
-        source=Source.objects.create(kind=Source.Kind.POLICY, name="Templates and models", user=by),
+        source=Source.objects.create(kind=Source.Kind.POLICY, name=Message("Templates and models"), user=by),
         engines={stage: [one.engine, one.profile and one.profile.pk] for stage, one in models.items()},
     )
     if plan.wikidata:

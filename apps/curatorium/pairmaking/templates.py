@@ -12,7 +12,7 @@ from django.conf import settings
 from curatorium.catalog.fields import proposed_fields
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message, joined
-from curatorium.terms.datafiles import TableLine, TermsFileError, read_table
+from curatorium.terms.datafiles import TableLine, UnreadableTable, read_table
 from curatorium.terms.languages import base_language, language_code
 
 SUBJECTS = ("object", "place", "person")
@@ -104,8 +104,9 @@ def read_library(added: Path | None = None) -> Library:
             _check_names(folder)
             library.phrases.update(_phrases(folder))
             library.templates.update(_templates(folder, library))
-    except TermsFileError as error:
-        raise Refused(str(error)) from error
+    except UnreadableTable as error:
+        place = _place(error.path, TableLine(error.path, error.line, {})) if error.line else str(error.path)
+        raise Refused(joined([place, Message.of(error.problem, "", error.parameters)], ": ")) from error
     return library
 
 

@@ -14,6 +14,7 @@ from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.paging import page_of
+from curatorium.core.translation import Message, plural
 from curatorium.inference.proposals.models import Proposal
 from curatorium.judging.cases import Label
 from curatorium.judging.models import Verdict
@@ -103,7 +104,7 @@ def rows_for(
 def accept_together(user: User, request_key: str, versions: Mapping[int, int], form: QueryDict) -> Submission:
     """Accept these proposals, each given with its object's version, as one submission."""
     if not 0 < len(versions) <= MOST_AT_ONCE:
-        raise Refused(f"Tick 1 to {MOST_AT_ONCE} objects.")
+        raise Refused(Message("Tick 1 to %(most)s objects.", most=MOST_AT_ONCE))
     queued = [item.object_id for item, _ in rows_for(user, list(versions))]
     objects = lock_objects(user, queued)
     rows = rows_for(user, list(versions), form)
@@ -112,15 +113,21 @@ def accept_together(user: User, request_key: str, versions: Mapping[int, int], f
         return submission
     barred = held_back([row.proposal for _, row in rows])
     if barred or len(rows) < len(versions) or any(item.hides_verdicts for item, _ in rows):
-        raise Stale("Some of these are no longer open to bulk review. Nothing was saved.")
+        raise Stale(Message("Some of these are no longer open to bulk review. Nothing was saved."))
     changed = [
         f"“{item.object}”"
         for item, row in rows
         if objects[item.object_id].version != versions[row.proposal.pk] or not row.is_as_seen("accept")
     ]
     if changed:
-        which = f"{', '.join(changed)} {'have' if len(changed) > 1 else 'has'}"
-        raise Stale(f"{which} changed since you opened the grid. Nothing was saved.")
+        raise Stale(
+            plural(
+                "%(names)s has changed since you opened the grid. Nothing was saved.",
+                "%(names)s have changed since you opened the grid. Nothing was saved.",
+                len(changed),
+                names=", ".join(changed),
+            )
+        )
     sheets = [
         Sheet(
             item.object_id,

@@ -136,7 +136,7 @@ def begin_form(user: User, request_key: str, asked: object, form: QueryDict) -> 
     """For a page that reads its choices against the present state, which a repeat need not fit."""
     submission = decision_core.begin(Submission, user, request_key, (asked, decision_core.form_content(form)))
     if submission.pk and hasattr(submission, "undone_by"):
-        raise Stale("What this form saved has since been undone, so this was not saved.")
+        raise Stale(Message("What this form saved has since been undone, so this was not saved."))
     return submission
 
 
@@ -147,7 +147,7 @@ def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
     locking = objects.filter(pk__in=wanted).order_by("pk").select_for_update(no_key=True)
     locked: dict[int, Object] = {obj.pk: obj for obj in locking}
     if locked.keys() != wanted or not is_open_to(user, *{obj.collection_id for obj in locked.values()}):
-        raise Refused("That object is not in a collection that is open to you.")
+        raise Refused(Message("That object is not in a collection that is open to you."))
     return locked
 
 
@@ -155,7 +155,7 @@ def record(submission: Submission, objects: dict[int, Object], sheets: Sequence[
     """Save a new submission, and all that follows from it. `objects` come from `lock_objects`."""
     proposals = [one.proposal for sheet in sheets for one in sheet.choices if one.proposal]
     if not is_open_to(submission.user, *{proposal.run.memory_from_id for proposal in proposals}):
-        raise Refused("That run draws on a collection that is not open to you.")
+        raise Refused(Message("That run draws on a collection that is not open to you."))
     decision_core.append(submission)
     claims, verdicts = current_claims(objects), current_verdicts(proposals)
     regions, decisions = {pk: obj.region for pk, obj in objects.items()}, []
@@ -218,30 +218,32 @@ def schedule_auto_accept() -> None:
 def check_choices(obj: Object, choices: Sequence[Choice]) -> list[Choice]:
     """The choices, each correction with its statements as they are stored."""
     if not choices:
-        raise Refused("Decide at least one field.")
+        raise Refused(Message("Decide at least one field."))
     if len({choice.field for choice in choices}) < len(choices):
-        raise Refused("A field can be decided only once in one request.")
+        raise Refused(Message("A field can be decided only once in one request."))
     return [_check(obj, choice) for choice in choices]
 
 
 def _check(obj: Object, choice: Choice) -> Choice:
     if choice.field not in FIELDS:
-        raise Refused(f"There is no field “{choice.field[:60]}”.")
+        raise Refused(Message("There is no field “%(name)s”.", name=choice.field[:60]))
     label = FIELDS[choice.field].label.lower()
     if choice.suggestion:
         _check_answer(choice, choice.suggestion)
     elif choice.reply:
         raise Refused(Message("Only a community's suggestion takes a reply."))
     if choice.proposal and choice.proposal.status == Proposal.Status.WITHDRAWN:
-        raise Stale(f"The source no longer gives that {label}. Nothing was saved.")
+        raise Stale(Message("The source no longer gives that %(field)s. Nothing was saved.", field=label))
     if choice.action == Action.ACCEPT and not (choice.wording or choice.is_from_source):
-        raise Refused(f"No {label} was proposed, so there is none to accept.")
+        raise Refused(Message("No %(field)s was proposed, so there is none to accept.", field=label))
     if choice.action != Action.CORRECT:
         return choice
     if choice.statements is None:
         return replace(choice, statements=[checked(Statement(choice.value), label)])
     if len(choice.statements) > MOST_VALUES:
-        raise Refused(f"The {label} can hold {MOST_VALUES} values at most.")
+        raise Refused(
+            Message("The %(field)s can hold %(most)s values at most.", field=label, most=MOST_VALUES)
+        )
     claims = list(obj.claims.filter(field=choice.field))
     said = dict.fromkeys(as_stored(one, claims, label) for one in choice.statements)
     return replace(choice, value="", statements=list(said))

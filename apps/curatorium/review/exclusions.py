@@ -9,6 +9,7 @@ from django.db.models import Case, F, Q, Value, When
 from curatorium.catalog.fields import FieldKind, fields_of
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.judging import cases
@@ -19,9 +20,9 @@ from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.terms.places.gazetteer import Kind, all_places
 from curatorium.terms.text import fold
 
-REPLACED = "Proposed from a photograph that has since been replaced."
-VAGUE = "Too vague for Y."
-REJECTED = "Turned down before."
+REPLACED = Message("Proposed from a photograph that has since been replaced.")
+VAGUE = Message("Too vague for Y.")
+REJECTED = Message("Turned down before.")
 
 
 def vague(through: str = "") -> Q:
@@ -55,7 +56,9 @@ def held_back(
         When(image_replaced(), then=Value(REPLACED)), When(vague(), then=Value(VAGUE)), default=Value("")
     )
     stored = Proposal.objects.filter(pk__in=[one.pk for one in proposals])
-    reasons = {pk: why for pk, why in stored.values_list("pk", reason) if why}
+    reasons = {
+        pk: REPLACED if why == REPLACED else VAGUE for pk, why in stored.values_list("pk", reason) if why
+    }
     if blind:
         return doubts | reasons
     rulings = defaultdict(list)

@@ -8,6 +8,7 @@ from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import ClaimsByField, open_to
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message
 from curatorium.inference.evidence import Evidence, EvidenceKind
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import evidence_shown
@@ -15,9 +16,9 @@ from curatorium.inference.proposals.queries import evidence_shown
 _CONTEXT = 160  # characters on each side of a quotation
 _PRECEDENTS = 4
 _RELEASED_REASONS = {
-    "model": "From the model alone.",
-    "precedents": "From similar objects.",
-    "both": "From the model and similar objects.",
+    "model": Message("From the model alone."),
+    "precedents": Message("From similar objects."),
+    "both": Message("From the model and similar objects."),
 }
 
 
@@ -66,7 +67,9 @@ def grounds_of(user: User, proposals: Sequence[Proposal], record: ClaimsByField)
                 grounds.remarks.append(item)
         answer = one.evidence.get("model_answer")
         if answer and answer != one.value and not any(answer in item.text for item in grounds.remarks):
-            grounds.remarks.append(Evidence(EvidenceKind.MODEL, f"The model answered “{answer}”."))
+            grounds.remarks.append(
+                Evidence(EvidenceKind.MODEL, Message("The model answered “%(answer)s”.", answer=answer))
+            )
     return found
 
 
@@ -77,7 +80,7 @@ def _released(proposal: Proposal) -> dict[str, Any]:
 
 def _reason(proposal: Proposal) -> str:
     if _released(proposal).get("weak_lead"):
-        return "The maker of a look-alike, which proves nothing."
+        return Message("The maker of a look-alike, which proves nothing.")
     return proposal.evidence.get("reason") or _RELEASED_REASONS.get(_released(proposal).get("basis", ""), "")
 
 

@@ -8,6 +8,7 @@ from curatorium.catalog.queries import open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, each_of, language_name, plural, script_name
 from curatorium.judging.actions import record_calibration
 from curatorium.judging.calibration import FEWEST_OF_EACH, fit_thresholds, kind_of
 from curatorium.judging.cases import Label
@@ -54,6 +55,14 @@ def checks(user: User | None, audit_only: bool = False) -> list[Check]:
     return list(latest.values())
 
 
+def language_in_words(language: str | None) -> str:
+    """A stratum's, which is a code or the name of a script."""
+    if not language:
+        return Message("No language recorded")
+    script, is_script, _ = language.partition(" script")
+    return script_name(script) if is_script else language_name(language)
+
+
 def confusion_of(made: Sequence[Check]) -> Confusion:
     confusion = Confusion()
     confusion.counts.update((check.label, check.right) for check in made)
@@ -76,6 +85,14 @@ def worst_disagreements(made: Sequence[Check], count: int = 15) -> list[Decision
     return [found[pk] for pk in ids]
 
 
+def _counted(kind: str, count: int) -> str:
+    return {
+        "name": plural("%(count)s name", "%(count)s names", count),
+        "term": plural("%(count)s term", "%(count)s terms", count),
+        "answer": plural("%(count)s answer", "%(count)s answers", count),
+    }[kind]
+
+
 def recalibrate(by: User, audit_only: bool) -> list[Calibration]:
     """Refit each judge model wherever decisions suffice. Its other thresholds stay."""
     by.require(Permission.ADMINISTER)
@@ -86,12 +103,19 @@ def recalibrate(by: User, audit_only: bool) -> list[Calibration]:
     made = []
     for model, by_kind in examples.items():
         if refitted := {kind: pair for kind, pairs in by_kind.items() if (pair := fit_thresholds(pairs))}:
-            used = " and ".join(f"{len(by_kind[kind]):,} {kind}s" for kind in sorted(refitted))
-            basis = f"{'blind audits' if audit_only else 'decisions'} on {used}"
+            used = each_of(_counted(kind, len(by_kind[kind])) for kind in sorted(refitted))
+            basis = (
+                Message("blind audits on %(cases)s", cases=used)
+                if audit_only
+                else Message("decisions on %(cases)s", cases=used)
+            )
             made.append(record_calibration(model, thresholds_of(model) | refitted, basis))
     if not made:
         raise Refused(
-            f"Recalibrating needs {FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong proposals of one kind "
-            "that the judge model, and not a rule, has judged. There are too few so far."
+            Message(
+                "Recalibrating needs %(fewest)s right and %(fewest)s wrong proposals of one kind "
+                "that the judge model, and not a rule, has judged. There are too few so far.",
+                fewest=FEWEST_OF_EACH,
+            )
         )
     return made

@@ -14,6 +14,7 @@ from curatorium.catalog.queries import current_claims
 from curatorium.catalog.value_languages import has_languages
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Proposal
 from curatorium.judging.cases import Label
 from curatorium.judging.models import FAILED, Verdict
@@ -169,10 +170,15 @@ class FieldRow:
             return None
         label = self.field.label.lower()
         if self.has_changed:
-            raise Stale(f"The {label} has changed since you opened it. Nothing was saved.")
+            raise Stale(
+                Message("The %(field)s has changed since you opened it. Nothing was saved.", field=label)
+            )
         if not self.is_as_seen(self.action) or (self.is_replaced and self.action == Action.ACCEPT):
             raise Stale(
-                f"What is offered for the {label} has changed since you opened it. Nothing was saved."
+                Message(
+                    "What is offered for the %(field)s has changed since you opened it. Nothing was saved.",
+                    field=label,
+                )
             )
         # A failed proposal is replaced when the run is retried, so nothing may point at it.
         proposal = (
@@ -188,7 +194,7 @@ class FieldRow:
                 keeps_languages=not self.replaces_languages,
             )
         if self.action not in Action.values:
-            raise Refused(f"That choice for the {label} is no longer on offer.")
+            raise Refused(Message("That choice for the %(field)s is no longer on offer.", field=label))
         keep_wording = self.agrees and not self.adds_link
         return Choice(
             self.field.name,

@@ -9,6 +9,7 @@ from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.translation import Message
 from curatorium.review import decision_core
 from curatorium.review.decisions import Choice, Sheet, check_choices, record, staying, with_other_languages
 from curatorium.review.models import Action, Decision, Item, Opinion, Submission
@@ -74,12 +75,16 @@ def record_opinion(submission: Submission, obj: Object, item: Item, choices: Seq
     user = submission.user
     assert user
     if not may_second(user, item):
-        raise Stale("This no longer waits for your second review. Nothing was saved.")
+        raise Stale(Message("This no longer waits for your second review. Nothing was saved."))
     firsts, seconded = first_reviews(item), seconded_by(item)
     for one in choices:
         if seconded.get(one.field, user.pk) != user.pk:
             label = FIELDS[one.field].label.lower()
-            raise Stale(f"A colleague has since given their view of the {label}. Nothing was saved.")
+            raise Stale(
+                Message(
+                    "A colleague has since given their view of the %(field)s. Nothing was saved.", field=label
+                )
+            )
     compared = [
         one for one in choices if one.field in firsts and firsts[one.field].decision.submission.user_id
     ]
@@ -152,7 +157,7 @@ class Dispute:
             "correct": [*(now if keeps_others else ()), *own],
         }
         if ruling not in views:
-            raise Refused(f"Choose a view of the {self.field.label.lower()}.")
+            raise Refused(Message("Choose a view of the %(field)s.", field=self.field.label.lower()))
         # Where the catalogue has the same words, a source that has been added to them since stays.
         held = {one.wording: one for one in now}
         said = [
@@ -192,5 +197,7 @@ def record_rulings(
 ) -> None:
     """Save a new submission. Call with the object locked."""
     if not (submission.user and may_settle(submission.user, item)):
-        raise Stale("This is settled already, or one of the two views is your own. Nothing was saved.")
+        raise Stale(
+            Message("This is settled already, or one of the two views is your own. Nothing was saved.")
+        )
     record(submission, {obj.pk: obj}, [Sheet(obj.pk, version, choices, item, Decision.Way.SETTLING)])

@@ -3,17 +3,33 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cache
+
+from django.utils.translation import override
 
 from curatorium.catalog.models import Claim
 from curatorium.catalog.vocabularies.authorities import authority_link
 from curatorium.core.errors import Refused
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, translated
 from curatorium.terms.languages import UNDETERMINED, language_typed
-from curatorium.terms.makers import parse_makers
+from curatorium.terms.makers import Maker, parse_makers
 from curatorium.terms.text import fold, storable
 
 LONGEST_VALUE = 5000
 MOST_VALUES = 50
+# Translators: each stands before a maker's name, in the catalogue's own wording.
+_QUALIFIERS = (
+    Message("attributed to"),
+    Message("probably"),
+    Message("possibly"),
+    Message("workshop of"),
+    Message("circle of"),
+    Message("follower of"),
+    Message("style of"),
+    Message("after"),
+    Message("formerly attributed to"),
+    Message("found in"),
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,18 @@ def _qualifier_in(wording: str) -> str:
     return makers[0].qualifier if len(makers) == 1 else ""
 
 
+@cache
+def qualifiers_offered(language: str) -> list[str]:
+    """The English ones, after each translation that the parser reads alike. Any other would hide a doubt."""
+
+    def reading(qualifier: str) -> list[Maker]:
+        return [replace(one, qualifier="") for one in parse_makers(f"{qualifier} Rembrandt")]
+
+    with override(language):
+        own = [said for one in _QUALIFIERS if reading(said := translated(one)) == reading(one)]
+    return list(dict.fromkeys([*own, *(one.template for one in _QUALIFIERS)]))
+
+
 def _phrase(words: str) -> str:
     """Whole words, where the script parts them."""
     inner = r"\s+".join(map(re.escape, words.split()))
@@ -92,9 +120,21 @@ def checked(statement: Statement, label: str) -> Statement:
         storable(text).strip() for text in (statement.wording, statement.qualifier, statement.citation)
     )
     if not 0 < len(wording) <= LONGEST_VALUE:
-        raise Refused(f"A corrected {label} needs a value of 1 to {LONGEST_VALUE:,} characters.")
+        raise Refused(
+            Message(
+                "A corrected %(field)s needs a value of 1 to %(most)s characters.",
+                field=label,
+                most=LONGEST_VALUE,
+            )
+        )
     if max(len(qualifier), len(citation)) > LONGEST_VALUE:
-        raise Refused(f"The {label}'s qualifier and source take {LONGEST_VALUE:,} characters at most.")
+        raise Refused(
+            Message(
+                "The %(field)s's qualifier and source take %(most)s characters at most.",
+                field=label,
+                most=LONGEST_VALUE,
+            )
+        )
     if fold(qualifier) and not re.search(_phrase(fold(qualifier)), fold(wording)):
         wording = f"{qualifier[0].upper()}{qualifier[1:]} {wording}"
     authority = authority_link(statement.authority, label)

@@ -13,8 +13,8 @@ from curatorium.catalog.vocabularies import services
 from curatorium.catalog.vocabularies.models import Vocabulary
 from curatorium.catalog.vocabularies.queries import vocabularies_of
 from curatorium.catalog.vocabularies.suggestions import Suggestion, suggest
-from curatorium.core.translation import joined
-from curatorium.terms.dates import describe_years, read_dating
+from curatorium.core.translation import Message, joined, years_in_words
+from curatorium.terms.dates import read_dating
 from curatorium.terms.text import fold
 
 _SHOWN = 6
@@ -98,6 +98,6 @@ def date_as_understood(typed: str) -> str:
     if not typed.strip():
         return ""
     if (dating := read_dating(typed)) is None:
-        return "Not understood as a date. It is kept as written, without years."
+        return Message("Not understood as a date. It is kept as written, without years.")
     named = f" ({', '.join(period.name for period in dating.periods)})" if dating.periods else ""
-    return f"Understood as {describe_years(dating.years)}{named}."
+    return Message("Understood as %(years)s%(periods)s.", years=years_in_words(dating.years), periods=named)

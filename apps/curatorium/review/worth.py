@@ -10,6 +10,7 @@ from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import ClaimsByField, current_claims, hidden_from
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, joined
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.cases import Case, Label
 from curatorium.judging.queries import references_in
@@ -47,18 +48,19 @@ class Findings:
 
     def __str__(self) -> str:
         if self.is_nothing:
-            return (
-                "It found nothing worth reviewing: no new value for an empty field, and no confident doubt "
-                "about a filled one."
+            return Message(
+                "It found nothing worth reviewing: no new value for an empty field, and no confident "
+                "doubt about a filled one."
             )
-        parts = {
-            "to review": self.waiting,
-            "reviewed": self.by_state[Item.State.DONE] + self.by_state[Item.State.MACHINE],
-            "with nothing worth reviewing": self.quiet,
-            "replaced by a later run": self.by_state[Item.State.REPLACED],
-        }
-        said = ", ".join(f"{count:,} {what}" for what, count in parts.items() if count)
-        return f"Objects: {said}." if said else ""
+        reviewed = self.by_state[Item.State.DONE] + self.by_state[Item.State.MACHINE]
+        parts = (
+            Message("%(count)s to review", count=self.waiting),
+            Message("%(count)s reviewed", count=reviewed),
+            Message("%(count)s with nothing worth reviewing", count=self.quiet),
+            Message("%(count)s replaced by a later run", count=self.by_state[Item.State.REPLACED]),
+        )
+        said = joined((one for one in parts if one.parameters["count"]), ", ")
+        return Message("Objects: %(counts)s.", counts=said) if said else ""
 
 
 def findings_of(run: Run, user: User | None = None) -> Findings:

@@ -15,6 +15,19 @@ class TermsFileError(ValueError):
     """A table of terms cannot be used. The message names the file and the line."""
 
 
+class UnreadableTable(TermsFileError):
+    """It keeps its parts, from which a page can word it in the reader's language."""
+
+    def __init__(self, path: Path, line: int | None, problem: str, **parameters: object) -> None:
+        super().__init__(f"{path}{f', line {line}' if line else ''}: {problem % parameters}")
+        self.path, self.line, self.problem, self.parameters = path, line, problem, parameters
+
+
+def gettext_noop(text: str) -> str:
+    """By this name the text is found for translators."""
+    return text
+
+
 @dataclass(frozen=True)
 class TableLine:
     path: Path
@@ -63,24 +76,40 @@ def _read_file(path: Path, required: list[str], optional: list[str]) -> Iterator
                 header = [value.lower().replace(" ", "_") for value in values]
                 _check_header(row, header, required, optional)
             elif any(values[len(header) :]):
-                raise row.error("there are more cells than columns. Put quotes around a name with a comma.")
+                raise UnreadableTable(
+                    path,
+                    row.line,
+                    gettext_noop("there are more cells than columns. Put quotes around a name with a comma."),
+                )
             elif empty := [column for column in required if not row[column]]:
-                raise row.error(f"“{empty[0]}” is empty.")
+                raise UnreadableTable(path, row.line, gettext_noop("“%(column)s” is empty."), column=empty[0])
             else:
                 yield row
     except csv.Error as error:
-        raise TableLine(path, line, {}).error(f"this is not valid CSV ({error}).") from error
+        raise UnreadableTable(
+            path, line, gettext_noop("this is not valid CSV (%(cause)s)."), cause=error
+        ) from error
 
 
 def _check_header(row: TableLine, header: list[str], required: list[str], optional: list[str]) -> None:
     known = [*required, *optional]
     if missing := [column for column in required if column not in header]:
-        raise row.error(f"the column “{missing[0]}” is missing. The columns are {', '.join(known)}.")
+        raise UnreadableTable(
+            row.path,
+            row.line,
+            gettext_noop("the column “%(column)s” is missing. The columns are %(names)s."),
+            column=missing[0],
+            names=", ".join(known),
+        )
     if strange := [
         column for column in header if column and (column not in known or header.count(column) > 1)
     ]:
-        raise row.error(
-            f"the column “{strange[0]}” is unknown or repeated. The columns are {', '.join(known)}."
+        raise UnreadableTable(
+            row.path,
+            row.line,
+            gettext_noop("the column “%(column)s” is unknown or repeated. The columns are %(names)s."),
+            column=strange[0],
+            names=", ".join(known),
         )
 
 
@@ -90,8 +119,10 @@ def _decode(path: Path) -> str:
         with open_text(path, unicode_encoding(path)) as file:
             text = file.read()
     except OSError as error:
-        raise TermsFileError(f"{path}: cannot be read ({error.strerror}).") from error
+        raise UnreadableTable(
+            path, None, gettext_noop("cannot be read (%(cause)s)."), cause=error.strerror
+        ) from error
     if BAD_BYTES in text:
         line = text.count("\n", 0, text.index(BAD_BYTES)) + 1
-        raise TableLine(path, line, {}).error("this is not UTF-8. Save the file as “CSV UTF-8”.")
+        raise UnreadableTable(path, line, gettext_noop("this is not UTF-8. Save the file as “CSV UTF-8”."))
     return text

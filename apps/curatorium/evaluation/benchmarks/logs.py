@@ -25,6 +25,7 @@ from curatorium.evaluation.benchmarks.models import BenchmarkRun, Question
 from curatorium.evaluation.benchmarks.published.files import json_items
 from curatorium.evaluation.benchmarks.published.questions import PROMPTS, benchmark_of, entry_of
 from curatorium.evaluation.benchmarks.replies import mark
+from curatorium.imports.records import place_in_words
 from curatorium.inference.proposals.actions import draft_proposal
 from curatorium.inference.proposals.models import VQA, Run
 from curatorium.inference.requests import Reply
@@ -133,7 +134,9 @@ class _Reader:
             except _Taken:
                 raise
             except Refused as refusal:
-                arrival.rejected.append(Message("%(place)s: %(reason)s", place=sample.place, reason=refusal))
+                arrival.rejected.append(
+                    Message("%(place)s: %(reason)s", place=place_in_words(sample.place), reason=refusal)
+                )
             else:
                 arrival.created += is_new
                 arrival.unchanged += not is_new
@@ -165,7 +168,9 @@ class _Reader:
 
     def _once(self, key: Any, sample: Sample) -> None:
         if key in self.seen:
-            raise Refused(Message("The same question was answered at %(place)s.", place=self.seen[key]))
+            raise Refused(
+                Message("The same question was answered at %(place)s.", place=place_in_words(self.seen[key]))
+            )
         self.seen[key] = sample.place
 
     def _proposal(self, sample: Sample, row: dict[str, str]) -> bool:

@@ -6,12 +6,12 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined
 from curatorium.datasets.models import Snapshot
 from curatorium.evaluation.scoring.cells import Cell
 from curatorium.evaluation.scoring.models import Scoring
 from curatorium.inference.proposals.models import Run
-from curatorium.review.assignments import make_queue
+from curatorium.review.assignments import fitting, make_queue
 from curatorium.review.models import NamedQueue
 
 SCORE_RUN = "score run"
@@ -40,4 +40,4 @@ def queue_cell(cell: Cell, by: User) -> NamedQueue:
     if any(mark.pair_id for mark in marks):
         raise Refused(Message("Questions are reviewed in the workbench, where each slice is a filter."))
     objects = Object.objects.filter(pk__in={mark.object_id for mark in marks if mark.object_id})
-    return make_queue(by, f"{cell.name} ({cell.score.about.model})"[:200], objects)
+    return make_queue(by, fitting(joined([cell.name, f"({cell.score.about.model})"])), objects)

@@ -12,6 +12,7 @@ from curatorium.imports.archives import DAMAGE
 from curatorium.imports.readers import wikidata
 from curatorium.imports.readers.json_stream import json_values
 from curatorium.imports.readers.values import objects
+from curatorium.imports.records import place_in_words
 from curatorium.terms.encodings import (
     open_text,
 )
@@ -68,7 +69,9 @@ def _entities_in(file: Path) -> Iterator[Node]:
         with _unpacked(file) as text:
             for item in json_values(text):
                 if item.cause:
-                    raise Refused(Message("%(place)s: %(reason)s", place=item.place, reason=item.fault))
+                    raise Refused(
+                        Message("%(place)s: %(reason)s", place=place_in_words(item.place), reason=item.fault)
+                    )
                 wrapped = [one for all_of in objects(item.node, "entities") for one in all_of.values()]
                 for node in objects(wrapped or item.node):
                     if wikidata.recognises(node) and isinstance(node["id"], str):

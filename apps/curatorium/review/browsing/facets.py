@@ -7,7 +7,6 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.lookups import In
 
@@ -16,7 +15,7 @@ from curatorium.catalog.glossaries.queries import current_finder
 from curatorium.catalog.models import Claim, Collection, Object, Opening
 from curatorium.catalog.queries import is_machine_made
 from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, century_name, place_name
 from curatorium.review.contentious.queries import ANY_TERM, waiting_in_claims
 from curatorium.review.queries import (
     REVIEW_STATES,
@@ -38,7 +37,7 @@ class Column:
     name: str
     label: str
     column: str
-    lacking: str = "Not recorded"
+    lacking: str = Message("Not recorded")
 
     def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
         return objects.filter(
@@ -90,6 +89,11 @@ class LongColumn(Column):
         return super().commonest(tallies)
 
 
+class Places(Column):
+    def wording(self, value: str) -> str:
+        return self.lacking if value == NOT_RECORDED else place_name(value)
+
+
 class Collections(Column):
     def narrow(self, objects: Objects, values: Sequence[str]) -> Objects:
         # Looked up first, or the database could not tell where a collection's objects begin.
@@ -105,7 +109,7 @@ class Century(Column):
 
     def wording(self, value: str) -> str:
         number = _century(value)
-        return f"{ordinal(abs(number))} century{' BCE' * (number < 0)}" if number else self.lacking
+        return century_name(number) if number else self.lacking
 
 
 def _century(text: str) -> int | None:
@@ -211,27 +215,27 @@ def _count_terms(objects: Objects, values: Iterable[str]) -> dict[str, int]:
 
 Facet = Column | State | OwnField
 _VERDICTS = {
-    "correct": "Correct",
-    "partial": "Partly right",
-    "incorrect": "Incorrect",
-    "unsure": "Unsure",
-    "no_reference": "No catalogue value",
-    "failed": "Judge failed",
+    "correct": Message("Correct"),
+    "partial": Message("Partly right"),
+    "incorrect": Message("Incorrect"),
+    "unsure": Message("Unsure"),
+    "no_reference": Message("No catalogue value"),
+    "failed": Message("Judge failed"),
 }
 FACETS: tuple[Facet, ...] = (
-    Collections("collection", "Collection", "collection__name"),
-    Column("region", "Region", "region", "No single region"),
-    Column("country", "Country", "country", "No single country"),
-    LongColumn("culture", "Culture", "culture"),
-    Century("century", "Period", "century", "Not dated"),
-    LongColumn("type", "Type", "object_type"),
-    State("review", "Review", REVIEW_STATES, with_review_state, count_review_states),
-    State("verdict", "Verdict on a proposal", _VERDICTS, with_verdict, count_verdicts),
+    Collections("collection", Message("Collection"), "collection__name"),
+    Places("region", Message("Region"), "region", Message("No single region")),
+    Places("country", Message("Country"), "country", Message("No single country")),
+    LongColumn("culture", Message("Culture"), "culture"),
+    Century("century", Message("Period"), "century", Message("Not dated")),
+    LongColumn("type", Message("Type"), "object_type"),
+    State("review", Message("Review"), REVIEW_STATES, with_review_state, count_review_states),
+    State("verdict", Message("Verdict on a proposal"), _VERDICTS, with_verdict, count_verdicts),
     Missing("missing", Message("Not recorded"), {}, _without, lambda *_: {}),
     State(
         "contentious", Message("Contentious term"), {ANY_TERM: Message("Any term")}, _with_term, _count_terms
     ),
-    State("withheld", "Access", {"yes": "Withheld"}, _withheld, _count_withheld),
+    State("withheld", Message("Access"), {"yes": Message("Withheld")}, _withheld, _count_withheld),
 )
 
 

@@ -7,6 +7,7 @@ from django.db.models import Q
 from curatorium.catalog.models import Object
 from curatorium.catalog.search.queries import matching, nearest_first
 from curatorium.core.paging import Page, beyond, page_of
+from curatorium.core.translation import Message
 from curatorium.review.browsing.facets import Objects
 
 
@@ -18,12 +19,12 @@ class Order:
 
 
 ORDERS = {
-    "": Order("As imported"),
-    "newest": Order("Last imported first", descending=True),
-    "title": Order("Title", "title_key"),
-    "maker": Order("Maker", "creator_key"),
-    "earliest": Order("Earliest first", "year_begin"),
-    "latest": Order("Latest first", "year_begin", descending=True),
+    "": Order(Message("As imported")),
+    "newest": Order(Message("Last imported first"), descending=True),
+    "title": Order(Message("Title"), "title_key"),
+    "maker": Order(Message("Maker"), "creator_key"),
+    "earliest": Order(Message("Earliest first"), "year_begin"),
+    "latest": Order(Message("Latest first"), "year_begin", descending=True),
 }
 
 

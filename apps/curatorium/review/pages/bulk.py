@@ -15,6 +15,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
+from curatorium.core.translation import plural
 from curatorium.review import bulk
 from curatorium.review.decision_core import KeyReused
 from curatorium.review.forms import GridForm, QueueForm, status_of
@@ -85,7 +86,10 @@ def grid(request: SignedIn, pk: int) -> HttpResponse:
             made = bulk.accept_together(request.user, given["request_key"], versions, form)
             _remember_exceptions(request, ticked, made)
             forget_refused_undos(request)
-            messages.success(request, f"Accepted for {len(versions):,} object{'s' * (len(versions) > 1)}.")
+            messages.success(
+                request,
+                plural("Accepted for %(count)s object.", "Accepted for %(count)s objects.", len(versions)),
+            )
             return redirect(reverse("review:groups", query=request.GET))
         except Refused as error:
             refusal = error

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import get_language
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -20,7 +21,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
 from curatorium.core.forms import as_id, cleaned
 from curatorium.core.jobs.models import Job
-from curatorium.core.translation import translated
+from curatorium.core.translation import Message, translated
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments, queues, reservations, second_review
 from curatorium.review.decisions import Choice, Sheet, begin_form, lock_objects, record
@@ -31,7 +32,7 @@ from curatorium.review.pages.undo import forget_refused_undos, undoable
 from curatorium.review.queries import find_item
 from curatorium.review.reservations import ItemScope, hold
 from curatorium.review.rows import FieldRow, choices_in, rows_of, seen_in, typed_in
-from curatorium.review.statements import Statement
+from curatorium.review.statements import Statement, qualifiers_offered
 from curatorium.review.suggestions import date_as_understood, services_for, terms_here, terms_outside
 from curatorium.review.worth import findings_of, own_contradictions
 
@@ -102,10 +103,10 @@ def item(request: SignedIn, pk: int) -> HttpResponse:
     following, last = _next(request), undoable(request)
     return JsonResponse(
         {
-            "said": said,
+            "said": translated(said),
             "next": _url(request, "review:item", following.pk) if following else _url(request, "review:next"),
             "stamp": following and _stamp(following),
-            "undo": last and last._asdict(),
+            "undo": last and {"url": last.url, "name": translated(last.name)},
         }
     )
 
@@ -131,11 +132,15 @@ def _act(request: SignedIn, item: Item) -> str:
     user, given = request.user, cleaned(DeskForm(request.POST))
     if given["skip"]:
         assignments.skip(user, item)
-        return "Skipped." if item.second else f"Skipped “{item.object}”."
+        return Message("Skipped.") if item.second else Message("Skipped “%(object)s”.", object=item.object)
     if given["flag"]:
         to = assignments.reviewers().filter(pk=given["flag_to"]).first()
         assignments.flag(user, item, to, given["flag_note"])
-        return f"Flagged “{item.object}” for {to or 'a colleague'}."
+        return (
+            Message("Flagged “%(object)s” for %(person)s.", object=item.object, person=to)
+            if to
+            else Message("Flagged “%(object)s” for a colleague.", object=item.object)
+        )
     said = _save(user, item, given["request_key"], given["version"], given["part"], request.POST)
     forget_refused_undos(request)
     return said
@@ -149,15 +154,18 @@ def _save(user: User, item: Item, key: str, version: int, part: str, form: Query
     if part == "third":
         if not submission.pk:
             second_review.record_rulings(submission, obj, item, version, _rulings(user, item, form))
-        return f"Settled “{item.object}”."
+        return Message("Settled “%(object)s”.", object=item.object)
     if part == "second":
         if not submission.pk:
             second_review.record_opinion(submission, obj, item, choices_in(item, form, second=user))
-        rest = ", with some fields left undecided" * (item.second == Item.Second.WANTED)
-        return f"Your second review is recorded{rest}."
+        if item.second == Item.Second.WANTED:
+            return Message("Your second review is recorded, with some fields left undecided.")
+        return Message("Your second review is recorded.")
     if not submission.pk:
         record(submission, {obj.pk: obj}, [Sheet(obj.pk, version, choices_in(item, form), item)])
-    return f"Saved “{item.object}”{', with some fields left undecided' * (item.state == Item.State.PARTLY)}."
+    if item.state == Item.State.PARTLY:
+        return Message("Saved “%(object)s”, with some fields left undecided.", object=item.object)
+    return Message("Saved “%(object)s”.", object=item.object)
 
 
 def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
@@ -165,7 +173,9 @@ def _rulings(user: User, item: Item, form: QueryDict) -> list[Choice]:
     for dispute in second_review.disputes_in(item, user):
         name, label = dispute.field.name, dispute.field.label.lower()
         if seen_in(form, name) not in (None, [dispute.shown]):
-            raise Stale(f"The {label} has changed since you opened it. Nothing was saved.")
+            raise Stale(
+                Message("The %(field)s has changed since you opened it. Nothing was saved.", field=label)
+            )
         own = typed_in(form, name) or [Statement("")]
         rulings.append(dispute.choice(form.get(f"action-{name}", ""), own, f"also-{name}" in form))
     return rulings
@@ -201,6 +211,7 @@ def _show(
         "colleagues": list(assignments.reviewers().exclude(pk=request.user.pk).only("username")),
         "flag": item.flags.select_related("by", "to").last() if item.state == Item.State.FLAGGED else None,
         "flag_note": given["flag_note"],
+        "qualifiers": qualifiers_offered(get_language()),
     }
     if part == "third":
         context["disputes"] = [

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from curatorium.catalog.fields import FIELDS
@@ -15,12 +16,14 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.core.statistics import Share
+from curatorium.core.translation import Message, percentage, place_name
 from curatorium.inference.proposals.models import Profile
 from curatorium.inference.proposals.profiles import choose_model
 from curatorium.judging.models import Calibration
 from curatorium.judging.queries import thresholds_of
 from curatorium.review import auto_accept, judge_accuracy
 from curatorium.review.acceptance_window import audits_needed, lower_bound
+from curatorium.review.judge_accuracy import language_in_words
 from curatorium.review.models import Stratum
 from curatorium.review.queries import HouseRules, house_rules
 
@@ -35,18 +38,26 @@ def judge(request: SignedIn) -> HttpResponse:
         "audit_only": audit_only,
         "latest": judge_accuracy.LATEST,
         "samples": [
-            ("Blind random audit", judge_accuracy.confusion_of(audits)),
-            ("All decisions", judge_accuracy.confusion_of(everything)),
+            (Message("Blind random audit"), judge_accuracy.confusion_of(audits)),
+            (Message("All decisions"), judge_accuracy.confusion_of(everything)),
         ],
         "confusion": judge_accuracy.confusion_of(shown),
         "slices": [
-            ("Field", judge_accuracy.confusions_by(shown, lambda one: FIELDS[one.field].label)),
-            ("Region", judge_accuracy.confusions_by(shown, lambda one: one.region or "No region recorded")),
+            (Message("Field"), judge_accuracy.confusions_by(shown, lambda one: FIELDS[one.field].label)),
             (
-                "Language",
-                judge_accuracy.confusions_by(shown, lambda one: one.language or "No language recorded"),
+                Message("Region"),
+                judge_accuracy.confusions_by(
+                    shown, lambda one: place_name(one.region) if one.region else Message("No region recorded")
+                ),
             ),
-            ("Judged by", judge_accuracy.confusions_by(shown, lambda one: one.judged_by or "Rules")),
+            (
+                Message("Language"),
+                judge_accuracy.confusions_by(shown, lambda one: language_in_words(one.language)),
+            ),
+            (
+                Message("Judged by"),
+                judge_accuracy.confusions_by(shown, lambda one: one.judged_by or Message("Rules")),
+            ),
         ],
         "worst": [(FIELDS[one.field], one) for one in judge_accuracy.worst_disagreements(shown)],
         "model": model,
@@ -61,18 +72,29 @@ def judge(request: SignedIn) -> HttpResponse:
 def recalibrate(request: SignedIn) -> HttpResponse:
     try:
         for made in judge_accuracy.recalibrate(request.user, request.POST.get("sample") == "audit"):
-            messages.success(request, f"{made.model} is recalibrated from {made.basis}, for new verdicts.")
+            messages.success(
+                request,
+                Message(
+                    "%(model)s is recalibrated from %(basis)s, for new verdicts.",
+                    model=made.model,
+                    basis=made.basis,
+                ),
+            )
     except Refused as refusal:
         messages.warning(request, str(refusal))
     return redirect("review:judge")
 
 
 class RulesForm(forms.Form):
-    audit_share = forms.FloatField(label="Blind audit, % of objects", min_value=0, max_value=100)
-    second_share = forms.FloatField(label="Second review, % of objects", min_value=0, max_value=100)
+    audit_share = forms.FloatField(
+        label=gettext_lazy("Blind audit, % of objects"), min_value=0, max_value=100
+    )
+    second_share = forms.FloatField(
+        label=gettext_lazy("Second review, % of objects"), min_value=0, max_value=100
+    )
     required_precision = forms.FloatField(
-        label="Precision that auto-accept must show, %",
-        help_text="Leave it empty to keep auto-accept off.",
+        label=gettext_lazy("Precision that auto-accept must show, %"),
+        help_text=gettext_lazy("Leave it empty to keep auto-accept off."),
         min_value=50,
         max_value=99.9,
         required=False,
@@ -103,7 +125,7 @@ def policy(request: SignedIn) -> HttpResponse:
         if (form := RulesForm(request.POST)).is_valid():
             try:
                 auto_accept.set_house_rules(request.user, form.rules())
-                messages.success(request, "Saved.")
+                messages.success(request, Message("Saved."))
                 return redirect("review:policy")
             except Refused as refusal:
                 form.add_error(None, str(refusal))
@@ -111,7 +133,10 @@ def policy(request: SignedIn) -> HttpResponse:
     withdrawal = Job.objects.filter(kind=auto_accept.WITHDRAWAL_JOB).order_by("pk").last()
     context = {
         "rules": rules,
-        "required": rules.required_precision and f"{rules.required_precision * 100:g}%",
+        "required": rules.required_precision
+        and percentage(
+            rules.required_precision, len(f"{rules.required_precision * 100:g}".partition(".")[2])
+        ),
         "needed": rules.required_precision and audits_needed(rules.required_precision),
         "form": form,
         "confidence_to_fill": auto_accept.CONFIDENCE_TO_FILL,
@@ -128,9 +153,10 @@ def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str
         "slice": standing.slice,
         "stratum": strata[standing.slice.stratum],
         "field": FIELDS[standing.slice.field],
+        "language": language_in_words(strata[standing.slice.stratum].language),
         "audited": Share(sum(outcomes), len(outcomes)),
         "waiting": len(standing.audits) - len(outcomes),
-        "bound": int(lower_bound(outcomes) * 1000) / 10,  # never rounded up
+        "bound": percentage(int(lower_bound(outcomes) * 1000) / 1000, 1),  # never rounded up
         "acts": standing.window is not None,
     }
 
@@ -139,5 +165,5 @@ def _row(standing: auto_accept.Standing, strata: dict[int, Stratum]) -> dict[str
 @require_POST
 def withdraw(request: SignedIn) -> HttpResponse:
     auto_accept.withdraw_all(request.user)
-    messages.success(request, "Auto-accept is off, and its decisions are being undone.")
+    messages.success(request, Message("Auto-accept is off, and its decisions are being undone."))
     return redirect("review:policy")

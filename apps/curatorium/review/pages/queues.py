@@ -18,12 +18,13 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.forms import cleaned
 from curatorium.core.jobs.models import Job
 from curatorium.core.statistics import Share
+from curatorium.core.translation import Message, place_name
 from curatorium.inference.proposals.queries import runs_of
 from curatorium.review import assignments
 from curatorium.review.agreement import krippendorff_alpha
 from curatorium.review.contentious.queries import objects_waiting
 from curatorium.review.forms import AssignForm
-from curatorium.review.judge_accuracy import LATEST
+from curatorium.review.judge_accuracy import LATEST, language_in_words
 from curatorium.review.models import Item, Stratum
 from curatorium.review.overview import standings
 from curatorium.review.pages.desk import items_asked_for
@@ -63,7 +64,12 @@ def assign(request: SignedIn, key: str) -> HttpResponse:
     queue = required_queue(request.user, key)
     people = list(assignments.reviewers().filter(pk__in=cleaned(AssignForm(request.POST))["person"]))
     assignments.assign(request.user, queue, people)
-    messages.success(request, f"“{queue.label}” is assigned to {', '.join(map(str, people)) or 'nobody'}.")
+    messages.success(
+        request,
+        Message("“%(queue)s” is assigned to %(names)s.", queue=queue.label, names=", ".join(map(str, people)))
+        if people
+        else Message("“%(queue)s” is assigned to nobody.", queue=queue.label),
+    )
     return redirect("review:queues")
 
 
@@ -71,7 +77,7 @@ def assign(request: SignedIn, key: str) -> HttpResponse:
 @require_POST
 def remove(request: SignedIn, pk: int) -> HttpResponse:
     assignments.remove_queue(request.user, get_object_or_404(named_queues_of(request.user), pk=pk))
-    messages.success(request, "The queue is removed. Its objects and decisions are untouched.")
+    messages.success(request, Message("The queue is removed. Its objects and decisions are untouched."))
     return redirect("review:queues")
 
 
@@ -95,7 +101,7 @@ def progress(request: SignedIn) -> HttpResponse:
     ]:
         pairs[FIELDS[field].label].append(views)
     if len(pairs) > 1:
-        pairs["All fields"] = [pair for listed in pairs.values() for pair in listed]
+        pairs[Message("All fields")] = [pair for listed in pairs.values() for pair in listed]
     by_status = Counter(dict(buckets_open_to(request.user).values_list("status").annotate(Sum("shown"))))
     waiting, disputed = sum(by_status[one] for one in WAITING), by_status[Status.DISPUTED]
     context = {
@@ -110,7 +116,11 @@ def progress(request: SignedIn) -> HttpResponse:
                     for name in sorted(set(map(key, strata)))
                 ],
             )
-            for heading, key in (("Collection", _collection), ("Region", _region), ("Language", _language))
+            for heading, key in (
+                (Message("Collection"), _collection),
+                (Message("Region"), _region),
+                (Message("Language"), _language),
+            )
         ],
         "agreement": [
             (name, Share(sum(one == other for one, other in listed), len(listed)), krippendorff_alpha(listed))
@@ -126,11 +136,11 @@ def _collection(stratum: Stratum) -> str:
 
 
 def _region(stratum: Stratum) -> str:
-    return stratum.region or "No region recorded"
+    return place_name(stratum.region) if stratum.region else Message("No region recorded")
 
 
 def _language(stratum: Stratum) -> str:
-    return stratum.language or "No language recorded"
+    return language_in_words(stratum.language)
 
 
 def _sum(name: str, strata: list[Stratum]) -> dict[str, Any]:

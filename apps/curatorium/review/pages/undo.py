@@ -15,6 +15,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, each_of, joined, plural
 from curatorium.review.models import Decision, Submission
 from curatorium.review.queries import last_undoable
 from curatorium.review.undo import outcome_of_undoing, undo
@@ -45,17 +46,27 @@ def _name(user: User, submission: Submission) -> str:
     opinion = None if decisions else submission.opinions.select_related("item__object").first()
     obj = opinion.item.object if opinion else decisions[0].object if decisions else None
     if obj is None or not is_open_to(user, obj.collection_id):
-        return "an earlier save"
+        return Message("an earlier save")
     if opinion:  # not by its title, which the first reviewer may have given
-        return f"your second review of {obj.accession_number or obj.external_id}"
+        return Message("your second review of %(id)s", id=obj.accession_number or obj.external_id)
     first, title = decisions[0], Truncator(str(obj)).chars(60)
-    fields = " and ".join(dict.fromkeys(FIELDS[one.field].label.lower() for one in decisions))
+    fields = each_of(dict.fromkeys(FIELDS[one.field].label.lower() for one in decisions))
     if first.way == Decision.Way.BULK:
-        objects = f"{len(decisions)} objects" if len(decisions) > 1 else f"“{title}”"
-        return f"your bulk review of the {fields} of {objects}"
+        if len(decisions) > 1:
+            return plural(
+                "your bulk review of the %(fields)s of %(count)s object",
+                "your bulk review of the %(fields)s of %(count)s objects",
+                len(decisions),
+                fields=fields,
+            )
+        return Message("your bulk review of the %(fields)s of “%(title)s”", fields=fields, title=title)
     if first.item_id is None:
-        return f"your edit of the {fields} on the page of “{title}”"
-    return f"your {'ruling on' if first.way == Decision.Way.SETTLING else 'review of'} “{title}”"
+        return Message("your edit of the %(fields)s on the page of “%(title)s”", fields=fields, title=title)
+    return (
+        Message("your ruling on “%(title)s”", title=title)
+        if first.way == Decision.Way.SETTLING
+        else Message("your review of “%(title)s”", title=title)
+    )
 
 
 @requires(Permission.REVIEW)
@@ -70,10 +81,14 @@ def undo_submission(request: SignedIn, pk: int) -> HttpResponse:
     except Refused as refusal:
         request.session[_REFUSED] = sorted({*request.session.get(_REFUSED, ()), pk})
         following = undoable(request)
-        then = f" U now undoes {following.name}." if following else ""
-        messages.warning(request, f"Could not undo {name}. {refusal}{then}")
+        then = Message("U now undoes %(name)s.", name=following.name) if following else ""
+        messages.warning(
+            request, joined([Message("Could not undo %(name)s.", name=name), str(refusal), then])
+        )
         return back
-    messages.success(request, f"Undone: {name}. {outcome_of_undoing(submission)}")
+    messages.success(
+        request, joined([Message("Undone: %(name)s.", name=name), outcome_of_undoing(submission)])
+    )
     if made and made.item_id and not in_bulk:
         return redirect(reverse("review:item", args=[made.item_id], query=request.GET))
     return redirect("object", made.object_id) if isinstance(made, Decision) and not in_bulk else back

@@ -14,7 +14,8 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id
-from curatorium.review.assignments import make_queue
+from curatorium.core.translation import Message
+from curatorium.review.assignments import fitting, make_queue
 from curatorium.review.browsing.counts import Counts, are_few, count, count_lately
 from curatorium.review.browsing.facets import offered_facets
 from curatorium.review.browsing.selection import Selected
@@ -60,7 +61,7 @@ def browse(request: SignedIn) -> HttpResponse:
     selected, everything = Selected(request.GET), objects_of(request.user)
     collections = selected.query.getlist("collection")
     context: dict[str, Any] = {
-        "heading": collections[0] if len(collections) == 1 else "Objects",
+        "heading": collections[0] if len(collections) == 1 else Message("Objects"),
         "selected": selected,
         "terms": [Toggle(t.wording, _toggled(request.GET, t.name, t.value), True) for t in selected.terms],
         "kept": [
@@ -94,7 +95,7 @@ def facets(request: SignedIn) -> HttpResponse:
 @require_POST
 def review_selection(request: SignedIn) -> HttpResponse:
     selected = Selected(request.POST.get("within", ""))
-    name = selected.description[:200] or "All objects"
+    name = fitting(selected.description) or Message("All objects")
     queue = make_queue(request.user, name, selected.of(objects_of(request.user)))
     return redirect(reverse("review:next", query={"queue": queue.key}))
 

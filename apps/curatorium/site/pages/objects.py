@@ -30,6 +30,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
 from curatorium.core.forms import as_id, cleaned
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import SUGGESTION_TASK
 from curatorium.review.browsing.history import history_of
 from curatorium.review.communities.queries import outcomes, suggestions_of
@@ -122,7 +123,11 @@ def _set_field(request: SignedIn, obj: Object, claims: Sequence[Claim], choice: 
     version = obj.version if "seen" in request.POST and given["seen"] == _ids(claims) else given["version"]
     decide(request.user, given["request_key"], [Sheet(obj.pk, version, [choice])], request.POST)
     messages.success(
-        request, f"The {FIELDS[field].label.lower()} is saved. Its earlier values are in the history."
+        request,
+        Message(
+            "The %(field)s is saved. Its earlier values are in the history.",
+            field=FIELDS[field].label.lower(),
+        ),
     )
     return redirect("object", obj.pk)
 
@@ -154,7 +159,7 @@ def restore(request: SignedIn, pk: int) -> HttpResponse:
     found = obj.claims.in_bulk(ids)
     names = {claim.field for claim in found.values()} or {given["field"]}
     if len(found) != len(ids) or len(names) != 1 or (name := names.pop()) not in FIELDS:
-        raise Refused("Those are not the earlier values of one of this object's fields.")
+        raise Refused(Message("Those are not the earlier values of one of this object's fields."))
     earlier = [found[one] for one in ids]
     choice = Choice(name, Action.CORRECT, statements=[*map(Statement.of, earlier)], restores=earlier)
     return _set_field(request, obj, current_claims([pk])[pk][name], choice)
@@ -166,7 +171,7 @@ def comment(request: SignedIn, pk: int) -> HttpResponse:
     obj, given = _object(request, pk), cleaned(NoteForm(request.POST))
     community = get_object_or_404(communities_of(obj), pk=given["community"]) if given["community"] else None
     actions.comment(request.user, obj, given["comment"], community)
-    messages.success(request, "Your comment is saved.")
+    messages.success(request, Message("Your comment is saved."))
     return redirect(reverse("object", args=[pk], fragment="comments"))
 
 
@@ -178,7 +183,10 @@ def withhold(request: SignedIn, pk: int) -> HttpResponse:
         if why_not := actions.release(request.user, _object(request, pk), given["reason"]):
             messages.warning(request, why_not)
     elif others := actions.withhold(request.user, _object(request, pk), given["reason"]):
-        messages.warning(request, f"Other objects with the same photograph are withheld with it: {others:,}.")
+        messages.warning(
+            request,
+            Message("Other objects with the same photograph are withheld with it: %(count)s.", count=others),
+        )
     return redirect("object", pk)
 
 

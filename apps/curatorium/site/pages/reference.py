@@ -10,23 +10,29 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, resolve
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import get_language
 from drf_spectacular.generators import SchemaGenerator
 
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import GRANTS, Permission
 from curatorium.core.api import permission_for
+from curatorium.core.translation import Message, either, translated
 
 Schema = dict[str, Any]
 _WORDS = {
-    "string": "text",
-    "integer": "whole number",
-    "boolean": "true or false",
-    "object": "object",
-    "number": "number",
-    "date-time": "date and time",
-    "binary": "a file",
+    "string": Message("text"),
+    "integer": Message("whole number"),
+    "boolean": Message("true or false"),
+    "object": Message("object"),
+    "number": Message("number"),
+    "date-time": Message("date and time"),
+    "binary": Message("a file"),
 }
-_LIMITS = {"minimum": "at least {}", "maximum": "at most {}", "maxLength": "up to {} characters"}
+_LIMITS = {
+    "minimum": Message("at least %(limit)s", limit="{}"),
+    "maximum": Message("at most %(limit)s", limit="{}"),
+    "maxLength": Message("up to %(limit)s characters", limit="{}"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,24 +49,35 @@ def _kind(schema: Schema, records: dict[str, Schema]) -> str:
     if name := schema.get("$ref", "").rpartition("/")[2]:
         kind = format_html('<a href="#record-{0}">{0}</a>', name)
     elif parts := schema.get("allOf") or schema.get("oneOf") or schema.get("anyOf"):
-        kind = format_html_join(" or ", "{}", ([_kind(part, records)] for part in parts))
+        kind = format_html(translated(either(["{}"] * len(parts))), *(_kind(part, records) for part in parts))
     elif "enum" in schema:
         kind = format_html_join(
             ", ", "<code>{}</code>", ([value if value != "" else '""'] for value in schema["enum"])
         )
     elif schema.get("type") == "array":
-        kind = format_html("list of {}", _kind(schema.get("items", {}), records))
+        kind = format_html(
+            translated(Message("list of %(kind)s", kind="{}")), _kind(schema.get("items", {}), records)
+        )
     elif inner := schema.get("additionalProperties"):
-        kind = format_html("{} by name", _kind(inner if isinstance(inner, dict) else {}, records))
+        kind = format_html(
+            translated(Message("%(kind)s by name", kind="{}")),
+            _kind(inner if isinstance(inner, dict) else {}, records),
+        )
     else:
-        words = [_WORDS.get(schema.get("format", "")) or _WORDS.get(schema.get("type", ""), "any JSON")]
+        words = [
+            _WORDS.get(schema.get("format", "")) or _WORDS.get(schema.get("type", ""), Message("any JSON"))
+        ]
         words += [
-            text.format(schema[limit])
+            translated(text).format(schema[limit])
             for limit, text in _LIMITS.items()
             if abs(schema.get(limit, 2**31)) < 2**31 - 1
         ]
-        kind = format_html("{}", ", ".join(words))
-    return format_html("{}, or null", kind) if schema.get("nullable") else kind
+        kind = format_html("{}", ", ".join(map(translated, words)))
+    return (
+        format_html(translated(Message("%(kind)s, or null", kind="{}")), kind)
+        if schema.get("nullable")
+        else kind
+    )
 
 
 def _fields(record: Schema, records: dict[str, Schema]) -> list[Entry]:
@@ -104,7 +121,8 @@ def _operations(schema: Schema, records: dict[str, Schema]) -> Iterator[dict[str
 
 
 @cache
-def _contents() -> dict[str, Any]:
+def _contents(language: str) -> dict[str, Any]:
+    """Kept for each language, in which the types are worded."""
     schema = SchemaGenerator().get_schema(public=True)
     records = schema["components"]["schemas"]
     return {
@@ -115,7 +133,7 @@ def _contents() -> dict[str, Any]:
 
 @requires(Permission.VIEW)
 def reference(request: SignedIn) -> HttpResponse:
-    return render(request, "site/reference.html", _contents())
+    return render(request, "site/reference.html", _contents(get_language()))
 
 
 urlpatterns = [path("api/v1/", reference, name="api_reference")]

@@ -15,7 +15,7 @@ from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
 from curatorium.imports.readers import json_stream
 from curatorium.imports.readers.json_stream import Item, is_json_lines
 from curatorium.imports.readers.sources import Source
-from curatorium.imports.records import Rejected
+from curatorium.imports.records import Rejected, place_in_words
 from curatorium.terms.text import storable
 
 _TABLES = (".parquet", ".jsonl", ".ndjson", ".json")
@@ -48,7 +48,9 @@ def read_entries(path: Path, encoding: str = "") -> Generator[Entry | Rejected, 
     elif path.is_dir() and (photographs := _photographs(path, files)):
         yield from photographs
     elif faults:
-        raise Refused(Message("%(place)s: %(reason)s", place=faults[0].place, reason=faults[0].reason))
+        raise Refused(
+            Message("%(place)s: %(reason)s", place=place_in_words(faults[0].place), reason=faults[0].reason)
+        )
     else:
         raise Refused(
             Message(
