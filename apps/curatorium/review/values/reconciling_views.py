@@ -90,10 +90,11 @@ def one_value(request: SignedIn) -> HttpResponse:
     values, context = _context(request, scope)
     if values:
         # A search stays on its value, though a colleague has meanwhile changed the order.
-        searched = (one for one in values if one.claim == as_id(request.GET.get("value")))
-        value = next(searched, values[0])
-        typed = storable(request.GET.get("q", "")).strip()[:200] if "value" in request.GET else ""
-        typed = typed if value.claim == as_id(request.GET.get("value")) else ""
+        searched = next((one for one in values if one.claim == as_id(request.GET.get("value"))), None)
+        value, typed = (
+            searched or values[0],
+            storable(request.GET.get("q", "")).strip()[:200] * bool(searched),
+        )
         found = reconciling.search(name, typed) if typed else _matches(scope, [value])[value.wording]
         holding = claims_in(collection, name).filter(wording=value.wording, authority="")
         ids = list(holding.values_list("object", flat=True)[:OBJECTS_SHOWN])
