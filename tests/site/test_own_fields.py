@@ -1,5 +1,6 @@
 """A field that an admin adds works wherever the built-in ones do."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -31,6 +32,7 @@ VALUES = {
     "glaze": ("term", "Celadon", "Celadon", "Tenmoku"),
     "object_type": ("term", "Bottle", "Bottle", "Flask"),
 }
+LINKS = ["https://t.example/birds", "https://t.example/fish"]
 
 
 def add(name, label="", kind="term", *more):
@@ -181,7 +183,15 @@ def test_its_values_come_back_from_an_export(db, format, added):
     for field in fields:
         add(*field)
     imported(
-        [{"id": "1", "subjects": "Birds; Fish", "Name at home (mi)": "kete", "object_type": "Bag; Basket"}]
+        [
+            {
+                "id": "1",
+                "subjects": "Birds; Fish",
+                "subjects_uri": "; ".join(LINKS),
+                "Name at home (mi)": "kete",
+                "object_type": "Bag; Basket",
+            }
+        ]
     )
     path = written(format, name="out." + {"linked-art": "json"}.get(format, format))
     assert command("collection", "delete", "Museum", "--yes").status == 0
@@ -192,6 +202,19 @@ def test_its_values_come_back_from_an_export(db, format, added):
         add(*field)
     assert [values("1", name) for name, *_ in fields] == [["Birds", "Fish"], ["kete"], ["Bag", "Basket"]]
     assert Object.objects.get().claims.get(field="local_name").language == "mi"
+    assert [one.authority for one in Object.objects.get().claims.filter(field="subjects")] == LINKS
+
+
+def test_a_replacement_reaches_the_type_and_the_sources_own_column(db):
+    imported([{"id": "1", "title": "Jar", "Object Name": "Pot", "Theme": "Birds|Fish"}])
+    add("subjects", "Theme")
+    add("object_type")
+    for field, old, new in (("subjects", "Fish", "Carp"), ("object_type", "Pot", "Vessel")):
+        done = command("replace", "--collection", "Museum", "--field", field, "--old", old, "--new", new)
+        assert done.status == 0
+    assert Object.objects.get().object_type == "Vessel"
+    (row,) = csv.DictReader(written("source-csv", name="out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["Theme"], row["Object Name"]) == ("Birds|Carp", "Vessel")
 
 
 def test_retiring_it_hides_it_and_loses_nothing(museum, curator, client):

@@ -31,6 +31,11 @@ class ObjectSerializer(serializers.Serializer):
         required=False,
         help_text="By field, in the order of its values. Only fields that have any.",
     )
+    languages = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="By field, the language of each of its values, where any has one.",
+    )
     machine_made = serializers.ListField(child=serializers.CharField(), required=False)
 
     def get_fields(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from itertools import zip_longest
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS, STYLE, FieldKind, field_kind
+from curatorium.catalog.term_lists import BETWEEN_VALUES, is_list
 from curatorium.imports.readers.column_names import column_key
 from curatorium.imports.readers.columns import LINK, TEXT, TEXT_KEYS, SourceRow, texts_at
 from curatorium.imports.readers.damaged_text import mended
@@ -23,10 +24,9 @@ from curatorium.imports.readers.values import decoded, plain_text
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
 
 _BLANK = " \t\r\n\v\f\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
-_BETWEEN_VALUES = r"[;|；](?![^()\[\]]{0,200}[)\]])"
 # Adlib, Omeka and FileMaker have separators of their own. "Ke$ha" and "US$40" are one value.
 _OWN_SEPARATOR = re.compile(r"\^\^|\x1d|(?<=[^\s$]{2})\$(?=[^\s\d$][^$\n]{2})")
-_ANY_SEPARATOR = re.compile(rf"\s*(?:\|\||{_OWN_SEPARATOR.pattern}|{_BETWEEN_VALUES})\s*")
+_ANY_SEPARATOR = re.compile(rf"\s*(?:\|\||{_OWN_SEPARATOR.pattern}|{BETWEEN_VALUES})\s*")
 _WRITTEN_LIST = re.compile(r"""\[\s*(?:(?:u?["'{].*["'}]|None|null)\s*,?\s*)?\]""", re.DOTALL)
 _MILLISECONDS = re.compile(r"/Date\((-?\d{1,15})(?:[-+]\d{4})?\)/")  # as .NET writes a day
 _NEEDS_WORK = re.compile("[;|；\n\xa0#=&<$^\x1d[]")
@@ -36,14 +36,14 @@ _BETWEEN_FILES = (
 )
 # Commas never split: they are inside places and inverted names.
 _SPLIT_BY_DEFAULT = {
-    **dict.fromkeys((STYLE.name, "creator_qualifier", "creator_suffix", "creator_role"), _BETWEEN_VALUES),
+    **dict.fromkeys((STYLE.name, "creator_qualifier", "creator_suffix", "creator_role"), BETWEEN_VALUES),
     **dict.fromkeys(("origin_parts", "origin_qualifier"), r"\|"),
-    "creator_forename": _BETWEEN_VALUES,
+    "creator_forename": BETWEEN_VALUES,
     "knowledge_labels": r"[;|\n]",
     "image": _BETWEEN_FILES,
 }
 _SPLIT_BY_KIND = {
-    **dict.fromkeys((FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE), _BETWEEN_VALUES),
+    **dict.fromkeys((FieldKind.NAME, FieldKind.CULTURE, FieldKind.PLACE), BETWEEN_VALUES),
     FieldKind.TEXT: r"\|",
 }
 _AS_WRITTEN = ("id", "accession_number", "image", "source_url")
@@ -57,9 +57,8 @@ CellReader = Callable[[SourceRow], list[str]]
 def _usual_split(target: str) -> str:
     if not (kind := field_kind(target)):
         return r"[;|]" if target in authorities().values() else _SPLIT_BY_DEFAULT.get(target, "")
-    # A museum's own terms are a list, where a medium is one statement: "Silk; embroidered".
-    if kind is FieldKind.TERM and FIELDS[target].own:
-        return _BETWEEN_VALUES
+    if is_list(target):
+        return BETWEEN_VALUES
     return _SPLIT_BY_KIND.get(kind) or _SPLIT_BY_DEFAULT.get(target, "")
 
 
@@ -94,7 +93,7 @@ def separator_in(cells: Iterable[str], target: str, own: str) -> str:
     usual = _usual_split(target) or "(?!)"
     splitting = (mark for mark, _ in marks.most_common() if mark.strip() == own or re.search(usual, mark))
     return next(
-        splitting, own or ("" if _is_seldom_split(target) else "; " if usual == _BETWEEN_VALUES else "|")
+        splitting, own or ("" if _is_seldom_split(target) else "; " if usual == BETWEEN_VALUES else "|")
     )
 
 
