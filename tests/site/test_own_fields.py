@@ -206,14 +206,25 @@ def test_its_values_come_back_from_an_export(db, format, added):
 
 
 def test_a_replacement_reaches_the_type_and_the_sources_own_column(db):
-    imported([{"id": "1", "title": "Jar", "Object Name": "Pot", "Theme": "Birds|Fish"}])
+    imported(
+        [
+            {
+                "id": "1",
+                "title": "Jar",
+                "Object Name": "Pot",
+                "Theme": "Birds|Fish",
+                "Theme URI": "|".join(LINKS),
+            }
+        ]
+    )
     add("subjects", "Theme")
+    assert [one.authority for one in Object.objects.get().claims.filter(field="subjects")] == LINKS
     add("object_type")
     for field, old, new in (("subjects", "Fish", "Carp"), ("object_type", "Pot", "Vessel")):
         done = command("replace", "--collection", "Museum", "--field", field, "--old", old, "--new", new)
         assert done.status == 0
     assert Object.objects.get().object_type == "Vessel"
-    (row,) = csv.DictReader(written("source-csv", name="out.csv").read_text("utf-8-sig").splitlines())
+    (row,) = csv.DictReader(written("handover-csv", name="out.csv").read_text("utf-8-sig").splitlines())
     assert (row["Theme"], row["Object Name"]) == ("Birds|Carp", "Vessel")
 
 

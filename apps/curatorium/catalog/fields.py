@@ -221,7 +221,7 @@ RESERVED = frozenset(
     # Imports' targets, and exports' columns.
     "id external_id accession_number credit_line rights source_url knowledge_labels image images "  # noqa: SIM905
     "image_credit image_licence date date_text year_begin year_end maker field fields old new who when "
-    "source machine_made languages curatorium_details "
+    "source machine_made languages identifiers curatorium_details "
     # Parameters of Browse and of the API.
     "q from to collection region country century type review verdict withheld sort after view within "
     "cursor page_size limit format missing contentious "

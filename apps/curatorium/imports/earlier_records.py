@@ -7,16 +7,17 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from django.db.models import F
 
 from curatorium.catalog.claims import draft_claim, is_reviewed, replace_claims, summarise
-from curatorium.catalog.fields import OBJECT_TYPE
+from curatorium.catalog.fields import FIELDS, OBJECT_TYPE, name_key
 from curatorium.catalog.glossaries.occurrences import follow_objects
 from curatorium.catalog.models import Claim, Object
 from curatorium.catalog.queries import current_claims
+from curatorium.catalog.term_lists import is_list, terms_listed
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.leases import Lease
 from curatorium.imports.merge_plan import COLUMN, digest
@@ -74,7 +75,7 @@ def _fill(name: str, ids: list[int]) -> int:
     for (entry, _, object_type), values in zip(past, read, strict=True):
         obj = objects[entry.object_id]
         if name == OBJECT_TYPE and object_type and not values:
-            values = [Value(object_type)]
+            values = [*map(Value, terms_listed(object_type) if is_list(name) else [object_type])]
         was, old = obj.source_digests.get(name, ""), said.get(obj.pk, [])
         if was != digest(values):
             obj.source_digests[name] = digest(values)
@@ -120,15 +121,17 @@ def _values(name: str, raws: Sequence[Raw], imports: set[Import]) -> Iterator[li
     for raw in raws:
         columns.learn(raw)
     keys = {one.path[0] for one in columns.by_name.values() if own_field_named(one.name) == name}
-    keys |= {"external_id", "images", "languages"}  # of our own JSON
+    starts = tuple(FIELDS[name].keys)  # as those of its identifiers do
+    keys |= {one.path[0] for one in columns.by_name.values() if name_key(one.name).startswith(starts)}
+    keys |= {"external_id", "images", "languages", "identifiers"}  # of our own JSON
     rows = [SourceRow("", {key: raw[key] for key in raw if key in keys} | {"id": "1"}) for raw in raws]
     if not rows:
         return
     reading = read_nested("", ".", iter(rows), lambda _: None, {"id": ["id"]}, [])
-    for record in imports:
-        used = [one for one in reading.mapping.get(name, []) if one in record.columns]
-        if used and name not in record.mapping:
-            record.mapping[name], record.unused = used, [one for one in record.unused if one not in used]
+    for record, target in product(imports, (name, f"{name}_authority")):
+        used = [one for one in reading.mapping.get(target, []) if one in record.columns]
+        if used and target not in record.mapping:
+            record.mapping[target], record.unused = used, [one for one in record.unused if one not in used]
             record.separators |= {one: mark for one, mark in reading.separators.items() if one in used}
             record.save(update_fields=["mapping", "unused", "separators"])
     for raw, read in zip(raws, reading.records, strict=True):

@@ -82,7 +82,7 @@ def test_a_year_is_read_as_itself_and_one_a_century_later_is_incorrect(year, lat
     ],
 )
 def test_a_new_field_is_judged_as_others_of_its_kind(monkeypatch, like, proposal, reference, label):
-    monkeypatch.setitem(fields.FIELDS, "ninth", replace(fields.FIELDS[like], name="ninth"))
+    monkeypatch.setitem(fields.BUILT_IN, "ninth", replace(fields.FIELDS[like], name="ninth"))
     assert settle(Case("ninth", proposal, (Reference(reference),))).label is label
 
 
