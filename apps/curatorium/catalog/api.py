@@ -37,6 +37,11 @@ class ObjectSerializer(serializers.Serializer):
         help_text="By field, the language of each of its values, where any has one.",
     )
     machine_made = serializers.ListField(child=serializers.CharField(), required=False)
+    suggested_by = serializers.DictField(
+        child=serializers.DictField(child=serializers.CharField()),
+        required=False,
+        help_text="By field and then by value, the source community that suggested it.",
+    )
 
     def get_fields(self) -> dict[str, Any]:
         # Declared as an attribute, `fields` would hide the serializer's own.
