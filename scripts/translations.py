@@ -36,7 +36,9 @@ def write_templates(folder: Path) -> None:
         for domain, extensions in DOMAINS.items():
             options = {"extensions": extensions, "add_location": "file"}
             call_command(Extract(), all=True, domain=domain, keep_pot=True, no_wrap=True, **options)
-            shutil.move(f"locale/{domain}.pot", folder / f"{domain}.pot")
+            written = Path(f"locale/{domain}.pot").read_text("utf-8")
+            readable = written.replace("INTEGER; plural=EXPRESSION", "2; plural=(n != 1)")  # by Babel too
+            (folder / f"{domain}.pot").write_text(readable, "utf-8")
         os.chdir(ROOT)
 
 
