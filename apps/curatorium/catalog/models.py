@@ -6,8 +6,8 @@ from django.db import models
 
 from curatorium.core.accounts.models import folded_name
 from curatorium.core.message_field import MessageField
-from curatorium.core.translation import Message
-from curatorium.terms.dates import YearRange, describe_years
+from curatorium.core.translation import Message, years_in_words
+from curatorium.terms.dates import YearRange
 from curatorium.terms.text import storable
 
 
@@ -91,7 +91,7 @@ class Object(models.Model):
     # Shared by objects with duplicate images. It decides the split: see splits.py.
     split_group = models.CharField(max_length=16)
     withheld = models.BooleanField(default=False)  # see withholding.py
-    withheld_reason = models.TextField(blank=True)
+    withheld_reason = MessageField(blank=True)
     withheld_cause = models.CharField(max_length=10, choices=Cause.choices, blank=True)
     released_labels = models.JSONField(default=list)  # the keys of those in spite of which it was released
     version = models.IntegerField(default=1)  # rises with each change, so that a stale save is noticed
@@ -185,7 +185,7 @@ class Source(models.Model):
         AMENDED = "amended"  # the same, reworded
 
     kind = models.CharField(max_length=10, choices=Kind.choices)
-    name = models.TextField(blank=True)  # the file, the model or the community
+    name = MessageField(blank=True)  # the file, the model or the community
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -200,10 +200,12 @@ class Source(models.Model):
         if self.kind == Source.Kind.AMENDED:
             return Message("Suggested by %(name)s, amended by %(person)s", name=self.name, person=self.user)
         return {
-            "import": f"Imported from {self.name}",
-            "person": f"Entered by {self.user}",
-            "accepted": f"Proposed by {self.name}, accepted by {self.user}",
-            "policy": f"Proposed by {self.name}, accepted by machine",
+            "import": Message("Imported from %(name)s", name=self.name),
+            "person": Message("Entered by %(person)s", person=self.user),
+            "accepted": Message(
+                "Proposed by %(name)s, accepted by %(person)s", name=self.name, person=self.user
+            ),
+            "policy": Message("Proposed by %(name)s, accepted by machine", name=self.name),
         }[self.kind]
 
 
@@ -245,7 +247,7 @@ class Claim(models.Model):
         """How the date was understood, where that is not plain from its wording."""
         if self.year_begin is None or self.year_end is None:
             return ""
-        read = describe_years(YearRange(self.year_begin, self.year_end))
+        read = years_in_words(YearRange(self.year_begin, self.year_end))
         return "" if read == self.wording else read
 
     @property
@@ -290,7 +292,7 @@ class Withholding(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     community = models.ForeignKey(Community, models.PROTECT, null=True, related_name="+")
-    reason = models.TextField()
+    reason = MessageField()  # like `Object.withheld_reason`, to which the database copies it
     selection = MessageField(blank=True)  # in words
     size = models.IntegerField()
     digest = models.CharField(max_length=64)  # of its objects' ids, which tells a repeat

@@ -17,6 +17,7 @@ from curatorium.catalog.fields import FIELDS, OBJECT_TYPE
 from curatorium.catalog.models import Claim, Collection, Object, ObjectImage
 from curatorium.catalog.queries import ClaimsByField, current_claims
 from curatorium.catalog.splits import first_group
+from curatorium.core.translation import Message
 from curatorium.imports.image_finder import is_images_alone
 from curatorium.imports.models import WebImage
 from curatorium.imports.readers import iiif
@@ -229,9 +230,19 @@ def _merge_fields(merge: Merge, record: Record, claims: ClaimsByField) -> None:
         if not repeats(values, current):
             given = [value.wording for value in values]
             merge.offers.append(name)
-            now = f"now says “{'; '.join(given)[:200]}”" if values else "has emptied it"
             label = FIELDS[name].label.lower()
-            record.warnings.append(f"The reviewed {label} stands. The file {now}, which goes to review.")
+            record.warnings.append(
+                Message(
+                    "The reviewed %(field)s stands. The file now says “%(wording)s”, which goes to review.",
+                    field=label,
+                    wording="; ".join(given)[:200],
+                )
+                if values
+                else Message(
+                    "The reviewed %(field)s stands. The file has emptied it, which goes to review.",
+                    field=label,
+                )
+            )
 
 
 def digest(values: Sequence[Value]) -> str:
@@ -263,7 +274,7 @@ def _merge_views(merge: Merge, record: Record, before: list[ObjectImage], found:
     if old != new:
         merge.views = after
         if not after:
-            record.warnings.append("The file no longer names an image, so the object has none now.")
+            record.warnings.append(Message("The file no longer names an image, so the object has none now."))
         merge.changes[VIEWS] = {
             "was": [[view.image_id, view.name, view.credit, view.licence] for view in before],
             "now": [view.image_id for view in after],

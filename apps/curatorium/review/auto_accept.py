@@ -18,6 +18,7 @@ from curatorium.core.errors import Refused, Stale
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
 from curatorium.core.options import set_option
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.judging.cases import Label
@@ -50,12 +51,12 @@ class Slice(NamedTuple):
 def set_house_rules(by: User, rules: HouseRules) -> None:
     by.require(Permission.ADMINISTER)
     if not (0 <= rules.second_share <= 1 and 0 <= rules.audit_share <= 1):
-        raise Refused("A share lies between 0 and 100%.")
+        raise Refused(Message("A share lies between 0 and 100%."))
     if rules.required_precision is not None:
         if not 0.5 <= rules.required_precision <= 0.999:
-            raise Refused("The required precision lies between 50 and 99.9%.")
+            raise Refused(Message("The required precision lies between 50 and 99.9%."))
         if rules.audit_share < _LEAST_AUDIT_SHARE:
-            raise Refused("Auto-accept rests on audits. Set their share to 1% or more.")
+            raise Refused(Message("Auto-accept rests on audits. Set their share to 1% or more."))
     set_option(RULES_OPTION, asdict(rules))
     untouched(Item.objects.filter(draw__lt=rules.audit_share)).update(audit=True, state=Item.State.OPEN)
     surplus = Item.objects.filter(audit=True, state=Item.State.OPEN, draw__gte=rules.audit_share)
@@ -81,12 +82,14 @@ def _with_basis(verdicts: QuerySet[Verdict]) -> QuerySet[Any]:
 
 def _models_by_run() -> dict[int, str]:
     """What a model has earned on images alone says nothing of it with the record, or the reverse."""
-    return {
-        run.pk: run.model_name
-        + " and the record" * (run.has_model and run.evidence == Run.Evidence.ALL)
-        + " with memory" * run.memory
-        for run in Run.objects.all()
-    }
+    return {run.pk: _model_of(run) for run in Run.objects.all()}
+
+
+def _model_of(run: Run) -> str:
+    model = run.model_name
+    if run.has_model and run.evidence == Run.Evidence.ALL:
+        model = Message("%(model)s and the record", model=model)
+    return Message("%(model)s with memory", model=model) if run.memory else model
 
 
 def _queued_in(item: str) -> Coalesce:

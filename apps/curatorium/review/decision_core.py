@@ -18,6 +18,7 @@ from django.utils import timezone
 from curatorium.core.accounts.models import User
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
+from curatorium.core.translation import Message
 from curatorium.review.models import LogEntry, Reservable, SecondReviewed
 from curatorium.terms.text import storable
 
@@ -62,7 +63,7 @@ _NOT_CONTENT = ("csrfmiddlewaretoken", "request_key", "version")
 
 class KeyReused(Stale):
     def __init__(self) -> None:
-        super().__init__("This form has already saved something else, so this was not saved.")
+        super().__init__(Message("This form has already saved something else, so this was not saved."))
 
 
 def _entries(log: type[LogEntry]) -> QuerySet[Any]:
@@ -82,7 +83,7 @@ def begin(log: type[Entry], user: User | None, key: str, content: object) -> Ent
     if user:
         user.require(log.permission)
     if not 0 < len(key := storable(key)) <= LONGEST_KEY:
-        raise Refused(f"A request key needs 1 to {LONGEST_KEY} characters.")
+        raise Refused(Message("A request key needs 1 to %(most)s characters.", most=LONGEST_KEY))
     digest = digest_of(content)
     earlier = _entries(log).filter(user=user, request_key=key).first()
     if earlier and earlier.request_digest != digest:
@@ -104,7 +105,7 @@ def form_content(form: QueryDict) -> list[tuple[str, list[str]]]:
 
 def check_version(name: str, seen: int, now: int) -> None:
     if seen != now:
-        raise Stale(f"{name} has changed since you opened it. Nothing was saved.")
+        raise Stale(Message("%(name)s has changed since you opened it. Nothing was saved.", name=name))
 
 
 # Undo
@@ -136,11 +137,11 @@ def undo(
     if user:
         user.require(log.permission if entry.user_id == user.pk else Permission.ADMINISTER)
     if entry.undoes:
-        raise Refused("An undo cannot be undone. Decide again instead.")
+        raise Refused(Message("An undo cannot be undone. Decide again instead."))
     if earlier := _entries(log).filter(undoes=entry).first():
         return earlier
     if why := obstacle(entry):
-        raise Stale(f"{why}, so this cannot be undone.")
+        raise Stale(Message("%(reason)s, so this cannot be undone.", reason=why))
     reversal = log(user=user, undoes=entry, request_key=uuid.uuid4().hex)
     reverse(entry, reversal)
     return reversal

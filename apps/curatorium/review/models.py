@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from curatorium.catalog.models import Collection, Community, Object
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.jobs.models import Job
+from curatorium.core.message_field import MessageField
 from curatorium.core.translation import Message, plural
 from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.models import Verdict
@@ -96,13 +97,13 @@ class Item(Reservable, SecondReviewed):
     RESERVED_FOR = timedelta(minutes=20)
 
     class State(models.TextChoices):
-        OPEN = "open", "Waiting for review"
-        PARTLY = "partly", "Partly reviewed"
-        FLAGGED = "flagged", "Flagged"
-        DONE = "done", "Reviewed"
-        MACHINE = "machine", "Accepted by machine"
-        QUIET = "quiet", "Nothing new proposed"
-        REPLACED = "replaced", "Replaced by a later run"
+        OPEN = "open", Message("Waiting for review")
+        PARTLY = "partly", Message("Partly reviewed")
+        FLAGGED = "flagged", Message("Flagged")
+        DONE = "done", Message("Reviewed")
+        MACHINE = "machine", Message("Accepted by machine")
+        QUIET = "quiet", Message("Nothing new proposed")
+        REPLACED = "replaced", Message("Replaced by a later run")
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="items", db_index=False)
     object = models.ForeignKey(Object, models.PROTECT, related_name="items")
@@ -303,7 +304,7 @@ class Flag(models.Model):
 class NamedQueue(models.Model):
     """Objects that someone has set apart for review."""
 
-    name = models.CharField(max_length=200)
+    name = MessageField()
     made_by = models.ForeignKey(USER, models.PROTECT, related_name="+")
     size = models.IntegerField(default=0)
 

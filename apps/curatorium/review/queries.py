@@ -9,6 +9,7 @@ from curatorium.catalog.models import Object
 from curatorium.catalog.queries import is_open_to, open_to
 from curatorium.core.accounts.models import User
 from curatorium.core.options import get_option
+from curatorium.core.translation import Message
 from curatorium.inference.proposals.models import Proposal
 from curatorium.inference.proposals.queries import image_replaced
 from curatorium.judging.models import Verdict
@@ -16,7 +17,11 @@ from curatorium.review import decision_core
 from curatorium.review.models import UNFINISHED, Decision, Item, Opinion, Submission
 
 # For filters: each key, with its name for people.
-REVIEW_STATES = {"none": "Nothing proposed", **dict(Item.State.choices), "disputed": "Reviewers disagree"}
+REVIEW_STATES = {
+    "none": Message("Nothing proposed"),
+    **dict(Item.State.choices),
+    "disputed": Message("Reviewers disagree"),
+}
 del REVIEW_STATES[Item.State.REPLACED]  # the later run's state is the object's
 RULES_OPTION = "review"
 
@@ -105,7 +110,7 @@ def last_undoable(user: User, but: Collection[int] = ()) -> Submission | None:
 def find_item(user: User, pk: int, related: Iterable[str] = ("object__collection", "collection")) -> Item:
     item = Item.objects.select_related("run", *related).filter(pk=pk).first()
     if item is None or not is_open_to(user, item.collection_id, item.run.memory_from_id):
-        raise Http404("There is no such item.")
+        raise Http404(Message("There is no such item."))
     return item
 
 

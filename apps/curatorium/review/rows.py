@@ -8,13 +8,13 @@ from zlib import crc32
 from django.http import QueryDict
 
 from curatorium.catalog.claims import wordings
-from curatorium.catalog.fields import FIELDS, Field, in_order
+from curatorium.catalog.fields import FIELDS, Field, FieldKind, in_order
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import current_claims
 from curatorium.catalog.value_languages import has_languages
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, century_name, place_name, years_in_words
 from curatorium.inference.proposals.models import Proposal
 from curatorium.judging.cases import Label
 from curatorium.judging.models import FAILED, Verdict
@@ -29,6 +29,7 @@ from curatorium.review.second_review import first_reviews, seconded_by
 from curatorium.review.statements import Statement
 from curatorium.review.states import awaiting_second
 from curatorium.review.worth import is_gap
+from curatorium.terms.dates import parse_years
 from curatorium.terms.text import fold
 
 _ALTERNATIVES = 3
@@ -96,6 +97,18 @@ class FieldRow:
         return (
             not (self.proposal.value or self.is_queried) and (self.proposal.confidence or 0) < _WORTH_A_LOOK
         )
+
+    @property
+    def hint(self) -> str:
+        """A region, a century or a span of years is stored in English. Anything else is the model's own."""
+        hint = self.proposal.evidence.get("hint", "")
+        if self.field.kind in (FieldKind.PLACE, FieldKind.CULTURE):
+            return hint and place_name(hint)
+        if self.field.kind is FieldKind.DATE and (years := parse_years(hint)):
+            middle = (years.begin + years.end) // 200
+            ours = (years_in_words(years), century_name(middle + (middle >= 0)))
+            return next((one for one in ours if one == hint), hint)
+        return hint
 
     @property
     def is_replaced(self) -> bool:

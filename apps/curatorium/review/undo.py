@@ -5,6 +5,7 @@ from django.db import transaction
 from curatorium.catalog.claims import Change, wordings
 from curatorium.catalog.fields import FIELDS
 from curatorium.core.accounts.models import User
+from curatorium.core.translation import Message, joined
 from curatorium.review import decision_core
 from curatorium.review.decisions import lock_objects
 from curatorium.review.field_state import field_states
@@ -30,19 +31,21 @@ def _items_in(submission: Submission) -> list[Item]:
 
 def _obstacle(submission: Submission) -> str:
     if submission.replacement_id:
-        return "It is one part of a replacement"
+        return Message("It is one part of a replacement")
     if not submission.user_id:
         return ""
     rulings = standing_decisions().filter(way=Decision.Way.SETTLING, submission__gt=submission.pk)
     if rulings.filter(item__in=_items_in(submission)).exists():
-        return "A colleague has since settled a disagreement about this"
+        return Message("A colleague has since settled a disagreement about this")
     decisions = list(submission.decisions.select_related("object"))
     states = field_states({one.object_id for one in decisions})
     for decision in decisions:
         later = [one for one in states[decision.object_id, decision.field].reviews if one.pk > decision.pk]
         if Change(**decision.result).alters and any(Change(**one.result).alters for one in later):
-            return (
-                f"The {FIELDS[decision.field].label.lower()} of “{decision.object}” has changed again since"
+            return Message(
+                "The %(field)s of “%(object)s” has changed again since",
+                field=FIELDS[decision.field].label.lower(),
+                object=decision.object,
             )
     return ""
 
@@ -65,6 +68,18 @@ def outcome_of_undoing(submission: Submission) -> str:
         before = [state.claims[pk] for pk in Change(**decision.result).before]
         if set(wordings(before)) != set(wordings(state.current)):
             last = state.reviews[-1].submission.user if state.reviews else None
-            why = f"stays as {last} left it" if last else "is now what its source says"
-            differences.append(f"The {label} of “{decision.object}” {why}.")
-    return " ".join(differences[:3]) or "The catalogue is as it was."
+            differences.append(
+                Message(
+                    "The %(field)s of “%(object)s” stays as %(person)s left it.",
+                    field=label,
+                    object=decision.object,
+                    person=last,
+                )
+                if last
+                else Message(
+                    "The %(field)s of “%(object)s” is now what its source says.",
+                    field=label,
+                    object=decision.object,
+                )
+            )
+    return joined(differences[:3]) or Message("The catalogue is as it was.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curatorium.terms.encodings import BAD_BYTES, open_text, unicode_encoding
+from curatorium.terms.marking import gettext_noop
 
 _added: list[Path] = []
 
@@ -21,11 +22,6 @@ class UnreadableTable(TermsFileError):
     def __init__(self, path: Path, line: int | None, problem: str, **parameters: object) -> None:
         super().__init__(f"{path}{f', line {line}' if line else ''}: {problem % parameters}")
         self.path, self.line, self.problem, self.parameters = path, line, problem, parameters
-
-
-def gettext_noop(text: str) -> str:
-    """By this name the text is found for translators."""
-    return text
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from curatorium.catalog.fields import (
     TECHNIQUE,
     TITLE,
 )
+from curatorium.core.translation import Message
 from curatorium.imports.readers.column_names import own_field_named
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker, makers_in, qualifies
@@ -61,6 +62,7 @@ Node = dict[str, Any]
 
 _PRIMARY_NAME = "300404670"
 _SORT_NAME = "300451544"
+_LEFT_OUT = Message("Statements marked as machine-made were left in the source record only.")
 
 
 def recognises(node: Node) -> bool:
@@ -74,7 +76,13 @@ def name_of(node: Node) -> str:
 
 def what_it_is(node: Node) -> str:
     kind = text_at(node, "type")
-    return "" if kind in _OBJECTS else f"a Linked Art {kind[:40] or 'document'}"
+    return (
+        ""
+        if kind in _OBJECTS
+        else Message(
+            "it is a Linked Art %(kind)s, and holds no object records.", kind=kind[:40] or "document"
+        )
+    )
 
 
 def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
@@ -164,7 +172,6 @@ def _external_id(uri: str) -> str:
 
 def _without_machine_made(node: Any, warnings: list[str]) -> Any:
     """A model's statement must not enter the catalogue as a museum's."""
-    note = "Statements marked as machine-made were left in the source record only."
     if isinstance(node, list):
         return [kept for item in node if (kept := _without_machine_made(item, warnings)) is not None]
     if not isinstance(node, dict):
@@ -173,7 +180,7 @@ def _without_machine_made(node: Any, warnings: list[str]) -> Any:
         {"classified_as": objects(node, "assigned_by", "classified_as")}
     )
     if marked and node.get("type") not in _OBJECTS:
-        warnings.extend({note} - set(warnings))
+        warnings.extend({_LEFT_OUT} - set(warnings))
         return None
     return {key: _without_machine_made(value, warnings) for key, value in node.items()}
 
@@ -204,7 +211,9 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
 
     def named(actor: Node, words: str) -> Value | None:
         if not (name := name_in(actor) or stated):
-            warnings.append(f"The maker {text_at(actor, 'id')[:200]} has no name here, and was left out.")
+            warnings.append(
+                Message("The maker %(id)s has no name here, and was left out.", id=text_at(actor, "id")[:200])
+            )
         # The Getty keeps the words around a name in statements of its own.
         holders = [actor, event] if len(objects(event, "carried_out_by")) == 1 else [actor]
         prefix, suffix = (
@@ -224,7 +233,7 @@ def _makers(event: Node, qualifier: str, warnings: list[str]) -> Iterator[Value 
         words = _qualifier(assignment)
         if not words and "attributed_by" in event and objects(assignment, "assigned"):
             # The model uses the same shape for a doubtful attribution and for a rejected one.
-            warnings.append("An attribution that doesn’t say whether it still holds was left out.")
+            warnings.append(Message("An attribution that doesn’t say whether it still holds was left out."))
             continue
         for assigned in objects(assignment, "assigned"):
             if text_at(assigned, "type") == "Production":

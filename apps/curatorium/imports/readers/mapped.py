@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from curatorium.catalog.fields import CREATOR, FIELDS, ORIGIN, PERIOD, TITLE, FieldKind, field_kind
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, either, joined
 from curatorium.imports.readers.cells import (
     SPREADSHEET_ERROR,
     CellReader,
@@ -74,17 +75,21 @@ def read_rows(
             replace(row, source=own_cells(row.source)) if isinstance(row, SourceRow) else row for row in rows
         )
     if is_own(columns) and not column_map:
-        return Reading(f"{form}, exported by Curatorium", own_records(columns, rows), warnings=warnings)
+        return Reading(
+            Message("%(format)s, exported by Curatorium", format=form),
+            own_records(columns, rows),
+            warnings=warnings,
+        )
     rows = iter(rows)
     first = list(islice(rows, SAMPLE_RECORDS))
     sample = [row for row in first if isinstance(row, SourceRow)]
     table = Table(flat_columns(columns), recognise(tuple(columns)), column_map, sample)
     if not first:
-        raise Refused("it has a header, but no rows.")
+        raise Refused(Message("it has a header, but no rows."))
 
     rows = chain(first, rows)
     records = (row if isinstance(row, Rejected) else table.record(row) for row in rows)
-    form = f"{form}, {table.layout.name}" if table.layout.name else form
+    form = joined([form, table.layout.name], ", ")
     warnings += table.doubts()
     reading = Reading(form, records, warnings=warnings, rows=rows)
     table.describe(reading)
@@ -196,21 +201,34 @@ class Table:
         filled |= {CREATOR.name} if "creator_statement" in filled else set()
         used = set(chain(*self.mapping.values()))
         warnings = [
-            f"“{all_targets()[target]}” is left empty. “{name}” looks like it "
-            f"(“{guess.sample.example(name)[:60]}”), but {why}. "
-            f"To use it: --map {shlex.quote(f'{target}={name}')}"
+            Message(
+                "“%(field)s” is left empty. “%(name)s” looks like it (“%(example)s”), but "
+                "%(reason)s. To use it: --map %(mapping)s",
+                field=all_targets()[target],
+                name=name,
+                example=guess.sample.example(name)[:60],
+                reason=why,
+                mapping=shlex.quote(f"{target}={name}"),
+            )
             for target, (name, why) in guess.doubted.items()
-            if target in (*FIELDS, "date", "image") and target not in filled and name not in used
+            if target in (*FIELDS, "date", "image")
+            and target not in filled
+            and name not in used
             and not self.layout.name
-        ]  # fmt: skip
+        ]
         if filled.isdisjoint((*FIELDS, "date")) and len(guess.columns) > len(used):
             warnings.append(
-                "No column fills a title, a maker or any other field, so new objects will be blank. "
-                "Choose columns with --map FIELD=COLUMN."
+                Message(
+                    "No column fills a title, a maker or any other field, so new objects will be blank. "
+                    "Choose columns with --map FIELD=COLUMN."
+                )
             )
         if blanks := sorted(guess.sample.blanks):
             warnings.append(
-                f"Cells that hold only {' or '.join(f'“{one}”' for one in blanks)} were read as empty."
+                Message(
+                    "Cells that hold only %(names)s were read as empty.",
+                    names=either(f"“{one}”" for one in blanks),
+                )
             )
         (name,) = self.mapping["id"]
         if "id" not in self._asked and guess.meanings.get(name, meaning_of("")).target not in (
@@ -218,8 +236,11 @@ class Table:
             "accession_number",
         ):
             warnings.append(
-                f"No column is named as an id, so “{name}” serves, as its values differ. Later files "
-                "must give each object the same value. To use another: --map id=COLUMN"
+                Message(
+                    "No column is named as an id, so “%(name)s” serves, as its values differ. Later "
+                    "files must give each object the same value. To use another: --map id=COLUMN",
+                    name=name,
+                )
             )
         return warnings
 
@@ -308,21 +329,35 @@ class Table:
 
     def _fault_in_id(self, row: SourceRow, texts: dict[str, list[str]]) -> str:
         if len(texts["id"]) != 1 and not (texts["id"] and self._lists_ids):
-            return "It has more than one id." if texts["id"] else "It has no id."
+            return Message("It has more than one id.") if texts["id"] else Message("It has no id.")
         text = texts["id"][0]
         is_date = row.retyped and row.retyped.get(self.mapping["id"][0]) == "date"
         if is_date or _SPOILED_ID.fullmatch(text) or SPREADSHEET_ERROR.fullmatch(text):
-            return f"A spreadsheet has turned its id into {text}. Format the column as text and export again."
+            return Message(
+                "A spreadsheet has turned its id into %(text)s. Format the column as text and export again.",
+                text=text,
+            )
         if _TOTAL.fullmatch(text) and not any(map(str.isalpha, "".join(texts.get(TITLE.name, ())))):
-            return "It is a row of totals, not an object."
-        return "" if text.strip("-=_*:") else "It is a dividing line, not an object."
+            return Message("It is a row of totals, not an object.")
+        return "" if text.strip("-=_*:") else Message("It is a dividing line, not an object.")
 
     def _note_retyped(self, row: SourceRow) -> None:
         for column in dict.fromkeys(self.mapping["id"] + self.mapping.get("accession_number", [])):
             if kind := row.retyped.get(column):
                 row.warnings.append(
-                    f"“{column}” is stored as a {kind}, {row.source[column]}, and may differ from what "
-                    "was typed (1990.10 becomes 1990.1). Format the column as text."
+                    Message(
+                        "“%(column)s” is stored as a date, %(value)s, and may differ from what was typed "
+                        "(1990.10 becomes 1990.1). Format the column as text.",
+                        column=column,
+                        value=row.source[column],
+                    )
+                    if kind == "date"
+                    else Message(
+                        "“%(column)s” is stored as a decimal, %(value)s, and may differ from what was typed "
+                        "(1990.10 becomes 1990.1). Format the column as text.",
+                        column=column,
+                        value=row.source[column],
+                    )
                 )
 
     def _makers(self, cells: Cells, first: dict[str, str], warnings: list[str]) -> list[Value]:
@@ -345,7 +380,9 @@ class Table:
                 for target in MAKER_DETAILS
             ]
             if any(any(detail) and len(detail) != len(names) for detail in details[:3]):
-                warnings.append("The makers and their roles differ in number, and were paired in order.")
+                warnings.append(
+                    Message("The makers and their roles differ in number, and were paired in order.")
+                )
             slots = [list(slot) for slot in zip_longest(names, *details, fillvalue="")]
             if at and self.layout.repeats_first_maker and (lead := "".join(columns[0])):
                 repeats = sorted(
@@ -394,7 +431,14 @@ def _without_contradiction(date: Value, warnings: list[str]) -> Value:
     # Neighbouring centuries may share a year.
     if shared > 0 or (shared == 0 and (first == last or worded.begin == worded.end)):
         return date
-    warnings.append(f"The years {first} to {last} don’t fit “{date.wording[:60]}”, and were left out.")
+    warnings.append(
+        Message(
+            "The years %(first)s to %(last)s don’t fit “%(wording)s”, and were left out.",
+            first=str(first),
+            last=str(last),
+            wording=date.wording[:60],
+        )
+    )
     return date._replace(year_begin=None, year_end=None)
 
 
@@ -427,7 +471,13 @@ def _linked(values: list[Value], link: _Link, row: SourceRow) -> list[Value]:
     if link.field == CREATOR.name and all(map(is_url, filter(None, cell))):
         return values  # paired already, with the roles
     if unread := next((text for text, uri in zip(cell, uris, strict=True) if text and not uri), None):
-        row.warnings.append(f"“{unread[:60]}” in “{link.column}” is not an identifier, and was left out.")
+        row.warnings.append(
+            Message(
+                "“%(unread)s” in “%(column)s” is not an identifier, and was left out.",
+                unread=unread[:60],
+                column=link.column,
+            )
+        )
     for wordings in (
         *([link.read_wordings(again)] if link.read_wordings else ()),
         [one.wording for one in values],
@@ -436,7 +486,10 @@ def _linked(values: list[Value], link: _Link, row: SourceRow) -> list[Value]:
             return found
     if any(uris):
         row.warnings.append(
-            f"“{link.column}” does not have a place for each value, so its identifiers were left out."
+            Message(
+                "“%(column)s” does not have a place for each value, so its identifiers were left out.",
+                column=link.column,
+            )
         )
     return values
 

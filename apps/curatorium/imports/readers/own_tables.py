@@ -11,6 +11,7 @@ from itertools import chain, groupby, repeat
 from typing import Any
 
 from curatorium.catalog.fields import FIELDS, added_fields, name_key
+from curatorium.core.translation import Message
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.identifiers import identifier_in
 from curatorium.imports.readers.spreadsheet_guards import unguarded
@@ -63,7 +64,9 @@ class _Cells:
                 name: list(map(_entry, held)) for name, held in json.loads(self.text(EXACT) or "{}").items()
             }
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
-            row.warnings.append(f"Its “{EXACT}” are damaged, so only what its cells show was read.")
+            row.warnings.append(
+                Message("Its “%(column)s” are damaged, so only what its cells show was read.", column=EXACT)
+            )
             self.exact = {}
 
     def text(self, column: str) -> str:
@@ -89,7 +92,10 @@ class _Cells:
         uris = [identifier_in(text) or text.strip() for text in cell.split("|")]
         if any(uris) and len(uris) != len(values):
             self.row.warnings.append(
-                f"“{column}{URI}” does not have a place for each value, and was left out."
+                Message(
+                    "“%(column)s” does not have a place for each value, and was left out.",
+                    column=column + URI,
+                )
             )
             return values
         return [
@@ -177,9 +183,11 @@ def _changes(rows: Iterator[_Cells | Rejected]) -> Iterator[Record | Rejected]:
             if isinstance(cells, Rejected):
                 yield cells
             elif not external_id:
-                yield Rejected(cells.row.place, "It has no id.", cells.row.source)
+                yield Rejected(cells.row.place, Message("It has no id."), cells.row.source)
             elif (name := cells.text("field").strip().lower()) not in FIELDS:
-                yield Rejected(cells.row.place, f"“{name[:60]}” is not a field.", cells.row.source)
+                yield Rejected(
+                    cells.row.place, Message("“%(name)s” is not a field.", name=name[:60]), cells.row.source
+                )
             else:
                 record = record or Record(cells.row.place, external_id)
                 record.fields[name] = cells.values("new")

@@ -18,6 +18,7 @@ from curatorium.catalog.fields import (
     proposed_fields,
 )
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message
 from curatorium.imports.readers.column_names import column_key, own_field_named
 from curatorium.imports.readers.guessing import Groups, Guess
 from curatorium.imports.readers.identifiers import identifier_columns
@@ -25,30 +26,30 @@ from curatorium.imports.readers.identifiers import identifier_columns
 ColumnMap = Mapping[str, Sequence[str]]
 
 _TARGETS = {
-    "id": "Identifier",
+    "id": Message("Identifier"),
     **{one.name: one.label for one in BUILT_IN.values()},
-    ORIGIN.name: "Place of origin",
-    PERIOD.name: "Period",  # in a table, the date has columns of its own
-    "date": "Date, as written",
-    "year_begin": "Earliest year",
-    "year_end": "Latest year",
-    "image": "Image",
-    "accession_number": "Accession number",
-    "object_type": "Object type",
-    "credit_line": "Credit line",
-    "rights": "Rights",
-    "source_url": "Web page",
-    "knowledge_labels": "Traditional Knowledge Labels",
-    "creator_qualifier": "Words before the maker’s name",
-    "creator_suffix": "Words after the maker’s name",
-    "creator_role": "Maker’s role",
-    "creator_forename": "Maker’s first name",
-    "creator_statement": "Makers with their biographies",
-    "creator_caption": "Caption that qualifies the makers",
-    "origin_parts": "Parts of the place, smallest first",
-    "origin_qualifier": "Words before the place",
-    "image_credit": "Image credit",
-    "image_licence": "Image licence",
+    ORIGIN.name: Message("Place of origin"),
+    PERIOD.name: Message("Period"),  # in a table, the date has columns of its own
+    "date": Message("Date, as written"),
+    "year_begin": Message("Earliest year"),
+    "year_end": Message("Latest year"),
+    "image": Message("Image"),
+    "accession_number": Message("Accession number"),
+    "object_type": Message("Object type"),
+    "credit_line": Message("Credit line"),
+    "rights": Message("Rights"),
+    "source_url": Message("Web page"),
+    "knowledge_labels": Message("Traditional Knowledge Labels"),
+    "creator_qualifier": Message("Words before the maker’s name"),
+    "creator_suffix": Message("Words after the maker’s name"),
+    "creator_role": Message("Maker’s role"),
+    "creator_forename": Message("Maker’s first name"),
+    "creator_statement": Message("Makers with their biographies"),
+    "creator_caption": Message("Caption that qualifies the makers"),
+    "origin_parts": Message("Parts of the place, smallest first"),
+    "origin_qualifier": Message("Words before the place"),
+    "image_credit": Message("Image credit"),
+    "image_licence": Message("Image licence"),
 }
 MAKER_DETAILS = ("creator_qualifier", "creator_suffix", "creator_role", "creator_authority")
 _OTHER_NAMES = {"date_text": "date", "external_id": "id", "images": "image", "maker": CREATOR.name}
@@ -62,7 +63,10 @@ def authorities() -> dict[str, str]:
 
 def all_targets() -> dict[str, str]:
     """With their labels."""
-    links = {target: f"{FIELDS[name].label}’s authority id" for name, target in authorities().items()}
+    links = {
+        target: Message("%(field)s’s authority id", field=FIELDS[name].label)
+        for name, target in authorities().items()
+    }
     return _TARGETS | {one.name: one.label for one in added_fields()} | links
 
 
@@ -76,8 +80,11 @@ class NeedsMapping(Refused):
 
     def __init__(self, columns: list[str], mapping: dict[str, list[str]]) -> None:
         super().__init__(
-            "no column holds an id or an accession number. Choose one with --map id=COLUMN. "
-            f"The columns are: {_listed(columns)}."
+            Message(
+                "no column holds an id or an accession number. Choose one with --map id=COLUMN. The "
+                "columns are: %(names)s.",
+                names=_listed(columns),
+            )
         )
         self.columns = columns
         self.mapping = mapping
@@ -116,6 +123,17 @@ class Layout:
 
 
 _UNRECOGNISED = Layout()
+# Those in mappings/museums, where no message is looked for.
+_NAMES = (
+    Message("the Art Institute of Chicago’s fields"),
+    Message("the Cleveland Museum of Art’s fields"),
+    Message("exported by Curatorium"),
+    Message("the Met’s API"),
+    Message("the Met’s columns"),
+    Message("MoMA’s columns"),
+    Message("the Smithsonian’s fields"),
+    Message("Tate’s fields"),
+)
 
 
 @cache
@@ -124,6 +142,7 @@ def _layouts() -> list[Layout]:
     for file in sorted(files(__package__).joinpath("mappings/museums").iterdir(), key=lambda file: file.name):
         data = tomllib.loads(file.read_text(encoding="utf-8"))
         cells = {column_key(name): CellRule(**rule) for name, rule in data.pop("cells", {}).items()}
+        data["name"] = next((name for name in _NAMES if name == data["name"]), data["name"])
         layouts.append(Layout(**data, cells=cells))
     return layouts
 
@@ -163,7 +182,7 @@ def choose_mapping(guess: Guess, layout: Layout, column_map: ColumnMap) -> dict[
     if "id" not in mapping:
         raise NeedsMapping(columns, {target: flat(groups) for target, groups in mapping.items()})
     if len(ids := flat(mapping["id"])) > 1:
-        raise Refused(f"only one column can be the id, not {_listed(ids)}.")
+        raise Refused(Message("only one column can be the id, not %(names)s.", names=_listed(ids)))
     return mapping
 
 
@@ -216,7 +235,13 @@ def target_for(name: str) -> str:
     key = name.strip().lower().replace(" ", "_")
     target = _OTHER_NAMES.get(key, key)
     if target not in all_targets() and not (target := own_field_named(name)):
-        raise Refused(f"there is no field “{name}” to map. The fields are: {', '.join(all_targets())}.")
+        raise Refused(
+            Message(
+                "there is no field “%(name)s” to map. The fields are: %(names)s.",
+                name=name,
+                names=", ".join(all_targets()),
+            )
+        )
     return target
 
 
@@ -236,9 +261,19 @@ def find_column(name: str, columns: Collection[str]) -> str:
     ):
         if len(alike) == 1:
             return alike[0]
-    raise Refused(f"there is no column “{name}”. The columns are: {_listed(list(columns))}.")
+    raise Refused(
+        Message(
+            "there is no column “%(name)s”. The columns are: %(names)s.",
+            name=name,
+            names=_listed(list(columns)),
+        )
+    )
 
 
 def _listed(names: Sequence[str]) -> str:
     shown = ", ".join(f"“{name[:60]}”" for name in names[:100])
-    return shown if len(names) <= 100 else f"{shown} and {len(names) - 100} more"
+    return (
+        shown
+        if len(names) <= 100
+        else Message("%(name)s and %(count)s more", name=shown, count=len(names) - 100)
+    )

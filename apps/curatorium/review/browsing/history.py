@@ -1,5 +1,6 @@
 """Everything that has happened to an object's record, newest first."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from curatorium.catalog.fields import FIELDS, Field
 from curatorium.catalog.models import Claim, Note, Object, Source
 from curatorium.catalog.queries import is_open_to, sees_withheld
 from curatorium.core.accounts.models import User
-from curatorium.core.translation import Message, joined
+from curatorium.core.translation import Message, joined, percentage
 from curatorium.review.communities.history import answered_by, credit_for, events_for_curators
 from curatorium.review.field_state import rules_in
 from curatorium.review.models import Action, Decision, Submission
@@ -18,12 +19,12 @@ from curatorium.review.rewording import Rewording
 from curatorium.review.statements import Statement
 
 _DID = {
-    "accept": "accepted",
-    "correct": "set to",
-    "keep": "kept as it was",
-    "leave": "left unchecked",
-    "reject": "proposal rejected",
-    "cannot_tell": "could not tell",
+    "accept": Message("accepted"),
+    "correct": Message("set to"),
+    "keep": Message("kept as it was"),
+    "leave": Message("left unchecked"),
+    "reject": Message("proposal rejected"),
+    "cannot_tell": Message("could not tell"),
 }
 
 
@@ -68,17 +69,27 @@ def history_of(obj: Object, user: User | None = None) -> list[Event]:
             events += _replacing(submission, made[0], claims)
             continue
         undoing = getattr(submission, "undone_by", None)
-        who = str(submission.user or f"By machine ({submission.policy})")
+        who = str(submission.user or _by_machine(submission.policy))
         lines = [line for decision in made for line in _lines(decision, claims, user)]
         credit = joined(credit_for(one, user) for one in made)
         events.append(Event(submission.created, who, lines, credit, submission, undone=bool(undoing)))
         if undoing:
-            labels = ", ".join(FIELDS[one.field].label.lower() for one in made)
-            events.append(Event(undoing.created, str(undoing.user), text=f"Undid the decision on {labels}."))
+            labels = joined((FIELDS[one.field].label.lower() for one in made), ", ")
+            events.append(
+                Event(
+                    undoing.created,
+                    str(undoing.user),
+                    text=Message("Undid the decision on %(fields)s.", fields=labels),
+                )
+            )
     if sees_withheld(user):
         events += [Event(when, who, text=text) for when, who, text in events_for_curators(obj, user)]
         for note in obj.notes.exclude(kind=Note.Kind.COMMENT).select_related("user"):
-            text = f"Withheld it: {note.text}" if note.kind == Note.Kind.WITHHELD else "Released it."
+            text = (
+                Message("Withheld it: %(text)s", text=note.text)
+                if note.kind == Note.Kind.WITHHELD
+                else Message("Released it.")
+            )
             events.append(Event(note.created, str(note.user), text=text))
     for event in events:
         event.lines = [replace(line, restorable=_differs(line, claims.values())) for line in event.lines]
@@ -109,6 +120,14 @@ def _replacing(submission: Submission, decision: Decision, claims: dict[int, Cla
         yield Event(undoing.created, who(undoing), text=Message("Undid the replacement."))
 
 
+def _by_machine(policy: str) -> str:
+    """A policy is stored by its English name, which is what the API gives."""
+    if required := re.fullmatch(r"Auto-accept at ([\d.]+)% precision", policy):
+        share = percentage(float(required[1]) / 100, len(required[1].partition(".")[2]))
+        policy = Message("Auto-accept at %(share)s precision", share=share)
+    return Message("By machine (%(policy)s)", policy=policy)
+
+
 def _differs(line: Line, claims: Iterable[Claim]) -> bool:
     current = [claim for claim in claims if claim.current and claim.field == line.field.name]
     return line.claims is not None and [*map(Statement.of, line.claims)] != [*map(Statement.of, current)]
@@ -134,9 +153,11 @@ def _lines(decision: Decision, claims: dict[int, Claim], user: User | None) -> l
     decided, change, proposal = FIELDS[decision.field], Change(**decision.result), decision.proposal
     if change.alters:
         standing = [claims[pk] for pk in change.standing]
-        line = Line(decided, _DID[decision.action] if standing else "emptied", standing)
-        return [line] if change.before else [line, Line(decided, "not recorded until then", [])]
-    did = {"accept": "agreed with", "correct": "confirmed"}.get(decision.action, _DID[decision.action])
+        line = Line(decided, _DID[decision.action] if standing else Message("emptied"), standing)
+        return [line] if change.before else [line, Line(decided, Message("not recorded until then"), [])]
+    did = {"accept": Message("agreed with"), "correct": Message("confirmed")}.get(
+        decision.action, _DID[decision.action]
+    )
     if answered_by(decision):
         return [Line(decided, Message("suggestion declined") if decision.action == Action.REJECT else did)]
     if proposal is None or decision.action in ("keep", "leave", "correct"):
