@@ -12,6 +12,7 @@ from typing import Any
 
 from curatorium.catalog.fields import FIELDS, STYLE, FieldKind, field_kind
 from curatorium.catalog.term_lists import BETWEEN_VALUES, is_list
+from curatorium.core.translation import Message
 from curatorium.imports.readers.column_names import column_key
 from curatorium.imports.readers.columns import LINK, TEXT, TEXT_KEYS, SourceRow, texts_at
 from curatorium.imports.readers.damaged_text import mended
@@ -172,7 +173,13 @@ def cell_reader(name: str, target: str, layout: Layout, sample: Sample, own: str
         if target != "image":  # a file's name has to match exactly
             texts = [text.replace("\xa0", " ") for text in texts]
         if texts and texts[0][:1] == "#" and target != "id" and SPREADSHEET_ERROR.fullmatch(texts[0]):
-            row.warnings.append(f"“{name}” holds the spreadsheet error {texts[0]}, which was left out.")
+            row.warnings.append(
+                Message(
+                    "“%(name)s” holds the spreadsheet error %(error)s, which was left out.",
+                    name=name,
+                    error=texts[0],
+                )
+            )
             return [""]
         if counter:
             texts = _rejoined(texts, str(row.source.get(counter)).count(",") + 1, in_list, row)
@@ -199,7 +206,11 @@ def _by_rule(text: str, rule: CellRule, row: SourceRow) -> str:
         text = without_biography(text)
     text = rule.rename.get(text.lower(), text)
     if rule.damaged and re.fullmatch(rule.damaged, text):
-        row.warnings.append(f"“{text}” seems to have been changed by a spreadsheet. Check it at the source.")
+        row.warnings.append(
+            Message(
+                "“%(text)s” seems to have been changed by a spreadsheet. Check it at the source.", text=text
+            )
+        )
     if not (rule.template and text):
         return text
     base = rule.base and ("".join(texts_at(row.envelope, rule.base[0].split("."))[0][:1]) or rule.base[1])
@@ -224,5 +235,9 @@ def _rejoined(pieces: list[str], count: int, in_list: bool, row: SourceRow) -> l
         pieces[at - 1 : at + 1] = [f"{pieces[at - 1]}, {pieces[at]}"]
     if len(pieces) <= count:
         return pieces
-    row.warnings.append(f"It is unclear where each name ends in “{whole[:80]}”, so they were kept together.")
+    row.warnings.append(
+        Message(
+            "It is unclear where each name ends in “%(text)s”, so they were kept together.", text=whole[:80]
+        )
+    )
     return [whole]
