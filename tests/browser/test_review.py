@@ -60,7 +60,7 @@ def test_a_correction_with_a_term_a_source_and_a_second_value(page):
     expect(page.get_by_role("option", name="Albrecht Dürer")).to_be_visible()
     assert_accessible(page)
     press(page, "ArrowDown", "Tab")
-    for text in ("workshop of", "Meder 1932", "Q5580"):
+    for text in ("workshop of", "Meder 1932", "Q5580", ""):
         page.keyboard.type(text)
         press(page, "Tab")
     press(page, "Enter")
