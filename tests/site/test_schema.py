@@ -9,8 +9,11 @@ from django.core.management import call_command
 
 from curatorium.core.accounts.actions import issue_token
 from tests.support.busy_site import fill
+from tests.support.communities import new_reviewer
+from tests.support.glossaries import add_glossary
 from tests.support.making import make_user
 from tests.support.routes import routes
+from tests.support.vocabularies import add_vocabulary, concept
 
 CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
 # Half the time a request names what exists, or it would seldom get past the first look-up.
@@ -45,6 +48,9 @@ def test_the_schema_is_valid_and_the_reference_shows_all_of_it(curator, client, 
     assert all(f"<code>{path}</code>" in page for path in schema["paths"])
     assert {*re.findall('href="#([^"]+)"', page)} <= {*re.findall('id="([^"]+)"', page)}
     assert "<code>request_key</code>" in page and "Open to: curator, admin." in page
+    assert list(schema["paths"]["/api/v1/vocabularies/"]["post"]["requestBody"]["content"]) == [
+        "multipart/form-data"
+    ]
     named = [one["operationId"] for methods in schema["paths"].values() for one in methods.values()]
     assert {"runs_list", "runs_create", "runs_judge", "collections_update", "decisions_list"} <= {*named}
 
@@ -60,15 +66,19 @@ def test_no_request_that_the_schema_suggests_breaks_the_server_or_the_schema(
         return look_up(host, *more, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_this_machine)
-    fill(admin, "Museum")
+    museum = fill(admin, "Museum")
+    add_vocabulary("culture", concept("inca", "Inca"))
+    add_glossary()
+    new_reviewer(museum.holdings.all())
     client, pairs = api(admin), {"collection": "Museum pairs"}
     for path, body in {
         "models/": {"name": "1", "model": "small"},
+        "withholdings/": {"collection": "Museum", "external_ids": ["Museum-2"], "reason": "Asked"},
         "lessons/": {"find": "c.", "write": "about"},
         "pair-batches/": {"name": "First", "selection": pairs, "people": []},
         "pair-changes/": {"selection": pairs, "action": "accept"},
     }.items():
-        assert client.post(f"/api/v1/{path}", body).status_code == 201
+        assert client.post(f"/api/v1/{path}", body).status_code in (201, 202), path
     (tmp_path / "schemathesis.toml").write_text(SETTINGS.replace("COLLEAGUE", str(make_user("viewer").pk)))
     done = subprocess.run(
         [

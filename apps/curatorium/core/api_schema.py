@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular import openapi
+from drf_spectacular.plumbing import force_instance
 from rest_framework import serializers
 
 
@@ -20,8 +21,10 @@ class AutoSchema(openapi.AutoSchema):
         return name.removesuffix("_create") if is_action else name.replace("_partial_update", "_update")
 
     def map_parsers(self) -> list[Any]:
-        """Given a choice, generated clients send JSON as a form."""
-        return super().map_parsers()[:1]
+        """One only, since given a choice, generated clients send JSON as a form."""
+        parts = getattr(force_instance(self.get_request_serializer()), "fields", {}).values()
+        has_file = any(isinstance(part, serializers.FileField) for part in parts)
+        return ["multipart/form-data"] if has_file else super().map_parsers()[:1]
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         refusal = self._get_response_for_code(RefusalSerializer, "4XX", direction=direction)
