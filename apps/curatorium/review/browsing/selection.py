@@ -11,11 +11,12 @@ from curatorium.catalog.queries import collections_of, objects_of
 from curatorium.catalog.search.queries import matching
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
+from curatorium.core.translation import Message, joined
 from curatorium.review.browsing.facets import Objects, facets_named
 from curatorium.terms.dates import YearRange, parse_years
 from curatorium.terms.text import storable
 
-_TEXTS = {"q": "Words", "from": "From", "to": "To"}
+_TEXTS = {"q": Message("Words"), "from": Message("From"), "to": Message("To")}
 _BARE_YEAR = re.compile(r"[-−]?[0-9]{1,7}")
 _MOST_CHOSEN = 30
 
@@ -56,7 +57,11 @@ class Selected:
         if latest := self._years("to"):
             objects = objects.filter(year_begin__lte=latest.end)
         if earliest and latest and earliest.begin > latest.end:
-            raise Refused(f"“{self.query['from']}” is later than “{self.query['to']}”.")
+            raise Refused(
+                Message(
+                    "“%(begin)s” is later than “%(end)s”.", begin=self.query["from"], end=self.query["to"]
+                )
+            )
         for facet in self.facets:
             if facet.name != but_for and (values := self.query.getlist(facet.name)):
                 objects = facet.narrow(objects, values)
@@ -75,17 +80,29 @@ class Selected:
             return YearRange(year, year)
         if years := parse_years(text):
             return years
-        raise Refused(f"“{text[:80]}” is not understood as a date. Try 1650, 500 BCE or 18th century.")
+        raise Refused(
+            Message(
+                "“%(text)s” is not understood as a date. Try 1650, 500 BCE or 18th century.", text=text[:80]
+            )
+        )
 
     @property
     def terms(self) -> list[Term]:
         typed = [(name, label, self.query.get(name, "")) for name, label in _TEXTS.items()]
-        return [Term(name, value, f"{label}: {value}") for name, label, value in typed if value] + [
-            Term(facet.name, value, f"{facet.label}: {facet.wording(value)}")
+        return [
+            Term(name, value, Message("%(label)s: %(value)s", label=label, value=value))
+            for name, label, value in typed
+            if value
+        ] + [
+            Term(
+                facet.name,
+                value,
+                Message("%(label)s: %(value)s", label=facet.label, value=facet.wording(value)),
+            )
             for facet in self.facets
             for value in self.query.getlist(facet.name)
         ]
 
     @property
     def description(self) -> str:
-        return "; ".join(term.wording for term in self.terms)
+        return joined((term.wording for term in self.terms), "; ")
