@@ -54,7 +54,10 @@ def test_windows_1252_and_ragged_rows(bring, exported):
         "windows-1252",
     )
     assert (result.status, counts(result)) == (1, (2, 0, 0, 2))
-    assert [text[:6] for text in result.json["warnings"] if "cell(s)" in text] == ["line 3", "line 4"]
+    assert [text[:6] for text in result.json["warnings"] if "where the header has" in text] == [
+        "line 3",
+        "line 4",
+    ]
     assert [line["fields"]["title"] for line in exported().values()] == [["Œuvre – €5"], ["Café"]]
 
 

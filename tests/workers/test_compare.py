@@ -50,7 +50,7 @@ def test_a_bad_row_is_named_by_line_and_keeps_its_place(compare):
     result = compare(HEADER + "colour,red,red\norigin,Lima, Peru,Peru\n,a,b\norigin,Peru,Peru\n")
     assert (result.status, labels(result)) == (1, ["failed", "failed", "failed", "correct"])
     assert "line 2: There is no field “colour”" in result.stderr
-    assert "line 3: It has 4 cell(s)" in result.stderr
+    assert "line 3: It has 4 cells" in result.stderr
 
 
 def test_a_missing_column_is_refused_by_name(compare):

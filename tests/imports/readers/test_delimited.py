@@ -95,8 +95,8 @@ def test_bytes_pasted_into_utf_8_are_reported_and_cost_only_their_row(written, p
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        ("2,Bowl, blue,Anon", "4 cell(s) where the header has 3"),
-        ("2,Bowl", "2 cell(s) where the header has 3"),
+        ("2,Bowl, blue,Anon", "4 cells where the header has 3"),
+        ("2,Bowl", "2 cells where the header has 3"),
         ('2,"Bowl,Anon', "never closes"),
         (",Bowl,Anon", "no id"),
         ("1.99E+11,Bowl,Anon", "spreadsheet has turned its id"),

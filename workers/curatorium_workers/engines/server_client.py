@@ -142,11 +142,11 @@ class ServerClient:
                 message,
                 Message(
                     "%(address)s answered HTTP %(status)s (%(said)s). Check that its address is that of "
-                    "the API, which usually ends in /v1, and that it serves a model named “%(_model)s”.",
+                    "the API, which usually ends in /v1, and that it serves a model named “%(model)s”.",
                     address=self.address,
                     status=str(status),
                     said=said,
-                    _model=self._model,
+                    model=self._model,
                 ),
             )
         if status == 400 and _OUT_OF_TOKENS.search(said):  # OpenAI's other way to say so
@@ -162,9 +162,9 @@ class ServerClient:
     def _exchange(self, body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
         late = Late(
             Message(
-                "%(address)s gave no reply within %(_timeout)s seconds.",
+                "%(address)s gave no reply within %(seconds)s seconds.",
                 address=self.address,
-                _timeout=in_few_digits(self._timeout),
+                seconds=in_few_digits(self._timeout),
             ),
             attempts=2,
         )
@@ -182,10 +182,10 @@ class ServerClient:
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Unreachable(
                 Message(
-                    "%(address)s cannot be reached (%(self)s). Check the address, and that the server is "
+                    "%(address)s cannot be reached (%(cause)s). Check the address, and that the server is "
                     "running.",
                     address=self.address,
-                    self=self.without_key(str(error)),
+                    cause=self.without_key(str(error)),
                 ),
                 attempts=3,
             ) from None
@@ -194,9 +194,9 @@ class ServerClient:
         except httpx.HTTPError as error:
             raise Busy(
                 Message(
-                    "The connection to %(address)s broke (%(__name__)s).",
+                    "The connection to %(address)s broke (%(cause)s).",
                     address=self.address,
-                    __name__=type(error).__name__,
+                    cause=type(error).__name__,
                 )
             ) from None
 

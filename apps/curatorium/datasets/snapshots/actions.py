@@ -91,7 +91,7 @@ def freeze_here(snapshot: Snapshot) -> Snapshot:
 def finish_here(job: Job, label: str) -> None:
     wait_for(job, label, here=True)
     if job.state != Job.State.DONE:
-        raise Refused(job.error or Message("It was %(state)s before the end.", state=job.state))
+        raise Refused(job.error or Message("It was stopped before the end."))
 
 
 @transaction.atomic

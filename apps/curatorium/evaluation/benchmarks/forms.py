@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import pgettext_lazy
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import collections_of
@@ -66,7 +67,7 @@ class PublishedForm(_Form):
 class ProbeForm(PublishedForm):
     prefix = "probe"
     settings = forms.MultipleChoiceField(
-        label=Message("Settings"),
+        label=pgettext_lazy("of a benchmark", "Settings"),
         choices=[(str(one), one.label) for one in _OFFERED],
         initial=USUAL,
         widget=forms.CheckboxSelectMultiple,

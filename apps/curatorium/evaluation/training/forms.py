@@ -47,7 +47,7 @@ class TrainingForm(forms.Form):
     wording = forms.ChoiceField(label=Message("Answers"), choices=WORDINGS.items(), initial=Plan.wording)
     method = forms.ChoiceField(label=Message("Method"), choices=METHODS.items(), initial=Plan.method)
     epochs = _count("epochs", Message("Epochs"), Message("How often it sees each example."))
-    batch = _count("batch", Message("Batch"), Message("Images in each step."))
+    batch = _count("batch", Message("Batch size"), Message("Images in each step."))
     learning_rate = forms.FloatField(
         label=Message("Learning rate"),
         required=False,

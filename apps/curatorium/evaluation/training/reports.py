@@ -21,7 +21,7 @@ def terms_of(plan: Plan) -> list[tuple[str, str]]:
         (Message("Fields"), joined((FIELDS[name].label for name in plan.fields), ", ") or Message("All")),
         (Message("Answers"), WORDINGS[plan.wording]),
         (Message("Epochs"), str(plan.epochs)),
-        (Message("Batch"), str(plan.batch)),
+        (Message("Batch size"), str(plan.batch)),
         (Message("Learning rate"), in_few_digits(plan.peak_rate)),
         (Message("Processes"), str(plan.processes)),
         (

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TextIO
 
 from curatorium.core.errors import Refused
-from curatorium.core.translation import Message, joined
+from curatorium.core.translation import Message, joined, plural
 from curatorium.imports.readers import limits
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.damaged_text import mended, needs_mending
@@ -235,8 +235,11 @@ def _ragged(found: int, expected: int) -> str:
     )
     return joined(
         [
-            Message(
-                "It has %(found)s cell(s) where the header has %(expected)s.", found=found, expected=expected
+            plural(
+                "It has %(count)s cell where the header has %(expected)s.",
+                "It has %(count)s cells where the header has %(expected)s.",
+                found,
+                expected=expected,
             ),
             hint,
         ]

@@ -12,7 +12,7 @@ from curatorium.catalog.fields import (
     FIELDS,
 )
 from curatorium.core.errors import Refused
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, plural
 from curatorium.imports.image_finder import IMAGE_SUFFIXES, files_under
 from curatorium.imports.readers.formats import READERS, read_file
 from curatorium.imports.readers.sources import Source
@@ -60,9 +60,10 @@ def read_folder(root: Path, column_map: ColumnMap, encoding: str) -> Reading:
     if unread := sorted(offered - {source.path for source in used}):
         names = ", ".join(_name(root, path) for path in unread[:5])
         reading.warnings.append(
-            Message(
-                "%(count)s other file(s) were not read: %(names)s",
-                count=len(unread),
+            plural(
+                "%(count)s other file was not read: %(names)s",
+                "%(count)s other files were not read: %(names)s",
+                len(unread),
                 names=names + "…" * (len(unread) > 5),
             )
         )

@@ -12,7 +12,7 @@ from curatorium.catalog.fields import (
     PERIOD,
     TITLE,
 )
-from curatorium.core.translation import Message
+from curatorium.core.translation import Message, joined
 from curatorium.imports.readers.column_names import name_rank, target_named
 from curatorium.imports.readers.columns import SourceRow
 from curatorium.imports.readers.makers import maker, makers_in, without_biography
@@ -88,7 +88,11 @@ def records(row: SourceRow, warnings: list[str]) -> Iterator[Record]:
         text_at(each, "id", "@id") or str(at): each for at, each in enumerate(_manifests(row.source, linked))
     }
     for number, manifest in enumerate(manifests.values(), 1):
-        yield _record(f"{row.place}, manifest {number}", manifest, list(row.warnings))
+        yield _record(
+            joined([row.place, Message("manifest %(number)s", number=str(number))], ", "),
+            manifest,
+            list(row.warnings),
+        )
     note = Message("The collection links to other collections or pages, which were not fetched.")
     if linked and note not in warnings:
         warnings.append(note)
