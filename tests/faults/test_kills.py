@@ -37,6 +37,24 @@ def test_a_killed_import_goes_on_when_the_same_command_is_given(stage):
     assert re.search(r"was resumed after [1-9]", result["warnings"][0])
 
 
+def test_a_killed_replacement_goes_on_and_is_undone_whole(stage):
+    site, counted = stage.site, "SELECT culture, COUNT(*) FROM catalog_object GROUP BY 1 ORDER BY 1"
+    (table := site.folder / "masks.csv").write_text(
+        "id,culture\n" + "".join(f"{n},Eskimo\n" for n in range(250))
+    )
+    site.run("import", table, "--collection", "Museum")
+    command = ("replace", "--collection", "Museum", "--field", "culture", "--old", "Eskimo", "--new", "Inuit")
+    with stage.trap('UPDATE "review_replacement"', allowing=1) as caught:
+        process = site.start(*command)
+        caught()
+        process.kill()
+        process.wait()
+    assert stage.query(counted) == [("Eskimo", 150), ("Inuit", 100)]
+    assert site.run(*command) == {"changed": 250, "kept": 0, "replacement": 1}
+    assert site.run("replace", "--undo", 1)["restored"] == 250
+    assert stage.query(counted) == [("Eskimo", 250)]
+
+
 def a_worker_dies_with_half_a_chunk_written(stage):
     with stage.trap('UPDATE "review_stratum"', allowing=1) as caught:
         run = stage.start_run()

@@ -1,6 +1,7 @@
 """A field's values, and replacing them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -55,7 +56,7 @@ class Values(ApiView):
         """A field's distinct values in a collection. Near-duplicates stand together, the commonest first."""
         asked = self.asked(ValueQuery)
         collection = find_collection(self.user, asked["collection"])
-        documents = [
+        documents: Any = [
             {
                 "value": value.wording,
                 "objects": value.objects,

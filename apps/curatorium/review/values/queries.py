@@ -56,7 +56,7 @@ def values_among(claims: QuerySet[Claim]) -> list[Value]:
     is_linked = ~Q(authority="")
     is_guess = Q(confirmed=False, source__in=Source.objects.filter(kind=Source.Kind.POLICY))
     rows = claims.values_list("wording").annotate(
-        objects=Count("object", distinct=True),
+        holders=Count("object", distinct=True),
         claim=Min("pk"),
         linked=Count("pk", filter=is_linked),
         guessed=Count("pk", filter=is_guess),

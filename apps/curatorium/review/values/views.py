@@ -4,15 +4,13 @@ import hashlib
 import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
-from django.utils.translation import gettext_lazy
 
 from curatorium.catalog.fields import CULTURE, FIELDS, Field
 from curatorium.catalog.models import Claim, Collection, Object
@@ -20,12 +18,13 @@ from curatorium.catalog.queries import active_fields, collections_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused, Stale
-from curatorium.core.forms import LARGEST_ID, as_id, cleaned
+from curatorium.core.forms import as_id, cleaned
 from curatorium.core.paging import page_of
 from curatorium.core.translation import Message
 from curatorium.review.forms import status_of
 from curatorium.review.rewording import Rewording
 from curatorium.review.values import actions, queries
+from curatorium.review.values.forms import Confirmation, WordingForm
 from curatorium.terms.text import storable
 
 GROUPS_SHOWN, OBJECTS_SHOWN, MOST_MERGED = 50, 12, 200
@@ -73,19 +72,6 @@ def values(request: SignedIn) -> HttpResponse:
     return render(request, "review/values/list.html", choices_for(request, scope) | context)
 
 
-class WordingForm(forms.Form):
-    new = forms.CharField(
-        label=gettext_lazy("New wording"),
-        widget=forms.TextInput({"dir": "auto", "autofocus": True, "list": "wordings", "autocomplete": "off"}),
-    )
-    identifier = forms.CharField(
-        label=gettext_lazy("Identifier"),
-        help_text=gettext_lazy("Leave it empty, and each value keeps the one that it has."),
-        required=False,
-    )
-    unlink = forms.BooleanField(label=gettext_lazy("Remove their identifiers"), required=False)
-
-
 def _chosen(request: SignedIn, scope: Scope) -> list[str]:
     """Values are named by a claim that has had them, or else by their wording."""
     ids, typed = request.GET.getlist("value"), request.GET.getlist("old")
@@ -119,13 +105,6 @@ def replace(request: SignedIn) -> HttpResponse:
             return preview(request, scope, rewordings, may_edit=True)
     context = {"scope": scope, "chosen": chosen, "form": form, "linked": sum(one.linked for one in chosen)}
     return render(request, "review/values/wording.html", context, status=400 if form.errors else 200)
-
-
-class Confirmation(forms.Form):
-    request_key = forms.CharField()
-    previewed = forms.CharField()
-    count = forms.IntegerField()
-    as_of = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
 
 
 def preview(request: SignedIn, scope: Scope, rewordings: Sequence[Rewording], **more: Any) -> HttpResponse:
