@@ -11,6 +11,7 @@ from curatorium.terms.makers import Attribution, Identity, Maker, identify, pars
 from curatorium.terms.makers.vocabulary import QUALIFIERS
 from curatorium.terms.phrases import Phrases, words_of
 from curatorium.terms.places import read_places
+from curatorium.terms.places.outdated import renamed
 
 
 class Meaning(Enum):
@@ -63,7 +64,7 @@ def _dates(one: str, other: str) -> Meaning | None:
 
 def _places(one: str, other: str) -> Meaning:
     first, second = read_places(one), read_places(other)
-    if set(first.narrowest) == set(second.narrowest):
+    if set(map(renamed, first.narrowest)) == set(map(renamed, second.narrowest)):
         same_part = first.bearings == second.bearings
         return _remainders(first.unread, second.unread) if same_part else Meaning.DIFFERENT
     # A place that one side lacks may be there under a name that we do not know.
