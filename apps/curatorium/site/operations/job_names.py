@@ -41,6 +41,11 @@ _NAMES = {
     "train": Message("Train"),
     "tryout": Message("Try a model"),
     "withhold": Message("Withhold"),
+    "load_vocabulary": Message("Load a vocabulary"),
+    "remove_vocabulary": Message("Remove a vocabulary"),
+    "find_contentious_terms": Message("Find contentious terms"),
+    "replace": Message("Replace a value"),
+    "undo replacement": Message("Undo a replacement"),
 }
 
 
