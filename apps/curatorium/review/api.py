@@ -27,7 +27,6 @@ from curatorium.inference.proposals.queries import evidence_shown, find_run
 from curatorium.judging.models import FAILED, Verdict
 from curatorium.judging.queries import current_verdicts, holds
 from curatorium.review import assignments, decision_core, second_review
-from curatorium.review.browsing.selection import Selected
 from curatorium.review.communities.api import SuggestionSerializer
 from curatorium.review.communities.queries import outcomes, suggestions_of
 from curatorium.review.decisions import Choice, Sheet, Statement, decide, lock_objects
@@ -37,17 +36,8 @@ from curatorium.review.queues import EVERY_PROPOSAL, EVERYTHING, required_queue
 from curatorium.review.reservations import ItemScope, next_item
 from curatorium.review.rows import rows_of
 from curatorium.review.undo import undo
-from curatorium.terms.text import storable
 
 _DETAILS = ("qualifier", "citation", "authority", "language")
-_OF_BROWSING = ("sort", "after", "view")  # in a page's address, and no part of its selection
-
-
-def browse_query(text: str) -> None:
-    """A validator. A misspelt filter would select everything."""
-    filters = {name for name, values in QueryDict(text).lists() if any(values) or "=" not in text}
-    if unknown := sorted(filters - {*Selected(text).query, *_OF_BROWSING}):
-        raise serializers.ValidationError(f"Browse has no filter “{storable(unknown[0])[:60]}”.")
 
 
 class NextSerializer(serializers.Serializer):
@@ -264,7 +254,7 @@ def _for_second(user: User, item: Item, obj: Document) -> Document:
     """It puts the object's document back as the first reviewer found it."""
     rows = rows_of(item, QueryDict(), second=user)
     obj["fields"] |= {row.field.name: [claim.wording for claim in row.claims] for row in rows}
-    for part in ("languages", "suggested_by"):  # which would tell of the first reviewer's values
+    for part in ("identifiers", "languages", "suggested_by"):  # they tell of the first reviewer's values
         obj.pop(part, None)
     guessed = {row.field.name: any(one.machine_made for one in row.claims) for row in rows}
     obj["machine_made"] = [

@@ -12,7 +12,7 @@ from curatorium.inference.proposals.actions import RunControls, start_run
 from curatorium.inference.proposals.models import NO_MODEL, VQA, Run
 from curatorium.inference.proposals.profiles import ModelChoice
 from curatorium.inference.proposals.selection import regions, select_objects, selection_in
-from curatorium.review.browsing.selection import Selected
+from curatorium.review.browsing.preview import strictly
 from curatorium.review.workbench.answer_runs import AnswerControls, start_answering
 from curatorium.terms.text import fold, storable
 
@@ -32,7 +32,7 @@ def start(collection: Collection, model: ModelChoice, options: Mapping[str, Any]
             collection, model, by, facets=facets, only_new=only_new, limit=limit, judge_at_once=judge
         )
     within, region, lender = (
-        Selected(options.get("within", "")),
+        strictly(options.get("within", "")),
         options.get("region"),
         options.get("memory_from"),
     )

@@ -86,7 +86,7 @@ def test_a_run_is_started_as_by_the_command_and_controlled(script, curator, admi
         ({"field": "origin"}, "no such option"),
         ({"fields": ["colour"]}, "not a field"),
         ({"missing": "colour"}, "The fields are"),
-        ({"within": "contry=Peru"}, "no filter “contry”"),
+        ({"within": "contry=Peru"}, "“contry” is not known"),
         ({"languages": ["en"]}, "does not go with"),
         ({"task": "vqa", "model": "none"}, "Only a model"),
     ],

@@ -34,7 +34,6 @@ from curatorium.inference.proposals.queries import answering_runs, runs_of, stat
 from curatorium.inference.proposals.spending import totals, usage_of
 from curatorium.judging.queries import label_counts
 from curatorium.learning.assessment import ASSESS, SAMPLE, prospects_in, start_assessment
-from curatorium.review.api import browse_query
 from curatorium.review.enqueue import import_run
 from curatorium.review.workbench.comparison import judge_run
 from curatorium.review.worth import findings_of
@@ -62,9 +61,7 @@ class NewRunSerializer(Strict):
     q = serializers.CharField(required=False, max_length=300, help_text="Only objects with these words.")
     region = serializers.CharField(required=False)
     missing = serializers.CharField(required=False, help_text="Only where this field is not recorded.")
-    within = serializers.CharField(
-        required=False, validators=[browse_query], help_text="The query of a Browse page."
-    )
+    within = serializers.CharField(required=False, help_text="The query of a Browse page.")
     new = serializers.BooleanField(default=False, help_text="Only those not proposed before.")
     limit = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
     countries = texts(required=False, help_text="Of pairs.")

@@ -20,8 +20,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, Document, JobSerializer, Strict, many, started, texts
 from curatorium.core.errors import Refused
 from curatorium.review import assignments, auto_accept, queues
-from curatorium.review.api import browse_query
-from curatorium.review.browsing.selection import Selected
+from curatorium.review.browsing.preview import strictly
 from curatorium.review.models import Assignment, NamedQueue
 from curatorium.review.queries import house_rules
 from curatorium.review.team.documents import as_json
@@ -79,9 +78,7 @@ class QueueSerializer(AssignmentSerializer):
 
 class NewQueueSerializer(Strict):
     name = serializers.CharField()
-    within = serializers.CharField(
-        validators=[browse_query], help_text="The query of a Browse page, as `collection=Met&type=Vase`."
-    )
+    within = serializers.CharField(help_text="The query of a Browse page, as `collection=Met&type=Vase`.")
 
 
 class NewPairBatchSerializer(AssignmentSerializer):
@@ -167,7 +164,7 @@ class Queues(ApiView):
         """Set some objects apart for review."""
         given = self.given()
         named = assignments.make_queue(
-            self.user, given["name"], Selected(given["within"]).of(objects_of(self.user))
+            self.user, given["name"], strictly(given["within"]).of(objects_of(self.user))
         )
         return Response(_queues([queues.queue_of(named)])[0], 201)
 
