@@ -74,7 +74,12 @@ def test_no_request_that_the_schema_suggests_breaks_the_server_or_the_schema(
     for path, body in {
         "models/": {"name": "1", "model": "small"},
         "withholdings/": {"collection": "Museum", "external_ids": ["Museum-2"], "reason": "Asked"},
-        "replacements/": {"collection": "Museum", "field": "creator", "old": "Museum creator", "new": "Anon"},
+        "replacements/": {
+            "collection": "Museum",
+            "field": "creator",
+            "old": ["Museum creator"],
+            "new": "Anon",
+        },
         "lessons/": {"find": "c.", "write": "about"},
         "pair-batches/": {"name": "First", "selection": pairs, "people": []},
         "pair-changes/": {"selection": pairs, "action": "accept"},
