@@ -1,9 +1,7 @@
 """What the busiest pages and routes ask of the database. A count that rises needs a reason."""
 
-import math
 import uuid
 from contextlib import contextmanager
-from unittest.mock import patch
 
 import pytest
 from django.db import connection
@@ -19,12 +17,7 @@ FIELDS = ["creator", "origin", "period", "title"]
 @contextmanager
 def queries(expected):
     """Savepoints are left out: the test's own transaction makes them of what would be BEGIN and COMMIT."""
-    # That a site has no vocabulary and no glossary is asked once a second, and not by each request.
-    with (
-        patch("curatorium.catalog.vocabularies.queries._none_until", math.inf),
-        patch("curatorium.catalog.glossaries.queries._none_until", math.inf),
-        CaptureQueriesContext(connection) as captured,
-    ):
+    with CaptureQueriesContext(connection) as captured:
         yield
     made = [one["sql"] for one in captured if "SAVEPOINT" not in one["sql"]]
     assert len(made) == expected, "\n".join(made)

@@ -128,6 +128,19 @@ def _known_to_be_migrated(request, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def _known_to_have_no_vocabulary(request, monkeypatch):
+    """That there is none, or no glossary, is asked once a second, which would make counts of queries vary.
+
+    Loading one makes this process ask again. Only in a test that commits can another process load one.
+    """
+    is_alone = "db" in request.fixturenames and not {"transactional_db", "live_server"} & {
+        *request.fixturenames
+    }
+    for app in ("vocabularies", "glossaries") if is_alone else ():
+        monkeypatch.setattr(f"curatorium.catalog.{app}.queries._none_until", float("inf"))
+
+
+@pytest.fixture(autouse=True)
 def _no_fields_of_another_test():
     from curatorium.catalog.fields import ON_SITE
 

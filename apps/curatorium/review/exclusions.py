@@ -20,7 +20,7 @@ from curatorium.review.queries import standing_decisions, standing_opinions
 from curatorium.terms.places.gazetteer import Kind, all_places
 from curatorium.terms.text import fold
 
-REPLACED = Message("Proposed from a photograph that has since been replaced.")
+REPLACED: str = Message("Proposed from a photograph that has since been replaced.")
 VAGUE = Message("Too vague for Y.")
 REJECTED = Message("Turned down before.")
 

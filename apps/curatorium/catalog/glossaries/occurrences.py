@@ -83,7 +83,7 @@ def _due(finder: Finder, model: Any, ids: list[int]) -> set[Row]:
         claims = Claim.objects.filter(object__in=ids, current=True).order_by()
         return set(_rows(finder, claims.values_list("object", "pk", "wording", "field", "language")))
     pairs = Pair.objects.filter(object__in=ids)
-    rows = pairs.values_list("object", "pk", "language", "question", "answer", "options", "turns")
+    rows: Any = pairs.values_list("object", "pk", "language", "question", "answer", "options", "turns")
     said = ((obj, pk, pair_text(*parts), PAIRS, language) for obj, pk, language, *parts in rows.iterator())
     return set(_rows(finder, said))
 

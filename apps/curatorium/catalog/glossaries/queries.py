@@ -15,7 +15,7 @@ def current_finder(fresh: bool = False) -> Finder | None:
     if not fresh and time.monotonic() < _none_until:
         return None
     editions = tuple(Glossary.objects.values_list("pk", "changed"))
-    _none_until = 0 if editions else time.monotonic() + 1
+    _none_until = 0 if editions else max(_none_until, time.monotonic() + 1)
     return _finder(editions) if editions else None
 
 

@@ -159,7 +159,7 @@ def _table(path: Path) -> Iterator[Term]:
             )
         )
     for line, cells in rows:
-        row = defaultdict(list)
+        row: defaultdict[str, list[str]] = defaultdict(list)
         for part, cell in zip(parts, cells, strict=False):
             row[part] += [cell] if cell.strip() else []
         if not row["wording"]:
