@@ -28,7 +28,7 @@ BATCH = 250
 _DERIVED_APPS = ("catalog", "ingest", "search", "memory", "vqa")
 # A model's work, which goes with its object unless a person has decided or flagged it.
 UNDECIDED = ("proposals.Proposal", "review.Item")
-_REASONS = {
+_REASONS: dict[str, str] = {
     "review.Decision": Message("The object stays, because it has been reviewed."),
     "catalog.Hold": Message("The object stays, because someone has withheld it."),
     "review.Suggestion": Message("The object stays, because a community has made a suggestion about it."),
@@ -57,7 +57,7 @@ def _withdraw(record: Import, ids: list[int]) -> None:
     removed, undone, notes = [], [], []
     for entry in entries:
         obj, heirs = objects[entry.object_id], later[entry.object_id]
-        kept = []
+        kept: list[str] = []
         if entry.created and heirs:
             heirs[0].created = True  # so withdrawing that one too removes the object
             kept.append(
@@ -123,7 +123,7 @@ def _work_on(ids: list[int]) -> dict[int, str]:
         Message("The object stays, because it has been reviewed or edited."),
     )
     flagged = Object.objects.filter(pk__in=ids, items__flags__isnull=False)
-    found = defaultdict(
+    found = defaultdict[str, list[int]](
         list,
         {
             Message("The object stays, because someone has flagged it."): list(

@@ -261,7 +261,7 @@ def rows_of(
     made = proposals_in(item, with_replaced=True)
     order = [field.name for field in in_order(one.field for one in made)]
     proposals = sorted(made, key=lambda proposal: order.index(proposal.field))
-    barred = {one.pk: REPLACED for one in proposals if vars(one)["is_replaced"]}
+    barred: dict[int, str] = {one.pk: REPLACED for one in proposals if vars(one)["is_replaced"]}
     awaited, seconded = (awaiting_second(item), seconded_by(item)) if second else (set(), {})
     claims = current_claims([item.object_id])[item.object_id]
     verdicts, decisions = current_verdicts(proposals), latest_decisions(proposals)

@@ -200,7 +200,7 @@ class Table:
         filled |= {ORIGIN.name} if "origin_parts" in filled else set()
         filled |= {CREATOR.name} if "creator_statement" in filled else set()
         used = set(chain(*self.mapping.values()))
-        warnings = [
+        warnings: list[str] = [
             Message(
                 "“%(field)s” is left empty. “%(name)s” looks like it (“%(example)s”), but "
                 "%(reason)s. To use it: --map %(mapping)s",

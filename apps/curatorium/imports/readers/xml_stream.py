@@ -142,7 +142,9 @@ class Elements(ContentHandler):
                     block, line = file.read(65536), line + block.count("\n")
             self.parser.close()
         except DefusedXmlException as error:
-            cause = Message("it uses XML entities or a DTD, which are never resolved. Export it without them")
+            cause: str = Message(
+                "it uses XML entities or a DTD, which are never resolved. Export it without them"
+            )
             raise self._refusal(cause) from error
         except SAXParseException as error:
             yield from self.found

@@ -29,7 +29,7 @@ def wording_doubts(
         if thesaurus:
             said = [(one.value, *(c.wording for c in own)) for one, own in held.items() if one.field == field]
             thesaurus.read(wording for own in said for wording in own)
-    finder, doubts = current_finder(), {}
+    finder, doubts = current_finder(), dict[int, str]()
     for one, own in held.items():
         if not flagged.isdisjoint(own):
             doubts[one.pk] = TERM_CATALOGUED

@@ -64,7 +64,7 @@ def _kind(schema: Schema, records: dict[str, Schema]) -> str:
             _kind(inner if isinstance(inner, dict) else {}, records),
         )
     else:
-        words = [
+        words: list[str] = [
             _WORDS.get(schema.get("format", "")) or _WORDS.get(schema.get("type", ""), Message("any JSON"))
         ]
         words += [
