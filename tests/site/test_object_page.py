@@ -91,6 +91,7 @@ def test_pages_make_the_same_queries_however_much_they_show(run, client, admin, 
         review(make_user("curator"), later, "1990.1", origin=("correct", name))
         client.post(f"/objects/{jar.pk}/comment/", {"comment": name})
         client.post("/exports/", {"collection": name, "format": "jsonl"})
+        client.get("/lessons/")  # new decisions are read for lessons once, by that page or the home page
         counts = {}
         for path in paths:
             with CaptureQueriesContext(connection) as queries:
