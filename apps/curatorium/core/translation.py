@@ -118,6 +118,8 @@ def script_name(english: str) -> Message:
 
 
 def century_name(century: int) -> Message:
+    if abs(century) == 1:  # which French, for one, ends in its own way
+        return Message("1st century BCE") if century < 0 else Message("1st century")
     nth = Message.of("@ordinal", "", {"value": abs(century)})
     if century < 0:
         # Translators: nth is a bare number in your language, such as 5. Add any ending that it needs.

@@ -168,10 +168,8 @@ def _without_repeated_ids(records: Iterator[Record | Rejected]) -> Iterator[Reco
                 return held[name]
             if len(held) < IDS_IN_MEMORY:
                 held[name] = place
-            elif not spilt.execute(
-                Message("INSERT OR IGNORE INTO seen VALUES (?, ?)"), (name, place)
-            ).rowcount:
-                return spilt.execute(Message("SELECT place FROM seen WHERE id = ?"), (name,)).fetchone()[0]
+            elif not spilt.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (name, place)).rowcount:
+                return spilt.execute("SELECT place FROM seen WHERE id = ?", (name,)).fetchone()[0]
             return None
 
         for record in records:

@@ -98,7 +98,7 @@ def fits(said: str, original: str) -> bool:
         return False
     if said.count('"') > original.count('"'):  # it would end an attribute
         return False
-    if "%" not in original:
+    if "%" in original and not re.search("%[%(]", original):  # a percent sign, in text that is not filled in
         return True
     try:
         said % dict.fromkeys(re.findall(r"%\((\w+)\)", original), 0)

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curatorium.terms.makers import Attribution, identify, parse_makers
+from curatorium.terms.makers.vocabulary import QUALIFIERS
 from tests.support.needs import shared_data
 
 
@@ -164,3 +165,10 @@ def test_any_two_texts_can_be_read_and_compared(one, other):
 @pytest.mark.parametrize("piece", ["(", "a ", "Jan ", "after ", "I ", "1", "by and ", "(or a ", "北", ", "])
 def test_a_megabyte_of_one_piece_is_read_only_in_part(piece):
     assert sum(len(maker.name) for maker in parse_makers(piece * 1_000_000)) <= 4000
+
+
+def test_every_qualifier_is_read_whole_before_a_name():
+    for qualifier, attribution in QUALIFIERS.items():
+        for written in (qualifier, qualifier.capitalize()):
+            read = [(one.name, one.attribution) for one in parse_makers(f"{written} Rembrandt")]
+            assert read == [("Rembrandt", attribution)], written

@@ -95,7 +95,7 @@ class PairImporter(Importer[PairRows]):
                     for row in rows.chosen
                     if row.entity not in held or (held[row.entity].pk, row.asked, row.digest) not in known
                 ]
-                added = seen.executemany(Message("INSERT OR IGNORE INTO seen VALUES (?, ?)"), new).rowcount
+                added = seen.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", new).rowcount
                 if _reviewed(rows) and _NOT_COMPARED not in self.warnings:
                     self.warnings.append(_NOT_COMPARED)
                 yield _report(rows, max(added, 0))

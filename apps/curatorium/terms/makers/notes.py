@@ -130,6 +130,8 @@ def _ends_credit(tokens: list[str], index: int) -> bool:
         return False
     if any(word in ("by", "of", "to", "after") for word in takewhile(str.islower, rest)):
         return False
+    if any(at + phrase_length(tokens[at:], words.QUALIFIERS) > len(lead) for at in range(len(lead))):
+        return False  # within "anciennement attribué à"
     if not is_credit(lead) and lead[1:] != ["attributed", "to"]:
         return False
     size = phrase_length(lead, words.QUALIFIERS, at_end=True)
@@ -162,6 +164,7 @@ def _note_qualifier(tokens: list[str], notes: Notes) -> None:
 def _take_qualifiers(tokens: list[str], notes: Notes) -> list[str]:
     for _ in range(_LONGEST_PHRASE):
         article = int(bool(tokens) and key(tokens[0]) in ("the", "a", "an", "his", "her"))
+        article *= not phrase_length(tokens, words.QUALIFIERS)  # "à la manière de" has none
         if size := phrase_length(tokens[article:], words.QUALIFIERS):
             _note_qualifier(tokens[article : article + size], notes)
             tokens = tokens[article + size :]

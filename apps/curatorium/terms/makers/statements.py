@@ -53,6 +53,8 @@ def _continues(current: list[str], ahead: list[str]) -> bool:
     """Whether an "and" or "or" is inside one statement: "Tiffany & Co.", "Designed and made by"."""
     if not current or not ahead:
         return False
+    if key(" ".join([*current, "with"])) in words.QUALIFIERS:  # "Associated with"
+        return True
     following = key(ahead[0])
     another = following in words.MASTERS or following in words.QUALIFIERS or not ahead[0].islower()
     in_title = key(" ".join(current[:2])) == "master of" and (not another or key(current[-2]) == "saints")
