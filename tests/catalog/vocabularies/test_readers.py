@@ -144,6 +144,15 @@ def test_what_cannot_be_read_is_refused_with_its_cause(read, content, cause):
         ("broader_uri", ("broader", "")),
         ("Parent ID", ("broader", "")),
         ("AAT ID", ("links", "")),
+        ("Terme non préféré", ("alternative", "")),
+        ("Term not wanted", ("", "")),
+        ("name_alt", ("alternative", "")),
+        ("Term no.", ("id", "")),
+        ("term_no", ("preferred", "no")),
+        ("Term Name", ("preferred", "")),
+        ("Former names", ("alternative", "")),
+        ("Parent culture", ("broader", "")),
+        ("Term type", ("", "")),
         ("Age", ("", "")),
         ("Date added", ("", "")),
     ],
@@ -213,6 +222,24 @@ def test_the_shapes_of_a_table(read):
         read('label,note\nbowl,"Round, open.\nSee cup, too."\n').entries[0].note
         == "Round, open.\nSee cup, too."
     )
+
+
+def test_towns_of_one_name_and_country_are_told_apart_by_their_province(read):
+    table = "City,Province,Country\nLa Paz,Córdoba,Argentina\nLa Paz,Mendoza,Argentina\nCórdoba,,Spain\n"
+    first, second, town, *_ = (reading := read(table)).entries
+    assert outline(reading)[:2] == [("La Paz", "Argentina", "Córdoba"), ("La Paz", "Argentina", "Mendoza")]
+    assert first.uri != second.uri and town.uri not in first.broader
+
+
+def test_commas_part_synonyms_only_where_they_can_mean_nothing_else(read):
+    def synonyms(rows):
+        entries = read(f"Term;Synonyms;Broader\n{rows}").entries
+        return [[text for text, _ in one.alternative] for one in entries if one.alternative]
+
+    rows = "Inuit;Eskimo, Esquimaux;\nAlbrecht Dürer;Dürer, A.;\nCórdoba;Cordova, Spain;Spain\n"
+    assert synonyms(rows) == [["Eskimo", "Esquimaux"], ["Dürer, A."], ["Cordova, Spain"]]
+    for other in ("Sami;Lapp|Saami;", "bowls, tea;;"):
+        assert synonyms(rows + other)[0] == ["Eskimo, Esquimaux"]
 
 
 def test_what_is_amiss_in_a_table_is_said(read):

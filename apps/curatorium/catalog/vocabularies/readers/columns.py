@@ -14,22 +14,28 @@ from curatorium.terms.languages import base_language, language_code
 _NAMES = {
     "uri": "uri, url, iri, concept uri, term uri, permalink, pid, handle, persistent identifier, link",
     "id": "id, identifier, concept id, term id, code, notation, key, number, no, nr, term number, priref, "
-    "record number, identifiant, identificador, nummer",
+    "record number, concept number, term code, identifiant, identificador, nummer",
     "preferred": "pref label, preferred label, preferred term, preferred name, preferred, pref term, "
     "label, term, name, concept, descriptor, heading, keyword, subject, main term, value, place name, "
+    "authorised term, authorized term, authorised name, authorized name, approved term, standard term, "
+    "terme préféré, terme retenu, término preferido, "
     "terme, libellé, nom, vedette, begriff, bezeichnung, vorzugsbezeichnung, deskriptor, voorkeursterm, "
     "naam, término, nombre, termine, termo, nome, термин, 名称, 用語",
     "alternative": "alt label, alternative label, alternate label, alternative term, alternate term, alt "
     "term, alternative name, alternate name, alt name, alternative, alternate, alt, synonym, variant, "
     "variant name, variant term, alias, aliases, used for, use for, uf, non preferred term, non preferred, "
     "also known as, aka, other name, entry term, synonyme, employé pour, synoniem, synoniemen, gebruikt "
-    "voor, sinónimo, sinonimi",
+    "voor, sinónimo, sinonimi, old term, old name, former term, former name, previous term, previous name, "
+    "outdated term, other term, variant spelling, non pref, do not use, terme non préféré, terme rejeté, "
+    "término no preferido, usado por, benutzt für, синоним, синонимы, 同義語, 同义词",
     "hidden": "hidden label, hidden term, hidden, misspelling",
     "broader": "broader, broader term, broader concept, bt, parent, parent term, parent concept, part of, "
-    "within, terme générique, oberbegriff, ruimere term, bredere term, término general",
+    "within, terme générique, oberbegriff, ruimere term, bredere term, término general, "
+    "located in, terme parent, término genérico, вышестоящий термин, 上位語, 上位词",
     "narrower": "narrower, narrower term, narrower concept, nt, children, terme spécifique, unterbegriff",
     "qualifier": "qualifier",
     "country": "country",
+    "region": "region, province, state, state province, county, prefecture, district",
     "links": "exact match, same as, mapping, external uri, external link, wikidata, aat, tgn, ulan, getty, "
     "getty aat, geonames",
     "note": "scope note, note, definition, description, sn, comment, remark, définition, anmerkung, "
@@ -40,9 +46,12 @@ _NAMES = {
     "language": "language, lang, language code, langue, sprache, taal, idioma",
 }
 _ROLES = {plain(name).replace(" ", ""): role for role, names in _NAMES.items() for name in names.split(", ")}
+PLACES = ("country", "region")  # read as broader terms, in a table that has no others
 _LABELS = ("preferred", "alternative", "hidden", "note")
 _REFERENCES = ("broader", "narrower", "links", "replaced_by")
 _PREFIX = re.compile(r"^(?:https?://\S+[#/]|(?:skos|skosxl|rdfs|owl|dct|dcterms|dc)[:_])", re.IGNORECASE)
+_NOUNS = ("term", "name", "label", "concept", "place", "culture")  # as in "Parent culture"
+_NUMBER = re.compile(r"(?<= )n[or]\.?$", re.IGNORECASE)  # "Term no." is not in Norwegian
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LEVEL = re.compile(r"(?:level|niveau|ebene|nivel|tier) ?\d+")
 
@@ -66,7 +75,8 @@ def known_language(text: str) -> str:
     """Empty unless it is one. Any three letters look like a tag."""
     code = _own_names().get(plain(text)) or language_code(text) or ""
     is_known = localedata.exists(base_language(code)) or base_language(code) in Locale("en").languages
-    return code if code and is_known else ""
+    is_tag = all(len(part) <= 4 for part in code.split("-"))  # and so do "non préféré" and the like
+    return code if code and is_known and is_tag else ""
 
 
 def _role(words: Sequence[str]) -> str:
@@ -76,14 +86,19 @@ def _role(words: Sequence[str]) -> str:
     stem = _role(words[:-1]) if 1 < len(words) < 6 else ""
     if stem in _REFERENCES and words[-1].removesuffix("s") in ("id", "uri", "url", "code", "label", "name"):
         return stem
+    if stem in _LABELS + _REFERENCES and words[-1].removesuffix("s") in _NOUNS:
+        return stem
     return stem if stem and words[-1].isdigit() else ""
 
 
 @lru_cache(maxsize=4096)
 def column_named(name: str) -> Column:
-    words = plain(_HUMP.sub(" ", _PREFIX.sub("", name.replace("(s)", "")))).split() if len(name) < 100 else []
+    written = _NUMBER.sub("number", _PREFIX.sub("", name.replace("(s)", "")))
+    words = plain(_HUMP.sub(" ", written)).split() if len(name) < 100 else []
     if role := _role(words):
         return Column(role)
+    if words[1:] and words[0] in _NOUNS and (role := _role([*words[1:], words[0]])) in _LABELS:
+        return Column(role)  # "name_alt", which is not in Altai
     if _LEVEL.fullmatch(" ".join(words)):
         return Column("level")
     for size in (1, 2):
@@ -111,7 +126,7 @@ def columns_named(header: Sequence[str]) -> list[Column]:
                 for end in endings
                 if name.endswith(end) and name.removesuffix(end) in subjects - {""}
             )
-            if (at := next((at for at in fitting if columns[at].role in ("", "country")), None)) is not None:
+            if (at := next((at for at in fitting if columns[at].role in ("", *PLACES)), None)) is not None:
                 columns[at] = Column(role)
     return columns
 

@@ -11,6 +11,7 @@ from curatorium.catalog.vocabularies.authorities import known_authority
 from curatorium.catalog.vocabularies.editions import Entry
 from curatorium.catalog.vocabularies.keys import plain
 from curatorium.catalog.vocabularies.readers.columns import (
+    PLACES,
     Column,
     columns_named,
     header_merit,
@@ -22,6 +23,7 @@ from curatorium.core.errors import Refused
 from curatorium.core.translation import Message
 
 _BETWEEN = re.compile(r"[|;；\r\n](?![^()]*\))")  # not a comma, which "Dürer, Albrecht" holds
+_COMMA = re.compile(r",(?![^()]*\))")
 _TAGGED = re.compile(r'"?(.+?)"?@([a-z]{2,3}(?:-\w{2,8})?)')
 _MARKUP = re.compile(r"^(?:[{}]|```|</|@prefix)|[{\[]$|://")
 _NOTHING = {"-", "–", "n/a", "N/A", "#N/A", "NaN", "nan", "None", "none", "NULL", "null"}
@@ -68,7 +70,7 @@ def read_table(path: Path, base: str) -> Reading:
             draft.entry.uri = own_uri(base, min(draft.ids))
         same = draft.entry.uri or (
             draft.label,
-            *(tuple(draft.references[one]) for one in ("broader", "replaced_by")),
+            *(tuple(draft.references[one]) for one in ("broader", "region", "replaced_by")),
         )
         if (earlier := drafts.setdefault(same, draft)) is not draft:
             _merge(earlier, draft)
@@ -76,6 +78,7 @@ def read_table(path: Path, base: str) -> Reading:
         if not draft.entry.preferred:
             reading.remark(Message("Left out, as there is no preferred label"), draft.place)
     labelled = [draft for draft in drafts.values() if draft.entry.preferred]
+    _part_at_commas(labelled, reading)
     _name(labelled, base, reading)
     for entry in _linked(labelled, base, reading):
         reading.add(entry)
@@ -102,8 +105,10 @@ def _layout(rows: list[Row], reading: Reading) -> tuple[list[str], list[Column],
         )
     if "broader" not in roles:
         columns = [Column("broader") if column.role == "country" else column for column in columns]
+    else:
+        columns = [Column() if column.role in PLACES else column for column in columns]
     for name, column in zip(header, columns, strict=True):
-        if name and column.role in ("", "country"):
+        if name and not column.role:
             reading.remark(Message("Columns that were not read"), name)
     return header, columns, rows[1:]
 
@@ -144,14 +149,12 @@ def _draft(line: int, header: list[str], columns: list[Column], cells: list[str]
             _prefer(entry, [_label(one, language or of_row) for one in map(tidy, cell.split("|")) if one])
         elif role in ("alternative", "hidden"):
             getattr(entry, role).extend(_label(one, language or of_row) for one in several)
-            if len(several) == 1 and cell.count(",") > 1:
-                reading.remark(Message("Read as one label. Part several by | or ;"), cell)
         elif role in ("id", "uri"):
             draft.ids.add(written := tidy(cell).strip("<>"))
             entry.uri = entry.uri or written * is_uri(written)
         elif role == "links":
             entry.links += filter(None, (_link(name, one, reading) for one in several))
-        elif role in ("broader", "narrower", "replaced_by"):
+        elif role in ("broader", "region", "narrower", "replaced_by"):
             draft.references[role] += several
         elif role == "note":
             entry.note = entry.note or cell
@@ -196,12 +199,30 @@ def _merge(into: _Draft, other: _Draft) -> None:
         into.references[role] += (one for one in written if one not in into.references[role])
 
 
+def _part_at_commas(drafts: Sequence[_Draft], reading: Reading) -> None:
+    """ "Eskimo, Esquimaux" is two labels, in a table that parts none otherwise and has no comma in a term."""
+    may_part = not any("," in draft.label or draft.entry.alternative[1:] for draft in drafts)
+    terms = {plain(text) for one in drafts for text in (one.label, *one.references["broader"])}
+    for draft in drafts:
+        if len(labels := draft.entry.alternative) != 1 or "," not in labels[0][0]:
+            continue
+        (text, language), own = labels[0], set(plain(draft.label).split())
+        parts = [one for part in _COMMA.split(text) if (one := tidy(part))]
+        # "Dürer, Albrecht" turns the term round, and "Cordova, Spain" says where it is.
+        if may_part and not any(plain(one) in terms or own >= set(plain(one).split()) for one in parts):
+            draft.entry.hidden += labels
+            draft.entry.alternative = [[one, language] for one in parts]
+        elif parts[2:]:
+            reading.remark(Message("Read as one label. Part several by | or ;"), text)
+
+
 def _name(drafts: Sequence[_Draft], base: str, reading: Reading) -> None:
     """Without any id, a concept is called after its label, and a namesake after its broader term too."""
     unnamed = [draft for draft in drafts if not draft.entry.uri]
     uses, taken = Counter(draft.label for draft in unnamed), {draft.entry.uri for draft in drafts}
     for draft in unnamed:
-        name = "/".join([*draft.references["broader"][: uses[draft.label] - 1][:1], draft.label])
+        above = draft.references["broader"][:1] + draft.references["region"] if uses[draft.label] > 1 else []
+        name = "/".join([*above, draft.label])
         draft.entry.uri = own_uri(base, name)
         while draft.entry.uri in taken:
             draft.entry.uri += "_"
@@ -221,7 +242,15 @@ def _linked(drafts: list[_Draft], base: str, reading: Reading) -> Iterator[Entry
             by_words[plain(text)].append(draft)
     rowless: dict[str, Entry] = {}
     synonyms = set()
+
+    def without_a_row(label: str) -> str:
+        """Its URI. It tells namesakes apart, and is never offered itself."""
+        parent = Entry(own_uri(f"{base}broader/", label), [[label, ""]], retired=True)
+        return rowless.setdefault(label, parent).uri
+
     for draft in drafts:
+        # A row with a province's name is usually a town.
+        draft.entry.broader += map(without_a_row, draft.references["region"])
         for role in ("broader", "narrower", "replaced_by"):
             for written in draft.references[role]:
                 named = (
@@ -251,8 +280,6 @@ def _linked(drafts: list[_Draft], base: str, reading: Reading) -> Iterator[Entry
                         Message("Named, but without a row of their own"), f"{draft.place} → {written}"
                     )
                     if role == "broader" and not is_uri(written) and not any(map(str.isdigit, written)):
-                        # It tells namesakes apart, and is never offered itself.
-                        parent = Entry(own_uri(f"{base}broader/", written), [[written, ""]], retired=True)
-                        draft.entry.broader.append(rowless.setdefault(written, parent).uri)
+                        draft.entry.broader.append(without_a_row(written))
     yield from (draft.entry for draft in drafts if draft not in synonyms)
     yield from rowless.values()
