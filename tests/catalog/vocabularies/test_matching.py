@@ -139,11 +139,33 @@ def test_the_records_tell_namesakes_apart_only_if_all_agree_and_nothing_is_writt
         ("córdoba", 1, None, 2),
     ]
     assert result.status == 0 and [*Claim.objects.values(), *Object.objects.values()] == before
-    assert clear("origin", "Córdoba", context={"Córdoba": ["Argentina"]}) == {"Córdoba": "cordoba-ar"}
     assert (
         "has no vocabulary"
         in command("reconcile", "--collection", "Museum", "--field", "culture").json["error"]
     )
+
+
+def test_prose_tells_namesakes_apart_only_by_where_the_object_was_made():
+    add_vocabulary("origin", *PLACES)
+    said = [
+        ("Córdoba", "A jar. Made in Argentina.", "cordoba-ar"),
+        ("Cordoba", "Made in Córdoba, Spain.", "cordoba-es"),
+        ("CORDOBA", "Bought in Spain.", None),
+        ("cordoba", "Made in Córdoba.", None),
+        ("córdoba", "Possibly made in Spain.", None),
+        ("CÓRDOBA", "Made in Spain.", None),
+        ("CÓRDOBA", "A jar.", None),
+    ]
+    rows = [{"id": at, "origin": origin, "description": text} for at, (origin, text, _) in enumerate(said)]
+    objects = make_collection(rows, images=False).holdings.all()
+    expected = {origin: meant for origin, _, meant in said}
+    assert clear("origin", *expected, objects=objects) == expected
+
+
+def test_one_known_place_is_not_offered_for_another():
+    add_vocabulary("origin", concept("ir", "Iran"))
+    found = match("origin", ["Iraq", "Milan, Italy", "Irann"])
+    assert [len(one.candidates) for one in found.values()] == [0, 0, 1]
 
 
 def test_suggestions_in_any_language_with_what_tells_namesakes_apart():

@@ -1,17 +1,17 @@
 """Which concept a value means. A match is clear where one alone accounts for all of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from curatorium.catalog.fields import FieldKind, field_kind, fields_of
+from curatorium.catalog.fields import FieldKind, field_kind
 from curatorium.catalog.models import Claim, Object
-from curatorium.catalog.queries import is_machine_made
 from curatorium.catalog.vocabularies import services
 from curatorium.catalog.vocabularies.keys import plain, unqualified, uri_key
 from curatorium.catalog.vocabularies.models import Concept, Key, Vocabulary
+from curatorium.catalog.vocabularies.namesakes import chosen_by, records_of
 from curatorium.catalog.vocabularies.queries import (
     ancestors,
     broader_terms,
@@ -19,7 +19,7 @@ from curatorium.catalog.vocabularies.queries import (
     standing,
     vocabularies_of,
 )
-from curatorium.catalog.vocabularies.spelling import Near, is_misspelling, labels_of
+from curatorium.catalog.vocabularies.spelling import Near, are_different_places, is_misspelling, labels_of
 from curatorium.catalog.vocabularies.surroundings import Surroundings
 from curatorium.catalog.vocabularies.wordings import parts_of, phrases_in, variants
 from curatorium.core.batches import batches
@@ -68,18 +68,17 @@ def match(
     texts: Iterable[str],
     *,
     objects: QuerySet[Object] | None = None,
-    context: Mapping[str, Sequence[str]] | None = None,
     outside: bool = False,
 ) -> dict[str, Match]:
     """A match for every text.
 
-    Namesakes are told apart by the records among `objects` that hold the text, or by its `context`: what
-    else its one record says. Services are asked only with `outside`, and never about a text that only
-    withheld `objects` hold. Without `objects`, the caller answers for that.
+    Namesakes are told apart by the records among `objects` that hold the text. Services are asked only
+    with `outside`, and never about a text that only withheld `objects` hold. Without `objects`, the caller
+    answers for that.
     """
     found = {text: Match() for text in texts}
     if vocabularies := [one for one in vocabularies_of(field) if outside or not one.service]:
-        matcher = _Matcher(field, vocabularies, objects, context or {})
+        matcher = _Matcher(field, vocabularies, objects)
         for batch in batches((text for text in found if 0 < len(text.strip()) <= _LONGEST_VALUE), _AT_ONCE):
             found |= matcher.match(batch)
     return found
@@ -90,7 +89,6 @@ class _Matcher:
     field: str
     vocabularies: list[Vocabulary]
     objects: QuerySet[Object] | None
-    context: Mapping[str, Sequence[str]]
 
     def __post_init__(self) -> None:
         self.kind = field_kind(self.field)
@@ -155,7 +153,7 @@ class _Matcher:
         }
         known = self._by_name({one.key for some in near.values() for one in some}.union(*loose.values()))
         for text, key in unknown.items():
-            for one in near[text]:
+            for one in (one for one in near[text] if not are_different_places(key, one.key)):
                 named[text].add(known[one.key], 0.9 * (1 - one.slips / max(len(key), len(one.key))))
             for other in loose[text]:
                 named[text].add(
@@ -213,7 +211,8 @@ class _Matcher:
         around = {one: Surroundings(one, above) for one, above in ancestors(placed).items()}
 
         fitting = {text: _one_of_each(self._fitting(text, parts[text], named, around)) for text in texts}
-        records = self._records([text for text in texts if fitting[text][1:]])
+        shared = [text for text in texts if fitting[text][1:]]
+        records = records_of(self._claims(shared)) if shared and self.objects is not None else {}
         scores: dict[str, dict[Concept, float]] = {}
         for text in texts:
             scores[text] = {
@@ -222,7 +221,7 @@ class _Matcher:
             scores[text] |= named[text].scores
             scores[text] |= {one: max(scores[text][one], 0.9) for one in fitting[text]}
             if records.get(text):
-                chosen = [_chosen_by(record, fitting[text], around) for record in records[text]]
+                chosen = chosen_by(records[text], text, {one: around[one] for one in fitting[text]})
                 fitting[text].sort(key=lambda one: -chosen.count(one))
                 if chosen[0] and len(set(chosen)) == 1:  # the link will go to all of them
                     del fitting[text][1:]
@@ -285,22 +284,6 @@ class _Matcher:
             "?" in text.replace(labels[0], "") or not any(map(is_undecided, labels))
         )
 
-    def _records(self, texts: list[str]) -> dict[str, list[frozenset[str]]]:
-        """What else the records say that hold each text. Those that say the same count once."""
-        if self.objects is None or not texts:
-            return {text: [frozenset(self.context[text])] for text in texts if text in self.context}
-        holders = self._claims(texts)
-        telling = fields_of(FieldKind.PLACE, FieldKind.CULTURE, FieldKind.TERM)
-        claims = Claim.objects.filter(object__in=holders.values("object"), field__in=telling, current=True)
-        facts = claims.alias(guessed=is_machine_made()).filter(guessed=False).order_by()
-        said = defaultdict(set)
-        for pk, wording in facts.values_list("object", "wording").iterator():
-            said[pk].add(wording)
-        records = defaultdict(set)
-        for pk, text in holders.values_list("object", "wording").iterator():
-            records[text].add(frozenset(said[pk] - {text}))
-        return {text: list(some) for text, some in records.items()}
-
 
 def _misspelt(text: str, near: list[Near], known: dict[str, list[Concept]]) -> list[Concept]:
     """The concepts of the nearest labels. In a short word, one that is a slip further off is a rival too."""
@@ -321,13 +304,3 @@ def _one_of_each(concepts: list[Concept]) -> list[Concept]:
         for one in concepts
         if not any(other.vocabulary_id < one.vocabulary_id and same[one] & same[other] for other in concepts)
     ]
-
-
-def _chosen_by(
-    record: frozenset[str], namesakes: list[Concept], around: dict[Concept, Surroundings]
-) -> Concept | None:
-    """The one that agrees with all that any of the others agrees with, and with more."""
-    parts = {part for text in record if not is_undecided(text) for part in parts_of(text)}
-    agreed = {one: set(filter(around[one].agrees_with, parts)) for one in namesakes}
-    best = max(namesakes, key=lambda one: len(agreed[one]))
-    return best if all(one is best or agreed[one] < agreed[best] for one in namesakes) else None

@@ -138,13 +138,3 @@ def broader_terms(concepts: Iterable[Concept], language: str = "") -> dict[Conce
         or shorten(one.note, 100, placeholder="…")
         for one, above in ancestors(concepts, levels=2).items()
     }
-
-
-def descendants(concept: Concept, most: int = 5000) -> list[Concept]:
-    """Its narrower concepts, nearest first."""
-    found, level = {concept: None}, [concept]
-    while level and len(found) <= most:
-        below = by_key([concept.vocabulary], Key.BROADER, (uri_key(one.uri) for one in level))
-        level = list(dict.fromkeys(one for group in below.values() for one in group if one not in found))
-        found |= dict.fromkeys(level)
-    return list(found)[1 : most + 1]

@@ -64,6 +64,14 @@ def most_slips(text: str) -> int:
     return 0 if len(text) < 5 else 1 if len(text) < 14 else 2
 
 
+def are_different_places(text: str, other: str) -> bool:
+    """As the built-in tables know both, so that Iran is not even offered for Iraq."""
+    if (own := read_places(text)).unread or not own.places:
+        return False
+    theirs = read_places(other)
+    return bool(theirs.places) and not theirs.unread and set(own.places).isdisjoint(theirs.places)
+
+
 def is_misspelling(text: str, name: str, near: Near) -> bool:
     """Not where the difference has a meaning: "Ramses II" and "III", or "Gambia" and "Zambia".
 
