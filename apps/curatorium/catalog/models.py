@@ -259,6 +259,16 @@ class Claim(models.Model):
     def machine_made(self) -> bool:
         return not self.confirmed and self.source.kind == Source.Kind.POLICY
 
+    @property
+    def is_credited(self) -> bool:
+        """To a community. The credit is its citation, which a replacement takes from any other words."""
+        return self.source.is_suggested and bool(self.citation)
+
+    @property
+    def source_description(self) -> str:
+        is_reworded = self.source.is_suggested and not self.is_credited
+        return Message("Reworded by a replacement") if is_reworded else self.source.description
+
 
 class Community(models.Model):
     """A source community. Its reviewers see its objects and nothing else."""

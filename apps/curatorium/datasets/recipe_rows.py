@@ -142,6 +142,11 @@ def origin_of(source: Source) -> str:
     }[source.kind]
 
 
+def _origin_of_claim(claim: Claim) -> str:
+    is_reworded = claim.source.is_suggested and not claim.is_credited
+    return claim.source_description if is_reworded else origin_of(claim.source)
+
+
 def objects_for(recipe: Recipe) -> QuerySet[Object]:
     objects = Object.objects.filter(collection__name__in=recipe.collections, withheld=False)
     return Selected(recipe.within).of(objects)
@@ -224,7 +229,7 @@ class RecipeRows:
             answer=neutralised(answer),
             trust=next(level.value for level in reversed(Trust) if level in trusted.values()),
             reviewers=reviewers,
-            source="; ".join(dict.fromkeys(origin_of(claim.source) for claim in trusted)),
+            source="; ".join(dict.fromkeys(map(_origin_of_claim, trusted))),
             rejected=[
                 neutralised(one) for one in review.wrong_answers if reviewers and fold(one) not in right
             ],

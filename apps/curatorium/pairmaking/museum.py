@@ -93,7 +93,7 @@ def _fact(usable: Sequence[tuple[Claim, Value]], claims: ClaimsByField) -> Fact:
     cited = Message(
         "“%(wording)s”. %(source)s. %(standing)s.",
         wording=claim.wording,
-        source=claim.source.description,
+        source=claim.source_description,
         standing=standing,
     )
     is_single = kind in (FieldKind.PLACE, FieldKind.DATE, FieldKind.TEXT)

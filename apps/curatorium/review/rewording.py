@@ -55,6 +55,8 @@ def as_replaced(claim: Claim, replacements: Iterable[Rules]) -> Draft:
     for rules in replacements:
         if rule := rules.get(claim.wording) or _rule_for(said.wording, rules):
             said = applied(rule, said)
+    if claim.source.is_suggested and said.wording != claim.wording:
+        return said._replace(citation="")  # a community is credited only with words that it gave
     return said
 
 

@@ -18,6 +18,7 @@ from curatorium.review.undo import undo
 from curatorium.terms.languages import language_called
 from tests.support.communities import new_reviewer, reviewer_of, signed_in
 from tests.support.making import command, make_run, make_user, scratch, values, write_table
+from tests.support.replacing import replaced, undone
 from tests.support.snapshots import files_in
 
 WHY = "My grandmother wove these"
@@ -72,6 +73,23 @@ def test_a_name_is_no_fact_until_accepted_and_is_then_credited(aroha, curator, o
     undo(curator, submission)
     assert values("cloak", "title") == ["Feather cape"] and states(aroha) == ["waiting"]
     assert suggestions_waiting(curator) == 1
+
+
+def test_the_credit_outlasts_a_link_but_is_not_given_to_other_words(aroha, curator, objects):
+    cloak, formats = objects["cloak"], ("csv", "changes-csv", "jsonl", "linked-art")
+    answer(curator, name(aroha, cloak), "accept")
+
+    def credits():
+        pages = [signed_in(curator).get(f"/objects/{cloak.pk}/").text.partition("</dl>")[0]]
+        (outcome,) = outcomes(suggestions_of(aroha))
+        return {"Ngāti Awa" in text for text in (*exported(*formats).values(), *pages)}, outcome.has_changed
+
+    replaced(curator, "Kahu huruhuru", "Kahu huruhuru", field="title", identifier="aat 300046143")
+    assert credits() == ({True}, False)
+    made = replaced(curator, "Kahu huruhuru", "Cloak", field="title")
+    assert credits() == ({False}, True)
+    undone(curator, made)
+    assert credits() == ({True}, False)
 
 
 def test_a_correction_replaces_only_the_value_that_it_names(aroha, curator, objects):

@@ -66,4 +66,4 @@ def _change(obj: Object, state: FieldState, with_uris: bool) -> Cells:
 def _source_of(claim: Claim) -> str:
     if claim.source.kind == Source.Kind.POLICY:
         return f"Proposed by {claim.source.name}, accepted by machine, then confirmed by a person"
-    return claim.source.description
+    return claim.source_description

@@ -150,7 +150,7 @@ def _object(obj: Object, claims: ClaimsByField, collection: str) -> Node:
             *(_statement(text, kind) for kind, text in notices if text),
             *_identifier_notes(sure),
             *map(_guess, guesses),
-            *(_credit(claim) for held in sure.values() for claim in held if claim.source.is_suggested),
+            *(_credit(claim) for held in sure.values() for claim in held if claim.is_credited),
         ],
         subject_of=[
             _node("LinguisticObject", digitally_carried_by=page)

@@ -63,7 +63,11 @@ def outcomes(suggestions: Iterable[Suggestion]) -> list[Outcome]:
     decisions = latest_decisions(one.proposal for one in listed)
     entered = {pk: set(one.result["vouched"]) for pk, one in decisions.items()}
     retired = Claim.objects.filter(pk__in=set[int]().union(*entered.values()), current=False)
-    gone = set(retired.values_list("pk", flat=True))
+    # Giving it an identifier makes another claim, of the same words.
+    same = Claim.objects.filter(
+        current=True, **{one: OuterRef(one) for one in ("object", "field", "wording")}
+    )
+    gone = set(retired.filter(~Exists(same)).values_list("pk", flat=True))
     return [
         Outcome(one, decisions.get(one.proposal_id), not gone.isdisjoint(entered.get(one.proposal_id, ())))
         for one in listed

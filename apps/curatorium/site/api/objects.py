@@ -36,7 +36,7 @@ _COLUMNS = ("accession_number", "object_type", "credit_line", "rights", "source_
 
 
 class ClaimSerializer(serializers.ModelSerializer):
-    source = serializers.CharField(source="source.description")  # type: ignore[assignment]
+    source = serializers.CharField(source="source_description")  # type: ignore[assignment]
     source_kind = serializers.CharField(source="source.kind", help_text=", ".join(Source.Kind.values))
     created = serializers.DateTimeField(source="source.created")
     machine_made = serializers.BooleanField(help_text="A guess that no person has seen.")
