@@ -11,5 +11,10 @@ def is_list(field: str) -> bool:
     return field_kind(field) is FieldKind.TERM and FIELDS[field].own is not None
 
 
+def values_in(field: str, wording: str) -> list[str]:
+    """What a proposal of this wording would put in the catalogue."""
+    return terms_listed(wording) if is_list(field) else [wording]
+
+
 def terms_listed(wording: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, re.split(BETWEEN_VALUES, wording))))) or [wording]

@@ -74,7 +74,7 @@ class ProposalSerializer(serializers.Serializer):
     reason = serializers.CharField()
     hint = serializers.CharField(allow_null=True, help_text="A region or a span of years. It is no value.")
     alternatives = serializers.ListField(child=serializers.CharField())
-    concept = ProposedConceptSerializer(allow_null=True)
+    concepts = ProposedConceptSerializer(many=True, help_text="Of the value, or of each term that it lists.")
     contentious = texts(help_text="The contentious terms in its value.")
     evidence = EvidenceSerializer(many=True)
 
@@ -225,7 +225,7 @@ def proposal_documents(
             "reason": load_message(one.evidence.get("reason", "")),
             "hint": load_message(one.evidence.get("hint")) or None,
             "alternatives": one.alternatives,
-            "concept": one.concept or None,
+            "concepts": one.concepts,
             "contentious": finder.keys_in(one.value, one.field) if finder else [],
             "evidence": [
                 {name: getattr(each, name) for name in each.dump() if name in _EVIDENCE}

@@ -337,7 +337,11 @@ def _replacement(
     # Where the catalogue has the words already, only the link is new, and that is the person's.
     source = _source(submission, None if same and not same[0].machine_made else choice.proposal)
     if is_list(choice.field) and not (same or link):
-        return [draft_claim(obj, choice.field, part, source) for part in terms_listed(choice.wording)]
+        links = {part: choice.proposal.authority_of(part) for part in terms_listed(choice.wording)}
+        return [
+            draft_claim(obj, choice.field, part, source, authority=uri if submission.user else "")
+            for part, uri in links.items()
+        ]
     said_before = Statement.of(same[0]) if same else Statement(choice.wording)
     return [draft_claim(obj, choice.field, source=source, **asdict(replace(said_before, authority=link)))]
 

@@ -6,9 +6,12 @@ from dataclasses import dataclass, fields, replace
 from functools import cache
 
 from django.utils.translation import override
+from rapidfuzz.distance import OSA
 
 from curatorium.catalog.models import Claim
 from curatorium.catalog.vocabularies.authorities import authority_link
+from curatorium.catalog.vocabularies.keys import plain
+from curatorium.catalog.vocabularies.queries import concepts_at, concepts_named
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message, translated
 from curatorium.terms.languages import UNDETERMINED, language_typed
@@ -72,7 +75,26 @@ def as_stored(typed: Statement, claims: Sequence[Claim], label: str) -> Statemen
 
 
 def edited(held: Claim, typed: Statement) -> Statement:
-    """What a person means who changes one of a value's two boxes. Both of them show its qualifier."""
+    """What a person means who changes some of a value's boxes, and leaves the rest as they were filled."""
+    typed = _with_one_qualifier(held, typed)
+    is_left = held.authority and typed.authority == held.authority
+    return replace(typed, authority="") if is_left and _names_another(held, typed.unqualified) else typed
+
+
+def _names_another(held: Claim, wording: str) -> bool:
+    """Without a vocabulary to say, only a slip mended or words added or dropped leave it the same thing."""
+    old, new = plain(Statement.of(held).unqualified), plain(wording)
+    if old == new:
+        return False
+    linked = concepts_at([held.authority], held.field).get(held.authority)
+    if linked and (named := concepts_named(held.field, [wording])):
+        return linked not in named[wording]
+    fewer, more = sorted(({*old.split()}, {*new.split()}), key=len)
+    return not fewer <= more and OSA.distance(old, new) > len(old) // 5
+
+
+def _with_one_qualifier(held: Claim, typed: Statement) -> Statement:
+    """The wording's box shows it, and so does its own."""
     if typed.wording.split() == held.wording.split():
         typed = replace(typed, wording=held.wording)  # a browser changes its line breaks
     if not held.qualifier:

@@ -70,6 +70,43 @@ def test_synonyms_pool_their_votes_and_the_identifier_reaches_the_desk_the_expor
     assert held() == [("Abelam", BASE + "abelam", True)]
 
 
+def test_another_systems_words_stay_and_get_its_identifier_or_else_the_vocabularys(curator):
+    add_vocabulary("culture", *SEPIK)
+    make_collection([{"id": one} for one in "1234"], images=False)
+    aat, path, out = "http://vocab.getty.edu/aat/300017455", scratch() / "in.jsonl", scratch() / "out.jsonl"
+    said = [("Yatmul", None), ("Inuit", aat), ("Abelam", "high"), ("Haida", {"rank": 1})]
+    lines = [
+        {"external_id": at, "field": "culture", "value": value, "authority": authority}
+        for at, (value, authority) in enumerate(said, 1)
+    ]
+    path.write_text("\n".join(map(json.dumps, lines)))
+    for name, file in (("First", path), ("Again", out)):
+        run = command("import", file, "--collection", "Museum", "--as-run", name).json["run"]
+        command("export", "--collection", "Museum", "--format", "proposals", "--run", run, "--out", out)
+        rows = map(json.loads, out.read_text().splitlines())
+        assert [(row["value"], row.get("authority")) for row in rows] == [
+            ("Yatmul", BASE + "iatmul"),
+            ("Inuit", aat),
+            ("Abelam", BASE + "abelam"),
+            ("Haida", None),
+        ]
+
+
+def test_each_term_of_a_list_is_reworded_shown_and_linked(client, curator, engine):
+    command("field", "add", "subjects", "--label", "Subjects", "--kind", "term")
+    add_vocabulary("subjects", concept("birds", "birds", "fowl"), concept("fish", "fish"))
+    make_collection([{"id": NEW, "title": "Hook"}])
+    engine.reply = lambda _: Reply("Fowl; fish; moon")
+    run = propose("--field", "subjects", "--evidence", "image")
+    assert proposal(run, NEW, "subjects").value == "birds; fish; moon"
+    client.force_login(curator)
+    page = client.get(f"/review/{Item.objects.get().pk}/").text
+    assert f'href="{BASE}birds"' in page and f'href="{BASE}fish"' in page
+    review(curator, run, NEW, subjects="accept")
+    claims = Claim.objects.filter(field="subjects").values_list("wording", "authority")
+    assert list(claims) == [("birds", BASE + "birds"), ("fish", BASE + "fish"), ("moon", "")]
+
+
 def test_auto_accept_brings_in_no_link_and_a_person_then_does(client, curator):
     add_vocabulary("culture", *SEPIK)
     made = proposal(run_on(*["Yatmul"] * 5), NEW, "culture")

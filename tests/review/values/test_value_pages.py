@@ -1,15 +1,20 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from curatorium.catalog.actions import open_collections
-from curatorium.catalog.models import Object
+from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.vocabularies import services
 from curatorium.catalog.vocabularies.matching import Match
+from curatorium.catalog.vocabularies.models import Vocabulary
 from curatorium.learning.lessons.actions import write_lesson
 from curatorium.learning.lessons.style.rules import Kind, Rule
 from curatorium.review.models import Replacement
+from curatorium.review.statements import Statement, edited
 from curatorium.review.values import reconciling_views
 from curatorium.review.values.reconciling import preferred_wording
+from tests.support.glossaries import add_glossary
 from tests.support.making import make_user, work_off
 from tests.support.replacing import cultures, held, replaced
 from tests.support.vocabularies import BASE, add_vocabulary, concept
@@ -129,6 +134,49 @@ def test_the_preferred_wording_never_drops_a_doubt_or_a_detail(peoples):
     assert {preferred_wording(one, inuit) for one in ("Eskimo", "inuit", "Eskimos")} == {"Inuit"}
     for value in ("Probably Inuit", "Inuit?", "Inuit, Greenland", "Inuit (style)"):
         assert preferred_wording(value, inuit) == value
+
+
+def test_what_is_typed_about_withheld_objects_is_not_sent_to_a_service(browser, monkeypatch):
+    cultures("Secret society", "Haida")
+    Object.objects.filter(external_id="0").update(withheld=True)
+    add_vocabulary("culture", concept("other", "Other"))
+    Vocabulary.objects.update(service={"name": "A service"})
+    sent, answer = set(), SimpleNamespace(concepts=[], certain=[], failure="")
+    monkeypatch.setattr(
+        services, "look_up", lambda _, texts: sent.update(texts) or dict.fromkeys(texts, answer)
+    )
+    for claim in Claim.objects.filter(field="culture"):
+        page = browser.get("/values/reconcile/", {"value": claim.pk, "q": f"{claim.wording}s"})
+        assert ("Not looked up outside" in page.text) == claim.object.withheld
+    assert sent == {"Haidas"}
+
+
+def test_linking_brings_in_no_contentious_wording(browser):
+    cultures("Inuit")
+    add_vocabulary("culture", concept("old", "Eskimo", "Inuit"))
+    add_glossary()
+    page = browser.get("/values/reconcile/clear/")
+    send(browser, page, link=page.context["offers"][0].token, preferred=1)
+    assert (held(), held(part="authority")) == (["Inuit"], [f"{BASE}old"])
+
+
+def test_an_example_shows_its_origin_and_no_country_guessed_from_it(browser):
+    cultures("", origin="Paris")
+    add_vocabulary("origin", concept("tx", "Paris (Texas)"))
+    examples = browser.get("/values/reconcile/?field=origin").text.partition('class="examples"')[2]
+    assert "Paris" in examples and "France" not in examples
+
+
+@pytest.mark.any_database
+def test_a_value_edited_into_another_loses_the_identifier_left_in_its_box(curator, peoples):
+    def kept(old, new, uri=f"{BASE}inuit"):
+        claim = Claim(field="culture", wording=old, authority=uri)
+        return bool(edited(claim, Statement(new, authority=uri)).authority)
+
+    assert (
+        kept("Eskimo", "Inuit") and kept("Inuit", "Probably Inuit") and kept("Japanse", "Japanese", "urn:j")
+    )
+    assert not (kept("Inuit", "Haida") or kept("Inuit", "Yupik") or kept("Japanese", "Korean", "urn:j"))
 
 
 def test_the_api_lists_replaces_and_undoes(api, curator, admin):

@@ -113,7 +113,8 @@ class Thesaurus:
     def preferred(self, wordings: Iterable[str]) -> dict[str, str]:
         """Each of them, in the vocabulary's wording where it has one."""
         same = {wording: wording for wording in wordings}
-        return same | {text: worded(self.field, text, meaning) for text, meaning in self.read(same).items()}
+        known = self.read(same).items()
+        return same | {text: unless_contentious(self.field, text, one.wording) for text, one in known}
 
     def reworded(self, record: Mapping[str, Sequence[Value]]) -> Mapping[str, Sequence[Value]]:
         """An object's values, with this field's in the vocabulary's wording."""
@@ -134,12 +135,12 @@ class Thesaurus:
         return [*chosen.union(text for text, own in self.headings(wordings).items() if own & chosen)]
 
 
-def worded(field: str, wording: str, meaning: Meaning) -> str:
+def unless_contentious(field: str, wording: str, preferred: str) -> str:
     """An old thesaurus may prefer a contentious term. No wording is changed into one."""
-    if meaning.wording == wording:
+    if preferred == wording:
         return wording
-    before, after = ({term.key for term in terms_in(text, field)} for text in (wording, meaning.wording))
-    return meaning.wording if after <= before else wording
+    before, after = ({term.key for term in terms_in(text, field)} for text in (wording, preferred))
+    return preferred if after <= before else wording
 
 
 def thesaurus_of(field: str) -> Thesaurus | None:

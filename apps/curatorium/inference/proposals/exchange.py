@@ -54,6 +54,7 @@ class Line(NamedTuple):
     proposal: Said | None = None
     fault: str = ""
     asked: Asked | None = None
+    authority: str = ""  # of the value, and unchecked
 
 
 def proposal_line(proposal: Proposal, evidence: Sequence[Evidence]) -> dict[str, Any]:
@@ -66,7 +67,7 @@ def proposal_line(proposal: Proposal, evidence: Sequence[Evidence]) -> dict[str,
         "field": proposal.field,
         **asked,
         "value": proposal.value or None,
-        "authority": proposal.authority or None,
+        **({"authority": proposal.authority} if proposal.authority else {}),
         "best_guess": proposal.best_guess or None,
         "confidence": proposal.confidence,
         "alternatives": proposal.alternatives,
@@ -112,7 +113,8 @@ def _read_line(number: int, text: str) -> Line:
             row, asked = _about_a_pair(row), Asked(*(_text(row, key, LONGEST_LINE) for key in Asked._fields))
         if not (external_id := _text(row, "external_id")):
             raise Refused(Message("It has no external_id."))
-        return Line(number, external_id, _proposal(row), asked=asked)
+        authority = row["authority"] if isinstance(row.get("authority"), str) else ""
+        return Line(number, external_id, _proposal(row), asked=asked, authority=authority)
     except (ValueError, RecursionError) as error:
         return Line(
             number,

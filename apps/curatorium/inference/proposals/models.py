@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models.functions import Coalesce
 
 from curatorium.catalog.models import Collection, Image, Object
+from curatorium.catalog.term_lists import values_in
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.encryption import decrypted, encrypted
 from curatorium.core.errors import Refused
@@ -267,9 +268,10 @@ class Proposal(models.Model):
         ]
 
     @property
-    def concept(self) -> dict[str, str]:
-        """Of its value: the `uri`, the `vocabulary` and the `broader` terms. Empty where it has none."""
-        return self.evidence.get("concepts", {}).get(self.value, {})
+    def concepts(self) -> list[dict[str, str]]:
+        """Of its value, or of each term that it lists: the `uri`, `vocabulary` and `broader` terms."""
+        known = self.evidence.get("concepts")
+        return [known[one] for one in values_in(self.field, self.value) if one in known] if known else []
 
     @property
     def authority(self) -> str:

@@ -14,6 +14,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.batches import batches
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message
+from curatorium.inference.proposals.concepts import with_concepts
 from curatorium.inference.proposals.exchange import Line, Said, read_lines
 from curatorium.inference.proposals.models import VQA, Proposal, Run
 from curatorium.inference.proposals.outside_pairs import PairFinder
@@ -54,7 +55,7 @@ def record_outside_run(
     arrival = Arrival(run)
     seen: Seen = defaultdict(dict)
     for lines in batches(read_lines(path, encoding), LINES_AT_ONCE):
-        _record(arrival, lines, seen, is_new)
+        _record(arrival, with_concepts(lines), seen, is_new)
     bulk.analyse(Proposal, "run_id", "object_id")
     if not seen:
         first = arrival.rejected[0] if arrival.rejected else Message("It is empty.")
@@ -77,7 +78,7 @@ def _record(arrival: Arrival, lines: list[Line], seen: Seen, is_new: bool) -> No
     earlier = run.proposals.filter(object__in=[] if is_new else ids.values())
     recorded, fresh = set(earlier.values_list("object", "field", "pair")), []
     pairs = PairFinder({ids[line.external_id] for line in lines if line.asked and line.external_id in ids})
-    for number, external_id, proposal, fault, asked in lines:
+    for number, external_id, proposal, fault, asked, _ in lines:
         try:
             if proposal is None:
                 raise Refused(fault)

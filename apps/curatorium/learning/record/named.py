@@ -6,7 +6,7 @@ from itertools import islice
 
 from curatorium.catalog.fields import FIELDS, TITLE, FieldKind, field_kind
 from curatorium.catalog.vocabularies.meaning import Meaning
-from curatorium.catalog.vocabularies.thesaurus import Thesaurus, worded
+from curatorium.catalog.vocabularies.thesaurus import Thesaurus, unless_contentious
 from curatorium.core.translation import Message
 from curatorium.inference.evidence import Candidate, Evidence, EvidenceKind, Facts
 from curatorium.inference.facts import GENRES
@@ -60,7 +60,7 @@ def _spans(text: str, is_proper: bool) -> Iterator[Span]:
 def _candidate(field: str, source: str, said: str, meaning: Meaning) -> Candidate:
     strength = _TERM_IN_TITLE if source == TITLE.name else _TERM_ELSEWHERE
     return Candidate(
-        worded(field, said, meaning),
+        unless_contentious(field, said, meaning.wording),
         [Evidence(EvidenceKind.RECORD, said, field=source)],
         strength if field_kind(field) is FieldKind.TERM else _NAME,
         f"label in {source}",

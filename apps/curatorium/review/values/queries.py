@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from unicodedata import normalize
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet
 
 from curatorium.catalog.claims import Draft
-from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Claim, Collection, Source
+from curatorium.catalog.fields import FIELDS, ORIGIN
+from curatorium.catalog.models import Claim, Collection, Object, Source
 from curatorium.catalog.queries import is_machine_made, open_to
 from curatorium.catalog.vocabularies.keys import plain
 from curatorium.catalog.vocabularies.queries import concepts_at, concepts_named
@@ -153,6 +153,15 @@ def effects_of(collection: Collection, name: str, rewordings: Sequence[Rewording
 
 def objects_in(effects: Sequence[Effect]) -> list[int]:
     return sorted({pk for effect in effects for pk in effect.objects})
+
+
+def examples(ids: Sequence[int]) -> QuerySet[Object]:
+    """Each with its `origins`. Its country would mislead, being read from a name that may be a namesake's."""
+    stated = Claim.objects.alias(guessed=is_machine_made()).filter(guessed=False)
+    origins = Prefetch("claims", stated.filter(field=ORIGIN.name, current=True), to_attr="origins")
+    return (
+        Object.objects.filter(pk__in=ids).defer("raw", "search_text").prefetch_related(origins).order_by("pk")
+    )
 
 
 def newest_decision() -> int:

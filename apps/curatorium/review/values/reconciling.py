@@ -9,10 +9,11 @@ from rapidfuzz.distance import OSA
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.vocabularies.keys import plain, unqualified
-from curatorium.catalog.vocabularies.matching import Candidate, Match, match
+from curatorium.catalog.vocabularies.matching import WITHHELD, Candidate, Match, match
 from curatorium.catalog.vocabularies.models import Concept
 from curatorium.catalog.vocabularies.queries import vocabularies_of
 from curatorium.catalog.vocabularies.suggestions import suggest
+from curatorium.catalog.vocabularies.thesaurus import unless_contentious
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message
@@ -44,9 +45,12 @@ def waiting_values(collection: Collection, field: str) -> Waiting:
     return waiting
 
 
-def search(field: str, typed: str) -> Match:
+def search(collection: Collection, field: str, value: Value, typed: str) -> Match:
     """The concepts that bear these words as a label, and then those that merely start with them."""
-    found = match(field, [typed], outside=True)[typed]
+    may_be_sent = claims_in(collection, field).filter(wording=value.wording, object__withheld=False).exists()
+    found = match(field, [typed], outside=may_be_sent)[typed]
+    if not (may_be_sent or found.concept) and any(one.service for one in vocabularies_of(field)):
+        found.failure = WITHHELD
     starting = (Candidate(one.concept, one.hint, 0) for one in suggest(vocabularies_of(field), typed))
     named = {one.concept.uri for one in found.candidates}
     return Match(
@@ -78,7 +82,7 @@ class Offer(NamedTuple):
 
 def offer(collection: Collection, field: str, value: Value, candidate: Candidate) -> Offer:
     concept = candidate.concept
-    wording = preferred_wording(value.wording, concept)
+    wording = unless_contentious(field, value.wording, preferred_wording(value.wording, concept))
     link = [value.wording, wording, concept.uri, concept.language]
     return Offer(value, candidate, wording, signing.dumps(link, salt=f"link {collection.pk} {field}"))
 

@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.models import Claim
 from curatorium.catalog.vocabularies.matching import Match, match
 from curatorium.catalog.vocabularies.queries import vocabularies_of
 from curatorium.core.accounts.access import SignedIn, requires
@@ -18,7 +18,7 @@ from curatorium.core.forms import as_id
 from curatorium.review import decision_core
 from curatorium.review.models import Replacement
 from curatorium.review.values import actions, reconciling
-from curatorium.review.values.queries import Value, claims_in
+from curatorium.review.values.queries import Value, claims_in, examples
 from curatorium.review.values.views import Scope, choices_for, scope_of
 from curatorium.terms.text import storable
 
@@ -95,7 +95,10 @@ def one_value(request: SignedIn) -> HttpResponse:
             searched or values[0],
             storable(request.GET.get("q", "")).strip()[:200] * bool(searched),
         )
-        found = reconciling.search(name, typed) if typed else _matches(scope, [value])[value.wording]
+        if typed:
+            found = reconciling.search(collection, name, value, typed)
+        else:
+            found = _matches(scope, [value])[value.wording]
         holding = claims_in(collection, name).filter(wording=value.wording, authority="")
         ids = list(holding.values_list("object", flat=True)[:OBJECTS_SHOWN])
         context |= {
@@ -105,7 +108,7 @@ def one_value(request: SignedIn) -> HttpResponse:
             "offers": [
                 reconciling.offer(collection, name, value, one) for one in found.candidates[:CANDIDATES_SHOWN]
             ],
-            "examples": Object.objects.filter(pk__in=ids).defer("raw", "search_text").order_by("pk"),
+            "examples": examples(ids),
         }
     return render(request, "review/values/reconcile.html", context)
 

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from curatorium.catalog.fields import CULTURE, FIELDS, Field
-from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.catalog.models import Claim, Collection
 from curatorium.catalog.queries import active_fields, collections_of
 from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.roles import Permission
@@ -139,19 +139,14 @@ def preview(request: SignedIn, scope: Scope, rewordings: Sequence[Rewording], **
         "count": len(ids),
         "reviewed": len({pk for one in effects for pk in one.reviewed}),
         "machine_made": len({pk for one in effects for pk in one.machine_made}),
-        "examples": _examples(ids),
+        # From all through the list, since an import's first rows are much alike.
+        "examples": queries.examples(ids[:: max(1, len(ids) // OBJECTS_SHOWN)][:OBJECTS_SHOWN]),
         "digest": digest,
         "as_of": as_of,
         "request_key": uuid.uuid4().hex,
         "refusal": refusal,
     }
     return render(request, "review/values/preview.html", context | more, status=status_of(refusal))
-
-
-def _examples(ids: Sequence[int]) -> list[Object]:
-    """From all through the list, since an import's first rows are much alike."""
-    spread = ids[:: max(1, len(ids) // OBJECTS_SHOWN)][:OBJECTS_SHOWN]
-    return list(Object.objects.filter(pk__in=spread).defer("raw", "search_text").order_by("pk"))
 
 
 @requires(Permission.REVIEW)
