@@ -27,19 +27,23 @@ class CheckKey(migrations.AlterField):
         self.stand_in = stand_in
 
     def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any) -> None:
-        from_state.clear_delayed_apps_cache()  # as RunPython does, so that related models are up to date
         model, connection = from_state.apps.get_model(app_label, self.model_name), schema_editor.connection
-        self._mend(from_state.apps, model)
+        if self._orphans(model).exists():
+            from_state.clear_delayed_apps_cache()  # as RunPython does, so that related models are up to date
+            self._mend(from_state.apps, from_state.apps.get_model(app_label, self.model_name))
         if connection.vendor == "postgresql":
             connection.check_constraints()  # it alters no table that has checks pending
         with _keeping_last_id(connection, model._meta.db_table):
             super().database_forwards(app_label, schema_editor, from_state, to_state)
 
+    def _orphans(self, model: Any) -> QuerySet[Any]:
+        key = self.name
+        parents = model._meta.get_field(key).related_model._base_manager.filter(pk=OuterRef(key))
+        return model._base_manager.filter(~Exists(parents), **{f"{key}__isnull": False}).order_by()
+
     def _mend(self, apps: Any, model: Any) -> None:
-        key, rows = self.name, model._base_manager
+        key, rows, orphans = self.name, model._base_manager, self._orphans(model)
         field = model._meta.get_field(key)
-        parents = field.related_model._base_manager.filter(pk=OuterRef(key))
-        orphans = rows.filter(~Exists(parents), **{f"{key}__isnull": False}).order_by()
         if self.stand_in:
             for missing in list(orphans.values_list(key, flat=True).distinct()):
                 siblings = rows.filter(**{key: missing})

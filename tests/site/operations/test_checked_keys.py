@@ -44,8 +44,7 @@ def test_every_foreign_key_is_checked():
 def test_orphans_are_mended_and_no_work_is_lost(empty_installation):
     site, backup = empty_installation, empty_installation.folder / "backup.tar"
     backup.write_bytes(gzip.decompress((STORED / "backup.tar.gz").read_bytes()))
-    site.run("restore", backup)
-    manage(site, "migrate", "catalog", "0005")
+    manage(site, "shell", "-c", RESTORE_WITH_KEYS_UNCHECKED % str(backup))
 
     def first(table, columns):
         return site.query(f"SELECT {columns} FROM {table} ORDER BY id LIMIT 1")[0]
@@ -81,6 +80,18 @@ def test_orphans_are_mended_and_no_work_is_lost(empty_installation):
     assert json.loads(manage(site, "shell", "-v0", "-c", VISIT % pair)) == [200] * 4
 
 
+RESTORE_WITH_KEYS_UNCHECKED = """
+from pathlib import Path
+from django.db import connection
+from curatorium.site.operations import restore, schema
+schema.migrate = restore.encoder_in_use = lambda: None
+restore.restore(Path(%r))
+executor = schema.Executor(connection)
+graph = executor.loader.graph
+later = graph.backwards_plan(("catalog", "0006_checked_keys"))
+plan = executor.migration_plan(graph.leaf_nodes())
+executor.migrate(None, [step for step in plan if (step[0].app_label, step[0].name) not in later])
+"""
 VISIT = """
 from django.test import Client
 from django.urls import reverse
