@@ -16,10 +16,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
+def pytest_configure():
     """Or the collector walks Django and torch again and again, for a tenth of the time."""
-    gc.freeze()
     gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def fail_if_skipped_in_ci(report):

@@ -5,6 +5,7 @@
 """
 
 import csv
+import gc
 import hashlib
 import html
 import io
@@ -19,6 +20,7 @@ from pathlib import Path
 
 import django
 
+gc.set_threshold(10_000)  # as the command does
 os.environ["DJANGO_SETTINGS_MODULE"] = "curatorium.site.settings"
 django.setup()
 

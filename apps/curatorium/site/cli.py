@@ -1,5 +1,6 @@
 """The `curatorium` command: Django's management commands, with the project's own listed first."""
 
+import gc
 import io
 import json
 import os
@@ -20,6 +21,7 @@ def main() -> None:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(10_000)  # at Python's 700, collecting takes a fifth of the time that imports do
     try:
         _run()
     finally:
@@ -50,6 +52,9 @@ def _run() -> None:
         print(f"curatorium: there is no command “{arguments[0]}”.\n\n{_usage()}", file=sys.stderr)
         sys.exit(2)
     else:
+        if app := get_commands().get(arguments[0]):
+            load_command_class(app, arguments[0])
+        gc.freeze()  # or all that was imported is walked again and again, and taken apart at the end
         execute_from_command_line(["curatorium", *arguments])
 
 
