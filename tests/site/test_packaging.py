@@ -31,7 +31,7 @@ def install(source, folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_demo_runs_outside_the_checkout(source, tmp_path):
+def test_demo_runs_in_french_outside_the_checkout(source, tmp_path):
     if source == "wheel":
         subprocess.run(
             [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True
@@ -41,8 +41,10 @@ def test_demo_runs_outside_the_checkout(source, tmp_path):
     install(next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), tmp_path / "env")
     site = Installation(tmp_path, "")
     site.program = [str(tmp_path / "env/bin/curatorium")]
+    site.env["PATH"] = str(tmp_path / "env/bin")  # without gettext
+    french = {"Accept-Language": "fr-FR, fr;q=0.9"}
     try:
-        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60, headers=french) as browser:
             started = site.serve("demo", "--limit", 2)
             use_link(browser, started["sign_in"])
             review = f"{started['url']}/review/"
@@ -52,7 +54,8 @@ def test_demo_runs_outside_the_checkout(source, tmp_path):
                 )
             else:
                 page = browser.get(f"{started['url']}/objects/").text
-            assert "Sample: ash glaze vase" in page
+            assert "Sample: ash glaze vase" in page and '<html lang="fr"' in page and ">Objets</a>" in page
+            assert "The site did not answer." in browser.get(f"{started['url']}/language/fr.js").text
             assets = re.findall(r'(?:href|src)="(/(?:static|images)/[^"]+)"', page)
             assert {Path(asset).suffix for asset in assets} >= {".css", ".js", ".jpg"}
             assert {browser.get(started["url"] + asset).status_code for asset in assets} == {200}
