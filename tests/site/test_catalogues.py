@@ -7,7 +7,9 @@ import sys
 import pytest
 from babel.messages.pofile import read_po
 
-from curatorium.site.languages import DOMAINS, SHIPPED, fits
+from curatorium.core.translation import century_name, translated
+from curatorium.review.statements import qualifiers_offered
+from curatorium.site.languages import DOMAINS, SHIPPED, fits, in_language
 from tests.support.needs import ROOT
 
 
@@ -45,3 +47,19 @@ def test_every_catalogue_is_current_whole_and_fit_for_a_page(in_the_source):
                 or not all(said and fits(said, "".join(forms(one.id))) for said in forms(one.string))
             ]
             assert not unfit, f"{locale} lacks a usable translation of these"
+
+
+@pytest.mark.parametrize(
+    ("code", "century", "probably"),
+    [
+        ("fr", "XIXe siècle", "probablement"),
+        ("es", "siglo XIX", "probablemente"),
+        ("ja", "19世紀", "推定"),
+        ("zh-hans", "19世纪", "很可能"),
+        ("ar", "القرن 19", "على الأرجح"),
+    ],
+)
+def test_centuries_and_qualifiers_are_each_languages_own(code, century, probably):
+    with in_language(code):
+        assert translated(century_name(19)) == century
+        assert probably in qualifiers_offered(code)

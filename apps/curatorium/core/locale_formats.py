@@ -52,6 +52,8 @@ def _script(locale: Locale, name: str) -> str:
 
 def _ordinal(locale: Locale, value: int) -> str:
     """CLDR has no endings for these, so outside English the message around it supplies one."""
+    if locale.language in ("es", "fr") and value < 40:  # which number their centuries in Roman figures
+        return "X" * (value // 10) + ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")[value % 10]
     endings = {"one": "st", "two": "nd", "few": "rd", "other": "th"}
     return f"{value}{endings[locale.ordinal_form(value)]}" if locale.language == "en" else str(value)
 

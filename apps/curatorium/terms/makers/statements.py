@@ -15,8 +15,8 @@ _ELIDED = re.compile(
 # Chinese and Japanese set no space between a name and the words around it.
 _HAN = "[\u3040-\u30ff\u4e00-\u9fff]"
 _UNSPACED = re.compile(
-    rf"^(旧[伝传]|[伝仿摹]|初代|[二三四]代目?)(?={_HAN}{{2}})"
-    rf"|(?<={_HAN}{{2}})(工房|工作室|周辺|模写|风格|派)$|(或者|或|または)"
+    rf"^(旧[伝传]|推定|很可能|可能(?!性)|[伝仿摹]|初代|[二三四]代目?)(?={_HAN}{{2}})"
+    rf"|(?<={_HAN}{{2}})(工房|工坊|工作室|周辺|模写|风格|派)$|(或者|或|または)"
 )
 _ASIDE = re.compile(r"\(s\)|/ ?(?:The |Magnum|Associated Press|Reuters|Getty Images)[^,;()/]*")
 _BRACKETED_CHOICE = re.compile(r"\((or (?:\w+ )+\w+)\)")
