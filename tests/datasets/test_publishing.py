@@ -13,6 +13,7 @@ import yaml
 from huggingface_hub import HfApi, constants
 
 from curatorium.catalog.models import Object
+from curatorium.core.accounts.models import AuditEntry
 from curatorium.datasets.licences import licence_named
 from tests.support.making import command, make_collection
 from tests.support.snapshots import frozen, ids_in, withhold
@@ -119,6 +120,7 @@ def test_open_rows_go_privately_under_their_own_licences_and_others_only_if_chos
         "left_out_by_licence": {"CC BY-NC 4.0": 1, "(none)": 1},
     }
     assert hub.private and held(hub) == ({KEPT, TESTED}, ["cc-by-sa-4.0", "cc0-1.0"])
+    assert "us/set" in AuditEntry.objects.get(event="export").text
     assert b"BY-NC" not in b"".join(hub.files.values())
     hub.files["data/train-00001.parquet"] = b"of an earlier, larger snapshot"
     assert publish("--licence", "(none)", "--public").json["private"]

@@ -1,9 +1,11 @@
 """Source communities: their names, their reviewers, and the objects that are open to them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError, QuerySet
+from django.db.models import Count, ProtectedError, QuerySet
 
 from curatorium.catalog.models import Community, CommunityObject, Membership, Object
 from curatorium.core.accounts import audit
@@ -92,14 +94,23 @@ def objects_in(community: Community) -> QuerySet[Object]:
 
 
 def described(community: Community) -> dict[str, Any]:
+    return all_described([community])[0]
+
+
+def all_described(listed: Sequence[Community]) -> list[dict[str, Any]]:
     """For commands and the API."""
-    reviewers = list(reviewers_of(community).values_list("username", flat=True))
-    return {
-        "id": community.pk,
-        "name": community.name,
-        "reviewers": reviewers,
-        "objects": community.entries.count(),
-    }
+    members, names = (
+        Membership.objects.filter(community__in=listed, user__role=Role.COMMUNITY),
+        defaultdict(list),
+    )
+    for pk, name in members.order_by("user__username").values_list("community", "user__username"):
+        names[pk].append(name)
+    entries = CommunityObject.objects.filter(community__in=listed)
+    sizes = dict(entries.values_list("community").annotate(Count("pk")))
+    return [
+        {"id": one.pk, "name": one.name, "reviewers": names[one.pk], "objects": sizes.get(one.pk, 0)}
+        for one in listed
+    ]
 
 
 def open_objects(by: User | None, community: Community, objects: QuerySet[Object], which: str = "") -> int:

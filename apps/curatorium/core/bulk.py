@@ -11,7 +11,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Field, JSONField, Model
 
-from curatorium.core.message_field import MessageField, pack
+from curatorium.core.message_field import MessageField, MessageJSONField, pack
 
 # By how the name of a field's type ends. Told these, psycopg writes a row in half the time.
 _PLAIN_TYPES = {
@@ -136,6 +136,8 @@ def _converter(field: Field) -> Callable[[Any], Any] | None:
         return pack
     if _plain_type(field):
         return None
+    if isinstance(field, MessageJSONField):
+        return lambda value: _as_json(field.get_prep_value(value))
     if isinstance(field, JSONField):
         return _as_json
     if field.get_internal_type() == "BinaryField":

@@ -1,6 +1,7 @@
 """Columns for text that a page shows later, to a reader whose language is not yet known."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import reduce
 from operator import getitem
@@ -28,6 +29,11 @@ def unpack(stored: Any) -> Any:
         return load_message(json.loads(stored.rpartition(_MARK)[2]))
     except ValueError:  # stored before there were messages, with a mark of its own
         return stored
+
+
+def holding(words: str) -> str:
+    """For `__iregex`. `__icontains` would also search what a message was made from."""
+    return rf"^[^\x1e]*{re.escape(words)}"
 
 
 class MessageField(models.TextField):

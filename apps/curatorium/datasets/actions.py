@@ -25,7 +25,7 @@ from curatorium.datasets.writers.description import CHECKSUMS
 from curatorium.datasets.writers.jsonl import images_beside
 from curatorium.inference.proposals.models import Run
 from curatorium.inference.proposals.queries import answering_runs, runs_of
-from curatorium.review.browsing.selection import Selected
+from curatorium.review.browsing.preview import strictly
 
 _IMAGE = r"[0-9a-f]{64}\.jpg"
 _OF_A_TRAINING_SET = re.compile(
@@ -62,9 +62,10 @@ def select(
     latest = (runs.filter(collection=collection).last() for runs in (runs_of(None), answering_runs(None)))
     if format == "proposals" and not (run := run or next(filter(None, latest), None)):
         raise Refused(Message("Nothing has been proposed for “%(collection)s” yet.", collection=collection))
-    Selected(within).of(collection.holdings.all())  # refuses one that cannot be understood
+    selected, only_changed = strictly(within), FORMATS[format].only_changed
+    selected.of(collection.holdings.all())  # refuses one that cannot be understood
     return Selection(
-        collection, run, include_imported, within, only_changed=FORMATS[format].only_changed, repeat=repeat
+        collection, run, include_imported, str(selected), only_changed=only_changed, repeat=repeat
     )
 
 

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from curatorium.catalog.queries import find_collection
 from curatorium.core.accounts.roles import Permission
-from curatorium.core.api import ApiView, Document, JobSerializer, texts
+from curatorium.core.api import ApiView, Document, JobSerializer, Strict, texts
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 from curatorium.datasets.actions import select, select_snapshot, start_export
@@ -23,10 +23,9 @@ from curatorium.datasets.snapshots.queries import find_snapshot, snapshots_of
 from curatorium.datasets.withheld import held_among, withheld_objects
 from curatorium.datasets.writers import FORMATS
 from curatorium.inference.proposals.queries import find_run
-from curatorium.review.browsing.selection import Selected
 
 
-class RecipeSerializer(serializers.Serializer):
+class RecipeSerializer(Strict):
     collections = serializers.ListField(child=serializers.CharField())
     trust = serializers.ListField(child=serializers.ChoiceField(Trust.choices), required=False)
     countries = texts(required=False)
@@ -43,12 +42,16 @@ class NewSnapshotSerializer(RecipeSerializer):
     name = serializers.CharField()
 
 
+class SnapshotCopySerializer(Strict):
+    name = serializers.CharField()
+
+
 class NewComparisonSerializer(serializers.Serializer):
     old = serializers.CharField(help_text="A snapshot's name or number.")
     new = serializers.CharField()
 
 
-class NewExportSerializer(serializers.Serializer):
+class NewExportSerializer(Strict):
     format = serializers.ChoiceField(list(FORMATS))
     collection = serializers.CharField(required=False)
     snapshot = serializers.CharField(required=False, help_text="In place of a collection and its options.")
@@ -146,6 +149,16 @@ class OneSnapshot(_View):
         return Response(_snapshots([get_object_or_404(snapshots_of(self.user), pk=pk)])[0])
 
 
+class Copy(_View):
+    serializer_class = SnapshotCopySerializer
+
+    @extend_schema(responses={202: SnapshotSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Start freezing the same rows, but for those of objects that have since been withheld."""
+        parent = get_object_or_404(snapshots_of(self.user), pk=pk)
+        return Response(_snapshots([actions.start_copy(parent, self.given()["name"], self.user)])[0], 202)
+
+
 class Previews(_View):
     serializer_class = RecipeSerializer
 
@@ -193,9 +206,8 @@ class Exports(_View):
         elif "collection" in given and "snapshot" not in given:
             collection = find_collection(user, given["collection"])
             run = find_run(user, given["run"]) if "run" in given else None
-            within = str(Selected(given.get("within", "")))
             imported, repeat = given.get("include_imported", False), given.get("repeat", False)
-            selection = select(collection, format, run, imported, within, repeat)
+            selection = select(collection, format, run, imported, given.get("within", ""), repeat)
         else:
             raise Refused("Give a collection, or else a snapshot and nothing but the format.")
         return Response(_exports([start_export(selection, format, user)])[0], 202)
@@ -218,6 +230,7 @@ class Download(_View):
 urlpatterns = [
     path("snapshots/", Snapshots.as_view()),
     path("snapshots/<int:pk>/", OneSnapshot.as_view()),
+    path("snapshots/<int:pk>/copy/", Copy.as_view()),
     path("snapshots/counts/", Previews.as_view()),
     path("snapshots/counts/<int:pk>/", OnePreview.as_view()),
     path("snapshots/comparisons/", Comparisons.as_view()),

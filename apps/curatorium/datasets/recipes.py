@@ -8,6 +8,7 @@ from django.db import models
 
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message, in_few_digits, joined, language_name, place_name
+from curatorium.review.browsing.preview import strictly
 from curatorium.review.browsing.selection import Selected
 from curatorium.terms.languages import language_code
 from curatorium.terms.text import storable
@@ -76,7 +77,7 @@ class Recipe:
             countries=_tidy(self.countries),
             languages=_tidy([language_code(one) or "" for one in self.languages]),
             licences=_tidy(self.licences),
-            within=str(Selected(self.within)),
+            within=str(strictly(self.within)),
         )
 
     def as_json(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def exports(request: SignedIn) -> HttpResponse:
     user = request.user
     if request.method == "POST":
         given = cleaned(ExportForm(request.POST))
-        format, query = given["format"], str(Selected(given["within"]))
+        format, query = given["format"], given["within"]
         run = find_run(user, given["run"]) if given["run"] and format == "proposals" else None
         collection = find_collection(user, given["collection"])
         start_export(select(collection, format, run, given["imported"], query, given["repeat"]), format, user)

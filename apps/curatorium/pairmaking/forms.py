@@ -20,6 +20,16 @@ from curatorium.terms.text import storable
 DUMPS = "dumps"
 
 
+def dumps_offered() -> dict[str, str]:
+    """Their paths by name. Only a command may read a dump from anywhere else."""
+    files = sorted((settings.CURATORIUM_HOME / DUMPS).glob("[!.]*"))
+    return {
+        one.name: str(one)
+        for one in files
+        if one.suffix.lower() in SUFFIXES and one.name == storable(one.name)
+    }
+
+
 def _text(label: str, help_text: str = "", **more: Any) -> forms.CharField:
     more = {"required": False, "max_length": 300, **more}
     return forms.CharField(label=label, help_text=help_text, widget=forms.TextInput({"dir": "auto"}), **more)
@@ -135,17 +145,14 @@ class WikidataForm(BatchForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        files = sorted((settings.CURATORIUM_HOME / DUMPS).glob("[!.]*"))
-        names = [
-            one.name for one in files if one.suffix.lower() in SUFFIXES and one.name == storable(one.name)
-        ]
+        names = dumps_offered()
         self.parts["dump"].choices = [("", Message("Wikidata’s API")), *((name, name) for name in names)]
         if not names:
             del self.fields["offline"]
 
     def selection(self) -> dict[str, Any]:
         given = self.cleaned_data
-        dump = str(settings.CURATORIUM_HOME / DUMPS / given["dump"]) if given["dump"] else ""
+        dump = dumps_offered().get(given["dump"], "")
         lists = {
             name: list(filter(None, map(str.strip, given[name].split(","))))
             for name in ("countries", "kinds")

@@ -182,7 +182,7 @@ def test_the_api_loads_lists_and_keeps_within_a_persons_collections(api, admin, 
         loaded = api(admin).post("/api/v1/glossaries/", {"name": "House", "file": file}, format="multipart")
     assert (loaded.status_code, loaded.json()["terms"]) == (201, 2)
     work_off()
-    term = api(curator).get("/api/v1/contentious-terms/").json()[0]
+    term = api(curator).get("/api/v1/contentious-terms/").json()["results"][0]
     assert (term["term"], term["objects"], term["alternatives"]) == ("Eskimo", 1, ["Inuit", "Yupik"])
     (found,) = api(curator).get("/api/v1/contentious-values/?term=ESKIMO").json()["results"]
     keep, sent = (
@@ -193,7 +193,7 @@ def test_the_api_loads_lists_and_keeps_within_a_persons_collections(api, admin, 
     outsider.sees_all_collections = False
     outsider.save()
     assert api(outsider).get("/api/v1/contentious-values/").json()["results"] == []
-    assert api(outsider).get("/api/v1/contentious-terms/").json()[0]["objects"] == 0
+    assert api(outsider).get("/api/v1/contentious-terms/").json()["results"][0]["objects"] == 0
     assert api(outsider).post(keep, sent).status_code == 404
     assert (api(curator).post(keep, sent).status_code, waiting()) == (201, [])
     assert (

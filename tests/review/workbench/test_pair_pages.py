@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from curatorium.catalog.vqa import queries
 from curatorium.catalog.vqa.models import Pair
-from curatorium.review.workbench import api as pair_api
+from curatorium.core.paging import ApiPages
 from curatorium.review.workbench.models import PairReservation
 from tests.support.making import make_user
 from tests.support.pairs import CITY, annotator, import_pairs, make_pairs, pair_in, record, rule
@@ -52,7 +52,7 @@ def test_pages_make_no_more_queries_as_pairs_grow_and_count_none(client, curator
 
 
 def test_the_cursor_visits_every_pair_once(api, curator, monkeypatch):
-    monkeypatch.setattr(pair_api, "PAGE", 7)
+    monkeypatch.setattr(ApiPages, "page_size", 7)
     make_pairs([*many(20), record("ar", "Where is it?", "Kyoto")])
     client, address, seen = api(curator), "/api/v1/pairs/", []
     while address:

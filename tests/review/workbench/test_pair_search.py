@@ -10,9 +10,9 @@ from django.apps import apps
 from curatorium.catalog.models import Object
 from curatorium.catalog.vqa import queries, search
 from curatorium.catalog.vqa.models import Pair, PairWords
+from curatorium.core.paging import ApiPages
 from curatorium.review.decisions import Choice, Sheet, decide
 from curatorium.review.models import Action
-from curatorium.review.workbench import api as pair_api
 from curatorium.review.workbench import decisions, queue, selection
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.undo import undo
@@ -60,7 +60,7 @@ def test_corrected_added_and_renamed_text_is_found_at_once(curator):
 
 @pytest.mark.parametrize("few", [0, 1000])
 def test_the_cursor_visits_just_the_matches_however_pairs_arrived(api, curator, monkeypatch, few):
-    monkeypatch.setattr(pair_api, "PAGE", 2)
+    monkeypatch.setattr(ApiPages, "page_size", 2)
     monkeypatch.setattr(search, "MOST_MISSES", 3)
     monkeypatch.setattr(queries, "FEW_PAIRS", few)
     chance, words = random.Random(few), ["amber", "birch", "cedar", "delta"]

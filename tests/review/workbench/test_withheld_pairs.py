@@ -2,7 +2,7 @@ import pytest
 
 from curatorium.catalog.models import Object
 from curatorium.catalog.vqa import queries
-from curatorium.review.workbench import api as pair_api
+from curatorium.core.paging import ApiPages
 from tests.support.making import make_user
 from tests.support.pairs import annotator, make_pairs, pair_in, record, rule
 
@@ -28,7 +28,7 @@ def withhold(obj):
 @pytest.mark.parametrize("role", ["viewer", "annotator"])
 def test_lists_and_counts_leave_its_pairs_out(mask, client, api, monkeypatch, role, few):
     monkeypatch.setattr(queries, "FEW_PAIRS", few)
-    monkeypatch.setattr(pair_api, "PAGE", 1)
+    monkeypatch.setattr(ApiPages, "page_size", 1)
     withhold(mask)
     client.force_login(user := make_user(role))
     for address in ("/pairs/", "/pairs/?show=entities", "/pairs/?country=Japan"):

@@ -7,7 +7,9 @@ from django.test import Client
 from curatorium.catalog.models import Object
 from curatorium.core.accounts.actions import issue_sign_in_path
 from curatorium.core.accounts.models import AuditEntry
-from tests.support.making import command, make_collection, work_off
+from curatorium.evaluation.scoring.models import Score
+from tests.support.glossaries import add_glossary
+from tests.support.making import command, make_collection, review, work_off, write_table
 
 PASSWORD = "a long phrase 93"
 
@@ -72,6 +74,41 @@ def test_exports_withholding_and_deletions_are_logged_whichever_way_they_come(
     assert by_hand[0] == admin.username and obj.external_id in by_hand[1] and "drum" in by_label[1]
     command("withdraw", other.imports.get().pk), command("collection", "delete", "Other")
     assert [text.split()[0] for _, text in logged("deletion")] == ["Withdrew", "Deleted"]
+
+
+def test_saved_answers_and_rejected_rows_are_exports(engine, run, admin, client, api, tmp_path):
+    client.force_login(admin)
+    review(admin, run, "1990.1", origin="keep")
+    command("score", "--run", run.pk)
+    table, out = write_table([{"id": "a", "title": "Jar"}, {"id": "", "title": "Bowl"}]), tmp_path / "r.csv"
+    command("import", table, "--collection", "Other", "--rejected", out)
+    score, number = Score.objects.get().pk, Object.objects.get(external_id="a").collection.imports.get().pk
+    for person, root, kept in ((client, "", "kept/"), (api(admin), "/api/v1", "")):
+        for format in ("answers", "csv"):  # the second holds figures alone
+            assert person.get(f"{root}/scores/{kept}{score}/download/?as={format}").status_code == 200
+        assert b"Bowl" in person.get(f"{root}/imports/{number}/rejected/").getvalue()
+    saved = [f"Saved the answers of score {score}.", f"Downloaded rejected-from-import-{number}.csv."]
+    assert logged("export") == [("", f"Downloaded {out}."), *[(admin.username, one) for one in saved * 2]]
+
+
+def test_deleting_a_run_a_profile_or_a_glossary_is_logged(run, admin, api):
+    script = api(admin)
+    add_glossary()
+    profile = script.post("/api/v1/models/", {"name": "Small", "model": "small"}).json()["id"]
+    glossary = script.get("/api/v1/glossaries/").json()["results"][0]["id"]
+    for path in (f"runs/{run.pk}", f"models/{profile}", f"glossaries/{glossary}"):
+        assert script.delete(f"/api/v1/{path}/").status_code in (202, 204)
+    for (person, text), name in zip(logged("deletion"), (str(run), "Small", "House"), strict=True):
+        assert person == admin.username and name in text
+
+
+def test_a_search_reads_only_the_words_that_are_shown(admin, api):
+    AuditEntry.objects.all().delete()
+    for name in ("Émile (a+b)", "Nam"):
+        command("user", "add", name, "--role", "viewer")
+    for words, count in {"nam": 3, "ÉMILE (A+": 3, "role": 0, "%(": 0, "\x1e[": 0}.items():
+        assert len(api(admin).get("/api/v1/log/", {"q": words}).json()["results"]) == count, words
+    assert api(admin).get("/api/v1/log/?evnet=export").status_code == 400
 
 
 def test_the_page_and_the_api_filter_alike(admin, client, api, settings):

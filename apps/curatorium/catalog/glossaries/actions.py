@@ -13,6 +13,7 @@ from curatorium.catalog.glossaries.finder import EVERYWHERE, PAIRS, Term
 from curatorium.catalog.glossaries.models import ClaimOccurrence, Glossary, PairOccurrence
 from curatorium.catalog.glossaries.occurrences import CHECK_JOB
 from curatorium.catalog.glossaries.queries import current_finder, terms_of
+from curatorium.core.accounts import audit
 from curatorium.core.accounts.models import User, folded_name
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.errors import Refused
@@ -79,6 +80,7 @@ def find_glossary(name: str) -> Glossary:
 def remove_glossary(by: User | None, glossary: Glossary) -> Job:
     """What people have kept stays kept, should it be loaded again."""
     _check(by)
+    audit.record(audit.Event.DELETION, by, Message("Removed the glossary “%(name)s”.", name=glossary.name))
     glossary.delete()
     return check_again(by)
 

@@ -12,6 +12,7 @@ from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, JobSerializer
 from curatorium.core.forms import as_id
 from curatorium.core.jobs.models import Job
+from curatorium.core.paging import ApiPages
 from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.datasets.withheld import withheld_objects
 from curatorium.evaluation.scoring import reports
@@ -136,7 +137,8 @@ class Answers(_View):
         cell = Cell.read(self.score(), request.query_params)
         every, blind = cell.visible_marks(self.user)
         marks, start = list(filter(cell.takes, every)), as_id(request.query_params.get("cursor", "")) or 0
-        end = start + ANSWERS_PER_PAGE
+        (pages := ApiPages()).page_size = ANSWERS_PER_PAGE
+        end = start + (pages.get_page_size(request) or ANSWERS_PER_PAGE)
         following = replace_query_param(request.build_absolute_uri(), "cursor", end) if marks[end:] else None
         withheld = {obj.pk for obj in withheld_objects()}
         results = [

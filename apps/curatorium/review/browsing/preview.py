@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django.http import QueryDict
 
+from curatorium.catalog.fields import FIELDS
 from curatorium.catalog.models import Object
 from curatorium.catalog.queries import find_collection, objects_of
 from curatorium.core.accounts.models import User
@@ -31,6 +32,9 @@ def strictly(within: str) -> Selected:
             raise Refused(
                 Message("The filter “%(name)s” is not known, or has too many values.", name=name[:60])
             )
+    for name in selected.query.getlist("missing"):
+        if name not in FIELDS:  # every object lacks it
+            raise Refused(Message("There is no field “%(name)s”.", name=name[:60]))
     return selected
 
 

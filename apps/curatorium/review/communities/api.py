@@ -160,7 +160,7 @@ class Communities(CommunityView):
     @extend_schema(responses=CommunitySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The source communities."""
-        return self.page(Community.objects.all(), lambda rows: [*map(communities.described, rows)])
+        return self.page(Community.objects.all(), communities.all_described)
 
     @extend_schema(request=CommunityChangeSerializer, responses={201: CommunitySerializer})
     def post(self, request: Request) -> Response:

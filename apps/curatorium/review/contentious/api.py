@@ -2,7 +2,7 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -118,13 +118,16 @@ def _collection(view: ApiView, asked: dict[str, Any]) -> Collection | None:
 
 class ContentiousTerms(ApiView):
     permission, write_permission = Permission.REVIEW, Permission.ADMINISTER
-    serializer_class, pagination_class = TermExceptionsSerializer, None
+    serializer_class = TermExceptionsSerializer
 
-    @extend_schema(parameters=[TermsQuerySerializer], responses=ContentiousTermSerializer(many=True))
+    @extend_schema(
+        parameters=[TermsQuerySerializer],
+        responses=inline_serializer("ContentiousTerms", {"results": ContentiousTermSerializer(many=True)}),
+    )
     def get(self, request: Request) -> Response:
-        """Every term, the commonest first."""
+        """Every term, the commonest first, all on one page."""
         found = tallies(self.user, _collection(self, self.asked(TermsQuerySerializer)))
-        return Response(ContentiousTermSerializer(found, many=True).data)
+        return Response({"next": None, "previous": None, "results": many(ContentiousTermSerializer)(found)})
 
     @extend_schema(responses={202: JobSerializer})
     def post(self, request: Request) -> Response:

@@ -13,20 +13,27 @@ from rest_framework.response import Response
 
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
+from curatorium.catalog.vocabularies.matching import match
+from curatorium.catalog.vocabularies.queries import vocabularies_of
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, Document, JobSerializer, Strict, many, name_of
+from curatorium.core.errors import Refused
 from curatorium.core.paging import ApiPages
 from curatorium.review.models import Replacement
 from curatorium.review.rewording import Rewording
-from curatorium.review.values import actions, queries
+from curatorium.review.values import actions, queries, reconciling
+from curatorium.review.values.reconciling_views import FROM_FILES, FROM_SERVICE
 from curatorium.review.values.views import MOST_MERGED
 
 
-class ValueQuery(Strict):
+class MatchQuery(Strict):
     collection = serializers.CharField()
     field = serializers.CharField()
-    q = serializers.CharField(default="", allow_blank=True, help_text="Keeps the groups with these words.")
     page = serializers.IntegerField(default=1, min_value=1)
+
+
+class ValueQuery(MatchQuery):
+    q = serializers.CharField(default="", allow_blank=True, help_text="Keeps the groups with these words.")
 
 
 class FieldValueSerializer(serializers.Serializer):
@@ -69,6 +76,50 @@ class Values(ApiView):
             for at, value in enumerate(group)
         ]
         return self.get_paginated_response(self.paginate_queryset(documents))
+
+
+class CandidateSerializer(serializers.Serializer):
+    uri = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    broader = serializers.CharField()
+    score = serializers.FloatField()
+
+
+class MatchSerializer(serializers.Serializer):
+    value = serializers.CharField()
+    objects = serializers.IntegerField()
+    status = serializers.CharField(help_text="clear, unclear, none, withheld or failed.")
+    uri = serializers.CharField(allow_null=True, help_text="Null unless one concept clearly fits.")
+    label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    candidates = CandidateSerializer(many=True)
+    error = serializers.CharField(allow_null=True)
+
+
+class Matches(ApiView):
+    permission = Permission.REVIEW
+    pagination_class = NumberedPages
+
+    @extend_schema(parameters=[MatchQuery], responses=MatchSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The concepts that a field's values may mean, the commonest first. A replacement links one."""
+        asked = self.asked(MatchQuery)
+        collection, field = (
+            find_collection(self.user, asked["collection"]),
+            queries.find_field(asked["field"]),
+        )
+        if not (vocabularies := vocabularies_of(field)):
+            raise Refused(f"“{field}” has no vocabulary.")
+        pages, most = (
+            NumberedPages(),
+            FROM_SERVICE if any(one.service for one in vocabularies) else FROM_FILES,
+        )
+        pages.page_size, pages.max_page_size = min(pages.page_size, most), most
+        every: Any = queries.values_among(queries.claims_in(collection, field))
+        values: list[queries.Value] = pages.paginate_queryset(every, request) or []
+        found = match(field, [one.wording for one in values], objects=collection.holdings.all(), outside=True)
+        return pages.get_paginated_response(
+            [reconciling.described(one.wording, one.objects, found[one.wording]) for one in values]
+        )
 
 
 class ReplacementRequest(Strict):
@@ -183,6 +234,7 @@ class UndoReplacement(_Replacing):
 
 urlpatterns = [
     path("values/", Values.as_view()),
+    path("values/matches/", Matches.as_view()),
     path("replacements/", Replacements.as_view()),
     path("replacements/preview/", Preview.as_view()),
     path("replacements/<int:pk>/", OneReplacement.as_view()),

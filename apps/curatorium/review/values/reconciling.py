@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core import signing
 from rapidfuzz.distance import OSA
@@ -43,6 +43,26 @@ def waiting_values(collection: Collection, field: str) -> Waiting:
         if value.wording not in busy:
             (waiting.unmatched if value.wording in unmatched else waiting.undecided).append(value)
     return waiting
+
+
+def described(text: str, objects: int, found: Match) -> dict[str, Any]:
+    """For the command and the API."""
+    if found.failure:
+        status = "withheld" if found.failure == WITHHELD else "failed"
+    else:
+        status = "clear" if found.concept else "unclear" if found.candidates else "none"
+    return {
+        "value": text,
+        "objects": objects,
+        "status": status,
+        "uri": found.concept and found.concept.uri,
+        "label": found.concept and found.concept.label,
+        "candidates": [
+            {"uri": one.concept.uri, "label": one.concept.label, "broader": one.broader, "score": one.score}
+            for one in found.candidates
+        ],
+        "error": found.failure or None,
+    }
 
 
 def search(collection: Collection, field: str, value: Value, typed: str) -> Match:

@@ -14,6 +14,7 @@ from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, JobSerializer, Strict, by_name, checked
 from curatorium.core.errors import Refused
+from curatorium.core.paging import ApiPages
 from curatorium.review.contentious.queries import terms_in_pairs
 from curatorium.review.workbench import bulk, checks, comments, decisions, queue, reviews, selection
 from curatorium.review.workbench.bulk_pages import ChangeForm
@@ -21,8 +22,6 @@ from curatorium.review.workbench.comparison import answers_to
 from curatorium.review.workbench.filters import Scope
 from curatorium.review.workbench.models import BulkChange, PairDecision, Reason, Way
 from curatorium.review.workbench.undo import undo
-
-PAGE = 100
 
 
 class PairSerializer(serializers.ModelSerializer):
@@ -226,7 +225,8 @@ class Pairs(ApiView):
     def get(self, request: Request) -> Response:
         """Worst first, or with `q` by entity. Only a null `next` says that there are no more."""
         scope = Scope.read(caller(request), request.query_params)
-        found, after = selection.page(scope, scope.buckets, request.query_params.get("cursor", ""), PAGE)
+        cursor, size = request.query_params.get("cursor", ""), ApiPages().get_page_size(request)
+        found, after = selection.page(scope, scope.buckets, cursor, size or ApiPages.page_size)
         more = after and replace_query_param(request.build_absolute_uri(), "cursor", after)
         return Response(PairPageSerializer({"results": found, "next": more}).data)
 

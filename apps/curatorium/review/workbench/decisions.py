@@ -23,7 +23,7 @@ from curatorium.core.translation import Message, language_name
 from curatorium.review import decision_core
 from curatorium.review.contentious.keeping import keep_in_pair
 from curatorium.review.contentious.queries import terms_in_pairs
-from curatorium.review.workbench import checks, edits, reviews, siblings
+from curatorium.review.workbench import checks, edits, feed, reviews, siblings
 from curatorium.review.workbench.models import (
     Action,
     Check,
@@ -275,6 +275,8 @@ def set_policy(user: User | None, collection: Collection, **settings: float) -> 
             pair = Pair.objects.select_related("bucket").get(pk=pk)
             if pair.status in WAITING and (given := reviews.reviews_of(pair)):
                 _conclude(given)
+                if given[-1].way == Way.AGREED:
+                    feed.outdate_cursors(collection)
     return policy
 
 

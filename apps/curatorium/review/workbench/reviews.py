@@ -24,8 +24,8 @@ def draw(*ids: int) -> float:
     return int.from_bytes(blake2b(repr(ids).encode(), digest_size=6).digest()) / 2**48
 
 
-def reviews_needed(pair: Pair) -> int:
-    policy = policy_of(pair.bucket.collection_id)
+def reviews_needed(pair: Pair, policy: ReviewPolicy | None = None) -> int:
+    policy = policy or policy_of(pair.bucket.collection_id)
     return policy.reviews if draw(pair.pk) < policy.share else 1
 
 
@@ -51,11 +51,14 @@ def to_settle(user: User | None, pair: Pair) -> list[PairDecision]:
     return reviews_of(pair) if pair.status == Status.DISPUTED and user and is_lead(user) else []
 
 
+def is_blind_to(user: User, pair: Pair, policy: ReviewPolicy | None = None) -> bool:
+    """Whether they may yet review it blind, and so must not learn what others made of it."""
+    if pair.status == Status.DISPUTED:
+        return not is_lead(user)
+    return pair.status in WAITING and reviews_needed(pair, policy) > 1
+
+
 def history_shown(user: User, pair: Pair) -> QuerySet[PairDecision]:
     """While this person may yet review the pair blind, that is their own part of it alone."""
     history = pair.decisions.exclude(way=Way.CHECK)
-    if pair.status == Status.DISPUTED:
-        is_hidden = not is_lead(user)
-    else:
-        is_hidden = pair.status in WAITING and reviews_needed(pair) > 1
-    return history.filter(user=user) if is_hidden else history
+    return history.filter(user=user) if is_blind_to(user, pair) else history

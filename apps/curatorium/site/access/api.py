@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curatorium.catalog.queries import find_collection
-from curatorium.core.accounts.actions import issue_sign_in_path
+from curatorium.core.accounts.actions import issue_sign_in_path, revoke_credentials
 from curatorium.core.accounts.models import AuditEntry, User
 from curatorium.core.accounts.roles import Permission, Role
 from curatorium.core.api import ApiView, Document, Strict, checked, many, texts
@@ -72,6 +72,11 @@ def _people() -> QuerySet[User]:
 class _View(ApiView):
     permission = Permission.ADMINISTER
 
+    def with_link(self, person: User) -> Response:
+        link = self.request.build_absolute_uri(issue_sign_in_path(person, self.user))
+        invited = InvitedSerializer(_document(person) | {"sign_in": link})
+        return Response(invited.data, 201, headers={"Cache-Control": "no-store"})
+
     def changes(self, role: str = "") -> Document:
         given = self.given()
         if "languages" in given:
@@ -95,10 +100,7 @@ class People(_View):
     def post(self, request: Request) -> Response:
         """Add someone. Without `collections` they see every one."""
         with transaction.atomic():
-            person = actions.invite(self.user, **self.changes())
-            link = request.build_absolute_uri(issue_sign_in_path(person, self.user))
-        invited = InvitedSerializer(_document(person) | {"sign_in": link})
-        return Response(invited.data, 201, headers={"Cache-Control": "no-store"})
+            return self.with_link(actions.invite(self.user, **self.changes()))
 
 
 class OnePerson(_View):
@@ -116,7 +118,22 @@ class OnePerson(_View):
         return Response(PersonSerializer(_document(person)).data)
 
 
-class LogQuerySerializer(serializers.Serializer):
+class Link(_View):
+    @extend_schema(request=None, responses={201: InvitedSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Make a sign-in link, in place of any that they had."""
+        return self.with_link(get_object_or_404(_people(), pk=pk))
+
+
+class Revoke(_View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """End their sessions, tokens and link. Their password or single sign-on still works."""
+        revoke_credentials(get_object_or_404(_people(), pk=pk), self.user)
+        return Response(status=204)
+
+
+class LogQuerySerializer(Strict):
     event = serializers.ChoiceField(AuditEntry.Event.values, required=False)
     person = serializers.CharField(required=False)
     q = serializers.CharField(required=False, help_text="Part of the text, or an address.")
@@ -137,11 +154,14 @@ class Log(_View):
     @extend_schema(parameters=[LogQuerySerializer], responses=LogEntrySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The audit log, oldest first."""
-        return self.page(log.entries(checked(log.Filters(request.query_params))), many(LogEntrySerializer))
+        given = checked(log.Filters(self.asked(LogQuerySerializer)))
+        return self.page(log.entries(given), many(LogEntrySerializer))
 
 
 urlpatterns = [
     path("people/", People.as_view()),
     path("people/<int:pk>/", OnePerson.as_view()),
+    path("people/<int:pk>/link/", Link.as_view()),
+    path("people/<int:pk>/revoke/", Revoke.as_view()),
     path("log/", Log.as_view()),
 ]

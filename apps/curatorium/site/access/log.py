@@ -13,6 +13,7 @@ from curatorium.core.accounts.access import SignedIn, requires
 from curatorium.core.accounts.models import AuditEntry, folded_name
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.forms import as_id
+from curatorium.core.message_field import holding
 from curatorium.core.paging import page_of
 from curatorium.core.translation import Message
 
@@ -57,7 +58,7 @@ def entries(given: dict[str, Any]) -> QuerySet[AuditEntry]:
         names, wanted = found.values_list("person", flat=True).distinct(), folded_name(given["person"])
         found = found.filter(person__in=[name for name in names if folded_name(name) == wanted])
     if given["q"]:
-        found = found.filter(text__icontains=given["q"]) | found.filter(address=given["q"])
+        found = found.filter(text__iregex=holding(given["q"])) | found.filter(address=given["q"])
     for name, lookup, moment in (("since", "at__gte", time.min), ("until", "at__lte", time.max)):
         if given[name]:
             found = found.filter(**{lookup: timezone.make_aware(datetime.combine(given[name], moment))})

@@ -1,4 +1,4 @@
-"""Decisions on objects, as another system follows them."""
+"""Decisions on objects and on pairs, as another system follows them."""
 
 from collections.abc import Sequence
 
@@ -19,13 +19,30 @@ from curatorium.core.api import ApiView, Document, Strict, an_id, texts
 from curatorium.core.paging import ApiPages
 from curatorium.review.feed import Cursor, Entry, entries_after
 from curatorium.review.models import Action, Decision
+from curatorium.review.workbench import feed as pair_feed
+from curatorium.review.workbench import reviews
+from curatorium.review.workbench.api import PairSerializer
+from curatorium.review.workbench.decisions import decisions_open_to
 
 UNDO = "undo"
 
 
-class DecisionFilterSerializer(Strict):
+class _Following(Strict):
     cursor = serializers.CharField(required=False, allow_blank=True, help_text="Otherwise from the start.")
     page_size = serializers.IntegerField(default=ApiPages.page_size, min_value=1)
+
+    def validate_cursor(self, text: str) -> Cursor:
+        return Cursor.read(text) if text else Cursor()
+
+    def validate_page_size(self, size: int) -> int:
+        return min(size, ApiPages.max_page_size)
+
+
+class PairDecisionFilterSerializer(_Following):
+    collection = serializers.CharField(help_text="Each has its own cursor.")
+
+
+class DecisionFilterSerializer(_Following):
     collection = serializers.CharField(required=False)
     object = an_id(required=False)
     field = serializers.CharField(required=False)
@@ -56,6 +73,30 @@ class DecisionPageSerializer(serializers.Serializer):
     results = DecisionSerializer(many=True)
     next = serializers.CharField(allow_null=True, help_text="Null once you have caught up.")
     cursor = serializers.CharField(help_text="To come back with, whether or not you have caught up.")
+
+
+class PairEntrySerializer(serializers.Serializer):
+    """While you may yet review the pair blind, others' entries have only `id` and `pair`."""
+
+    id = serializers.CharField(help_text="Of this entry. As a cursor, it gives the entries after it.")
+    pair = PairSerializer(help_text="As it is now. Its `status` is `undone` if adding it was.")
+    decision = serializers.IntegerField(required=False)
+    action = serializers.CharField(required=False)
+    undoes = serializers.IntegerField(required=False, help_text="Only of an undo.")
+    created = serializers.DateTimeField(required=False)
+    by = serializers.CharField(required=False)
+    way = serializers.CharField(required=False)
+    reason = serializers.CharField(required=False)
+    note = serializers.CharField(required=False)
+
+
+class PairEntryPageSerializer(DecisionPageSerializer):
+    results = PairEntrySerializer(many=True)
+
+
+def _page(request: Request, results: list[Document], cursor: Cursor, has_more: bool) -> Document:
+    more = replace_query_param(request.build_absolute_uri(), "cursor", str(cursor)) if has_more else None
+    return {"results": results, "next": more, "cursor": str(cursor)}
 
 
 def _documents(user: User, entries: Sequence[Entry]) -> list[Document]:
@@ -103,8 +144,7 @@ class Decisions(ApiView):
     def get(self, request: Request) -> Response:
         """An entry for each field that is decided, and another if that is undone. Each comes exactly once."""
         asked = self.asked(DecisionFilterSerializer)
-        cursor = Cursor.read(text) if (text := asked.pop("cursor", "")) else Cursor()
-        size = min(asked.pop("page_size"), ApiPages.max_page_size)
+        cursor, size = asked.pop("cursor", Cursor()), asked.pop("page_size")
         objects = objects_of(self.user).filter(collection__deleted=False)
         if name := asked.pop("collection", ""):
             objects = objects.filter(collection=find_collection(self.user, name))
@@ -113,9 +153,35 @@ class Decisions(ApiView):
         decisions = decisions.select_related("object__collection", "proposal__run")
         decisions = decisions.defer("object__raw", "object__search_text", "proposal__run__prompts")
         found, cursor, has_more = entries_after(cursor, decisions, size)
-        more = replace_query_param(request.build_absolute_uri(), "cursor", str(cursor)) if has_more else None
-        page = {"results": _documents(self.user, found), "next": more, "cursor": str(cursor)}
+        page = _page(request, _documents(self.user, found), cursor, has_more)
         return Response(DecisionPageSerializer(page).data)
 
 
-urlpatterns = [path("decisions/", Decisions.as_view())]
+class PairDecisions(ApiView):
+    permission = Permission.REVIEW
+
+    @extend_schema(
+        operation_id="pair_decisions_list",
+        parameters=[PairDecisionFilterSerializer],
+        responses=PairEntryPageSerializer,
+    )
+    def get(self, request: Request) -> Response:
+        """An entry for each decision that takes effect on a pair, and for its undo. Each comes once."""
+        asked = self.asked(PairDecisionFilterSerializer)
+        collection = find_collection(self.user, asked["collection"])
+        decisions = decisions_open_to(self.user).select_related("user", "pair__bucket", "pair__object")
+        decisions = decisions.defer("pair__object__raw", "pair__object__search_text")
+        found, cursor, has_more = pair_feed.decisions_after(
+            asked.get("cursor", Cursor()), collection, decisions, asked["page_size"]
+        )
+        policy, entries = reviews.policy_of(collection.pk), list[Document]()
+        for one in found:
+            entries.append(entry := {"id": str(cursor._replace(decision=one.pk)), "pair": one.pair})
+            if one.user == self.user or not reviews.is_blind_to(self.user, one.pair, policy):
+                entry |= {"decision": one.pk, "by": one.user.username}
+                entry |= {"undoes": one.undoes_id} if one.undoes_id else {}
+                entry |= {name: getattr(one, name) for name in ("action", "created", "way", "reason", "note")}
+        return Response(PairEntryPageSerializer(_page(request, entries, cursor, has_more)).data)
+
+
+urlpatterns = [path("decisions/", Decisions.as_view()), path("pair-decisions/", PairDecisions.as_view())]

@@ -5,10 +5,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curatorium.catalog.fields import FIELDS
+from curatorium.catalog.actions import switch_on_fields
+from curatorium.catalog.fields import BUILT_IN, FIELDS
 from curatorium.catalog.own_fields import KINDS, add_field, change_field, described
+from curatorium.catalog.queries import shown_fields
 from curatorium.core.accounts.roles import Permission
 from curatorium.core.api import ApiView, JobSerializer, Strict, texts
+from curatorium.core.errors import Refused
 from curatorium.core.jobs.models import Job
 
 
@@ -19,6 +22,10 @@ class FieldChangeSerializer(Strict):
     vocabularies = texts(required=False, help_text="Their names.")
     retired = serializers.BooleanField(required=False)
     label = serializers.CharField()  # type: ignore[assignment]
+
+
+class FieldUseSerializer(FieldChangeSerializer):
+    in_use = serializers.BooleanField(help_text="Alone, to switch medium, technique or style on or off.")
 
 
 class NewFieldSerializer(FieldChangeSerializer):
@@ -54,7 +61,7 @@ class Fields(ApiView):
 
 class OneField(ApiView):
     permission, write_permission = Permission.VIEW, Permission.ADMINISTER
-    serializer_class = FieldChangeSerializer
+    serializer_class = FieldUseSerializer
 
     @extend_schema(responses=FieldSerializer)
     def get(self, request: Request, name: str) -> Response:
@@ -65,10 +72,16 @@ class OneField(ApiView):
 
     @extend_schema(responses=FieldSerializer)
     def patch(self, request: Request, name: str) -> Response:
-        """Change or retire one of the museum's own."""
+        """Change or retire one of the museum's own, or switch an optional built-in one on or off."""
         if name not in FIELDS:
             raise Http404
-        return _reply(name, change_field(self.user, name, **self.given()))
+        if "in_use" not in (given := self.given()):
+            return _reply(name, change_field(self.user, name, **given))
+        if len(given) > 1 or name not in BUILT_IN or FIELDS[name].standard:
+            raise Refused("`in_use` is sent alone, and only for a built-in field that is optional.")
+        others = [one.name for one in shown_fields() if not one.standard and one.name != name]
+        switch_on_fields(self.user, [*others, name] if given["in_use"] else others)
+        return _reply(name)
 
 
 urlpatterns = [path("fields/", Fields.as_view()), path("fields/<slug:name>/", OneField.as_view())]

@@ -64,20 +64,22 @@ class _DeletionControls(JobControls[Job]):
 
 
 def _jobs_of(user: User) -> QuerySet[Job]:
-    """Those of the runs and imports that are open to them, and any other that they started."""
+    """Those of the runs, imports and batches that are open to them, and any other that they started."""
     jobs = Job.objects.select_related("started_by").defer("params")
     if Permission.ADMINISTER in user.may and user.sees_all_collections:
         return jobs
 
-    def of(runs: QuerySet[Run], imports: QuerySet[Import]) -> Q:
-        keys: list[tuple[QuerySet[Any], str]] = [(runs, "job"), (runs, "judgings__job")]
+    def of(runs: QuerySet[Run], imports: QuerySet[Import], batches: QuerySet[Batch]) -> Q:
+        keys: list[tuple[QuerySet[Any], str]] = [(runs, "job"), (runs, "judgings__job"), (batches, "making")]
         keys += [(imports, key) for key in ("job", "fetching", "withdrawal")]
         owned = (rows.filter(**{f"{key}__isnull": False}).values(key) for rows, key in keys)
         return Q(*(Q(pk__in=ids) for ids in owned), _connector=Q.OR)
 
-    runs, imports = Run.objects.all(), Import.objects.all()
+    runs, imports, batches = Run.objects.all(), Import.objects.all(), Batch.objects.all()
     open_imports = open_to(user, imports) if Permission.IMPORT in user.may else imports.none()
-    return jobs.filter(of(open_to(user, runs), open_imports) | (Q(started_by=user) & ~of(runs, imports)))
+    open_batches = open_to(user, batches) if Permission.PROPOSE in user.may else batches.none()
+    others = Q(started_by=user) & ~of(runs, imports, batches)
+    return jobs.filter(of(open_to(user, runs), open_imports, open_batches) | others)
 
 
 def _controls(job: Job, user: User) -> JobControls[Any] | None:

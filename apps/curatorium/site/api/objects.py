@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from curatorium.catalog import actions, views
 from curatorium.catalog.api import API_COLUMNS, ObjectSerializer, api_documents
 from curatorium.catalog.models import Claim, Object, Source
-from curatorium.catalog.queries import comments_of, find_collection, objects_of
+from curatorium.catalog.queries import comments_of, communities_of, find_collection, objects_of
 from curatorium.catalog.search.queries import matching, nearest_first
 from curatorium.core.accounts.api import caller
 from curatorium.core.accounts.roles import Permission
@@ -69,10 +69,22 @@ class EventSerializer(serializers.Serializer):
     undone = serializers.BooleanField()
 
 
-class CommentSerializer(serializers.Serializer):
+class CommentSerializer(Strict):
     by = name_of("user.username", read_only=True)
     created = serializers.DateTimeField(read_only=True)
     text = serializers.CharField()
+    community = serializers.CharField(
+        required=False, allow_null=True, help_text="By name. Only it and the curators read the comment."
+    )
+
+
+class ReleaseSerializer(Strict):
+    reason = serializers.CharField(default="", help_text="With one, an admin also lifts a community's.")
+
+
+class ReleasedSerializer(serializers.Serializer):
+    withheld = serializers.BooleanField()
+    why = serializers.CharField(help_text="Why it stays withheld, if it does.")
 
 
 class OneObjectSerializer(ObjectSerializer):
@@ -199,8 +211,24 @@ class Comment(_View):
 
     @extend_schema(responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
-        actions.comment(self.user, self.object(pk), self.given()["text"])
+        obj, given, community = self.object(pk), self.given(), None
+        if name := given.get("community"):
+            self.user.require(Permission.REVIEW)
+            if (community := communities_of(obj).filter(name=name).first()) is None:
+                raise Refused("This object is not open to that community.")
+        actions.comment(self.user, obj, given["text"], community)
         return Response(status=204)
+
+
+class Release(_View):
+    permission = Permission.REVIEW
+    serializer_class = ReleaseSerializer
+
+    @extend_schema(responses=ReleasedSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Stop withholding it, even where a label did."""
+        why = actions.release(self.user, self.object(pk), self.given()["reason"])
+        return Response({"withheld": self.object(pk).withheld, "why": why})
 
 
 class Image(_View):
@@ -217,5 +245,6 @@ urlpatterns = [
     path("objects/<int:pk>/", OneObject.as_view()),
     path("objects/<int:pk>/edit/", Edit.as_view()),
     path("objects/<int:pk>/comment/", Comment.as_view()),
+    path("objects/<int:pk>/release/", Release.as_view()),
     path("images/<int:pk>/<slug:size>.jpg", Image.as_view()),
 ]

@@ -163,15 +163,13 @@ class _View(ApiView):
         return Response(OneRunSerializer(run).data, status)
 
 
-def _model(name: str) -> ModelChoice:
+def named_model(name: str, use: Profile.Use = Profile.Use.PROPOSING) -> ModelChoice:
     """Loading a folder or a hub id is an admin's decision, made by adding a profile."""
-    if name == NO_MODEL:
-        return ModelChoice({"model": NO_MODEL})
-    profiles = Profile.objects.filter(use=Profile.Use.PROPOSING).order_by("name")
+    profiles = Profile.objects.filter(use=use).order_by("name")
     if name and not profiles.filter(name=name).exists():
         known = ", ".join(f"“{one}”" for one in profiles[:20]) or "none yet"
-        raise Refused(f"There is no profile for proposing called “{name}”. Those are: {known}.")
-    return choose_model(name)
+        raise Refused(f"There is no profile for {use} called “{name}”. Those are: {known}.")
+    return choose_model(name, use)
 
 
 class Runs(_View):
@@ -188,7 +186,8 @@ class Runs(_View):
     def post(self, request: Request) -> Response:
         """Start proposing values, or answering pairs."""
         given = {_AS_COMMAND.get(name, name): value for name, value in self.given().items()}
-        collection, model = find_collection(self.user, given["collection"]), _model(given.get("model", ""))
+        collection, name = find_collection(self.user, given["collection"]), given.get("model", "")
+        model = ModelChoice({"model": NO_MODEL}) if name == NO_MODEL else named_model(name)
         return self.whole(proposing.start(collection, model, given, self.user).pk, 202)
 
 

@@ -12,7 +12,6 @@ from curatorium.datasets.selection import Selection
 from curatorium.datasets.snapshots.queries import find_snapshot
 from curatorium.datasets.writers import FORMATS
 from curatorium.inference.proposals.queries import find_run
-from curatorium.review.browsing.selection import Selected
 from curatorium.site import commands
 
 
@@ -46,5 +45,5 @@ def _selection(options: dict[str, Any]) -> Selection:
     if options["collection"] is None:
         raise Refused("Say what to export, with --collection or --snapshot.")
     run = find_run(None, options["run"]) if options["run"] else None
-    collection, within = find_collection(None, options["collection"]), str(Selected(options["within"]))
+    collection, within = find_collection(None, options["collection"]), options["within"]
     return select(collection, options["format"], run, options["include_imported"], within, options["repeat"])

@@ -14,9 +14,11 @@ from django.utils.text import Truncator
 from curatorium.catalog.actions import check_collection_name
 from curatorium.catalog.models import Collection
 from curatorium.catalog.queries import find_collection
+from curatorium.core.accounts import audit
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.core.storage import scratch_folder
+from curatorium.core.translation import Message
 from curatorium.imports import actions, harvesting, pipeline, rejected_rows
 from curatorium.imports.culturalground import hub
 from curatorium.imports.culturalground.images import holds_packed_pairs
@@ -82,6 +84,7 @@ class Command(commands.Command):
         if (to := options["rejected"]) and record.rejected:
             with to.open("w", encoding="utf-8", newline="") as file:
                 file.writelines(rejected_rows.lines(record))
+            audit.record(audit.Event.EXPORT, None, Message("Downloaded %(file)s.", file=to.resolve()))
         if options["fetch_images"] and record.finished and (job := start_fetching(record, None)):
             wait_for(job, "Fetching images")
         return _report(record, notes, options["fetch_images"])

@@ -6,9 +6,10 @@ from django.db.models import Count
 from curatorium.catalog.models import Claim
 from curatorium.catalog.queries import find_collection
 from curatorium.catalog.vocabularies.actions import checked_fields
-from curatorium.catalog.vocabularies.matching import WITHHELD, Match, match
+from curatorium.catalog.vocabularies.matching import match
 from curatorium.catalog.vocabularies.queries import vocabularies_of
 from curatorium.core.errors import Refused
+from curatorium.review.values.reconciling import described
 from curatorium.site import commands
 
 
@@ -32,7 +33,7 @@ class Command(commands.Command):
         counts = dict(claims.values_list("wording").annotate(uses=Count("object", distinct=True)))
         commonest = sorted(counts, key=lambda text: (-counts[text], text))
         found = match(field, commonest, objects=collection.holdings.all(), outside=True)
-        matches = [_document(text, counts[text], found[text]) for text in commonest]
+        matches = [described(text, counts[text], found[text]) for text in commonest]
         totals = {
             name: sum(one["status"] == name for one in matches)
             for name in ("clear", "unclear", "none", "withheld", "failed")
@@ -46,25 +47,6 @@ class Command(commands.Command):
             "\n".join([*lines, f"Values: {summary}. Nothing was changed."]),
             flawed=bool(totals["failed"]),
         )
-
-
-def _document(text: str, objects: int, found: Match) -> dict[str, Any]:
-    if found.failure:
-        status = "withheld" if found.failure == WITHHELD else "failed"
-    else:
-        status = "clear" if found.concept else "unclear" if found.candidates else "none"
-    return {
-        "value": text,
-        "objects": objects,
-        "status": status,
-        "uri": found.concept and found.concept.uri,
-        "label": found.concept and found.concept.label,
-        "candidates": [
-            {"uri": one.concept.uri, "label": one.concept.label, "broader": one.broader, "score": one.score}
-            for one in found.candidates
-        ],
-        "error": found.failure or None,
-    }
 
 
 def _outcome(one: dict[str, Any]) -> str:
