@@ -39,6 +39,9 @@ def _place(locale: Locale, name: str) -> str:
 
 
 def _language(locale: Locale, code: str) -> str:
+    if locale.language != "en" and code.endswith(" script"):  # all that is known of some titles
+        codes = {f"{name} script": key for key, name in Locale("en").scripts.items()}
+        return locale.scripts.get(codes.get(code, ""), code)
     base, _, variety = code.partition("-")
     if locale.language == "en" or not (name := locale.languages.get(base)):
         return languages.language_name(code)

@@ -65,6 +65,7 @@ class PiecesForm(forms.Form):
 class HarvestForm(forms.Form):
     address = forms.RegexField(
         r"(?i)^https?://[^\s/\[\]]\S*$",
+        label=Message("Address"),
         max_length=2000,
         strip=True,
         error_messages={"invalid": gettext_lazy("Give an http or https address.")},

@@ -13,7 +13,7 @@ from curatorium.catalog.vqa.actions import add_pairs
 from curatorium.catalog.vqa.checks import gives_away
 from curatorium.catalog.vqa.models import Kind, Pair
 from curatorium.core.jobs.models import Job
-from curatorium.core.translation import Message, joined
+from curatorium.core.translation import Message, joined, language_name
 from curatorium.pairmaking import museum
 from curatorium.pairmaking.counts import Outcome, Stage, StageCounts
 from curatorium.pairmaking.distractors import WRONG_OPTIONS, first_distinct, is_free_text, wrong_values
@@ -96,7 +96,7 @@ def select_and_fill(
                         "%(object)s: %(property)s, in %(language)s",
                         object=obj.external_id,
                         property=fact.property,
-                        language=language,
+                        language=language_name(language),
                     )
                     counter.add(Stage.FILL, Outcome.DROPPED, reason, language, example)
     return drafts

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils.text import Truncator
+from django.utils.translation import pgettext_lazy
 
 from curatorium.catalog.models import Collection, Community, Object
 from curatorium.core.accounts.roles import Permission
@@ -20,12 +21,13 @@ USER = settings.AUTH_USER_MODEL
 
 
 class Action(models.TextChoices):
-    ACCEPT = "accept"
-    CORRECT = "correct"
-    KEEP = "keep"  # the catalogue stands
-    REJECT = "reject"
-    CANNOT_TELL = "cannot_tell", "Cannot tell"
-    LEAVE = "leave", "Left unchecked"  # by Accept all: the catalogue stands, and nobody vouches for it
+    ACCEPT = "accept", Message("Accept")
+    CORRECT = "correct", pgettext_lazy("verb", "Correct")
+    KEEP = "keep", Message("Keep")  # the catalogue stands
+    REJECT = "reject", Message("Reject")
+    CANNOT_TELL = "cannot_tell", Message("Cannot tell")
+    # By Accept all: the catalogue stands, and nobody vouches for it.
+    LEAVE = "leave", Message("Left unchecked")
 
 
 class Stratum(models.Model):

@@ -47,7 +47,7 @@ class Entry:
 
 def _kind(schema: Schema, records: dict[str, Schema]) -> str:
     if name := schema.get("$ref", "").rpartition("/")[2]:
-        kind = format_html('<a href="#record-{0}">{0}</a>', name)
+        kind = format_html('<a href="#record-{0}" translate="no">{0}</a>', name)
     elif parts := schema.get("allOf") or schema.get("oneOf") or schema.get("anyOf"):
         kind = format_html(translated(either(["{}"] * len(parts))), *(_kind(part, records) for part in parts))
     elif "enum" in schema:

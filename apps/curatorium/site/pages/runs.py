@@ -35,6 +35,7 @@ class UploadForm(forms.Form):
     collection = forms.CharField(required=False, strip=False)
     name = forms.CharField(required=False)
     proposals = forms.FileField(
+        label=Message("Proposals"),
         allow_empty_file=True,
         error_messages={"required": Message("Choose the file that holds the proposals.")},
     )
