@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from curatorium.catalog.vqa.models import Kind
 from curatorium.core.charts import Dot, DotPlot
 from curatorium.core.statistics import FEWEST_OBJECTS, Estimate
 from curatorium.core.translation import Message
@@ -131,8 +132,12 @@ class Report:
 
     @property
     def prompts(self) -> list[tuple[str, str]]:
+        kinds = dict(Kind.choices)  # a run on pairs has a prompt for each
         return [
-            (measure_name(name), text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
+            (
+                kinds.get(name) or measure_name(name),
+                text if isinstance(text, str) else json.dumps(text, ensure_ascii=False),
+            )
             for name, text in self.about.prompts.items()
         ]
 
