@@ -153,13 +153,14 @@ class _Matcher:
         }
         known = self._by_name({one.key for some in near.values() for one in some}.union(*loose.values()))
         for text, key in unknown.items():
-            for one in (one for one in near[text] if not are_different_places(key, one.key)):
-                named[text].add(known[one.key], 0.9 * (1 - one.slips / max(len(key), len(one.key))))
+            named[text].meant = _misspelt(text, near[text], known)
+            for one in near[text]:
+                if named[text].meant or not are_different_places(key, one.key):
+                    named[text].add(known[one.key], 0.9 * (1 - one.slips / max(len(key), len(one.key))))
             for other in loose[text]:
                 named[text].add(
                     known[other], 0.3 + 0.4 * min(len(key), len(other)) / max(len(key), len(other))
                 )
-            named[text].meant = _misspelt(text, near[text], known)
             cuts = (
                 [key[:at], key[at + 1 :]]
                 for at in range(len(key))
