@@ -3,16 +3,21 @@
 import pytest
 
 
-def assert_accessible(page):
-    """Fail on any serious or critical fault of the page as it now stands, in either theme."""
+def faults_of(page, state):
+    """The serious and critical ones, as the page now stands."""
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    return [
+        f"{page.url} ({state}): {fault['help']}: {node['html'][:200]}"
+        for fault in axe.run(page).response["violations"]
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"]
+    ]
+
+
+def assert_accessible(page):
+    """In either theme."""
     faults = []
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)
-        faults += [
-            f"{page.url} ({theme}): {fault['help']}: {node['html'][:200]}"
-            for fault in axe.run(page).response["violations"]
-            if fault["impact"] in ("serious", "critical")
-            for node in fault["nodes"]
-        ]
+        faults += faults_of(page, theme)
     assert not faults, "\n".join(faults)
