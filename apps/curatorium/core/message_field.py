@@ -31,6 +31,11 @@ def unpack(stored: Any) -> Any:
         return stored
 
 
+def as_ever_stored(text: str) -> list[str]:
+    """For `__in`. A row from before there were messages has the English alone, which a slice gives."""
+    return [text, text[:]]
+
+
 def holding(words: str) -> str:
     """For `__iregex`. `__icontains` would also search what a message was made from."""
     return rf"^[^\x1e]*{re.escape(words)}"

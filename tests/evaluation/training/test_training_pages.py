@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from curatorium.catalog.models import Object
+from curatorium.core.accounts.models import AuditEntry
 from curatorium.core.jobs.models import Job
 from curatorium.core.jobs.waiting import wait_for
 from curatorium.datasets.snapshots.queries import read_rows
@@ -59,6 +60,7 @@ def test_an_admin_starts_pauses_resumes_and_discards(client, admin, snapshot):
     assert 'value="pause"' in change(client, training, "resume")
     change(client, training, "pause")
     assert "have been deleted" in change(client, training, "discard") and not Training.objects.exists()
+    assert AuditEntry.objects.get(event="deletion").person == admin.username
 
 
 def test_a_loss_in_one_region_is_not_hidden_by_a_gain_in_all(client, admin, curator, finished):

@@ -6,14 +6,15 @@ from django.test.utils import CaptureQueriesContext
 
 from curatorium.catalog.actions import open_collections
 from curatorium.catalog.holds import withhold_all
-from curatorium.catalog.models import Claim, Object
+from curatorium.catalog.models import Claim, Object, Source
 from curatorium.catalog.vqa.models import Pair
 from curatorium.core.translation import Message
 from curatorium.datasets.models import Export, Snapshot
+from curatorium.inference.proposals.models import Run
 from tests.support.busy_site import fill
 from tests.support.communities import new_reviewer, signed_in
 from tests.support.glossaries import add_glossary
-from tests.support.making import command, make_collection, make_user, work_off
+from tests.support.making import command, make_collection, make_user, review, work_off
 from tests.support.routes import routes
 from tests.support.snapshots import frozen, withhold
 from tests.support.vocabularies import BASE, add_vocabulary, concept
@@ -140,3 +141,15 @@ def test_lists_are_pages_in_plain_english_with_no_query_for_each_row(engine, adm
             assert most - len(for_one) < max(1, rows // 4), (path, most, len(for_one), rows)
             compared.add(path.split("/")[3])
     assert compared >= {"communities", "jobs", "log", "make-pairs", "pairs", "proposals", "runs", "scores"}
+
+
+def test_a_score_knows_its_own_accepted_values_however_their_source_was_stored(run, curator, script):
+    Run.objects.update(name="")  # so that a message names it
+    review(curator, Run.objects.get(), "1990.1", origin="accept")
+    with_message = Source.objects.filter(kind=Source.Kind.ACCEPTED)
+    name = with_message.get().name
+    assert isinstance(name, Message)
+    for stored in (name, name[:]):
+        with_message.update(name=stored)
+        answers = script(curator)(f"GET scores/run-{run.pk}/answers/")["results"]
+        assert [one["object"] for one in answers if one["own_reference"]] == ["1990.1"]

@@ -21,6 +21,7 @@ from curatorium.core.batches import Spool, batches
 from curatorium.core.errors import Refused
 from curatorium.core.jobs.actions import start_job
 from curatorium.core.jobs.models import Job, Queue
+from curatorium.core.message_field import as_ever_stored
 from curatorium.core.translation import Message
 from curatorium.datasets.models import Snapshot
 from curatorium.datasets.rows import Row
@@ -266,7 +267,8 @@ def _mark_objects(marking: RunMarks, run: Run, objects: dict[int, tuple[str, dic
 
 
 def _held(run: Run, objects: Iterable[int], fields: set[str]) -> defaultdict[tuple[int, str], _Held]:
-    accepted = Source.objects.filter(kind__in=(Source.Kind.ACCEPTED, Source.Kind.POLICY), name=run.model_name)
+    named = Source.objects.filter(name__in=as_ever_stored(run.model_name))
+    accepted = named.filter(kind__in=(Source.Kind.ACCEPTED, Source.Kind.POLICY))
     is_own = Exists(accepted.filter(pk=OuterRef("source")))
     claims = Claim.objects.filter(object__in=objects, field__in=fields, current=True)
     held = defaultdict[tuple[int, str], _Held](lambda: ([], [], []))

@@ -91,7 +91,7 @@ class PairEntrySerializer(serializers.Serializer):
 
 
 class PairEntryPageSerializer(DecisionPageSerializer):
-    results = PairEntrySerializer(many=True)
+    results = PairEntrySerializer(many=True)  # type: ignore[assignment]
 
 
 def _page(request: Request, results: list[Document], cursor: Cursor, has_more: bool) -> Document:
