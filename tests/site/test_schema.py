@@ -34,7 +34,7 @@ string = { dictionary = "words", probability = 0.4 }
 
 # Or it might shut out the very person whose token it sends.
 [[operations]]
-include-operation-id = "people_update"
+include-operation-id = ["people_update", "people_revoke"]
 parameters = { "path.id" = COLLEAGUE }
 """
 
