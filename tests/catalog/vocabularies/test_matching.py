@@ -163,8 +163,8 @@ def test_prose_tells_namesakes_apart_only_by_where_the_object_was_made():
 
 
 def test_one_known_place_is_not_offered_for_another():
-    add_vocabulary("origin", concept("ir", "Iran"), concept("ky", "Kyoto"), concept("qu", "Quito"))
-    found = match("origin", ["Iraq", "Milan, Italy", "Irann", "Kioto"])  # the last is a slip, with a rival
+    add_vocabulary("origin", concept("ir", "Iran"), concept("town", "Tokyo"), concept("rival", "Togo"))
+    found = match("origin", ["Iraq", "Milan, Italy", "Irann", "Tokio"])  # the last is a slip, with a rival
     assert [len(one.candidates) for one in found.values()] == [0, 0, 1, 2]
 
 
