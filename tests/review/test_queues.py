@@ -170,6 +170,12 @@ def test_bulk_review_is_one_submission_and_leaves_other_fields_waiting(curator, 
     assert values("a", "origin") == values("c", "origin") == []
 
 
+def test_an_unjudged_repeat_of_the_catalogue_is_not_counted_as_catalogued_otherwise(curator, desk):
+    rows = [{"id": "a", "origin": "Peru"}, {"id": "b", "origin": "Chile"}, {"id": "c"}]
+    make_run(make_collection(rows, images=False), {one: {"origin": "Peru"} for one in "abc"})
+    assert "3 objects, 1 of them catalogued otherwise" in desk(curator).get("/review/bulk/").text
+
+
 def test_exceptions_do_not_come_back_ticked(curator, desk):
     run = make_run(
         make_collection([{"id": one} for one in "abc"], images=False),

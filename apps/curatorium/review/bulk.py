@@ -52,15 +52,15 @@ def groups_in(
     eligible = free_for(user, waiting(items, user)).filter(audit=False, from_source=False)
     page = page_of(eligible.only("run", "object", "fields", "audit"), after, WINDOW)
     wanted = {(item.run_id, item.object_id): item for item in page.rows}
+    held = Claim.objects.filter(object=OuterRef("object"), field=OuterRef("field"), current=True)
     proposals = Proposal.objects.filter(
         ~Exists(standing_decisions().filter(proposal=OuterRef("pk"))),
         object__in={obj for _, obj in wanted},
         pair=None,
         status=Proposal.Status.PROPOSED,
     ).annotate(
-        recorded=Exists(
-            Claim.objects.filter(object=OuterRef("object"), field=OuterRef("field"), current=True)
-        ),
+        recorded=Exists(held),
+        repeated=Exists(held.filter(wording=OuterRef("value"))),  # it may have no verdict yet
         agreed=Exists(Verdict.objects.filter(proposal=OuterRef("pk"), current=True, label=Label.CORRECT)),
     )
     listed = proposals.order_by("pk").only("run", "object", "field", "value")
@@ -75,7 +75,7 @@ def groups_in(
     for one in found:
         if one.pk not in barred:
             group = groups[one.field, one.value]
-            is_disputed = one.recorded and not one.agreed
+            is_disputed = one.recorded and not (one.repeated or one.agreed)
             (group.disputed if is_disputed else group.undisputed)[one.object_id] = one.pk
     return groups, page.after
 
