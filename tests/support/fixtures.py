@@ -133,9 +133,7 @@ def _known_to_have_no_vocabulary(request, monkeypatch):
 
     Loading one makes this process ask again. Only in a test that commits can another process load one.
     """
-    is_alone = "db" in request.fixturenames and not {"transactional_db", "live_server"} & {
-        *request.fixturenames
-    }
+    is_alone = not {"transactional_db", "live_server"} & {*request.fixturenames}
     for app in ("vocabularies", "glossaries") if is_alone else ():
         monkeypatch.setattr(f"curatorium.catalog.{app}.queries._none_until", float("inf"))
 
