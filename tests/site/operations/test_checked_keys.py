@@ -86,7 +86,7 @@ from django.db import connection
 from curatorium.site.operations import restore, schema
 schema.migrate = restore.encoder_in_use = lambda: None
 restore.restore(Path(%r))
-executor = schema.Executor(connection)
+executor = schema.MigrationExecutor(connection)
 graph = executor.loader.graph
 later = graph.backwards_plan(("catalog", "0006_checked_keys"))
 plan = executor.migration_plan(graph.leaf_nodes())

@@ -8,20 +8,20 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 from filelock import FileLock
 
 from curatorium.core.errors import Refused
-from curatorium.site.operations.executor import Executor
 
 Migration = tuple[str, str]  # its app and name
 _ADVISORY_LOCK = 0x437572
 
 
 def is_behind() -> bool:
-    executor = Executor(connection)
+    executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
@@ -68,7 +68,7 @@ def start_over_at(migrations: Collection[Migration]) -> None:
             cursor.execute(f"DROP TABLE {connection.ops.quote_name(model._meta.db_table)}{cascade}")
     if applied:
         MigrationRecorder(connection).migration_qs.filter(app__in={app for app, _ in applied}).delete()
-    executor = Executor(connection)
+    executor = MigrationExecutor(connection)
     graph = executor.loader.graph
     targets = [*migrations, *(leaf for leaf in graph.leaf_nodes() if leaf[0] in _libraries_apps())]
     # Django's own plan would go backwards from a target that another had brought along.

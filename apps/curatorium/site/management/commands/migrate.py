@@ -15,12 +15,10 @@ from curatorium.core.batches import collecting_rarely
 from curatorium.core.encryption import encrypted
 from curatorium.core.errors import Refused
 from curatorium.core.storage import appearing_whole
-from curatorium.site.operations.executor import Executor
 from curatorium.site.operations.model_keys import COLUMN, TABLE
 from curatorium.site.operations.schema import migrating_alone
 
 log = logging.getLogger(__name__)
-migrate.MigrationExecutor = Executor  # type: ignore[attr-defined]  # the command has no hook for it
 
 
 class Command(migrate.Command):
