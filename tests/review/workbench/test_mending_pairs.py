@@ -35,6 +35,7 @@ def test_countries_undone_additions_bare_names_and_repeats_are_mended(curator):
         buckets.move(pairs, "Japan")
     Pair.objects.filter(language="sw").update(image=None)
     Repeat.objects.all().delete()
+    Import.objects.update(format="questions and answers")  # plain text then, and a message now
 
     apps = MigrationLoader(connection).project_state(("workbench", "0003_mend_pairs")).apps
     mend = import_module("curatorium.review.workbench.migrations.0003_mend_pairs").mend
