@@ -56,7 +56,7 @@ def set_house_rules(by: User, rules: HouseRules) -> None:
         if not 0.5 <= rules.required_precision <= 0.999:
             raise Refused(Message("The required precision lies between 50 and 99.9%."))
         if rules.audit_share < _LEAST_AUDIT_SHARE:
-            raise Refused(Message("Auto-accept rests on audits. Set their share to 1% or more."))
+            raise Refused(Message("Auto-accept rests on audits. Set their share to at least 1%."))
     set_option(RULES_OPTION, asdict(rules))
     untouched(Item.objects.filter(draw__lt=rules.audit_share)).update(audit=True, state=Item.State.OPEN)
     surplus = Item.objects.filter(audit=True, state=Item.State.OPEN, draw__gte=rules.audit_share)

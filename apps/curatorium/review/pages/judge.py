@@ -87,10 +87,10 @@ def recalibrate(request: SignedIn) -> HttpResponse:
 
 class RulesForm(forms.Form):
     audit_share = forms.FloatField(
-        label=gettext_lazy("Blind audit, % of objects"), min_value=0, max_value=100
+        label=gettext_lazy("Blind audit, in percent of objects"), min_value=0, max_value=100
     )
     second_share = forms.FloatField(
-        label=gettext_lazy("Second review, % of objects"), min_value=0, max_value=100
+        label=gettext_lazy("Second review, in percent of objects"), min_value=0, max_value=100
     )
     required_precision = forms.FloatField(
         label=gettext_lazy("Precision that auto-accept must show, %"),
