@@ -7,7 +7,10 @@ import pytest
 
 @pytest.fixture(scope="session")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    """The headless shell, where there is one, opens a page with a fifth of the work."""
+    program = next(
+        filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])), None
+    )
     if program is None:
         pytest.skip("no chromium on PATH")
     from playwright.sync_api import sync_playwright
