@@ -10,6 +10,8 @@ from unittest.mock import ANY
 
 import pytest
 
+from tests.support.keys import files_holding, key_in
+
 HERE = Path(__file__).parent
 STORED = HERE / "format-1"
 
@@ -92,9 +94,13 @@ def test_the_home_opens(empty_installation):
     assert_it_is_whole_and_works(empty_installation)
 
 
-def test_the_backup_restores(empty_installation):
+def test_the_backup_restores(empty_installation, settings):
     backup = empty_installation.folder / "backup.tar"
     backup.write_bytes(gzip.decompress((STORED / "backup.tar.gz").read_bytes()))
     restored = empty_installation.run("restore", backup)
     assert (restored["missing"], restored["damaged"], restored["keys_left_out"]) == ([], [], [])
+    key = json.loads((STORED / "sign-in.json").read_text())["key"]
+    assert empty_installation.run("backup", backup, "--with-keys")["keys_held"] == ["Served"]
+    assert key_in(empty_installation, settings) == key
+    assert not files_holding(key, empty_installation.folder / "home")
     assert_it_is_whole_and_works(empty_installation)

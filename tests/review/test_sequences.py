@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -188,5 +188,6 @@ def offers():
 
 
 def test_any_sequence_leaves_what_the_rules_say(db):
-    quick = settings(max_examples=40, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+    examples = 40 if connection.vendor == "sqlite" else 10  # later ones send the same queries
+    quick = settings(max_examples=examples, stateful_step_count=20, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(Catalogue, settings=quick)

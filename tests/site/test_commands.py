@@ -49,6 +49,7 @@ def test_the_samples_gaps_are_filled_and_their_error_caught(db, tmp_path):
         assert kind in {item["kind"] for item in proposal.evidence["items"]}
 
 
+@pytest.mark.any_database  # tests/faults/test_outages.py starts on an empty PostgreSQL
 def test_an_empty_home_is_migrated_by_any_command(empty_installation):
     assert "none yet" in empty_installation.run("score", "--run", "1", status=2)["error"]
 

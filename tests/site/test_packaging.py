@@ -31,13 +31,15 @@ def install(source, folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_demo_runs_in_french_outside_the_checkout(source, tmp_path):
+def test_demo_runs_in_french_outside_the_checkout(source, tmp_path, request):
     if source == "wheel":
         subprocess.run(
             [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True
         )
     elif not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
+    else:
+        request.getfixturevalue("installation")  # a migrated home, since the wheel's begins empty
     install(next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"), tmp_path / "env")
     site = Installation(tmp_path, "")
     site.program = [str(tmp_path / "env/bin/curatorium")]

@@ -1,5 +1,8 @@
 """Fixtures that any test may ask for. Django is imported inside them, after it is set up."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -117,7 +120,9 @@ def _own_files(request, tmp_path_factory):
     if {"db", "transactional_db", "live_server"} & {*request.fixturenames} or request.node.get_closest_marker(
         "django_db"
     ):
-        request.getfixturevalue("settings").MEDIA_ROOT = tmp_path_factory.mktemp("files")
+        # Not `mktemp`, which looks through all the folders that it has made.
+        folder = tempfile.mkdtemp(prefix="files", dir=tmp_path_factory.getbasetemp())
+        request.getfixturevalue("settings").MEDIA_ROOT = Path(folder)
 
 
 @pytest.fixture(autouse=True)

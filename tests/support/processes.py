@@ -103,17 +103,31 @@ def empty_installation(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _migrated(tmp_path_factory):
-    with installed(tmp_path_factory.mktemp("migrated")) as site:
-        site.run("lessons")
+def django_db_setup(django_db_setup, tmp_path_factory):
+    """Also gives a site with a copy of the test database, taken before any test has used it."""
+    from django.db import connection
+    from django.db.models.signals import post_migrate
+
+    # Or Django makes its 400 permissions, which nothing reads, again after each test that commits.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    connection.close()
+    name, folder = connection.settings_dict["NAME"], tmp_path_factory.mktemp("migrated")
+    is_made = name == connection.settings_dict["TEST"]["NAME"]  # only if some test asks for it
+    with installed(folder, name if is_made else "") as site:
+        if not is_made:
+            site.run("lessons")
+        elif connection.vendor == "sqlite":
+            (folder / "home").mkdir()
+            shutil.copy(name, folder / "home" / "curatorium.sqlite3")
         yield site
 
 
 @pytest.fixture
-def installation(tmp_path, _migrated):
+def installation(tmp_path, django_db_setup):
     """Its database is a copy of one that is migrated already, which saves several seconds."""
+    migrated = django_db_setup
     (tmp_path / "home").mkdir(mode=0o700)
-    for file in _migrated.folder.glob("home/curatorium.sqlite3*"):
+    for file in migrated.folder.glob("home/curatorium.sqlite3*"):
         shutil.copy(file, tmp_path / "home")
-    with installed(tmp_path, urlsplit(_migrated.env["DATABASE_URL"]).path.lstrip("/")) as site:
+    with installed(tmp_path, urlsplit(migrated.env["DATABASE_URL"]).path.lstrip("/")) as site:
         yield site

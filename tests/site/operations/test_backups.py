@@ -30,6 +30,7 @@ from curatorium.inference.proposals.models import Profile
 from curatorium.site.operations import archive, records, restore
 from curatorium.site.operations.schema import applied_migrations, is_behind, models_after
 from tests.support.busy_site import fill
+from tests.support.keys import files_holding, key_in
 from tests.support.making import command, make_collection, make_user, review
 from tests.support.processes import Installation
 
@@ -124,6 +125,7 @@ def test_a_backup_that_lacks_a_file_does_not_replace_the_whole_one(museum, tmp_p
     assert b"Moon jar" in text_of(result.json["path"])
 
 
+@pytest.mark.any_database
 def test_a_folder_restores_its_latest_whole_backup_and_an_empty_site_replaces_none(
     transactional_db, museum, tmp_path, settings
 ):
@@ -286,9 +288,10 @@ class Migration(migrations.Migration):
 
 
 @pytest.mark.full
-def test_a_backup_restores_in_a_release_whose_migrations_have_moved_on(museum, tmp_path):
+def test_a_backup_restores_in_a_later_release_and_under_another_secret_key(museum, tmp_path, settings):
     Option.objects.create(key="old", value="as it was")
-    back_up(path := tmp_path / "b.tar")
+    Profile.objects.create(name="Served", engine={}, api_key=KEY)
+    back_up(path := tmp_path / "b.tar", "--with-keys")
     later = shutil.copytree(core_migrations.__path__[0], tmp_path / "later_migrations")
     last = max(one for one in applied_migrations() if one[0] == "core")
     (later / "9999_later.py").write_text(LATER_MIGRATION.format(last=last))
@@ -301,3 +304,4 @@ def test_a_backup_restores_in_a_release_whose_migrations_have_moved_on(museum, t
     with closing(sqlite3.connect(tmp_path / "home" / "curatorium.sqlite3")) as database:
         assert database.execute("SELECT content FROM core_option").fetchall() == [('"migrated"',)]
         assert len(database.execute("SELECT rowid FROM search_index('moon')").fetchall()) == 1
+    assert key_in(site, settings) == KEY and not files_holding(KEY, tmp_path / "home")

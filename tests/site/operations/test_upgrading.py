@@ -14,6 +14,7 @@ import pytest
 
 from curatorium.core.encryption import decrypted
 from curatorium.site.home import prepare_database, prepare_home
+from tests.support.keys import files_holding, key_in
 from tests.support.processes import Installation
 
 STORED = Path(__file__).parents[2] / "releases" / "format-1"
@@ -34,19 +35,7 @@ def ask(database, query):
         return connection.execute(query).fetchall()
 
 
-def files_holding(text, home):
-    return [one.name for one in home.rglob("*") if one.is_file() and text.encode() in one.read_bytes()]
-
-
-def key_in(site, settings):
-    settings.SECRET_KEY = (site.folder / "home" / "secret_key").read_text()
-    ((stored,),) = site.query("SELECT api_key FROM proposals_profile WHERE name = 'Served'")
-    assert KEY not in stored
-    return decrypted(stored)
-
-
-@pytest.mark.parametrize("command", [("model", "list"), ("migrate",)])
-def test_it_is_copied_first_and_no_key_stays_in_clear(site, settings, command):
+def assert_it_is_copied_first_and_no_key_stays_in_clear(site, settings, *command):
     database = site.home / "curatorium.sqlite3"
     before = [ask(database, f"SELECT * FROM {table}") for table in ("django_migrations", "catalog_claim")]
     with closing(sqlite3.connect(database, isolation_level=None)) as still_open:  # so the log stays
@@ -68,9 +57,13 @@ def test_it_is_copied_first_and_no_key_stays_in_clear(site, settings, command):
     assert decrypted(ask(copy, "SELECT api_key FROM proposals_profile WHERE name = 'Served'")[0][0]) == KEY
 
 
+def test_migrate_copies_it_first(site, settings):
+    assert_it_is_copied_first_and_no_key_stays_in_clear(site, settings, "migrate")
+
+
 @pytest.mark.full
-def test_the_copy_can_be_put_back_and_upgraded_again(site, settings):
-    site.run("model", "list")
+def test_any_command_makes_a_copy_that_can_be_put_back_and_upgraded_again(site, settings):
+    assert_it_is_copied_first_and_no_key_stays_in_clear(site, settings, "model", "list")
     (copy,) = site.home.glob("*before-upgrade*")
     copy.rename(site.home / "curatorium.sqlite3")
     site.run("model", "list")
@@ -101,18 +94,6 @@ def test_a_backup_before_the_upgrade_notices_lost_files(site):
     shutil.rmtree(site.home / "files" / "originals")
     made = site.run("backup", path, status=1)
     assert made["missing"] and made["kept"] == str(path) and path.read_bytes() == whole
-
-
-@pytest.mark.full
-def test_keys_go_through_backups_to_homes_with_other_secret_keys(empty_installation, settings):
-    released, ours = empty_installation.folder / "released.tar", empty_installation.folder / "ours.tar"
-    released.write_bytes(gzip.decompress((STORED / "backup.tar.gz").read_bytes()))
-    empty_installation.run("restore", released)
-    assert empty_installation.run("backup", ours, "--with-keys")["keys_held"] == ["Served"]
-    (other := Installation(empty_installation.folder / "other", "")).folder.mkdir()
-    other.run("restore", ours)
-    for one in (empty_installation, other):
-        assert key_in(one, settings) == KEY and not files_holding(KEY, one.folder / "home")
 
 
 def test_a_new_site_in_a_folder_that_was_there_is_private_and_leaves_the_rest_alone(tmp_path):
