@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from django.db.models import Case, OuterRef, Q, Subquery, When
-
 from curatorium.catalog.models import Claim, Image, ObjectImage, Source
 from curatorium.catalog.queries import is_machine_made, shown_fields
 
 Document = dict[str, Any]
-_SUGGESTING = Source.objects.filter(
-    pk=OuterRef("source"), kind__in=[Source.Kind.SUGGESTED, Source.Kind.AMENDED]
+_CLAIMS = Claim.objects.filter(current=True).values_list(
+    "object", "field", "wording", "language", "authority", is_machine_made(), "citation", "source"
 )
-# What a community suggested always has a citation, so few claims' sources are looked up.
-_COMMUNITY = Case(When(~Q(citation=""), then=Subquery(_SUGGESTING.values("name"))))
+_COMMUNITIES = Source.objects.filter(kind__in=[Source.Kind.SUGGESTED, Source.Kind.AMENDED])
 
 
 def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image], str]) -> dict[int, Document]:
@@ -25,18 +22,18 @@ def object_documents(external_ids: Mapping[int, str], path_of: Callable[[Image],
         for pk, external_id in external_ids.items()
     }
     guessed, spoken, linked = defaultdict(set), defaultdict(list), defaultdict(list)
-    claims = Claim.objects.filter(object__in=external_ids, current=True)
-    rows = claims.values_list(
-        "object", "field", "wording", "language", "authority", is_machine_made(), _COMMUNITY
-    )
-    for pk, name, wording, language, authority, is_guess, community in rows:
+    rows = _CLAIMS.filter(object__in=external_ids)
+    # What a community suggested always has a citation, which few claims have.
+    cited = {source for *_, citation, source in rows if citation}
+    communities = dict(_COMMUNITIES.filter(pk__in=cited).values_list("pk", "name")) if cited else {}
+    for pk, name, wording, language, authority, is_guess, citation, source in rows:
         if name in names:
             documents[pk]["fields"][name].append(wording)
             spoken[pk, name].append(language)
             linked[pk, name].append(authority or None)
             if is_guess:
                 guessed[pk].add(name)
-            if community:
+            if community := citation and communities.get(source):
                 documents[pk].setdefault("suggested_by", {}).setdefault(name, {})[wording] = community
     for (pk, name), languages in spoken.items():
         if any(languages):

@@ -44,6 +44,9 @@ from curatorium.review.states import settle_items
 from curatorium.terms.text import fold, storable
 
 AUTO_ACCEPT_JOB = "auto_accept"
+_LOCKABLE = Object.objects.annotate(has_pairs=Exists(Pair.objects.filter(object=OuterRef("pk")))).order_by(
+    "pk"
+)
 
 
 @dataclass(frozen=True)
@@ -143,8 +146,7 @@ def begin_form(user: User, request_key: str, asked: object, form: QueryDict) -> 
 def lock_objects(user: User | None, ids: Iterable[int]) -> dict[int, Object]:
     """Each has `has_pairs`, which spares most decisions a query."""
     wanted = set(ids)
-    objects = Object.objects.annotate(has_pairs=Exists(Pair.objects.filter(object=OuterRef("pk"))))
-    locking = objects.filter(pk__in=wanted).order_by("pk").select_for_update(no_key=True)
+    locking = _LOCKABLE.filter(pk__in=wanted).select_for_update(no_key=True)
     locked: dict[int, Object] = {obj.pk: obj for obj in locking}
     if locked.keys() != wanted or not is_open_to(user, *{obj.collection_id for obj in locked.values()}):
         raise Refused(Message("That object is not in a collection that is open to you."))

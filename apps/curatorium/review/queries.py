@@ -30,6 +30,11 @@ _ANSWERS = Proposal.objects.filter(
     ~image_replaced(), status__in=[Proposal.Status.PROPOSED, Proposal.Status.ABSTAINED]
 )
 _IS_STILL_PROPOSED = Exists(_ANSWERS.filter(run=OuterRef("run"), object=OuterRef("object")))
+_MADE = (
+    Proposal.objects.exclude(status=Proposal.Status.WITHDRAWN)
+    .annotate(is_replaced=image_replaced())
+    .order_by("pk")
+)
 _STANDING = Decision.objects.filter(
     decision_core.not_undone(Submission, "submission"), ~Q(way=Decision.Way.REPLACE)
 )
@@ -93,8 +98,9 @@ def latest_decisions(proposals: Iterable[Proposal]) -> dict[int | None, Decision
 
 def proposals_in(item: Item, with_replaced: bool = False) -> list[Proposal]:
     """Each has `is_replaced`: its photograph has since been. Unless asked for, those are left out."""
-    made = item.run.proposals.filter(object=item.object_id).annotate(is_replaced=image_replaced())
-    found = [one for one in made.order_by("pk") if one.status != Proposal.Status.WITHDRAWN]
+    found = list(_MADE.filter(run=item.run_id, object=item.object_id))
+    for one in found:
+        one.run = item.run
     return [one for one in found if with_replaced or not one.is_replaced]
 
 
