@@ -64,7 +64,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.requestConfig.elt.matches("[hx-trigger^=every]") && performance.now() - submitted < 1500) detail.shouldSwap = false;
 });
 
-// The desk turns from object to object without loading a page.
+// Read only now, since the desk turns from object to object without loading a page.
 document.addEventListener("submit", ({ target }) => {
   for (const address of target.querySelectorAll("[data-this-page]")) address.value = location.pathname + location.search;
 });

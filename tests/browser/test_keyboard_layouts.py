@@ -36,3 +36,18 @@ def test_the_desk_suits_any_keyboard_and_a_phone(open_page, run, curator):
     expect(page.locator(".here .correction")).to_be_focused()
     page.keyboard.insert_text("Long" * 40)
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_choosing_a_language_stays_on_the_object_in_hand(open_page, run, curator):
+    page = open_page(curator)
+    page.goto("/review/")
+    page.keyboard.press("s")
+    expect(page.locator("#said")).not_to_be_empty()
+    address = page.url
+    page.locator("#site-language summary").click()
+    page.get_by_role("button", name="Français").dblclick()
+    expect(page.locator("html")).to_have_attribute("lang", "fr")
+    page.wait_for_load_state()
+    assert page.url == address
+    page.keyboard.press("Enter")
+    expect(page.locator("#said")).to_contain_text("Rien")

@@ -19,6 +19,8 @@ def nested(depth):
 def test_no_route_of_the_api_fails_on_it(run, admin, api):
     client, refused = api(admin), set()
     for path, _, _ in routes(run.items.earliest("pk").pk):
+        if path.endswith("/revoke/"):  # it takes no body, and would end this very token
+            continue
         for depth in DEPTHS if path.startswith("/api/v1/") else ():
             reply = client.post(path, f'{{"collection": {nested(depth)}}}', content_type="application/json")
             assert reply.status_code < 500
