@@ -187,6 +187,7 @@ def offers():
     return list(waiting.exclude(decisions__in=standing_decisions()).order_by("pk"))
 
 
+@pytest.mark.full
 def test_any_sequence_leaves_what_the_rules_say(db):
     examples = 40 if connection.vendor == "sqlite" else 10  # later ones send the same queries
     quick = settings(max_examples=examples, stateful_step_count=20, suppress_health_check=list(HealthCheck))

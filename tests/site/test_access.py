@@ -92,6 +92,7 @@ def everything_of_the_catalogue():
     return {model._meta.db_table: list(lines_of(model)) for model in models}
 
 
+@pytest.mark.full
 def test_a_closed_collection_shows_nowhere_and_cannot_be_changed(admin, engine, client):
     """Record 1 of every kind belongs to it. The other collection borrows its objects as precedents."""
     fill(admin, CLOSED)

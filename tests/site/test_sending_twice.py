@@ -77,6 +77,7 @@ def browser(curator, museum):
 
 
 @pytest.mark.any_database
+@pytest.mark.full
 def test_no_form_acts_twice(admin, engine):
     fill(admin, "Xanadu")
     make_collection([{"id": "not yet proposed"}], "Xanadu")

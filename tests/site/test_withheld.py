@@ -5,6 +5,7 @@ import zipfile
 from itertools import product
 
 import pyarrow.parquet as pq
+import pytest
 
 from curatorium.catalog.actions import release, withhold
 from curatorium.catalog.models import Image, Object
@@ -65,6 +66,7 @@ def exported():
     return found
 
 
+@pytest.mark.full
 def test_a_withheld_object_shows_only_to_curators_and_admins_and_is_marked(admin, engine, client):
     fill(admin, WORD, "Museum")
     assert command("benchmark", "probe", "--collection", "Museum").status == 0

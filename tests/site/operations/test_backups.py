@@ -126,6 +126,7 @@ def test_a_backup_that_lacks_a_file_does_not_replace_the_whole_one(museum, tmp_p
 
 
 @pytest.mark.any_database
+@pytest.mark.full
 def test_a_folder_restores_its_latest_whole_backup_and_an_empty_site_replaces_none(
     transactional_db, museum, tmp_path, settings
 ):
