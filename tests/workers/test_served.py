@@ -239,7 +239,7 @@ def test_the_cap_holds_with_several_workers(transactional_db, counts):
         HELD.set(Lease(chunk))
         together.wait()
         try:
-            requests = [Request(f"{number} {at}", answer_start="Country:") for at in range(20)]
+            requests = [Request(f"{number} {at}", answer_start="Country:") for at in range(200)]
             return ServedEngine(ServerEngine(spec), spec).answer(requests)[-1].error
         except EngineUnavailable as error:
             return str(error)
@@ -251,10 +251,11 @@ def test_the_cap_holds_with_several_workers(transactional_db, counts):
         spec, together = loaded.spec_of(choose_model("Far")), threading.Barrier(3)
         chunk = start_job("propose", Queue.MODELS, {}, None).chunks.select_related("job").get()
         with ThreadPoolExecutor(3) as workers:
-            assert all("spending cap" in said for said in workers.map(worker, range(3)))
+            said = list(workers.map(worker, range(3)))
+        assert all("spending cap" in one for one in said), said
     usage = Usage.objects.get()
     assert 4.9 < usage.cost <= 5.5 and not usage.holds
-    assert len(server.seen) == (5 if counts else usage.uncounted)
+    assert len(server.seen) == (5 if counts else usage.uncounted) < 200  # so no worker can finish first
 
 
 def test_a_run_follows_its_model_once_an_admin_confirms(server, browser, monkeypatch):
