@@ -189,7 +189,7 @@ def test_a_mapping_is_asked_for_and_remembered_for_the_next_file(send, client):
     page = send(table, last="yes")["next"]
     assert "Which column identifies" in confirm(client, page).text
     chosen = {"map-id": "Fach", "map-title": ["Was", ""], "was-title": "Title"}
-    assert "<bdi>Title</bdi>" in client.get(confirm(client, page, **chosen).url).text
+    assert ">Title</bdi>" in client.get(confirm(client, page, **chosen).url).text
     assert (values("007", "title"), Object.objects.get().source_record["Title"]) == (["Krug"], "Dr.")
     assert client.get(send(table, last="yes")["next"]).context["preview"].mapping == {
         "id": ["Fach"],

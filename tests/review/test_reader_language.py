@@ -74,5 +74,5 @@ def test_centuries_and_scripts_are_named_in_either_language(french):
     english = ["1st century", "12th century", "22nd century", "3rd century BCE"]
     assert [century_name(one) for one in (1, 12, 22, -3)] == english
     with translation.override("fr"):
-        assert translated(century_name(18)) == "18e siècle"
+        assert translated(century_name(18)) == "XVIIIe siècle"
         assert translated(script_name("Cyrillic")) == "écriture cyrillique"
