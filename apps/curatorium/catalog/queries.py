@@ -121,6 +121,10 @@ def find_collection(user: User | None, name: str) -> Collection:
     )
 
 
+def lacking(objects: QuerySet[Object], field: str) -> QuerySet[Object]:
+    return objects.filter(~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True)))
+
+
 def current_claims(object_ids: Iterable[int]) -> defaultdict[int, ClaimsByField]:
     """By object, then by field, in one query. Both levels give an empty default."""
     found: defaultdict[int, ClaimsByField] = defaultdict(lambda: defaultdict(list))

@@ -3,11 +3,18 @@
 from typing import Any
 
 from django import forms
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from curatorium.core.errors import Refused
 from curatorium.core.translation import Message, joined
 
 LARGEST_ID = 2**63 - 1
+
+
+def own_path(given: str) -> str:
+    """An address to go back to, or nothing if it could lead off the site."""
+    is_ours = given.startswith("/") and given.isprintable() and url_has_allowed_host_and_scheme(given, None)
+    return given if is_ours else ""
 
 
 def as_id(text: object) -> int | None:

@@ -15,7 +15,7 @@ from curatorium.inference.proposals.models import Proposal, Run
 from curatorium.judging.cases import Case, Label
 from curatorium.judging.queries import references_in
 from curatorium.judging.rules.contradictions import find_contradiction
-from curatorium.judging.rules.wording import stock_phrase
+from curatorium.judging.rules.wording import says_nothing
 from curatorium.judging.vocabularies import settle_here
 from curatorium.review.exclusions import REJECTED, held_back
 from curatorium.review.models import UNFINISHED, Item
@@ -116,7 +116,7 @@ def is_gap(claims: Sequence[Claim]) -> bool:
 def _says_nothing(field: str, wording: str) -> bool:
     if field_kind(field) is FieldKind.NAME and (makers := parse_makers(wording)):
         return all(maker.unknown for maker in makers)
-    return stock_phrase(wording) in ("unknown", "not_recorded")
+    return says_nothing(wording)
 
 
 def _is_doubt(proposal: Proposal, claims: Sequence[Claim]) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from curatorium.catalog.fields import FIELDS
-from curatorium.catalog.models import Claim, Collection, Object
+from curatorium.catalog.models import Collection, Object
+from curatorium.catalog.queries import lacking
 from curatorium.catalog.search.queries import matching
 from curatorium.core.translation import Message, joined, place_name
 from curatorium.inference.proposals.models import TASKS_WITHOUT_MODEL, Proposal
@@ -29,9 +30,7 @@ def select_objects(collection: Collection, selection: Mapping[str, Any]) -> Quer
     if region := selection.get("region"):
         objects = objects.filter(region=region)
     if field := selection.get("missing"):
-        objects = objects.filter(
-            ~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True))
-        )
+        objects = lacking(objects, field)
     if selection.get("new"):
         proposals = Proposal.objects.filter(object=OuterRef("pk"), pair=None).exclude(
             run__task__in=TASKS_WITHOUT_MODEL

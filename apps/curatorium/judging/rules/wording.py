@@ -34,6 +34,10 @@ def stock_phrase(text: str) -> str | None:
     return STOCK_PHRASES.get(words_of(text))
 
 
+def says_nothing(wording: str) -> bool:
+    return stock_phrase(wording) in ("unknown", "not_recorded")
+
+
 def asks_when(question: str) -> bool:
     return any(meaning for _, meaning in _WHEN.scan(words_of(question)))
 

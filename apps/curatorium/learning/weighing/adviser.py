@@ -12,12 +12,13 @@ from curatorium.catalog.splits import TEST_FROM
 from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.inference.evidence import Facts
 from curatorium.inference.facts import facts_of
+from curatorium.judging.rules.wording import says_nothing
 from curatorium.learning.memory.models import Encoder
 from curatorium.learning.memory.precedents import Memory, Precedents
 from curatorium.learning.memory.similarity import EXACT_UP_TO
 from curatorium.learning.scope import Scope, half_of
 from curatorium.learning.sources import SOURCES, Source
-from curatorium.learning.weighing.options import Found, Truth, options_of, says_nothing
+from curatorium.learning.weighing.options import Found, Truth, options_of
 from curatorium.learning.weighing.outcome import Weighing
 from curatorium.learning.weighing.trust import Trust
 

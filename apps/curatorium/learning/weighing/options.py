@@ -11,7 +11,7 @@ from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.inference.evidence import Candidate, EvidenceKind
 from curatorium.judging.cases import Case, Label, Reference
 from curatorium.judging.rules import settle
-from curatorium.judging.rules.wording import stock_phrase
+from curatorium.judging.rules.wording import says_nothing
 from curatorium.terms.dates import YearRange
 from curatorium.terms.places import read_places
 from curatorium.terms.text import fold
@@ -72,10 +72,6 @@ def is_region(name: str, wording: str) -> bool:
 
 
 @lru_cache(maxsize=32768)
-def says_nothing(wording: str) -> bool:
-    return stock_phrase(wording) in ("unknown", "not_recorded")
-
-
 @lru_cache(maxsize=32768)
 def lie_apart(one: str, other: str) -> bool:
     """Whether both texts name known lands, and none of the one's holds or overlaps any of the other's."""

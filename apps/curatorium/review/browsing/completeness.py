@@ -6,7 +6,7 @@ from django.db.models import Count, Q
 from django.db.models.functions import Length
 
 from curatorium.catalog.models import Claim, Source
-from curatorium.judging.rules.wording import stock_phrase
+from curatorium.judging.rules.wording import says_nothing
 from curatorium.review.browsing.facets import Objects
 
 _LONGEST_PHRASE = 30
@@ -27,7 +27,7 @@ def completeness_of(objects: Objects) -> tuple[int, dict[str, Completeness]]:
     total, claims = objects.count(), Claim.objects.filter(object__in=objects, current=True).order_by()
     short = claims.alias(length=Length("wording")).filter(length__lte=_LONGEST_PHRASE, year_begin=None)
     wordings = short.values_list("wording", flat=True).distinct().iterator()
-    unknown = [one for one in wordings if stock_phrase(one) in ("unknown", "not_recorded")]
+    unknown = [one for one in wordings if says_nothing(one)]
     says_something = ~Q(wording__in=unknown, year_begin=None)
     by_machine = Q(confirmed=False, source__in=Source.objects.filter(kind=Source.Kind.POLICY))
 

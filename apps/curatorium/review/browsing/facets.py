@@ -13,7 +13,7 @@ from django.db.models.lookups import In
 from curatorium.catalog.fields import BUILT_IN, FIELDS, OBJECT_TYPE, added_fields, in_order
 from curatorium.catalog.glossaries.queries import current_finder
 from curatorium.catalog.models import Claim, Collection, Object, Opening
-from curatorium.catalog.queries import is_machine_made
+from curatorium.catalog.queries import is_machine_made, lacking
 from curatorium.catalog.vocabularies.thesaurus import thesaurus_of
 from curatorium.core.translation import Message, century_name, place_name
 from curatorium.review.contentious.queries import ANY_TERM, waiting_in_claims
@@ -144,10 +144,6 @@ class Missing(State):
         return FIELDS[value].label if value in FIELDS else value
 
 
-def _without(objects: Objects, field: str) -> Objects:
-    return objects.filter(~Exists(Claim.objects.filter(object=OuterRef("pk"), field=field, current=True)))
-
-
 def _withheld(objects: Objects, value: str) -> Objects:
     withheld = Object.objects.filter(withheld=True).values("pk")  # from their own small index
     return objects.filter(pk__in=withheld) if value == "yes" else objects.none()
@@ -174,8 +170,8 @@ class OwnField:
                 values, self._claims.order_by().values_list("wording", flat=True).distinct()
             )
         wanted = Q(pk__in=self._claims.filter(wording__in=values).values("object"))
-        lacking = ~Exists(self._claims.filter(object=OuterRef("pk")))
-        return objects.filter(wanted | lacking if NOT_RECORDED in values else wanted)
+        empty = ~Exists(self._claims.filter(object=OuterRef("pk")))
+        return objects.filter(wanted | empty if NOT_RECORDED in values else wanted)
 
     def counts(self, objects: Objects) -> dict[str, int]:
         claims = self._claims.filter(object__in=objects.values("pk"))
@@ -231,7 +227,7 @@ FACETS: tuple[Facet, ...] = (
     LongColumn("type", Message("Type"), "object_type"),
     State("review", Message("Review"), REVIEW_STATES, with_review_state, count_review_states),
     State("verdict", Message("Verdict on a proposal"), _VERDICTS, with_verdict, count_verdicts),
-    Missing("missing", Message("Not recorded"), {}, _without, lambda *_: {}),
+    Missing("missing", Message("Not recorded"), {}, lacking, lambda *_: {}),
     State(
         "contentious", Message("Contentious term"), {ANY_TERM: Message("Any term")}, _with_term, _count_terms
     ),

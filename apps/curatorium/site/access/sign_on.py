@@ -11,7 +11,6 @@ from django.contrib import messages
 from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
@@ -19,6 +18,7 @@ from curatorium.core.accounts import audit, views
 from curatorium.core.accounts.access import PUBLIC, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused, ServiceUnavailable
+from curatorium.core.forms import own_path
 from curatorium.core.translation import Message
 from curatorium.site.access import actions, provider
 from curatorium.site.access.provider import Identity
@@ -43,9 +43,7 @@ def _refused(request: HttpRequest, refusal: Refused, who: Identity | None = None
 
 
 def _next(request: HttpRequest) -> str:
-    path = request.GET.get("next", "")
-    is_ours = path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, None)
-    return path if is_ours else ""
+    return own_path(request.GET.get("next", ""))
 
 
 def _enter(request: HttpRequest, person: User, then: str) -> HttpResponse:

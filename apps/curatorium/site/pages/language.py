@@ -5,7 +5,6 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 from django.views.i18n import JavaScriptCatalog
@@ -13,6 +12,7 @@ from django.views.i18n import JavaScriptCatalog
 from curatorium.core.accounts.access import PUBLIC, requires
 from curatorium.core.accounts.models import User
 from curatorium.core.errors import Refused
+from curatorium.core.forms import own_path
 from curatorium.core.translation import Message
 from curatorium.site.languages import in_language
 
@@ -31,8 +31,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     code, back = form.cleaned_data["language"], form.cleaned_data["next"]
     if isinstance(request.user, User):
         User.objects.filter(pk=request.user.pk).update(language=code)
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-    response = redirect(back if is_ours else "home")
+    response = redirect(own_path(back) or "home")
     seconds = 365 * 86_400 if code else 0
     response.set_cookie(
         settings.LANGUAGE_COOKIE_NAME, code, seconds, secure=request.is_secure(), samesite="Lax"
